@@ -1,0 +1,1 @@
+//! Fixed-point ABS and ESC reference controller for the brakebench test bench.

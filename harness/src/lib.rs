@@ -1,0 +1,1 @@
+//! Software-in-the-loop test bench for ABS and ESC controllers.

@@ -1,0 +1,195 @@
+//! What describes one simulated car. Field names are the scenario keys.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Road, tyre::Tyre};
+
+/// Everything the plant needs for one run. The scenario loader checks the ranges.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Car {
+    /// Which degrees of freedom the chassis has.
+    pub model: Model,
+    /// The nameplate car.
+    pub vehicle: Vehicle,
+    /// How the real car differs from it.
+    pub deviation: Deviation,
+    /// The tyre on all four wheels.
+    pub tyre: Tyre,
+    /// Whether tyre forces lag slip by the relaxation lengths.
+    pub relaxation: bool,
+    /// What it drives on.
+    pub road: Road,
+    /// The hydraulic modulator.
+    pub actuator: Actuator,
+    /// Forward speed at time 0, negative in reverse.
+    pub speed_mps: f64,
+    /// Heading at time 0.
+    pub yaw_rad: f64,
+    /// The integration step.
+    pub step_s: f64,
+}
+
+/// The chassis model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Model {
+    /// One wheel carrying a quarter of the car, in a straight line.
+    QuarterCar,
+    /// Both wheels of each axle on the centre line.
+    Bicycle,
+    /// Seven degrees of freedom: two translations, yaw and four wheel spins.
+    #[default]
+    Planar,
+}
+
+/// The nameplate car.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vehicle {
+    /// Total mass, unladen.
+    pub mass_kg: f64,
+    /// The payload that makes it laden.
+    pub laden_payload_kg: f64,
+    /// Centre of gravity to front axle.
+    pub cg_to_front_m: f64,
+    /// Centre of gravity to rear axle.
+    pub cg_to_rear_m: f64,
+    /// Centre of gravity above the road.
+    pub cg_height_m: f64,
+    /// Front track.
+    pub track_front_m: f64,
+    /// Rear track.
+    pub track_rear_m: f64,
+    /// Body width without mirrors.
+    pub width_m: f64,
+    /// About the vertical axis through the centre of gravity.
+    pub yaw_inertia_kgm2: f64,
+    /// Spin inertia of one wheel.
+    pub wheel_inertia_kgm2: f64,
+    /// Rolling radius, whatever the tyre file gives.
+    pub wheel_radius_m: f64,
+    /// Steering-wheel angle over road-wheel angle.
+    pub steering_ratio: f64,
+    /// Brake gain of one front wheel.
+    pub brake_front_nm_per_bar: f64,
+    /// Brake gain of one rear wheel.
+    pub brake_rear_nm_per_bar: f64,
+    /// The front axle's share of lateral load transfer.
+    pub front_roll_share: f64,
+    /// The front axle's share of drive torque.
+    pub front_drive_share: f64,
+    /// Drag coefficient times frontal area.
+    pub drag_area_m2: f64,
+    /// Resisting wheel torque over load and radius.
+    pub rolling_resistance: f64,
+}
+
+/// How the real car differs from its nameplate. No controller is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Deviation {
+    /// A point mass on board.
+    pub payload_kg: f64,
+    /// Its place ahead of the unladen centre of gravity.
+    pub payload_x_m: f64,
+    /// Its place above the unladen centre of gravity.
+    pub payload_z_m: f64,
+    /// Factor on brake torque.
+    pub pad_friction: f64,
+}
+
+impl Default for Deviation {
+    fn default() -> Self {
+        Self {
+            payload_kg: 0.0,
+            payload_x_m: 0.0,
+            payload_z_m: 0.0,
+            pad_friction: 1.0,
+        }
+    }
+}
+
+impl Vehicle {
+    /// Front axle to rear axle.
+    pub fn wheelbase_m(&self) -> f64 {
+        self.cg_to_front_m + self.cg_to_rear_m
+    }
+
+    /// The car as it really is.
+    pub fn with(&self, deviation: &Deviation) -> Self {
+        let mass_kg = self.mass_kg + deviation.payload_kg;
+        let share = deviation.payload_kg / mass_kg;
+        let forward_m = share * deviation.payload_x_m;
+        Self {
+            mass_kg,
+            cg_to_front_m: self.cg_to_front_m - forward_m,
+            cg_to_rear_m: self.cg_to_rear_m + forward_m,
+            cg_height_m: self.cg_height_m + share * deviation.payload_z_m,
+            yaw_inertia_kgm2: self.yaw_inertia_kgm2
+                + self.mass_kg * forward_m * deviation.payload_x_m,
+            brake_front_nm_per_bar: self.brake_front_nm_per_bar * deviation.pad_friction,
+            brake_rear_nm_per_bar: self.brake_rear_nm_per_bar * deviation.pad_friction,
+            ..self.clone()
+        }
+    }
+}
+
+/// The hydraulic modulator: two diagonal circuits, each with an accumulator and a pump.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Actuator {
+    /// Dead time of every command. Whoever steps the plant applies it.
+    pub delay_ms: f64,
+    /// First-order lag of valves and pump.
+    pub valve_lag_ms: f64,
+    /// First-order lag of brake torque behind pressure.
+    pub torque_lag_ms: f64,
+    /// Whether a fully open inlet passes the supply pressure at once.
+    pub instant_inlet: bool,
+    /// Pressure rate through an open inlet at a difference of 1 bar; it grows as the square root.
+    pub inlet_barps: f64,
+    /// The same for an outlet.
+    pub outlet_barps: f64,
+    /// Fluid that one front caliper takes.
+    pub caliper_front_cm3_per_bar: f64,
+    /// Fluid that one rear caliper takes.
+    pub caliper_rear_cm3_per_bar: f64,
+    /// Capacity of one accumulator.
+    pub accumulator_cm3: f64,
+    /// Its pressure when empty.
+    pub accumulator_empty_bar: f64,
+    /// Its pressure when full.
+    pub accumulator_full_bar: f64,
+    /// Pump flow per circuit.
+    pub pump_cm3ps: f64,
+    /// The most the pump builds behind a shut isolation valve.
+    pub pump_max_bar: f64,
+}
+
+impl Actuator {
+    /// The modulator of the standard rig.
+    pub const PRODUCTION: Self = Self {
+        delay_ms: 5.0,
+        valve_lag_ms: 3.0,
+        torque_lag_ms: 8.0,
+        instant_inlet: false,
+        inlet_barps: 80.0,
+        outlet_barps: 100.0,
+        caliper_front_cm3_per_bar: 0.025,
+        caliper_rear_cm3_per_bar: 0.012,
+        accumulator_cm3: 5.0,
+        accumulator_empty_bar: 1.0,
+        accumulator_full_bar: 5.0,
+        pump_cm3ps: 8.0,
+        pump_max_bar: 160.0,
+    };
+
+    /// The same without dead time or lag, and with instant inlets.
+    pub const IDEAL: Self = Self {
+        delay_ms: 0.0,
+        valve_lag_ms: 0.0,
+        torque_lag_ms: 0.0,
+        instant_inlet: true,
+        ..Self::PRODUCTION
+    };
+}

@@ -1,0 +1,71 @@
+//! The road: surfaces, where they lie, and the grade.
+
+/// A road, in world coordinates. The car starts at the origin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Road {
+    /// What lies outside every patch.
+    pub surface: Surface,
+    /// Later patches win.
+    pub patches: Vec<Patch>,
+    /// Rise over run along world x, times 100.
+    pub grade_percent: f64,
+    /// Density of the air above it.
+    pub air_density_kgpm3: f64,
+}
+
+/// A rectangle of another surface. It includes its lower edges.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Patch {
+    /// What it is made of.
+    pub surface: Surface,
+    /// From and to along x.
+    pub x_m: [f64; 2],
+    /// From and to along y.
+    pub y_m: [f64; 2],
+}
+
+/// How a surface changes a tyre's curves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// Peak longitudinal friction at the tyre's nominal load. `None` keeps the tyre's own.
+    pub mu: Option<f64>,
+    /// Factor on slip and cornering stiffness.
+    pub stiffness: f64,
+    /// Friction added in proportion to slip, by loose material heaped ahead of the tyre.
+    pub plough: f64,
+}
+
+impl Surface {
+    /// Leaves the tyre as its data says.
+    pub const AS_MEASURED: Self = Self {
+        mu: None,
+        stiffness: 1.0,
+        plough: 0.0,
+    };
+
+    /// The surfaces that scenarios can name.
+    pub const NAMED: [(&str, Self); 8] = [
+        ("as-measured", Self::AS_MEASURED),
+        ("dry", Self::firm(1.05, 1.0)),
+        ("wet", Self::firm(0.6, 0.8)),
+        ("snow", Self::firm(0.3, 0.45)),
+        ("ice", Self::firm(0.1, 0.25)),
+        ("loose-snow", Self::firm(0.3, 0.13)),
+        ("cobbles", Self::firm(0.8, 0.3)),
+        (
+            "gravel",
+            Self {
+                plough: 0.25,
+                ..Self::firm(0.45, 0.3)
+            },
+        ),
+    ];
+
+    const fn firm(mu: f64, stiffness: f64) -> Self {
+        Self {
+            mu: Some(mu),
+            stiffness,
+            plough: 0.0,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The Magic Formula coefficients that the forces and relaxation lengths use.
+
+use std::collections::BTreeMap;
+
+/// Which set of equations the coefficients belong to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Version {
+    /// MF 5.2 and PAC2002.
+    Mf52,
+    /// MF 6.1 and 6.2.
+    Mf61,
+}
+
+/// The side of the car on which coefficients apply as written. The other side is mirrored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Left.
+    Left,
+    /// Right.
+    Right,
+}
+
+/// A Magic Formula tyre in ISO axes and SI units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MagicFormula {
+    /// Which equations apply.
+    pub version: Version,
+    /// Where it was measured.
+    pub side: Side,
+    /// The values that were given, by their upper-case `.tir` names, all among [`Self::NAMES`].
+    pub given: BTreeMap<&'static str, f64>,
+}
+
+impl MagicFormula {
+    /// Every name that has an effect.
+    #[rustfmt::skip]
+    pub const NAMES: &[&str] = &[
+        "FNOMIN", "FZMAX", "UNLOADED_RADIUS", "INFLPRES", "NOMPRES",
+        "LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS",
+        "PCFX1", "PCFX2", "PCFX3", "PCFY1", "PCFY2", "PCFY3",
+        "LFZO", "LCX", "LMUX", "LEX", "LKX", "LHX", "LVX", "LGAX", "LXAL", "LSGKP",
+        "LCY", "LMUY", "LEY", "LKY", "LKYC", "LHY", "LVY", "LGAY", "LYKA", "LVYKA", "LSGAL",
+        "PCX1", "PDX1", "PDX2", "PDX3", "PEX1", "PEX2", "PEX3", "PEX4", "PKX1", "PKX2", "PKX3",
+        "PHX1", "PHX2", "PVX1", "PVX2", "PPX1", "PPX2", "PPX3", "PPX4",
+        "RBX1", "RBX2", "RBX3", "RCX1", "REX1", "REX2", "RHX1", "PTX1", "PTX2", "PTX3",
+        "PCY1", "PDY1", "PDY2", "PDY3", "PEY1", "PEY2", "PEY3", "PEY4", "PEY5",
+        "PKY1", "PKY2", "PKY3", "PKY4", "PKY5", "PKY6", "PKY7", "PHY1", "PHY2", "PHY3",
+        "PVY1", "PVY2", "PVY3", "PVY4", "PPY1", "PPY2", "PPY3", "PPY4", "PPY5",
+        "RBY1", "RBY2", "RBY3", "RBY4", "RCY1", "REY1", "REY2", "RHY1", "RHY2",
+        "RVY1", "RVY2", "RVY3", "RVY4", "RVY5", "RVY6", "PTY1", "PTY2",
+    ];
+
+    /// The value of `name`, or what an absent one stands for.
+    pub fn get(&self, name: &str) -> f64 {
+        debug_assert!(Self::NAMES.contains(&name), "{name} is no coefficient");
+        self.given.get(name).copied().unwrap_or_else(|| match name {
+            "PKY4" => 2.0,
+            "INFLPRES" => self.get("NOMPRES"),
+            "FZMAX" => f64::INFINITY,
+            scale if scale.starts_with('L') && !scale.ends_with("STIFFNESS") => 1.0,
+            _ => 0.0,
+        })
+    }
+
+    /// The tyre of the standard rig, sized for a car of `mass_kg`.
+    pub fn built_in(mass_kg: f64) -> Self {
+        #[rustfmt::skip]
+        let given = [
+            ("FNOMIN", 4000.0 * mass_kg / 1450.0), ("UNLOADED_RADIUS", 0.31),
+            ("PCX1", 1.6), ("PDX1", 1.05), ("PDX2", -0.08), ("PEX1", 0.5), ("PKX1", 25.0),
+            ("RBX1", 12.0), ("RBX2", 10.0), ("RCX1", 1.0), ("PTX1", 0.5),
+            ("PCY1", 1.35), ("PDY1", 1.0), ("PDY2", -0.12), ("PEY1", -0.5), ("PKY1", -15.0), ("PKY2", 1.0),
+            ("RBY1", 9.0), ("RBY2", 8.0), ("RCY1", 1.02), ("PTY1", 1.8), ("PTY2", 1.8),
+        ];
+        Self {
+            version: Version::Mf52,
+            side: Side::Left,
+            given: given.into(),
+        }
+    }
+
+    /// A tyre from `[B, C, D, E]` per direction, with forces in proportion to load.
+    pub fn from_bcde(x: [f64; 4], y: [f64; 4], nominal_load_n: f64) -> Self {
+        // So far below its knee, cornering stiffness is linear in load to within 1e-5.
+        const KNEE: f64 = 1000.0;
+        let stiffness = |[b, c, d, _]: [f64; 4]| b * c * d;
+        #[rustfmt::skip]
+        let given = [
+            ("FNOMIN", nominal_load_n),
+            ("PCX1", x[1]), ("PDX1", x[2]), ("PEX1", x[3]), ("PKX1", stiffness(x)),
+            ("PCY1", y[1]), ("PDY1", y[2]), ("PEY1", y[3]), ("PKY1", -stiffness(y) * KNEE / 2.0), ("PKY2", KNEE),
+        ];
+        Self {
+            version: Version::Mf52,
+            side: Side::Left,
+            given: given.into(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Traces, verdicts and their SVG, HTML, JUnit, CSV and JSON forms for brakebench.

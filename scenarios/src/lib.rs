@@ -1,0 +1,1 @@
+//! Scenario format and built-in library of the brakebench test bench.
