@@ -1,1 +1,28 @@
 //! Fixed-point ABS and ESC reference controller for the brakebench test bench.
+//!
+//! ```
+//! use brakebench_controller::{Calibration, Controller, Inputs, Nameplate, Outputs, Wide};
+//!
+//! let mut calibration = Calibration::new(&Nameplate::SEDAN, true, true)?;
+//! calibration.set("abs_initial_slip", Wide::from_num(0.1))?;
+//! let mut controller = Controller::new(&calibration);
+//! assert_eq!(controller.step(&Inputs::default()), Outputs::PASSIVE);
+//! # Ok::<(), brakebench_controller::CalibrationError>(())
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod calibration;
+mod controller;
+mod io;
+mod nameplate;
+mod tuning;
+mod units;
+
+pub use calibration::{Calibration, CalibrationError, Parameter};
+pub use controller::{Controller, SIGNAL_NAMES};
+pub use io::{Inputs, Outputs, PERIOD_US, WheelSensor};
+pub use nameplate::Nameplate;
+pub use tuning::PARAMETERS;
+pub use units::{Acceleration, Angle, Fix, Pressure, Ratio, Speed, Wide, YawRate};

@@ -1,0 +1,128 @@
+//! Everything that is fixed for one car: its nameplate, and the values a user may set by name.
+
+use core::fmt;
+
+use crate::nameplate::Nameplate;
+use crate::tuning::{PARAMETERS, Tuning};
+use crate::units::{Fix, Wide};
+
+/// A named value and its range, in the unit that ends the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// The key in a scenario.
+    pub name: &'static str,
+    /// The least value allowed.
+    pub min: Wide,
+    /// The greatest value allowed.
+    pub max: Wide,
+    /// What it does, in one line.
+    pub description: &'static str,
+}
+
+impl Parameter {
+    pub(crate) const fn new(
+        name: &'static str,
+        min: &str,
+        max: &str,
+        description: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            min: Wide::lit(min),
+            max: Wide::lit(max),
+            description: description.trim_ascii(),
+        }
+    }
+
+    /// Compares after quantising, so that whatever `get` returns, `set` accepts.
+    pub(crate) fn check(&'static self, value: Wide) -> Result<(), CalibrationError> {
+        let allowed = round(self.min)..=round(self.max);
+        if allowed.contains(&round(value)) {
+            Ok(())
+        } else {
+            Err(CalibrationError::OutOfRange(self))
+        }
+    }
+}
+
+/// To the nearest multiple of the resolution of [`Fix`].
+fn round(value: Wide) -> Wide {
+    const DROPPED_BITS: u32 = Wide::FRAC_NBITS - Fix::FRAC_NBITS;
+    let bits = value.to_bits().saturating_add(1 << (DROPPED_BITS - 1));
+    Wide::from_bits(bits >> DROPPED_BITS << DROPPED_BITS)
+}
+
+/// The nearest [`Fix`].
+pub(crate) fn quantise(value: Wide) -> Fix {
+    Fix::saturating_from_num(round(value))
+}
+
+/// Why a nameplate or a calibration value was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CalibrationError {
+    /// No entry of [`PARAMETERS`] has this name.
+    UnknownName,
+    /// The value lies outside the range of this parameter or nameplate figure.
+    OutOfRange(&'static Parameter),
+}
+
+impl fmt::Display for CalibrationError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownName => f.write_str("the reference controller has no such parameter"),
+            Self::OutOfRange(Parameter { name, min, max, .. }) => {
+                write!(
+                    f,
+                    "the reference controller needs {name} from {min} to {max}"
+                )
+            }
+        }
+    }
+}
+
+impl core::error::Error for CalibrationError {}
+
+/// The calibration of one car. It is valid by construction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Calibration {
+    /// Whether anti-lock braking and brake-force distribution act.
+    pub abs: bool,
+    /// Whether stability control acts.
+    pub esc: bool,
+    pub(crate) nameplate: Nameplate,
+    pub(crate) tuning: Tuning,
+}
+
+impl Calibration {
+    /// The default calibration for a car, or the first figure that does not fit.
+    pub fn new(nameplate: &Nameplate, abs: bool, esc: bool) -> Result<Self, CalibrationError> {
+        nameplate.check()?;
+        Ok(Self {
+            abs,
+            esc,
+            nameplate: *nameplate,
+            tuning: Tuning::DEFAULT,
+        })
+    }
+
+    /// The car it was made for.
+    pub fn nameplate(&self) -> &Nameplate {
+        &self.nameplate
+    }
+
+    /// The value in use, after quantisation.
+    pub fn get(&self, name: &str) -> Result<Wide, CalibrationError> {
+        let value = self.tuning.get(name).ok_or(CalibrationError::UnknownName)?;
+        Ok(Wide::from(value))
+    }
+
+    /// Sets one of [`PARAMETERS`]. On an error nothing changes.
+    pub fn set(&mut self, name: &str, value: Wide) -> Result<(), CalibrationError> {
+        let parameter = PARAMETERS.iter().find(|parameter| parameter.name == name);
+        parameter
+            .ok_or(CalibrationError::UnknownName)?
+            .check(value)?;
+        self.tuning.set(name, quantise(value));
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What the controller receives and commands. Axes are ISO 8855: x forward, y left.
+
+use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, YawRate};
+
+/// The time between two calls of [`Controller::step`](crate::Controller::step).
+pub const PERIOD_US: u32 = 5_000;
+
+/// One wheel-speed sensor. It has no sense of direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WheelSensor {
+    /// Teeth passed so far; wraps.
+    pub edge_count: u32,
+    /// When the last one passed, on the clock of [`Inputs::time_us`].
+    pub last_edge_us: u32,
+    /// The teeth passed since the previous tick over the time they took. With no new edge it is
+    /// held, but capped at one pitch over the time since the last edge.
+    pub speed: Speed,
+}
+
+/// The sensor signals of one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inputs {
+    /// The ECU's clock; wraps.
+    pub time_us: u32,
+    /// In the order fl, fr, rl, rr.
+    pub wheels: [WheelSensor; 4],
+    /// Positive in a left turn.
+    pub yaw_rate: YawRate,
+    /// The longitudinal accelerometer, negative under braking.
+    pub ax: Acceleration,
+    /// The lateral accelerometer, positive in a left turn.
+    pub ay: Acceleration,
+    /// The steering wheel, positive to the left.
+    pub steering_wheel: Angle,
+    /// The pressure the driver makes.
+    pub master_pressure: Pressure,
+    /// Time since the message with `yaw_rate`, `ax` and `ay` last arrived.
+    pub inertial_age_us: u32,
+    /// Time since the message with `steering_wheel` last arrived.
+    pub steering_age_us: u32,
+}
+
+/// The commands of one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outputs {
+    /// Opening of each inlet valve, 0 to 1, in the order fl, fr, rl, rr. Normally open.
+    pub inlet: [Ratio; 4],
+    /// Opening of each outlet valve, 0 to 1. Normally closed.
+    pub outlet: [Ratio; 4],
+    /// Whether each circuit is cut off from the master cylinder: 0 is fl and rr, 1 is fr and rl.
+    pub isolation_shut: [bool; 2],
+    /// Whether the pump runs.
+    pub pump_on: bool,
+    /// Whether the driver is told that a function is lost.
+    pub warning_lamp: bool,
+}
+
+impl Outputs {
+    /// No command at all: the modulator is an ordinary brake.
+    pub const PASSIVE: Self = Self {
+        inlet: [Ratio::ONE; 4],
+        outlet: [Ratio::ZERO; 4],
+        isolation_shut: [false; 2],
+        pump_on: false,
+        warning_lamp: false,
+    };
+}
+
+impl Default for Outputs {
+    fn default() -> Self {
+        Self::PASSIVE
+    }
+}
