@@ -1,1 +1,35 @@
 //! Traces, verdicts and their SVG, HTML, JUnit, CSV and JSON forms for brakebench.
+//!
+//! A run gives a [`Trace`] and a [`ScenarioResult`]. [`standard_charts`] turns the trace into
+//! [`Chart`]s, and an [`OutputFolder`] writes everything down. Equal input gives equal bytes.
+
+mod chart;
+mod check;
+mod comparison;
+mod folder;
+mod html;
+mod junit;
+mod metric;
+mod page;
+mod result;
+mod standard_charts;
+mod summary;
+mod text;
+mod trace;
+mod units;
+
+pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
+pub use check::{CheckResult, CheckStatus, Subject};
+pub use comparison::{
+    BaselineComparison, BaselineMetric, Change, Comparison, Difference, ReferenceStop,
+};
+pub use folder::{OutputError, OutputFolder};
+pub use junit::junit_xml;
+pub use metric::{Better, Metric};
+pub use page::{Page, Table, report_svg};
+pub use result::{Provenance, ScenarioResult, Setting, Verdict};
+pub use standard_charts::{ChartInputs, FrictionCurve, standard_charts};
+pub use summary::{Summary, SummaryError};
+pub use text::{number, quantity};
+pub use trace::{Column, Trace};
+pub use units::{label_of, unit_of};

@@ -1,0 +1,70 @@
+//! The outcome of one check.
+
+use serde::{Deserialize, Serialize};
+
+/// How a check ended. Only `Pass` is a pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckStatus {
+    /// The limits were kept.
+    Pass,
+    /// A limit was broken, or the value is missing.
+    Fail,
+    /// The check's condition never occurred.
+    #[default]
+    NotTriggered,
+}
+
+/// One check, judged. Values and limits are in `unit`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// Unique within the scenario.
+    pub name: String,
+    /// The requirement this check gives evidence for, such as `ABS-12`.
+    pub requirement: Option<String>,
+    /// Where the limit comes from: a clause, or `ours`.
+    pub source: Option<String>,
+    /// What was asked, in words.
+    pub asked: String,
+    /// How it ended.
+    pub status: CheckStatus,
+    /// The metric, or the signal's worst value.
+    pub value: Option<f64>,
+    /// The lower limit.
+    pub min: Option<f64>,
+    /// The upper limit.
+    pub max: Option<f64>,
+    /// Distance to the nearer limit; negative beyond it.
+    pub margin: Option<f64>,
+    /// Symbol of the unit, as [`unit_of`](crate::unit_of) gives it.
+    pub unit: String,
+    /// When the check was first broken.
+    pub first_violation_s: Option<f64>,
+    /// What the check is on. The limits of a signal check are drawn on that signal's chart.
+    pub subject: Option<Subject>,
+    /// From when to when a signal check applied. Empty means throughout, unless not triggered.
+    pub spans_s: Vec<[f64; 2]>,
+    /// Why it did not pass, where the numbers alone do not say.
+    pub reason: Option<String>,
+}
+
+/// What a check is on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subject {
+    /// A metric, by name.
+    Metric(String),
+    /// A trace column, by name.
+    Signal(String),
+}
+
+impl CheckStatus {
+    /// The status in lower-case words.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::NotTriggered => "not triggered",
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A result set against a baseline, another controller, or what physics allows.
+
+use crate::{Metric, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// Which way a metric moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    /// A regression.
+    Worse,
+    /// An improvement.
+    Better,
+    /// No more than is allowed, or than noise explains.
+    Unchanged,
+}
+
+/// A scenario against its entry in a baseline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BaselineComparison {
+    /// The baseline has no entry for the scenario.
+    Missing,
+    /// The scenario was edited after its entry was accepted.
+    Edited,
+    /// Each metric against its accepted value.
+    Compared(Vec<BaselineMetric>),
+}
+
+/// One metric against the baseline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BaselineMetric {
+    /// The metric's name.
+    pub name: String,
+    /// The accepted mean over seeds; `None` if the metric was absent.
+    pub baseline_mean: Option<f64>,
+    /// The mean now; `None` if the metric is absent.
+    pub current_mean: Option<f64>,
+    /// The largest change that counts as none.
+    pub allowed_change: f64,
+    /// The judgement.
+    pub change: Change,
+}
+
+/// The same scenario and noise with another controller, or none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// What the other side is, such as `open loop`.
+    pub label: String,
+    /// The other side's verdict. It does not count towards this side's.
+    pub verdict: Verdict,
+    /// The other side's metrics, at this result's seed.
+    #[serde(flatten, with = "crate::metric::as_maps")]
+    pub metrics: Vec<Metric>,
+    /// Differences paired over seeds. With none, reports show the difference at this seed.
+    pub differences: Vec<Difference>,
+}
+
+/// This side's metric minus the other side's, paired over seeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// The metric's name.
+    pub name: String,
+    /// The mean difference.
+    pub mean: f64,
+    /// Half the width of its 95 % confidence interval; `None` for a single pair.
+    pub half_width: Option<f64>,
+    /// The number of seeds.
+    pub pairs: usize,
+}
+
+/// One bar in the comparison of stopping distances.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReferenceStop {
+    /// Such as `closed loop` or `physical limit`.
+    pub label: String,
+    /// The stopping distance.
+    pub distance_m: f64,
+}
+
+impl Change {
+    /// The change as a lower-case word.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Worse => "worse",
+            Self::Better => "better",
+            Self::Unchanged => "unchanged",
+        }
+    }
+}
+
+impl BaselineComparison {
+    /// Whether the scenario was compared and nothing got worse.
+    pub fn is_met(&self) -> bool {
+        matches!(self, Self::Compared(metrics)
+            if metrics.iter().all(|metric| metric.change != Change::Worse))
+    }
+}

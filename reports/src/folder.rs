@@ -1,0 +1,223 @@
+//! The output folder: whole files only, this run's only, and never at the cost of a user's.
+
+mod manifest;
+mod names;
+
+use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, page, summary};
+use manifest::{Entry, Manifest};
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The bench's own subfolder, for the manifest and for files still being written.
+const PRIVATE: &str = ".brakebench";
+const PARTIAL_PREFIX: &str = "partial-";
+const INDEX: &str = "index.html";
+const JUNIT: &str = "junit.xml";
+const REPORT: &str = "report.svg";
+const TRACE: &str = "trace.csv";
+const SCENARIO: &str = "scenario.toml";
+const RUN_FILES: [&str; 3] = [summary::FILE, JUNIT, INDEX];
+const SCENARIO_FILES: [&str; 3] = [REPORT, TRACE, SCENARIO];
+
+/// Why results cannot be written.
+#[derive(Debug, thiserror::Error)]
+pub enum OutputError {
+    /// A scenario's id, or a file's name, cannot be used in the folder.
+    #[error("{name:?} cannot name a result: {cause}")]
+    Name {
+        /// The id or name.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// Another run holds the folder.
+    #[error("another run is writing to {}; wait for it, or choose another --out", .0.display())]
+    Busy(PathBuf),
+    /// Something the bench did not write is where a result must go.
+    #[error("{} is in the way, and brakebench did not write it; move it, or choose another --out", .0.display())]
+    Foreign(PathBuf),
+    /// An earlier result was changed, so it can neither stay nor be removed.
+    #[error("{} was changed after brakebench wrote it; move it, or choose another --out", .0.display())]
+    Edited(PathBuf),
+    /// The file system refused.
+    #[error("cannot write {}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+fn at(path: &Path) -> impl FnOnce(io::Error) -> OutputError {
+    |cause| OutputError::Io {
+        path: path.to_owned(),
+        cause,
+    }
+}
+
+/// A folder held for one run's results. Several threads may write to it at once.
+#[derive(Debug)]
+pub struct OutputFolder {
+    root: PathBuf,
+    manifest: Manifest,
+    partials: AtomicUsize,
+}
+
+impl OutputFolder {
+    /// Takes the folder for the scenarios `ids` and removes the previous run's results.
+    ///
+    /// Call it before anything runs. If it refuses, nothing was removed.
+    pub fn open(
+        root: &Path,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, OutputError> {
+        let ids: Vec<String> = ids.into_iter().map(|id| id.as_ref().to_owned()).collect();
+        names::check_ids(&ids)?;
+        fs::create_dir_all(root).map_err(at(root))?;
+        let manifest_name = format!("{PRIVATE}/manifest");
+        occupied(root, &manifest_name)?;
+        let private = root.join(PRIVATE);
+        fs::create_dir_all(&private).map_err(at(&private))?;
+        let folder = Self {
+            root: root.to_owned(),
+            manifest: Manifest::lock(root, &manifest_name)?,
+            partials: AtomicUsize::new(0),
+        };
+
+        let earlier = folder.earlier_results()?;
+        let of_scenarios =
+            (ids.iter()).flat_map(|id| SCENARIO_FILES.map(|file| format!("{id}/{file}")));
+        // Resolved paths, so that a file system that ignores letter case knows its own files.
+        let resolve = |name: &String| fs::canonicalize(root.join(name)).ok();
+        let ours: std::collections::HashSet<_> = earlier.iter().filter_map(resolve).collect();
+        for name in RUN_FILES.map(String::from).into_iter().chain(of_scenarios) {
+            if occupied(root, &name)? && !resolve(&name).is_some_and(|path| ours.contains(&path)) {
+                return Err(OutputError::Foreign(root.join(name)));
+            }
+        }
+        folder.remove(&earlier)?;
+        Ok(folder)
+    }
+
+    /// Where the folder is.
+    pub fn path(&self) -> &Path {
+        &self.root
+    }
+
+    /// Writes a scenario's `report.svg`, and its `trace.csv` and `scenario.toml` if given.
+    pub fn write_scenario(
+        &self,
+        result: &ScenarioResult,
+        charts: &[Chart],
+        trace: Option<&Trace>,
+        scenario_toml: Option<&str>,
+    ) -> Result<(), OutputError> {
+        let name = |file| format!("{}/{file}", result.id);
+        if let Some(toml) = scenario_toml {
+            self.write_file(&name(SCENARIO), toml.as_bytes())?;
+        }
+        if let Some(trace) = trace {
+            self.write_with(&name(TRACE), |out| trace.write_csv(out))?;
+        }
+        self.write_file(&name(REPORT), page::report_svg(result, charts).as_bytes())
+    }
+
+    /// Writes any other file, once. `name` is relative to the folder, with `/` between its parts.
+    pub fn write_file(&self, name: &str, bytes: &[u8]) -> Result<(), OutputError> {
+        self.write_with(name, |out| out.write_all(bytes))
+    }
+
+    /// Like [`write_file`](Self::write_file), for content too large to hold in memory.
+    pub fn write_with(
+        &self,
+        name: &str,
+        content: impl FnOnce(&mut dyn io::Write) -> io::Result<()>,
+    ) -> Result<(), OutputError> {
+        names::check_path(name)?;
+        let path = self.root.join(name);
+        if occupied(&self.root, name)? {
+            return Err(OutputError::Foreign(path));
+        }
+        let number = self.partials.fetch_add(1, Ordering::Relaxed);
+        let partial = self
+            .root
+            .join(PRIVATE)
+            .join(format!("{PARTIAL_PREFIX}{number}"));
+        let written = fs::File::create_new(&partial)
+            .and_then(|file| Entry::of(name, file, content))
+            // Listed before it appears, so that a kill never leaves a result unaccounted for.
+            .and_then(|entry| self.manifest.append(&entry))
+            .and_then(|()| fs::create_dir_all(path.parent().unwrap_or(&self.root)))
+            .and_then(|()| fs::rename(&partial, &path));
+        if written.is_err() {
+            _ = fs::remove_file(&partial);
+        }
+        written.map_err(at(&path))
+    }
+
+    /// Writes `index.html`, `junit.xml` and, last of all, `summary.json`; then frees the folder.
+    pub fn finish(self, summary: &Summary) -> Result<(), OutputError> {
+        self.write_file(INDEX, html::index_html(summary).as_bytes())?;
+        self.write_file(JUNIT, junit_xml(summary).as_bytes())?;
+        self.write_file(summary::FILE, summary.to_json().as_bytes())
+    }
+
+    /// The files of the previous run that are still there, the last written first.
+    fn earlier_results(&self) -> Result<Vec<String>, OutputError> {
+        let mut found = Vec::new();
+        for entry in self.manifest.entries()?.into_iter().rev() {
+            names::check_path(&entry.name)?;
+            if occupied(&self.root, &entry.name)? {
+                let path = self.root.join(&entry.name);
+                if !entry.describes(&path).map_err(at(&path))? {
+                    return Err(OutputError::Edited(path));
+                }
+                found.push(entry.name);
+            }
+        }
+        Ok(found)
+    }
+
+    fn remove(&self, earlier: &[String]) -> Result<(), OutputError> {
+        for name in earlier {
+            let path = self.root.join(name);
+            fs::remove_file(&path).map_err(at(&path))?;
+            for (end, _) in name.rmatch_indices('/') {
+                // Fails, as it should, while the folder holds anything.
+                _ = fs::remove_dir(self.root.join(&name[..end]));
+            }
+        }
+        let private = self.root.join(PRIVATE);
+        for file in fs::read_dir(&private).map_err(at(&private))?.flatten() {
+            if file
+                .file_name()
+                .to_string_lossy()
+                .starts_with(PARTIAL_PREFIX)
+            {
+                fs::remove_file(file.path()).map_err(at(&file.path()))?;
+            }
+        }
+        self.manifest.clear().map_err(at(&private))
+    }
+}
+
+/// Whether a file called `name` exists. Refuses links, which could lead out of the folder, and a
+/// file where a folder must be or the reverse.
+fn occupied(root: &Path, name: &str) -> Result<bool, OutputError> {
+    let mut path = root.to_owned();
+    let mut parts = name.split('/').peekable();
+    while let Some(part) = parts.next() {
+        path.push(part);
+        let is_last = parts.peek().is_none();
+        match fs::symlink_metadata(&path) {
+            Ok(found) if is_last && found.is_file() || !is_last && found.is_dir() => {}
+            Ok(_) => return Err(OutputError::Foreign(path)),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+            Err(error) => return Err(at(&path)(error)),
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,114 @@
+//! Everything known about one scenario after it ran, apart from its trace.
+
+use crate::{BaselineComparison, CheckResult, Comparison, Metric, ReferenceStop, Table, metric};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// How a scenario ended. Ordered from worst to best, as reports list them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The run could not be completed.
+    Error,
+    /// A check or the baseline was not met.
+    Fail,
+    /// It ran, but nothing was asked of it.
+    #[default]
+    Unchecked,
+    /// It needs a function the controller does not have.
+    NotApplicable,
+    /// Everything asked was met.
+    Pass,
+}
+
+/// The result of one scenario.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ScenarioResult {
+    /// Names the scenario and its folder; `/` separates groups.
+    pub id: String,
+    /// What the scenario does, in a sentence.
+    pub description: String,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// The reason for an error, for not being applicable, or for a failure that no check reports.
+    pub cause: Option<String>,
+    /// Figures of the run, the most telling first.
+    #[serde(flatten, with = "metric::as_maps")]
+    pub metrics: Vec<Metric>,
+    /// The checks.
+    pub checks: Vec<CheckResult>,
+    /// Equal for equal traces.
+    pub trace_hash: String,
+    /// The seed of the noise.
+    pub seed: u64,
+    /// The shell command that repeats the run.
+    pub command: String,
+    /// What was tested, on what.
+    pub provenance: Provenance,
+    /// What a reader should know, such as that ABS never cycled.
+    pub notes: Vec<String>,
+    /// The scenario's resolved values.
+    pub settings: Vec<Setting>,
+    /// The comparison with a baseline, if one was given.
+    pub baseline: Option<BaselineComparison>,
+    /// The comparison with another side, if one was run.
+    pub comparison: Option<Comparison>,
+    /// Stopping distances to set side by side. The first is this run's.
+    pub reference_stops: Vec<ReferenceStop>,
+    /// Further tables, such as the runs of a procedure.
+    pub tables: Vec<Table>,
+}
+
+/// What was tested, on what.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The controller's name.
+    pub controller: String,
+    /// Identifies the controller's code and calibration.
+    pub controller_hash: String,
+    /// The vehicle.
+    pub vehicle: String,
+    /// The tyre.
+    pub tyre: String,
+    /// The chassis model.
+    pub model: String,
+    /// The road.
+    pub road: String,
+}
+
+/// One resolved value of a scenario.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setting {
+    /// The dotted key.
+    pub key: String,
+    /// The value, as a scenario file would give it.
+    pub value: String,
+    /// Whether it came from a preset and not from the user.
+    pub inherited: bool,
+}
+
+impl ScenarioResult {
+    /// The value of a metric, if it has one.
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        metric::value_of(&self.metrics, name)
+    }
+}
+
+impl Verdict {
+    /// The verdict in lower-case words.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Fail => "fail",
+            Self::Unchecked => "unchecked",
+            Self::NotApplicable => "not applicable",
+            Self::Pass => "pass",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}

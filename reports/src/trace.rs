@@ -1,0 +1,129 @@
+//! Recorded signals, one row per sample.
+
+use serde::{Deserialize, Serialize};
+use std::io;
+
+/// Named columns of numbers, stored row by row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Trace {
+    columns: Vec<String>,
+    values: Vec<f64>,
+}
+
+/// One column of a [`Trace`], from the first row to the last.
+pub type Column<'a> = std::iter::Copied<std::iter::StepBy<std::slice::Iter<'a, f64>>>;
+
+impl Trace {
+    /// A trace with these columns and no rows.
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            columns: columns.into_iter().map(Into::into).collect(),
+            values: Vec::new(),
+        }
+    }
+
+    /// Makes room for this many more rows, so that pushing them does not allocate.
+    pub fn reserve(&mut self, rows: usize) {
+        self.values.reserve(rows * self.columns.len());
+    }
+
+    /// Appends a row.
+    ///
+    /// # Panics
+    /// Unless the row has one value per column.
+    pub fn push_row(&mut self, row: &[f64]) {
+        assert_eq!(row.len(), self.columns.len(), "one value per column");
+        self.values.extend_from_slice(row);
+    }
+
+    /// The column names, in order.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows().len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The rows, in order.
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.columns.len().max(1))
+    }
+
+    /// Where in each row the named column is.
+    pub fn column_index(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column == name)
+    }
+
+    /// The values of the named column.
+    pub fn column(&self, name: &str) -> Option<Column<'_>> {
+        let from_first = self.values.get(self.column_index(name)?..).unwrap_or(&[]);
+        Some(from_first.iter().step_by(self.columns.len()).copied())
+    }
+
+    /// Writes CSV with a header row. Each value reads back to the same bits.
+    pub fn write_csv(&self, mut out: impl io::Write) -> io::Result<()> {
+        let mut header = csv::Writer::from_writer(&mut out);
+        header.write_record(self.columns.iter().map(|name| inert(name)))?;
+        header.flush()?;
+        drop(header);
+
+        // Numbers need no quoting, and skipping the test for it halves the time.
+        let mut digits = zmij::Buffer::new();
+        let mut line = String::new();
+        for row in self.rows() {
+            line.clear();
+            for &value in row {
+                let text = digits.format(value);
+                line.push_str(text.strip_suffix(".0").unwrap_or(text));
+                line.push(',');
+            }
+            line.pop();
+            line.push('\n');
+            out.write_all(line.as_bytes())?;
+        }
+        out.flush()
+    }
+}
+
+/// Keeps a spreadsheet from running a column name as a formula.
+fn inert(name: &str) -> String {
+    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{name}")
+    } else {
+        name.to_owned()
+    }
+}
+
+/// The serialised form. It holds bit patterns, because JSON has no NaN or infinity.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    columns: Vec<String>,
+    bits: Vec<u64>,
+}
+
+impl From<Trace> for Stored {
+    fn from(Trace { columns, values }: Trace) -> Self {
+        let bits = values.into_iter().map(f64::to_bits).collect();
+        Self { columns, bits }
+    }
+}
+
+impl TryFrom<Stored> for Trace {
+    type Error = &'static str;
+
+    fn try_from(Stored { columns, bits }: Stored) -> Result<Self, Self::Error> {
+        if !bits.len().is_multiple_of(columns.len()) {
+            return Err("the last row of the trace is incomplete");
+        }
+        let values = bits.into_iter().map(f64::from_bits).collect();
+        Ok(Self { columns, values })
+    }
+}

@@ -1,0 +1,65 @@
+//! Every name ends in its unit; this is where the endings are read.
+
+/// Endings and their symbols. An ending comes before any shorter one that it contains.
+const UNITS: &[(&str, &str)] = &[
+    ("_nm_per_bar", "N·m/bar"),
+    ("_deg_per_g", "°/g"),
+    ("_per_s", "1/s"),
+    ("_barps", "bar/s"),
+    ("_bar", "bar"),
+    ("_cm3", "cm³"),
+    ("_db", "dB"),
+    ("_deg", "°"),
+    ("_degps", "°/s"),
+    ("_degps2", "°/s²"),
+    ("_g", "g"),
+    ("_hz", "Hz"),
+    ("_kg", "kg"),
+    ("_kgm2", "kg·m²"),
+    ("_kph", "km/h"),
+    ("_m", "m"),
+    ("_m2", "m²"),
+    ("_mm", "mm"),
+    ("_mps", "m/s"),
+    ("_mps2", "m/s²"),
+    ("_mps3", "m/s³"),
+    ("_ms", "ms"),
+    ("_n", "N"),
+    ("_nm", "N·m"),
+    ("_percent", "%"),
+    ("_rad", "rad"),
+    ("_radps", "rad/s"),
+    ("_rpm", "rpm"),
+    ("_s", "s"),
+    ("_us", "µs"),
+];
+
+/// Words that are written in capitals.
+const ACRONYMS: &[&str] = &["abs", "esc", "mfdd", "rms", "fl", "fr", "rl", "rr"];
+
+fn split(name: &str) -> (&str, &'static str) {
+    UNITS
+        .iter()
+        .find_map(|&(ending, unit)| Some((name.strip_suffix(ending)?, unit)))
+        .unwrap_or((name, ""))
+}
+
+/// The unit of a signal, metric or key: `m/s²` for `mfdd_mps2`. Empty for a pure number.
+pub fn unit_of(name: &str) -> &'static str {
+    split(name).1
+}
+
+/// A name in words, without its unit: `Stopping distance` for `stopping_distance_m`.
+pub fn label_of(name: &str) -> String {
+    let words: Vec<String> = (split(name).0.split('_'))
+        .map(|word| match ACRONYMS.contains(&word) {
+            true => word.to_uppercase(),
+            false => word.to_owned(),
+        })
+        .collect();
+    let mut label = words.join(" ");
+    if let Some(first) = label.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    label
+}
