@@ -27,6 +27,26 @@ pub struct Car {
     pub yaw_rad: f64,
     /// The integration step.
     pub step_s: f64,
+    /// How it is taken.
+    pub integrator: Integrator,
+}
+
+impl Car {
+    /// Air drag over speed squared.
+    pub fn drag_n_per_mps2(&self) -> f64 {
+        0.5 * self.road.air_density_kgpm3 * self.vehicle.drag_area_m2
+    }
+}
+
+/// How a step is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Integrator {
+    /// One evaluation a step; tyre slip and valves advance ahead of the forces they cause.
+    #[default]
+    SemiImplicit,
+    /// Classical fourth-order Runge-Kutta, as a reference at small steps.
+    RungeKutta,
 }
 
 /// The chassis model.
@@ -113,6 +133,12 @@ impl Vehicle {
     /// Front axle to rear axle.
     pub fn wheelbase_m(&self) -> f64 {
         self.cg_to_front_m + self.cg_to_rear_m
+    }
+
+    /// Load on one front and one rear wheel, at rest on the level.
+    pub fn static_wheel_load_n(&self) -> [f64; 2] {
+        [self.cg_to_rear_m, self.cg_to_front_m]
+            .map(|arm_m| self.mass_kg * crate::GRAVITY_MPS2 * arm_m / (2.0 * self.wheelbase_m()))
     }
 
     /// The car as it really is.

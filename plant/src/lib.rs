@@ -3,12 +3,25 @@
 //! Axes are ISO 8855: x forward, y left, z up, a left turn positive. Slip is negative under
 //! braking and −1 when locked. Per-wheel arrays are in the order of [`WHEELS`].
 
+mod batch;
+mod body;
 mod car;
+mod dynamics;
+mod hydraulics;
+mod lanes;
+mod limit;
 mod road;
+mod signals;
+mod stance;
+mod step;
 pub mod tyre;
+mod wheel;
 
-pub use car::{Actuator, Car, Deviation, Model, Vehicle};
+pub use batch::{Batch, Instructions, Shape, Width};
+pub use car::{Actuator, Car, Deviation, Integrator, Model, Vehicle};
+pub use limit::Start;
 pub use road::{Patch, Road, Surface};
+pub use signals::{CIRCUIT_OF_WHEEL, Input, Measurable, Truth, Valves};
 
 /// Wheel names, in the order of every per-wheel array.
 pub const WHEELS: [&str; 4] = ["fl", "fr", "rl", "rr"];

@@ -1,5 +1,7 @@
 //! The road: surfaces, where they lie, and the grade.
 
+pub(crate) mod grip;
+
 /// A road, in world coordinates. The car starts at the origin.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Road {
@@ -11,6 +13,15 @@ pub struct Road {
     pub grade_percent: f64,
     /// Density of the air above it.
     pub air_density_kgpm3: f64,
+}
+
+impl Road {
+    /// Gravity along world x and into the road.
+    pub(crate) fn gravity_mps2(&self) -> (f64, f64) {
+        let rise = self.grade_percent / 100.0;
+        let normal_mps2 = crate::GRAVITY_MPS2 / (1.0 + rise * rise).sqrt();
+        (-rise * normal_mps2, normal_mps2)
+    }
 }
 
 /// A rectangle of another surface. It includes its lower edges.

@@ -1,8 +1,15 @@
 //! Tyre models: what describes them, and their steady-state forces.
 
 mod coefficients;
+pub(crate) mod contact;
+pub(crate) mod curves;
+mod friction;
+mod linear;
+mod magic;
+mod steady;
 
 pub use coefficients::{MagicFormula, Side, Version};
+pub use steady::{Peak, SteadyTyre};
 
 /// One of the tyre models.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +20,49 @@ pub enum Tyre {
     Friction(FrictionCurve, Relaxation),
     /// Force in proportion to slip and slip angle.
     Linear(Linear, Relaxation),
+}
+
+impl Tyre {
+    /// The highest load that the data covers.
+    pub fn max_load_n(&self) -> Option<f64> {
+        match self {
+            Self::MagicFormula(tyre) => tyre
+                .given
+                .get("FZMAX")
+                .copied()
+                .filter(|&load_n| load_n > 0.0),
+            _ => None,
+        }
+    }
+
+    /// Whether force stops growing with slip.
+    pub fn has_friction_limit(&self) -> bool {
+        !matches!(self, Self::Linear(Linear { mu: None, .. }, _))
+    }
+
+    /// What the simulation supplies because the data lacks it, in words for a report.
+    pub fn substitutions(&self) -> Vec<String> {
+        let Self::MagicFormula(tyre) = self else {
+            return Vec::new();
+        };
+        let terms = magic::Terms::of(tyre);
+        let lengths = tyre
+            .has_relaxation_coefficients()
+            .map(|given| given || terms.carcass);
+        let lacking = |given: [bool; 2]| match given {
+            [true, true] => None,
+            [true, false] => Some("lateral "),
+            [false, true] => Some("longitudinal "),
+            [false, false] => Some(""),
+        };
+        let ellipse = lacking(terms.combined).map(|which| {
+            format!("The tyre has no {which}combined-slip terms: a friction ellipse is used.")
+        });
+        let lengths = lacking(lengths).map(|which| {
+            format!("The tyre has no {which}relaxation lengths: the built-in tyre's are used.")
+        });
+        ellipse.into_iter().chain(lengths).collect()
+    }
 }
 
 /// Friction against slip from 0 to 1. It keeps its last value beyond 1.

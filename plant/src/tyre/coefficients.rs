@@ -31,6 +31,14 @@ pub struct MagicFormula {
     pub given: BTreeMap<&'static str, f64>,
 }
 
+/// How relaxation lengths vary with load.
+pub(super) struct RelaxationCoefficients {
+    pub x_m_per_n: [f64; 2],
+    pub x_exponent: f64,
+    pub y_m: f64,
+    pub y_knee_n: f64,
+}
+
 impl MagicFormula {
     /// Every name that has an effect.
     #[rustfmt::skip]
@@ -60,6 +68,32 @@ impl MagicFormula {
             scale if scale.starts_with('L') && !scale.ends_with("STIFFNESS") => 1.0,
             _ => 0.0,
         })
+    }
+
+    /// The load at which the load increment is zero.
+    pub fn nominal_load_n(&self) -> f64 {
+        self.get("FNOMIN") * self.get("LFZO")
+    }
+
+    /// Whether MF 5.2 relaxation coefficients are given, longitudinal and lateral.
+    pub(super) fn has_relaxation_coefficients(&self) -> [bool; 2] {
+        let given = |name| self.get(name) > 0.0;
+        [given("PTX1"), given("PTY1") && given("PTY2")]
+    }
+
+    /// The MF 5.2 relaxation lengths. The built-in tyre stands in for what is not given.
+    pub(super) fn relaxation_coefficients(&self) -> RelaxationCoefficients {
+        let typical = Self::built_in(1.0);
+        let source = |given| if given { self } else { &typical };
+        let [x, y] = self.has_relaxation_coefficients().map(source);
+        let radius_m = source(self.get("UNLOADED_RADIUS") > 0.0).get("UNLOADED_RADIUS");
+        RelaxationCoefficients {
+            x_m_per_n: ["PTX1", "PTX2"]
+                .map(|name| radius_m * x.get(name) * x.get("LSGKP") / self.get("FNOMIN")),
+            x_exponent: -x.get("PTX3"),
+            y_m: radius_m * y.get("PTY1") * y.get("LFZO") * y.get("LSGAL"),
+            y_knee_n: y.get("PTY2") * self.nominal_load_n(),
+        }
     }
 
     /// The tyre of the standard rig, sized for a car of `mass_kg`.

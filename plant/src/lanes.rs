@@ -1,0 +1,87 @@
+//! The lane types that every equation is generic over.
+//!
+//! The body is integrated in `f64`. Everything per wheel is `f32`, which doubles the lanes; the
+//! tyre ties each wheel to the body, so its rounding does not accumulate. Only operations that
+//! IEEE 754 fixes to the bit are used, so every layout and instruction set gives equal results.
+//! Code that runs in a step must be `#[inline(always)]`, or it loses the dispatched instructions.
+
+mod layout;
+pub mod maths;
+mod real;
+
+pub use layout::{FourCars, Lanes, OneCar, OneWheel, Wheels};
+pub use real::{Both, Real, Scalar};
+
+/// Something that holds values for each car of a batch.
+pub trait PerLane {
+    /// Copies the values of one of `cars` lanes.
+    fn take_lane(&mut self, from: &Self, lane: usize, cars: usize);
+}
+
+/// Something that is integrated. Its rates have the same type.
+pub trait Integrated {
+    /// Adds `rate` times `time_s`.
+    fn add_scaled(&mut self, rate: &Self, time_s: f64);
+}
+
+impl<T: PerLane> PerLane for Vec<T> {
+    fn take_lane(&mut self, from: &Self, lane: usize, cars: usize) {
+        for (to, from) in self.iter_mut().zip(from) {
+            to.take_lane(from, lane, cars);
+        }
+    }
+}
+
+impl<T: PerLane, const N: usize> PerLane for [T; N] {
+    fn take_lane(&mut self, from: &Self, lane: usize, cars: usize) {
+        for (to, from) in self.iter_mut().zip(from) {
+            to.take_lane(from, lane, cars);
+        }
+    }
+}
+
+/// Declares a struct of lane values. Fields after `shared` are equal for all cars of a batch.
+macro_rules! per_lane {
+    (
+        $(#[$meta:meta])* $vis:vis struct $name:ident<L: $bound:ident> {
+            $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty,)*
+        }
+        $(shared { $($(#[$shared_meta:meta])* $shared_vis:vis $shared:ident: $shared_type:ty,)* })?
+    ) => {
+        $(#[$meta])*
+        $vis struct $name<L: $bound> {
+            $($(#[$field_meta])* $field_vis $field: $type,)*
+            $($($(#[$shared_meta])* $shared_vis $shared: $shared_type,)*)?
+        }
+
+        impl<L: $bound> $crate::lanes::PerLane for $name<L> {
+            fn take_lane(&mut self, from: &Self, lane: usize, cars: usize) {
+                $(self.$field.take_lane(&from.$field, lane, cars);)*
+            }
+        }
+    };
+}
+
+/// Declares a struct of integrated lane values.
+macro_rules! lane_state {
+    (
+        $(#[$meta:meta])* $vis:vis struct $name:ident<L: $bound:ident> {
+            $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty,)*
+        }
+    ) => {
+        $crate::lanes::per_lane! {
+            $(#[$meta])*
+            #[derive(Clone, Copy)]
+            $vis struct $name<L: $bound> { $($(#[$field_meta])* $field_vis $field: $type,)* }
+        }
+
+        impl<L: $bound> $crate::lanes::Integrated for $name<L> {
+            #[inline(always)]
+            fn add_scaled(&mut self, rate: &Self, time_s: f64) {
+                $(self.$field.add_scaled(&rate.$field, time_s);)*
+            }
+        }
+    };
+}
+
+pub(crate) use {lane_state, per_lane};

@@ -1,0 +1,92 @@
+//! The surface under each wheel.
+
+use super::Surface;
+use crate::Car;
+use crate::lanes::{Real, Wheels, per_lane};
+use crate::tyre::SteadyTyre;
+
+per_lane! {
+    /// A surface as factors on one tyre's measured curves.
+    #[derive(Clone, Copy)]
+    pub struct Grip<L: Wheels> {
+        pub force_scale: L::Wheel,
+        pub slip_scale: L::Wheel,
+        pub plough: L::Wheel,
+    }
+}
+
+impl<L: Wheels> Grip<L> {
+    pub fn new(lanes: L, surface: &Surface, measured_friction: f64) -> Self {
+        let force_scale = surface.mu.map_or(1.0, |mu| mu / measured_friction);
+        Self {
+            force_scale: lanes.all(force_scale),
+            slip_scale: lanes.all(surface.stiffness / force_scale),
+            plough: lanes.all(surface.plough),
+        }
+    }
+}
+
+per_lane! {
+    struct Area<L: Wheels> {
+        from_m: L::Pair,
+        to_m: L::Pair,
+        grip: Grip<L>,
+    }
+}
+
+per_lane! {
+    pub struct GripMap<L: Wheels> {
+        elsewhere: Grip<L>,
+        patches: Vec<Area<L>>,
+        /// The tyre's peak friction at nominal load, as measured.
+        pub measured_friction: L::Wheel,
+    }
+}
+
+impl<L: Wheels> GripMap<L> {
+    pub fn new(lanes: L, car: &Car) -> Self {
+        let friction = SteadyTyre::new(&car.tyre, &car.vehicle, 0, 0.0).nominal_friction();
+        let patches = car.road.patches.iter().map(|patch| Area {
+            from_m: lanes.pair(patch.x_m[0], patch.y_m[0]),
+            to_m: lanes.pair(patch.x_m[1], patch.y_m[1]),
+            grip: Grip::new(lanes, &patch.surface, friction),
+        });
+        Self {
+            elsewhere: Grip::new(lanes, &car.road.surface, friction),
+            patches: patches.collect(),
+            measured_friction: lanes.all(friction),
+        }
+    }
+
+    /// Whether position matters.
+    #[inline(always)]
+    pub fn has_patches(&self) -> bool {
+        !self.patches.is_empty()
+    }
+
+    /// The surface outside every patch.
+    #[inline(always)]
+    pub fn elsewhere(&self) -> Grip<L> {
+        self.elsewhere
+    }
+
+    #[inline(always)]
+    pub fn at(&self, position_m: L::Pair) -> Grip<L> {
+        let mut grip = self.elsewhere;
+        let (no, yes) = (position_m.constant(0.0), position_m.constant(1.0));
+        for patch in &self.patches {
+            let (in_x, in_y) = L::split(position_m.if_below(
+                patch.from_m,
+                no,
+                position_m.if_below(patch.to_m, yes, no),
+            ));
+            let (inside, half) = (in_x * in_y, in_x.constant(0.5));
+            grip = Grip {
+                force_scale: inside.if_below(half, grip.force_scale, patch.grip.force_scale),
+                slip_scale: inside.if_below(half, grip.slip_scale, patch.grip.slip_scale),
+                plough: inside.if_below(half, grip.plough, patch.grip.plough),
+            };
+        }
+        grip
+    }
+}

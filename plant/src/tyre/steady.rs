@@ -1,0 +1,101 @@
+//! One tyre on a test rig: the simulation's own curves, at chosen loads and slips.
+
+use super::Tyre;
+use super::curves::Curves;
+use crate::lanes::{Both, OneWheel, Scalar, Wheels};
+use crate::road::grip::Grip;
+use crate::{Surface, Vehicle};
+
+/// A tyre in steady state, on the side of the car it was measured on.
+pub struct SteadyTyre {
+    curves: Curves<OneWheel>,
+    grip: Grip<OneWheel>,
+    nominal_load_n: f64,
+}
+
+/// The most braking a tyre gives between free rolling and lock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Peak {
+    /// Braking force over load.
+    pub friction: f64,
+    /// Where it occurs; negative.
+    pub slip: f64,
+}
+
+impl SteadyTyre {
+    /// The tyre as measured, on `wheel` of the nameplate car. Only the linear tyre differs by wheel.
+    pub fn new(tyre: &Tyre, vehicle: &Vehicle, wheel: usize, camber_rad: f64) -> Self {
+        let static_load_n = vehicle.static_wheel_load_n();
+        Self {
+            curves: Curves::new(OneWheel(wheel), tyre, static_load_n, camber_rad),
+            grip: Grip::new(OneWheel(wheel), &Surface::AS_MEASURED, 1.0),
+            nominal_load_n: match tyre {
+                Tyre::MagicFormula(tyre) => tyre.nominal_load_n(),
+                _ => static_load_n[wheel / 2],
+            },
+        }
+    }
+
+    /// Moves a tyre that is as measured on to `surface`.
+    pub fn on(mut self, surface: &Surface) -> Self {
+        self.grip = Grip::new(OneWheel(0), surface, self.nominal_friction());
+        self
+    }
+
+    pub(crate) fn set_grip(&mut self, grip: Grip<OneWheel>) {
+        self.grip = grip;
+    }
+
+    /// The load that a surface's `mu` refers to.
+    pub fn nominal_load_n(&self) -> f64 {
+        self.nominal_load_n
+    }
+
+    /// Peak braking friction at the nominal load.
+    pub fn nominal_friction(&self) -> f64 {
+        self.peak(self.nominal_load_n).friction
+    }
+
+    /// Longitudinal and lateral force in newtons.
+    pub fn force_n(&self, load_n: f64, slip: f64, slip_angle_rad: f64) -> [f64; 2] {
+        let loaded = self.curves.loaded(Scalar(load_n as f32));
+        let slip = OneWheel(0).pair(slip, libm::tan(slip_angle_rad));
+        let Both(x, y) = self.curves.force(&loaded, &self.grip, slip);
+        [x.0.into(), y.0.into()]
+    }
+
+    /// Longitudinal and lateral relaxation length.
+    pub fn relaxation_m(&self, load_n: f64) -> [f64; 2] {
+        let Both(x, y) = self.curves.loaded(Scalar(load_n as f32)).relaxation_m;
+        [x.0.into(), y.0.into()]
+    }
+
+    /// The peak of straight-line braking.
+    pub fn peak(&self, load_n: f64) -> Peak {
+        const COARSE_POINTS: usize = 20;
+        const COARSE_RATIO: f64 = 0.75;
+        const REFINEMENTS: usize = 12;
+        let at = |slip: f64| Peak {
+            friction: -self.force_n(load_n, slip, 0.0)[0] / load_n,
+            slip,
+        };
+        let higher = |best: Peak, other: Peak| {
+            if other.friction > best.friction {
+                other
+            } else {
+                best
+            }
+        };
+        let coarse = std::iter::successors(Some(-COARSE_RATIO), |slip| Some(slip * COARSE_RATIO));
+        let mut best = coarse.take(COARSE_POINTS).map(at).fold(at(-1.0), higher);
+        let mut reach = best.slip * (1.0 / COARSE_RATIO - 1.0);
+        for _ in 0..REFINEMENTS {
+            reach /= 2.0;
+            best = [(best.slip + reach).max(-1.0), best.slip - reach]
+                .map(at)
+                .into_iter()
+                .fold(best, higher);
+        }
+        best
+    }
+}
