@@ -173,7 +173,7 @@ fn split_friction_spins_an_uncontrolled_car_towards_the_grip() {
 #[test]
 fn a_lifted_wheel_hands_its_load_transfer_to_the_other_axle() {
     let mut car = lossless();
-    car.vehicle.cg_height_m = 0.7;
+    car.vehicle.cg_height_m = 0.85;
     car.vehicle.front_roll_share = 0.95;
     let truth = end(&car, 4.0, |time_s| Input {
         hold_speed: true,
@@ -184,7 +184,7 @@ fn a_lifted_wheel_hands_its_load_transfer_to_the_other_axle() {
     assert_close(fl + fr + rl + rr, 1450.0 * 9.81, 0.001);
     assert_close(
         (fr - fl + rr - rl) * 1.55 / 2.0,
-        1450.0 * truth.ay_mps2 * 0.7,
+        1450.0 * truth.ay_mps2 * 0.85,
         0.5,
     );
 }

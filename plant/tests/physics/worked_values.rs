@@ -57,7 +57,7 @@ fn quarter_car_under_1500_nm_locks() {
         let truths = drive(&car, 9.0, |_| pedal(75.0));
         let locked = truths
             .iter()
-            .position(|truth| truth.measurable.wheel_speed_mps[0] == 0.0)
+            .position(|truth| truth.slip[0] < -0.999)
             .unwrap();
         // The worked value is rounded to a millisecond, and a lock is seen at the end of its step.
         assert!(
@@ -139,7 +139,12 @@ fn sedan_bicycle_overshoots_and_settles() {
                 peak_degps,
                 PERCENT,
             );
-            assert_close(peak as f64 * car.step_s, peak_s, PERCENT);
+            // The peak can only be placed to a whole step.
+            assert_close(
+                peak as f64 * car.step_s,
+                peak_s,
+                PERCENT + 100.0 * car.step_s / peak_s,
+            );
             assert_close(
                 at(&truths, &car, 8.0).yaw_rate_radps.to_degrees(),
                 steady_degps,
