@@ -9,7 +9,7 @@ pub struct Chart {
     pub x: Axis,
     /// The vertical axis.
     pub y: Axis,
-    /// Lines and points; later ones are drawn on top.
+    /// Lines and points; the first is drawn on top and heads the legend.
     pub series: Vec<Series>,
     /// Horizontal limit lines.
     pub limits: Vec<Limit>,
@@ -23,7 +23,7 @@ pub struct Chart {
     pub equal_aspect: bool,
     /// Makes the horizontal axis logarithmic.
     pub log_x: bool,
-    /// Takes the page's whole width instead of half.
+    /// Takes the page's whole width. Others stand two to a row.
     pub wide: bool,
 }
 
@@ -57,6 +57,10 @@ pub enum Style {
     /// A solid line.
     #[default]
     Line,
+    /// A thick line, for the main signal.
+    Bold,
+    /// A thin, pale line, for background.
+    Faint,
     /// A dashed line.
     Dashed,
     /// Small dots, for a cloud.
@@ -105,7 +109,7 @@ pub struct Shade {
 /// A filled, labelled rectangle, such as a road patch. Its edges may be infinite.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Region {
-    /// What it is.
+    /// Its entry in the legend. Regions with one label share a colour.
     pub label: String,
     /// Its horizontal extent.
     pub x: [f64; 2],
@@ -142,6 +146,12 @@ impl Chart {
     pub fn with(mut self, series: Series) -> Self {
         self.series.push(series);
         self
+    }
+}
+
+impl Style {
+    pub(crate) fn is_line(self) -> bool {
+        !matches!(self, Self::Dots | Self::Points)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A result set against a baseline, another controller, or what physics allows.
 
 use crate::{Metric, Verdict};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// Which way a metric moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +37,7 @@ pub struct BaselineMetric {
     /// The mean now; `None` if the metric is absent.
     pub current_mean: Option<f64>,
     /// The largest change that counts as none.
+    #[serde(deserialize_with = "null_as_nan")]
     pub allowed_change: f64,
     /// The judgement.
     pub change: Change,
@@ -62,6 +63,7 @@ pub struct Difference {
     /// The metric's name.
     pub name: String,
     /// The mean difference.
+    #[serde(deserialize_with = "null_as_nan")]
     pub mean: f64,
     /// Half the width of its 95 % confidence interval; `None` for a single pair.
     pub half_width: Option<f64>,
@@ -75,7 +77,13 @@ pub struct ReferenceStop {
     /// Such as `closed loop` or `physical limit`.
     pub label: String,
     /// The stopping distance.
+    #[serde(deserialize_with = "null_as_nan")]
     pub distance_m: f64,
+}
+
+/// JSON writes a non-finite number as `null`, which must not make the whole summary unreadable.
+fn null_as_nan<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or(f64::NAN))
 }
 
 impl Change {

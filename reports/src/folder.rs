@@ -3,8 +3,9 @@
 mod manifest;
 mod names;
 
-use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, page, summary};
+use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, report_svg, summary};
 use manifest::{Entry, Manifest};
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -92,7 +93,7 @@ impl OutputFolder {
             (ids.iter()).flat_map(|id| SCENARIO_FILES.map(|file| format!("{id}/{file}")));
         // Resolved paths, so that a file system that ignores letter case knows its own files.
         let resolve = |name: &String| fs::canonicalize(root.join(name)).ok();
-        let ours: std::collections::HashSet<_> = earlier.iter().filter_map(resolve).collect();
+        let ours: HashSet<_> = earlier.iter().filter_map(resolve).collect();
         for name in RUN_FILES.map(String::from).into_iter().chain(of_scenarios) {
             if occupied(root, &name)? && !resolve(&name).is_some_and(|path| ours.contains(&path)) {
                 return Err(OutputError::Foreign(root.join(name)));
@@ -108,6 +109,8 @@ impl OutputFolder {
     }
 
     /// Writes a scenario's `report.svg`, and its `trace.csv` and `scenario.toml` if given.
+    ///
+    /// `result` must be final: the one that [`finish`](Self::finish) will be given.
     pub fn write_scenario(
         &self,
         result: &ScenarioResult,
@@ -122,7 +125,7 @@ impl OutputFolder {
         if let Some(trace) = trace {
             self.write_with(&name(TRACE), |out| trace.write_csv(out))?;
         }
-        self.write_file(&name(REPORT), page::report_svg(result, charts).as_bytes())
+        self.write_file(&name(REPORT), report_svg(result, charts).as_bytes())
     }
 
     /// Writes any other file, once. `name` is relative to the folder, with `/` between its parts.
@@ -160,7 +163,20 @@ impl OutputFolder {
 
     /// Writes `index.html`, `junit.xml` and, last of all, `summary.json`; then frees the folder.
     pub fn finish(self, summary: &Summary) -> Result<(), OutputError> {
-        self.write_file(INDEX, html::index_html(summary).as_bytes())?;
+        let written: HashSet<_> = (self.manifest.entries()?.into_iter())
+            .map(|entry| entry.name)
+            .collect();
+        // Reports are read back, so that none need stay in memory while the others run.
+        let index = html::index_html(summary, |id| {
+            let mut files = SCENARIO_FILES.to_vec();
+            files.retain(|file| written.contains(&format!("{id}/{file}")));
+            let path = files
+                .contains(&REPORT)
+                .then(|| self.root.join(id).join(REPORT));
+            let report = path.and_then(|path| fs::read_to_string(path).ok());
+            html::Written { files, report }
+        });
+        self.write_file(INDEX, index.as_bytes())?;
         self.write_file(JUNIT, junit_xml(summary).as_bytes())?;
         self.write_file(summary::FILE, summary.to_json().as_bytes())
     }

@@ -1,12 +1,180 @@
-//! `index.html`.
+//! `index.html`: an overview, the requirements, and every scenario's report, in one file.
 
-use crate::Summary;
+use crate::text::{counted, printable};
+use crate::{CheckResult, Provenance, ScenarioResult, Summary, Verdict, label_of, report_svg};
+use askama::Template;
+use indexmap::IndexSet;
+use std::collections::BTreeMap;
 
-/// The text of `index.html`.
-pub(crate) fn index_html(summary: &Summary) -> String {
-    let lines = summary
-        .scenarios
+const KEY_METRICS: usize = 3;
+const MOST_PROBLEMS: usize = 4;
+/// Reports past this much are linked instead of included. Failures come first.
+const MOST_INCLUDED_BYTES: usize = 16_000_000;
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct Index<'a> {
+    summary: &'a Summary,
+    verdict: Verdict,
+    headline: String,
+    counts: Vec<(Verdict, usize)>,
+    facts: Vec<(&'static str, String)>,
+    /// The heading of the other side's column, if any scenario has one.
+    other_side: Option<String>,
+    rows: Vec<Row<'a>>,
+    requirements: Vec<Requirement<'a>>,
+}
+
+struct Row<'a> {
+    result: &'a ScenarioResult,
+    problems: Vec<String>,
+    /// Label, this side's value and the other side's.
+    metrics: Vec<[String; 3]>,
+    files: Vec<&'static str>,
+    report: Option<String>,
+}
+
+struct Requirement<'a> {
+    id: &'a str,
+    verdict: Verdict,
+    /// The scenarios that check it: place among the rows, and the worst of those checks.
+    evidence: Vec<(usize, &'a str, Verdict)>,
+}
+
+impl Verdict {
+    fn css_class(self) -> String {
+        self.as_str().replace(' ', "-")
+    }
+}
+
+/// What the output folder holds for one scenario.
+pub(crate) struct Written {
+    pub files: Vec<&'static str>,
+    pub report: Option<String>,
+}
+
+/// The text of `index.html`. `written_for` is asked about each scenario, by id.
+pub(crate) fn index_html(summary: &Summary, written_for: impl Fn(&str) -> Written) -> String {
+    let mut results: Vec<&ScenarioResult> = summary.scenarios.iter().collect();
+    results.sort_by_key(|result| result.verdict);
+    let counts: Vec<(Verdict, usize)> = (results.chunk_by(|a, b| a.verdict == b.verdict))
+        .map(|alike| (alike[0].verdict, alike.len()))
+        .collect();
+    let passed = results
         .iter()
-        .map(|s| crate::page::heading(&format!("{}: {}", s.id, s.verdict)));
-    format!("<!doctype html>{}", lines.collect::<String>())
+        .filter(|result| result.verdict == Verdict::Pass)
+        .count();
+    let mut included_bytes = 0;
+    let rows = results.iter().map(|result| {
+        let Written { files, report } = written_for(&result.id);
+        let report = report.unwrap_or_else(|| report_svg(result, &[]));
+        included_bytes += report.len();
+        row(
+            result,
+            files,
+            (included_bytes <= MOST_INCLUDED_BYTES).then_some(report),
+        )
+    });
+    let others = results
+        .iter()
+        .filter_map(|result| result.comparison.as_ref());
+    let index = Index {
+        summary,
+        verdict: worst(results.iter().map(|result| result.verdict)),
+        headline: format!("{passed} of {} passed", counted(results.len(), "scenario")),
+        counts,
+        facts: facts(&results),
+        other_side: Some(distinct(others.map(|other| other.label.as_str())))
+            .filter(|s| !s.is_empty()),
+        rows: rows.collect(),
+        requirements: requirements(&results),
+    };
+    printable(&index.render().expect("writing to memory cannot fail"))
+}
+
+/// The worst verdict among those that apply. Nothing at all is no pass.
+fn worst(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
+    let worst = verdicts.min_by_key(|&verdict| (verdict == Verdict::NotApplicable, verdict));
+    worst.unwrap_or(Verdict::Unchecked)
+}
+
+fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let texts: IndexSet<&str> = texts.filter(|text| !text.is_empty()).collect();
+    Vec::from_iter(texts).join(", ")
+}
+
+fn facts(results: &[&ScenarioResult]) -> Vec<(&'static str, String)> {
+    let all =
+        |field: fn(&Provenance) -> &str| distinct(results.iter().map(|r| field(&r.provenance)));
+    let mut facts = vec![
+        ("Controller", all(|from| &from.controller)),
+        ("Controller hash", all(|from| &from.controller_hash)),
+        ("Vehicle", all(|from| &from.vehicle)),
+        ("Tyre", all(|from| &from.tyre)),
+    ];
+    facts.retain(|(_, value)| !value.is_empty());
+    facts
+}
+
+fn row<'a>(
+    result: &'a ScenarioResult,
+    files: Vec<&'static str>,
+    report: Option<String>,
+) -> Row<'a> {
+    let metrics = result.key_metrics(KEY_METRICS).into_iter().map(|metric| {
+        let other = result
+            .comparison
+            .as_ref()
+            .map(|other| other.text_of(&metric.name));
+        [
+            label_of(&metric.name),
+            metric.text().unwrap_or_default(),
+            other.unwrap_or_default(),
+        ]
+    });
+    Row {
+        result,
+        problems: result.first_problems(MOST_PROBLEMS),
+        metrics: metrics.collect(),
+        files,
+        report,
+    }
+}
+
+fn requirements<'a>(results: &[&'a ScenarioResult]) -> Vec<Requirement<'a>> {
+    let mut by_id: BTreeMap<&str, Vec<(usize, &str, Verdict)>> = BTreeMap::new();
+    for (place, result) in results.iter().enumerate() {
+        let id_of = |check: &'a CheckResult| check.requirement.as_deref();
+        for id in result
+            .checks
+            .iter()
+            .filter_map(id_of)
+            .collect::<IndexSet<_>>()
+        {
+            let checks = result
+                .checks
+                .iter()
+                .filter(|check| id_of(check) == Some(id));
+            let verdict = worst(checks.map(|check| result.verdict_of(check)));
+            by_id
+                .entry(id)
+                .or_default()
+                .push((place, &result.id, verdict));
+        }
+    }
+    let mut requirements: Vec<Requirement> = (by_id.into_iter())
+        .map(|(id, mut evidence)| {
+            evidence.sort_by_key(|&(.., verdict)| verdict);
+            let verdict = worst(evidence.iter().map(|&(.., verdict)| verdict));
+            Requirement {
+                id,
+                verdict,
+                evidence,
+            }
+        })
+        .collect();
+    // By the length of a closing number too, so that ABS-2 comes before ABS-12.
+    let stem = |id: &'a str| id.trim_end_matches(|c: char| c.is_ascii_digit());
+    requirements.sort_by_key(|each| (each.verdict, stem(each.id), each.id.len()));
+    requirements
 }

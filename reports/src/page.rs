@@ -1,6 +1,7 @@
-//! Self-contained SVG pages.
+//! A self-contained SVG page with any content.
 
-use crate::{Chart, ScenarioResult};
+use crate::Chart;
+use crate::sheet::Sheet;
 use serde::{Deserialize, Serialize};
 
 /// A page of facts, tables and charts that is not a scenario's report.
@@ -32,21 +33,17 @@ pub struct Table {
 impl Page {
     /// The page as an SVG document.
     pub fn to_svg(&self) -> String {
-        heading(&self.title)
+        let mut sheet = Sheet::new(&self.title, None);
+        sheet.lead(&self.description);
+        sheet.facts(
+            self.facts
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.as_str().into())),
+        );
+        for table in &self.tables {
+            sheet.plain_table(table);
+        }
+        sheet.charts(&self.charts);
+        sheet.finish()
     }
-}
-
-/// A scenario's `report.svg`.
-pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
-    heading(&format!(
-        "{}: {}, {} charts",
-        result.id,
-        result.verdict,
-        charts.len()
-    ))
-}
-
-pub(crate) fn heading(text: &str) -> String {
-    let Ok(text) = askama::filters::escape(text, askama::filters::Html);
-    format!(r#"<svg xmlns="http://www.w3.org/2000/svg"><text y="20">{text}</text></svg>"#)
 }

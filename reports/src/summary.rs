@@ -16,6 +16,9 @@ pub struct Summary {
     pub bench_version: String,
     /// The command as it was given.
     pub command: String,
+    /// Whether the user accepts unchecked scenarios. JUnit then skips them instead of failing them.
+    #[serde(default)]
+    pub allow_unchecked: bool,
     /// The results, in the order they were asked for.
     pub scenarios: Vec<ScenarioResult>,
 }
@@ -35,6 +38,7 @@ impl Summary {
             format: FORMAT,
             bench_version: BENCH_VERSION.to_owned(),
             command: command.into(),
+            allow_unchecked: false,
             scenarios,
         }
     }

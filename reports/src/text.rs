@@ -32,3 +32,50 @@ pub(crate) fn with_digits(value: f64, digits: usize) -> String {
         _ => format!("{rounded:e}"),
     }
 }
+
+/// Like [`quantity`], with a plus sign on positive values.
+pub(crate) fn signed(value: f64, unit: &str) -> String {
+    let sign = if value > 0.0 { "+" } else { "" };
+    format!("{sign}{}", with_unit(with_digits(value, 3), unit))
+}
+
+/// `3 checks`, `1 check`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The text with every character that XML forbids, or that would reorder its neighbours, replaced
+/// by U+FFFD. Tabs become spaces; line feeds stay.
+pub(crate) fn printable(text: &str) -> String {
+    let replace = |c| match c {
+        '\r' => None,
+        '\n' => Some(c),
+        '\t' => Some(' '),
+        '\u{FFFE}' | '\u{FFFF}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+            Some(char::REPLACEMENT_CHARACTER)
+        }
+        _ if char::is_control(c) => Some(char::REPLACEMENT_CHARACTER),
+        _ => Some(c),
+    };
+    text.chars().filter_map(replace).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_four_digits_and_whole_counts() {
+        for (value, text) in [
+            (41.2749, "41.27"),
+            (-0.0, "0"),
+            (0.1 + 0.2, "0.3"),
+            (9999.7, "10000"),
+            (123_456.0, "123456"),
+            (-1.23456e-7, "-1.235e-7"),
+            (f64::NAN, "NaN"),
+        ] {
+            assert_eq!(number(value), text);
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use super::{OutputError, at};
 use serde::{Deserialize, Serialize};
 use std::fs::{File, TryLockError};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -95,7 +95,8 @@ impl Manifest {
     /// A line cut short by a kill is left out: its file never appeared.
     pub fn entries(&self) -> Result<Vec<Entry>, OutputError> {
         let mut lines = Vec::new();
-        io::copy(&mut *self.file(), &mut lines).map_err(at(&self.path))?;
+        let mut file = self.file();
+        (file.rewind().and_then(|()| file.read_to_end(&mut lines))).map_err(at(&self.path))?;
         let entries = serde_json::Deserializer::from_slice(&lines).into_iter();
         Ok(entries.map_while(Result::ok).collect())
     }
@@ -108,7 +109,7 @@ impl Manifest {
     pub fn clear(&self) -> io::Result<()> {
         let mut file = self.file();
         file.set_len(0)?;
-        io::Seek::rewind(&mut *file)
+        file.rewind()
     }
 
     fn file(&self) -> MutexGuard<'_, File> {

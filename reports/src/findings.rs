@@ -1,0 +1,228 @@
+//! Results in words. Every output takes them from here, so that all say the same.
+
+use crate::svg::Tone;
+use crate::text::{signed, with_digits, with_unit};
+use crate::{
+    BaselineComparison, BaselineMetric, Better, Change, CheckResult, CheckStatus, Comparison,
+    Metric, ScenarioResult, Subject, Verdict, metric, quantity, unit_of,
+};
+
+/// Enough to show a limit as it was typed.
+const LIMIT_DIGITS: usize = 6;
+
+impl Verdict {
+    pub(crate) fn tone(self) -> Tone {
+        match self {
+            Self::Pass => Tone::Good,
+            Self::Fail | Self::Error => Tone::Bad,
+            Self::Unchecked => Tone::Warning,
+            Self::NotApplicable => Tone::Muted,
+        }
+    }
+}
+
+impl CheckResult {
+    /// The value, with as many digits as it takes to tell it from a limit.
+    pub(crate) fn value_text(&self) -> String {
+        let Some(value) = self.value else {
+            return String::new();
+        };
+        let limits = || {
+            [self.min, self.max]
+                .into_iter()
+                .flatten()
+                .filter(|&limit| limit != value)
+        };
+        let is_distinct =
+            |&n: &usize| limits().all(|limit| with_digits(limit, n) != with_digits(value, n));
+        with_unit(
+            with_digits(value, (4..17).find(is_distinct).unwrap_or(17)),
+            &self.unit,
+        )
+    }
+
+    pub(crate) fn limit_text(&self) -> String {
+        let text = |limit| with_digits(limit, LIMIT_DIGITS);
+        let limit = match (self.min, self.max) {
+            (Some(min), Some(max)) if min == max => format!("= {}", text(min)),
+            (Some(min), Some(max)) => format!("{} to {}", text(min), text(max)),
+            (Some(min), None) => format!("≥ {}", text(min)),
+            (None, Some(max)) => format!("≤ {}", text(max)),
+            (None, None) => return String::new(),
+        };
+        with_unit(limit, &self.unit)
+    }
+
+    pub(crate) fn margin_text(&self) -> String {
+        self.margin
+            .map(|margin| signed(margin, &self.unit))
+            .unwrap_or_default()
+    }
+
+    /// How the check ended, in a line: `52.1 m, limit ≤ 50 m, margin -2.1 m`.
+    pub fn outcome(&self) -> String {
+        let first = self.first_violation_s.map(|time_s| quantity(time_s, "s"));
+        let untriggered = (self.status == CheckStatus::NotTriggered).then(|| self.status.as_str());
+        let parts = [
+            ("", untriggered.unwrap_or_default().to_owned()),
+            ("", self.value_text()),
+            ("limit ", self.limit_text()),
+            ("margin ", self.margin_text()),
+            ("first violated at ", first.unwrap_or_default()),
+        ];
+        let given = parts.iter().filter(|(_, text)| !text.is_empty());
+        let figures = given
+            .map(|(name, text)| format!("{name}{text}"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        match &self.reason {
+            Some(reason) if figures.is_empty() => reason.clone(),
+            Some(reason) => format!("{figures}; {reason}"),
+            None => figures,
+        }
+    }
+}
+
+impl Metric {
+    pub(crate) fn text(&self) -> Option<String> {
+        Some(quantity(*self.value.as_ref().ok()?, unit_of(&self.name)))
+    }
+}
+
+impl BaselineMetric {
+    pub(crate) fn means(&self) -> [String; 2] {
+        let text = |mean| quantity(mean, unit_of(&self.name));
+        [self.baseline_mean, self.current_mean].map(|mean| mean.map_or("absent".to_owned(), text))
+    }
+}
+
+impl BaselineComparison {
+    /// Why the baseline is not met; empty if it is.
+    pub fn problems(&self) -> Vec<String> {
+        let regression = |metric: &BaselineMetric| {
+            let ([was, now], name) = (metric.means(), &metric.name);
+            let allowed = quantity(metric.allowed_change, unit_of(name));
+            format!("{name} is worse than the baseline: {now}, was {was}, allowed change {allowed}")
+        };
+        match self {
+            Self::Missing => vec!["the baseline has no entry for this scenario".to_owned()],
+            Self::Edited => {
+                vec!["the scenario was edited after its baseline was accepted".to_owned()]
+            }
+            Self::Compared(metrics) => metrics
+                .iter()
+                .filter(|metric| metric.change == Change::Worse)
+                .map(regression)
+                .collect(),
+        }
+    }
+}
+
+impl Comparison {
+    /// The other side's value of a metric, in words.
+    pub(crate) fn text_of(&self, name: &str) -> String {
+        let value = metric::value_of(&self.metrics, name);
+        value.map_or("absent".to_owned(), |value| quantity(value, unit_of(name)))
+    }
+
+    /// This side minus the other, and which way that is. Only a difference that its confidence
+    /// interval sets apart from zero is called better or worse.
+    pub(crate) fn difference(&self, ours: &Metric) -> Option<(String, Option<Change>)> {
+        let unit = unit_of(&ours.name);
+        let (mean, half_width) = match self.differences.iter().find(|d| d.name == ours.name) {
+            Some(paired) => (paired.mean, paired.half_width),
+            None => (
+                ours.value.as_ref().ok()? - metric::value_of(&self.metrics, &ours.name)?,
+                None,
+            ),
+        };
+        let Some(half_width) = half_width else {
+            return Some((signed(mean, unit), None));
+        };
+        let change = match ours.better {
+            Better::Neither => None,
+            _ if mean.is_nan() || half_width.is_nan() => None,
+            _ if mean.abs() <= half_width => Some(Change::Unchanged),
+            better if (better == Better::Higher) == (mean > 0.0) => Some(Change::Better),
+            _ => Some(Change::Worse),
+        };
+        let text = format!("{} ± {}", signed(mean, ""), with_digits(half_width, 2));
+        Some((with_unit(text, unit), change))
+    }
+}
+
+impl ScenarioResult {
+    /// What a check is worth as evidence. A run that broke off, or was not made, passes nothing.
+    pub(crate) fn verdict_of(&self, check: &CheckResult) -> Verdict {
+        match (self.verdict, check.status) {
+            (Verdict::NotApplicable, _) => Verdict::NotApplicable,
+            (_, CheckStatus::Fail) => Verdict::Fail,
+            (Verdict::Error, _) => Verdict::Error,
+            (_, CheckStatus::NotTriggered) => Verdict::Fail,
+            (_, CheckStatus::Pass) => Verdict::Pass,
+        }
+    }
+
+    pub(crate) fn failed_checks(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks
+            .iter()
+            .filter(|check| self.verdict_of(check) == Verdict::Fail)
+    }
+
+    /// Why the scenario did not pass, where neither a check nor the baseline says so.
+    pub(crate) fn own_problem(&self) -> Option<&str> {
+        let is_explained = self.failed_checks().next().is_some()
+            || self
+                .baseline
+                .as_ref()
+                .is_some_and(|baseline| !baseline.is_met());
+        self.cause.as_deref().or(match self.verdict {
+            Verdict::Error => Some("the run could not be completed"),
+            Verdict::Unchecked => Some("the scenario has no checks and no baseline entry"),
+            Verdict::NotApplicable => Some("the scenario does not apply to this controller"),
+            Verdict::Fail if !is_explained => Some("the scenario failed"),
+            Verdict::Fail | Verdict::Pass => None,
+        })
+    }
+
+    /// Every reason the scenario did not pass, one to a line.
+    pub fn problems(&self) -> Vec<String> {
+        let checks = self
+            .failed_checks()
+            .map(|check| format!("{}: {}", check.name, check.outcome()));
+        let baseline = self.baseline.iter().flat_map(BaselineComparison::problems);
+        self.own_problem()
+            .map(String::from)
+            .into_iter()
+            .chain(checks)
+            .chain(baseline)
+            .collect()
+    }
+
+    /// The problems in at most this many lines.
+    pub(crate) fn first_problems(&self, lines: usize) -> Vec<String> {
+        let mut problems = self.problems();
+        if problems.len() > lines {
+            let more = problems.split_off(lines - 1).len();
+            problems.push(format!("and {more} more"));
+        }
+        problems
+    }
+
+    /// The metrics to show first: the scenario's first, then those it checks, then the rest.
+    pub(crate) fn key_metrics(&self, count: usize) -> Vec<&Metric> {
+        let is_checked = |metric: &Metric| {
+            let mut subjects = self
+                .checks
+                .iter()
+                .filter_map(|check| check.subject.as_ref());
+            subjects.any(|subject| matches!(subject, Subject::Metric(name) if *name == metric.name))
+        };
+        let mut present: Vec<&Metric> = self.metrics.iter().filter(|m| m.value.is_ok()).collect();
+        if let Some(rest) = present.get_mut(1..) {
+            rest.sort_by_key(|metric| !is_checked(metric));
+        }
+        present.truncate(count);
+        present
+    }
+}

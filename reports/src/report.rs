@@ -1,0 +1,294 @@
+//! `report.svg`: what one scenario's page says, and in which order.
+
+use crate::sheet::{Cell, Sheet, Tile};
+use crate::svg::Align::{Left, Right};
+use crate::svg::Tone;
+use crate::text::{counted, signed};
+use crate::{
+    BaselineComparison, BaselineMetric, Change, Chart, CheckResult, CheckStatus, Comparison,
+    Metric, ReferenceStop, ScenarioResult, Setting, Verdict, label_of, quantity, unit_of,
+};
+use indexmap::IndexMap;
+
+const KEY_METRICS: usize = 5;
+const MOST_PROBLEMS: usize = 8;
+
+/// A scenario's `report.svg`.
+pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
+    let mut sheet = Sheet::new(
+        &result.id,
+        Some((result.verdict.as_str(), result.verdict.tone())),
+    );
+    sheet.lead(&result.description);
+    provenance(&mut sheet, result);
+    problems(&mut sheet, result);
+    key_metrics(&mut sheet, result);
+    if !result.notes.is_empty() {
+        sheet.callout(Tone::Muted, &result.notes.join("\n"));
+    }
+    checks(&mut sheet, result);
+    if let Some(BaselineComparison::Compared(metrics)) = &result.baseline {
+        baseline(&mut sheet, metrics);
+    }
+    reference_stops(&mut sheet, &result.reference_stops);
+    sheet.charts(charts);
+    for table in &result.tables {
+        sheet.plain_table(table);
+    }
+    match &result.comparison {
+        Some(other) => comparison(&mut sheet, &result.metrics, other),
+        None => metrics(&mut sheet, &result.metrics),
+    }
+    absent_metrics(&mut sheet, &result.metrics);
+    settings(&mut sheet, &result.settings);
+    if !result.command.is_empty() {
+        sheet.heading("Repeat this run");
+        sheet.code(&result.command);
+    }
+    sheet.finish()
+}
+
+fn provenance(sheet: &mut Sheet, result: &ScenarioResult) {
+    let (from, seed) = (&result.provenance, result.seed.to_string());
+    let facts = [
+        ("Controller", &from.controller),
+        ("Controller hash", &from.controller_hash),
+        ("Trace hash", &result.trace_hash),
+        ("Vehicle", &from.vehicle),
+        ("Tyre", &from.tyre),
+        ("Model", &from.model),
+        ("Road", &from.road),
+        ("Seed", &seed),
+    ];
+    let given = facts.into_iter().filter(|(_, value)| !value.is_empty());
+    sheet.facts(given.map(|(name, value)| (name, value.into())));
+}
+
+fn problems(sheet: &mut Sheet, result: &ScenarioResult) {
+    let problems = result.first_problems(MOST_PROBLEMS);
+    if !problems.is_empty() {
+        sheet.callout(result.verdict.tone(), &problems.join("\n"));
+    }
+}
+
+fn key_metrics(sheet: &mut Sheet, result: &ScenarioResult) {
+    let tile = |metric: &Metric| Tile {
+        label: label_of(&metric.name),
+        value: metric.text().unwrap_or_default(),
+        remark: (result.comparison.as_ref())
+            .map(|other| format!("{}: {}", other.label, other.text_of(&metric.name)))
+            .unwrap_or_default(),
+    };
+    sheet.tiles(
+        &result
+            .key_metrics(KEY_METRICS)
+            .into_iter()
+            .map(tile)
+            .collect::<Vec<_>>(),
+    );
+}
+
+fn checks(sheet: &mut Sheet, result: &ScenarioResult) {
+    if result.checks.is_empty() {
+        return;
+    }
+    let row = |check: &CheckResult| {
+        let verdict = result.verdict_of(check);
+        let status = match (verdict, check.status) {
+            (Verdict::Error | Verdict::NotApplicable, _) => Cell::toned("not judged", Tone::Muted),
+            (_, CheckStatus::NotTriggered) => {
+                Cell::toned("FAIL", Tone::Bad).with_detail(check.status.as_str())
+            }
+            _ => Cell::toned(verdict.as_str().to_uppercase(), verdict.tone()),
+        };
+        let asked = Some(&check.asked).filter(|&asked| !asked.is_empty() && *asked != check.name);
+        let detail: Vec<&str> = asked
+            .into_iter()
+            .chain(&check.reason)
+            .map(String::as_str)
+            .collect();
+        let margin_tone = if verdict == Verdict::Fail {
+            Tone::Bad
+        } else {
+            Tone::Plain
+        };
+        vec![
+            status,
+            Cell::from(&check.name).with_detail(detail.join("\n")),
+            check.requirement.clone().unwrap_or_default().into(),
+            Cell::toned(check.source.clone().unwrap_or_default(), Tone::Muted),
+            check.value_text().into(),
+            check.limit_text().into(),
+            Cell::toned(check.margin_text(), margin_tone),
+            check
+                .first_violation_s
+                .map(|time_s| quantity(time_s, "s"))
+                .unwrap_or_default()
+                .into(),
+        ]
+    };
+    let mut checks: Vec<&CheckResult> = result.checks.iter().collect();
+    checks.sort_by_key(|check| result.verdict_of(check) != Verdict::Fail);
+    let passed = checks
+        .iter()
+        .filter(|check| result.verdict_of(check) == Verdict::Pass)
+        .count();
+    sheet.heading(&format!("Checks: {passed} of {} passed", checks.len()));
+    let columns = [
+        ("Result", Left),
+        ("Check", Left),
+        ("Requirement", Left),
+        ("Source", Left),
+        ("Value", Right),
+        ("Limit", Right),
+        ("Margin", Right),
+        ("First violated", Right),
+    ];
+    sheet.table(&columns, &checks.into_iter().map(row).collect::<Vec<_>>());
+}
+
+fn change_cell(change: Change, worse: Tone) -> Cell {
+    let tone = match change {
+        Change::Worse => worse,
+        Change::Better => Tone::Good,
+        Change::Unchanged => Tone::Muted,
+    };
+    Cell::toned(change.as_str(), tone)
+}
+
+fn baseline(sheet: &mut Sheet, metrics: &[BaselineMetric]) {
+    let row = |metric: &BaselineMetric| {
+        let (unit, [was, now]) = (unit_of(&metric.name), metric.means());
+        let means = metric.current_mean.zip(metric.baseline_mean);
+        vec![
+            Cell::from(&metric.name),
+            was.into(),
+            now.into(),
+            means
+                .map(|(now, was)| signed(now - was, unit))
+                .unwrap_or_default()
+                .into(),
+            quantity(metric.allowed_change, unit).into(),
+            change_cell(metric.change, Tone::Bad),
+        ]
+    };
+    let mut metrics: Vec<&BaselineMetric> = metrics.iter().collect();
+    metrics.sort_by_key(|metric| metric.change as u8);
+    sheet.heading("Against the baseline");
+    let columns = [
+        ("Metric", Left),
+        ("Baseline mean", Right),
+        ("Mean now", Right),
+        ("Change", Right),
+        ("Allowed", Right),
+        ("Result", Right),
+    ];
+    sheet.table(&columns, &metrics.into_iter().map(row).collect::<Vec<_>>());
+}
+
+fn reference_stops(sheet: &mut Sheet, stops: &[ReferenceStop]) {
+    let Some(ours) = stops.first() else {
+        return;
+    };
+    let caption = |index, stop: &ReferenceStop| {
+        let distance = quantity(stop.distance_m, "m");
+        match 100.0 * (stop.distance_m / ours.distance_m - 1.0) {
+            percent if index > 0 && percent.is_finite() => format!("{distance} ({percent:+.1} %)"),
+            _ => distance,
+        }
+    };
+    let bars = (stops.iter().enumerate())
+        .map(|(index, stop)| (stop.label.as_str(), stop.distance_m, caption(index, stop)));
+    sheet.heading("Stopping distance");
+    sheet.bars(&bars.collect::<Vec<_>>());
+}
+
+fn comparison(sheet: &mut Sheet, metrics: &[Metric], other: &Comparison) {
+    let row = |metric: &Metric| {
+        let (difference, change) = other.difference(metric).unwrap_or_default();
+        vec![
+            Cell::from(&metric.name),
+            metric.text().unwrap_or("absent".to_owned()).into(),
+            other.text_of(&metric.name).into(),
+            difference.into(),
+            change
+                .map(|change| change_cell(change, Tone::Warning))
+                .unwrap_or_default(),
+        ]
+    };
+    let on_either_side = |metric: &&Metric| {
+        metric.value.is_ok() || crate::metric::value_of(&other.metrics, &metric.name).is_some()
+    };
+    sheet.heading(&format!("Against {} ({})", other.label, other.verdict));
+    let columns = [
+        ("Metric", Left),
+        ("This run", Right),
+        (&other.label, Right),
+        ("Difference", Right),
+        ("This side is", Right),
+    ];
+    sheet.table(
+        &columns,
+        &metrics
+            .iter()
+            .filter(on_either_side)
+            .map(row)
+            .collect::<Vec<_>>(),
+    );
+    if let Some(pairs) = other
+        .differences
+        .iter()
+        .map(|d| d.pairs)
+        .max()
+        .filter(|&pairs| pairs > 1)
+    {
+        sheet.remark(&format!(
+            "Values are at this run's seed. Differences with ± are means paired over up to {}, \
+             with 95 % confidence intervals.",
+            counted(pairs, "seed")
+        ));
+    }
+}
+
+fn metrics(sheet: &mut Sheet, metrics: &[Metric]) {
+    if !metrics.is_empty() {
+        sheet.heading("Metrics");
+        sheet.facts(
+            metrics
+                .iter()
+                .filter_map(|m| Some((m.name.as_str(), m.text()?.into()))),
+        );
+    }
+}
+
+fn absent_metrics(sheet: &mut Sheet, metrics: &[Metric]) {
+    let mut by_reason: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    for metric in metrics {
+        if let Err(reason) = &metric.value {
+            by_reason.entry(reason).or_default().push(&metric.name);
+        }
+    }
+    let lines = by_reason
+        .iter()
+        .map(|(reason, names)| format!("No {}: {reason}", names.join(", ")));
+    sheet.remark(&lines.collect::<Vec<_>>().join("\n"));
+}
+
+fn settings(sheet: &mut Sheet, settings: &[Setting]) {
+    if settings.is_empty() {
+        return;
+    }
+    let value = |setting: &Setting| match setting.inherited {
+        true => Cell::toned(format!("{} †", setting.value), Tone::Muted),
+        false => Cell::from(&setting.value),
+    };
+    sheet.heading("Settings");
+    sheet.facts(
+        settings
+            .iter()
+            .map(|setting| (setting.key.as_str(), value(setting))),
+    );
+    if settings.iter().any(|setting| setting.inherited) {
+        sheet.remark("† Inherited from a preset.");
+    }
+}
