@@ -1,1 +1,44 @@
-//! Scenario format and built-in library of the brakebench test bench.
+//! The scenario format of the brakebench test bench, and its built-in library.
+//!
+//! [`load`] turns targets and [`Overrides`] into [`Loaded`] scenarios. Each holds a [`Scenario`]:
+//! a plain value with every default resolved and every range checked, which names no files.
+//!
+//! ```
+//! use brakebench_scenarios::{Overrides, load_one};
+//!
+//! let wet = load_one("abs/wet-80", &Overrides::default())?;
+//! let slower = wet.with(&["driver.speed_kph=60"])?;
+//! assert_eq!(slower.scenario.driver.speed_kph, 60.0);
+//! # Ok::<(), brakebench_scenarios::Error>(())
+//! ```
+
+mod error;
+mod format;
+mod input;
+mod library;
+mod loaded;
+mod suggest;
+mod target;
+mod text;
+mod tir;
+
+pub use error::{Error, Origin};
+pub use format::{
+    Scenario,
+    actuator::Modulator,
+    check::{Check, Condition},
+    driver::Driver,
+    keys::Rig,
+    profile::{Profile, Shape, Waveform},
+    road::{PatchSpec, RoadSpec, SurfaceSpec},
+    scenario::Controller,
+    sensors::{Channel, Sensors, WheelSpeed},
+    tyre::{TyreModel, TyreSpec},
+    vehicle::Nameplate,
+};
+pub use library::{BuiltIn, built_ins, vehicle_presets};
+pub use loaded::{Loaded, Overrides, load_tyre};
+pub use suggest::did_you_mean;
+pub use target::{load, load_one};
+pub use text::{MAX_FILE_BYTES, read_text};
+pub use tir::{parse_tir, read_tir};

@@ -1,0 +1,161 @@
+//! Where a value came from, and errors that say so.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+/// The most of a user's line or value that a message repeats.
+const EXCERPT_CHARS: usize = 120;
+
+/// What kind of text a value was read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// A user's file; the source's name is its path.
+    File,
+    /// A scenario of the built-in library.
+    BuiltIn,
+    /// A built-in vehicle.
+    Preset,
+    /// A command-line option, whose paths start at the working folder.
+    Option,
+    /// A serialised scenario, which may name no files.
+    Value,
+}
+
+#[derive(Debug)]
+struct Source {
+    kind: Kind,
+    name: PathBuf,
+    text: String,
+}
+
+/// A place in a file, or a command-line option. Displays as `file:line` or as the option.
+#[derive(Clone)]
+pub struct Origin {
+    source: Arc<Source>,
+    offset: Option<usize>,
+}
+
+impl Origin {
+    /// The whole of a text.
+    pub(crate) fn new(kind: Kind, name: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        let (name, text) = (name.into(), text.into());
+        Self {
+            source: Arc::new(Source { kind, name, text }),
+            offset: None,
+        }
+    }
+
+    /// A byte of the same text.
+    pub(crate) fn at(&self, offset: usize) -> Self {
+        Self {
+            source: Arc::clone(&self.source),
+            offset: Some(offset),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.source.kind
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// The user's file, if it is one.
+    pub fn file(&self) -> Option<&Path> {
+        (self.kind() == Kind::File).then_some(&self.source.name)
+    }
+
+    /// The line, counted from 1. An option or a whole file has none.
+    pub fn line(&self) -> Option<usize> {
+        let offset = self.offset.filter(|_| self.kind() != Kind::Option)?;
+        // An error at the very end belongs to the last line, not to an empty one after it.
+        let text = self.text().trim_end().as_bytes();
+        let before = &text[..offset.min(text.len())];
+        Some(1 + before.iter().filter(|&&byte| byte == b'\n').count())
+    }
+
+    /// An error at this place.
+    pub fn error(&self, cause: impl Into<String>) -> Error {
+        Error {
+            origin: Some(self.clone()),
+            cause: cause.into(),
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.source.name.to_string_lossy();
+        match self.kind() {
+            Kind::BuiltIn | Kind::Preset => write!(f, "built-in {name}")?,
+            Kind::Option => f.write_str(&excerpt(&name))?,
+            Kind::File | Kind::Value => f.write_str(&printable(&name))?,
+        }
+        self.line().map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Bad input. Displays as `file:line: cause`, with the offending line beneath.
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// Where, if anywhere in particular.
+    pub origin: Option<Origin>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl Error {
+    /// An error that belongs to no file.
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self {
+            origin: None,
+            cause: cause.into(),
+        }
+    }
+
+    /// An error about a whole file.
+    pub fn in_file(path: &Path, cause: impl Into<String>) -> Self {
+        Origin::new(Kind::File, path, "").error(cause)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = printable(&self.cause);
+        let Some(origin) = &self.origin else {
+            return f.write_str(&cause);
+        };
+        write!(f, "{origin}: {cause}")?;
+        if let Some(line) = origin.line()
+            && let Some(text) = origin.text().lines().nth(line - 1)
+        {
+            write!(f, "\n{line:>5} | {}", excerpt(text.trim()))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Keeps a user's text from driving the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// The start of a user's text, fit for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT_CHARS) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
+    }
+}

@@ -1,0 +1,18 @@
+//! The scenario format: one module per table, with each key's type, default and range.
+
+#[macro_use]
+pub(crate) mod keys;
+
+pub(crate) mod actuator;
+pub(crate) mod check;
+pub(crate) mod driver;
+pub(crate) mod formula;
+pub(crate) mod profile;
+pub(crate) mod road;
+pub(crate) mod scenario;
+pub(crate) mod sensors;
+pub(crate) mod tyre;
+pub(crate) mod vehicle;
+mod write;
+
+pub use scenario::Scenario;

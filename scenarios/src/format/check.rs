@@ -1,0 +1,156 @@
+//! `[[check]]`.
+
+use super::{
+    keys::{ANY, Field, Key, Keys, Section},
+    scenario::MAX_TIME_S,
+};
+use crate::{
+    Error, did_you_mean,
+    input::tree::{Node, Value},
+};
+
+/// The most conditions of one check.
+const MAX_CONDITIONS: usize = 16;
+
+table! {
+    /// Limits on one metric or signal. It has exactly one of the two, and at least one limit.
+    pub struct Check {
+        /// The requirement it verifies.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        requirement: Option<String> = None;
+        /// Where its limits come from: a clause, or `ours`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        source: Option<String> = None;
+        /// A figure of the whole run.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        metric: Option<String> = None;
+        /// A trace column.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        signal: Option<String> = None;
+        /// The least that passes.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min: Option<f64> = None, ANY;
+        /// The most that passes.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max: Option<f64> = None, ANY;
+        /// The longest unbroken violation that passes. Signals only.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tolerate_s: Option<f64> = None, 0.0..=MAX_TIME_S;
+        /// The signal must come inside its limits this soon after each onset of `when`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        within_s: Option<f64> = None, 0.0..=MAX_TIME_S;
+        /// The signal is judged while all of these hold.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        when: Vec<Condition> = Vec::new();
+    }
+    also {
+        /// Unique in its scenario; the metric's or signal's name unless given.
+        name: String = String::new();
+    }
+}
+
+table! {
+    /// Holds while a signal is above one value, below another, or both.
+    pub struct Condition {
+        /// A trace column.
+        signal: String = String::new();
+        /// It must be more than this.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        above: Option<f64> = None, ANY;
+        /// It must be less than this.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        below: Option<f64> = None, ANY;
+    }
+}
+
+impl Check {
+    fn validate(&self, keys: &Keys<'_>, earlier: &[Self]) -> Result<(), Error> {
+        let refuse = |culprits: &[&str], fault: &str| {
+            Err(keys.error(culprits, format!("the check `{}` {fault}", self.name)))
+        };
+        keys.either(&["metric"], &["signal"])?;
+        if self.metric.is_none() && self.signal.is_none() {
+            let hint = did_you_mean(&self.name, earlier.iter().map(|check| &check.name));
+            return refuse(
+                &[],
+                &format!("is new, and has no `metric` or `signal`{hint}"),
+            );
+        }
+        match (self.min, self.max) {
+            (None, None) => return refuse(&[], "has no limit; give `min`, `max` or both"),
+            (Some(min), Some(max)) if min > max => {
+                let fault = format!("can never pass: `min` {min} is above `max` {max}");
+                return refuse(&["min", "max"], &fault);
+            }
+            _ => {}
+        }
+        let mut timing = ["when", "tolerate_s", "within_s"].into_iter();
+        if let Some(key) = timing.find(|key| self.metric.is_some() && keys.table.has(key)) {
+            return refuse(
+                &[key],
+                &format!("is on a metric, but `{key}` needs a `signal`"),
+            );
+        }
+        if self.within_s.is_some() && self.when.is_empty() {
+            return refuse(&["within_s"], "needs a `when` for `within_s` to count from");
+        }
+        Ok(())
+    }
+}
+
+impl Field for Vec<Check> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        for (name, entry) in &Keys::of(node, key)?.table.0 {
+            let mut keys = Keys::of(entry, key.child(name))?;
+            let mut check = Check {
+                name: name.clone(),
+                ..Check::default()
+            };
+            check.read_keys(&mut keys)?;
+            keys.finish()?;
+            check.validate(&keys, self)?;
+            self.push(check);
+        }
+        Ok(())
+    }
+}
+
+impl Section for Condition {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        self.read_keys(keys)?;
+        keys.finish()?;
+        let fault = match (self.above, self.below) {
+            _ if self.signal.is_empty() => "needs a `signal`",
+            (None, None) => "needs `above`, `below` or both",
+            (Some(above), Some(below)) if above >= below => {
+                "can never hold: `above` must be less than `below`"
+            }
+            _ => return Ok(()),
+        };
+        Err(keys.error(&[], format!("`{}` {fault}", keys.key)))
+    }
+}
+
+impl Field for Vec<Condition> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        let entries = match &node.value {
+            Value::Table(_) => std::slice::from_ref(node),
+            Value::List(entries) if entries.len() <= MAX_CONDITIONS => entries,
+            _ => {
+                let form =
+                    format!("`{{ signal, above, below }}` or up to {MAX_CONDITIONS} of them");
+                return Err(node.expected(key, &form));
+            }
+        };
+        for entry in entries {
+            let mut condition = Condition::default();
+            Field::read(&mut condition, entry, key, &())?;
+            self.push(condition);
+        }
+        Ok(())
+    }
+}

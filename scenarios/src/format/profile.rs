@@ -1,0 +1,227 @@
+//! A driver's input against time.
+
+use std::f64::consts::TAU;
+
+use serde::Serialize;
+
+use super::{
+    keys::{Field, Key, Keys, Range, number, points},
+    scenario::MAX_TIME_S,
+};
+use crate::{
+    Error,
+    input::tree::{Node, Value},
+};
+
+/// An hour at 50 samples a second fits.
+const MAX_POINTS: usize = 200_000;
+
+const TIME_S: Range = 0.0..=MAX_TIME_S;
+const FREQUENCY_HZ: Range = 0.001..=50.0;
+
+/// A value against time.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Profile {
+    /// The same throughout.
+    Constant(f64),
+    /// `[time_s, value]` with rising times: linear between, held outside.
+    Points(Vec<[f64; 2]>),
+    /// A standard test input.
+    Waveform(Waveform),
+}
+
+/// A standard test input. It is 0 before its start.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Waveform {
+    /// Its form.
+    #[serde(flatten)]
+    pub shape: Shape,
+    /// Its first peak, in the unit of the key that holds it.
+    pub amplitude: f64,
+    /// When it starts.
+    pub start_s: f64,
+}
+
+/// The form of a [`Waveform`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "shape", rename_all = "kebab-case")]
+pub enum Shape {
+    /// Rises linearly, then holds.
+    Step {
+        /// How long it rises.
+        rise_s: f64,
+    },
+    /// A sine, then 0.
+    Sine {
+        /// Its frequency.
+        frequency_hz: f64,
+        /// How many periods it lasts; without, to the end of the run.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cycles: Option<f64>,
+    },
+    /// A sine whose frequency changes linearly with time, then 0.
+    Sweep {
+        /// The first frequency.
+        from_hz: f64,
+        /// The last frequency.
+        to_hz: f64,
+        /// How long it lasts.
+        duration_s: f64,
+    },
+    /// One period of a sine, held at its second peak (FMVSS 126 S7.9).
+    SineWithDwell {
+        /// The sine's frequency.
+        frequency_hz: f64,
+        /// How long it is held.
+        dwell_s: f64,
+    },
+}
+
+impl Profile {
+    /// The value at `time_s`.
+    #[inline]
+    pub fn at(&self, time_s: f64) -> f64 {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Points(points) => interpolate(points, time_s),
+            Self::Waveform(wave) if time_s < wave.start_s => 0.0,
+            Self::Waveform(wave) => wave.amplitude * wave.shape.at(time_s - wave.start_s),
+        }
+    }
+
+    /// Whether it is 0 at all times.
+    pub fn is_zero(&self) -> bool {
+        self.start_s().is_none()
+    }
+
+    /// The time up to which it stays 0, or `None` if it always does.
+    pub fn start_s(&self) -> Option<f64> {
+        match self {
+            Self::Constant(value) => (*value != 0.0).then_some(0.0),
+            Self::Points(points) => {
+                let first = points.iter().position(|[_, value]| *value != 0.0)?;
+                Some(first.checked_sub(1).map_or(0.0, |before| points[before][0]))
+            }
+            Self::Waveform(wave) => (wave.amplitude != 0.0).then_some(wave.start_s),
+        }
+    }
+}
+
+fn interpolate(points: &[[f64; 2]], time_s: f64) -> f64 {
+    let (past, future) = points.split_at(points.partition_point(|[at_s, _]| *at_s <= time_s));
+    match (past.last(), future.first()) {
+        (Some([from_s, from]), Some([to_s, to])) => {
+            from + (to - from) * ((time_s - from_s) / (to_s - from_s))
+        }
+        (Some([_, held]), None) | (None, Some([_, held])) => *held,
+        (None, None) => 0.0,
+    }
+}
+
+impl Shape {
+    /// The value for an amplitude of 1, `time_s` after the start.
+    fn at(self, time_s: f64) -> f64 {
+        let sine = |turns: f64| libm::sin(TAU * turns);
+        match self {
+            Self::Step { rise_s } if time_s < rise_s => time_s / rise_s,
+            Self::Step { .. } => 1.0,
+            Self::Sine {
+                frequency_hz,
+                cycles,
+            } => match frequency_hz * time_s {
+                turns if cycles.is_none_or(|cycles| turns < cycles) => sine(turns),
+                _ => 0.0,
+            },
+            Self::Sweep { duration_s, .. } if time_s >= duration_s => 0.0,
+            Self::Sweep {
+                from_hz,
+                to_hz,
+                duration_s,
+            } => sine(time_s * (from_hz + 0.5 * (to_hz - from_hz) * time_s / duration_s)),
+            Self::SineWithDwell {
+                frequency_hz,
+                dwell_s,
+            } => {
+                const SECOND_PEAK: f64 = 0.75;
+                let (before, after) = (frequency_hz * time_s, frequency_hz * (time_s - dwell_s));
+                if before < SECOND_PEAK {
+                    sine(before)
+                } else if after < SECOND_PEAK {
+                    -1.0
+                } else if after < 1.0 {
+                    sine(after)
+                } else {
+                    0.0
+                }
+            }
+        }
+    }
+}
+
+type ReadShape = fn(&mut Keys<'_>) -> Result<Shape, Error>;
+
+const SHAPES: [(&str, ReadShape); 4] = [
+    ("step", |keys| {
+        let rise_s = keys.number("rise_s", TIME_S)?.unwrap_or(0.15);
+        Ok(Shape::Step { rise_s })
+    }),
+    ("sine", |keys| {
+        Ok(Shape::Sine {
+            frequency_hz: keys.number("frequency_hz", FREQUENCY_HZ)?.unwrap_or(0.5),
+            cycles: keys.number("cycles", 0.25..=1e6)?,
+        })
+    }),
+    ("sweep", |keys| {
+        Ok(Shape::Sweep {
+            from_hz: keys.number("from_hz", FREQUENCY_HZ)?.unwrap_or(0.2),
+            to_hz: keys.number("to_hz", FREQUENCY_HZ)?.unwrap_or(2.0),
+            duration_s: keys.number("duration_s", 0.1..=MAX_TIME_S)?.unwrap_or(20.0),
+        })
+    }),
+    ("sine-with-dwell", |keys| {
+        Ok(Shape::SineWithDwell {
+            frequency_hz: keys.number("frequency_hz", FREQUENCY_HZ)?.unwrap_or(0.7),
+            dwell_s: keys.number("dwell_s", TIME_S)?.unwrap_or(0.5),
+        })
+    }),
+];
+
+fn read_waveform(keys: &mut Keys<'_>, range: &Range) -> Result<Waveform, Error> {
+    let key = keys.key;
+    let Some((name, read_shape)) = keys.choice("shape", &SHAPES)? else {
+        let hint = crate::did_you_mean("", SHAPES.map(|(name, _)| name));
+        return Err(keys.error(&[], format!("`{key}` needs a `shape`{hint}")));
+    };
+    let shape = read_shape(keys)?;
+    let amplitude = keys.number("amplitude", range.clone())?;
+    let start_s = keys.number("start_s", TIME_S)?.unwrap_or(1.0);
+    keys.finish()?;
+    let amplitude =
+        amplitude.ok_or_else(|| keys.error(&[], format!("`{key}` needs an `amplitude`")))?;
+    if !matches!(shape, Shape::Step { .. }) && !range.contains(&-amplitude) {
+        let cause = format!("`{key}` cannot be negative, so it cannot follow a {name}");
+        return Err(keys.error(&["shape"], cause));
+    }
+    Ok(Waveform {
+        shape,
+        amplitude,
+        start_s,
+    })
+}
+
+impl Field for Profile {
+    type Rule = Range;
+
+    fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
+        *self = match node.value {
+            Value::List(_) => {
+                let columns = [("time_s", &TIME_S), ("value", range)];
+                Self::Points(points(node, key, columns, MAX_POINTS)?)
+            }
+            Value::Table(_) => Self::Waveform(read_waveform(&mut Keys::of(node, key)?, range)?),
+            _ => Self::Constant(number(node, key, range)?),
+        };
+        Ok(())
+    }
+}

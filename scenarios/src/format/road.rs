@@ -1,0 +1,191 @@
+//! `[road]` and `[[road.patch]]`.
+
+use brakebench_plant::{Patch, Road, Surface};
+use serde::{Serialize, Serializer, ser::SerializeMap};
+
+use super::keys::{Field, Key, Keys, Section, number};
+use crate::{
+    Error, did_you_mean,
+    input::tree::{Node, Value},
+};
+
+/// Every wheel is tested against every patch at every step.
+const MAX_PATCHES: usize = 256;
+
+/// Farther than an hour at top speed.
+const FARTHEST_M: f64 = 1e9;
+
+table! {
+    /// The `[road]` table.
+    pub struct RoadSpec {
+        /// Rise over run along world x, times 100.
+        grade_percent: f64 = 0.0, -100.0..=100.0;
+        /// Density of the air.
+        air_density_kgpm3: f64 = 1.2, 0.0..=2.0;
+        /// The `[[road.patch]]` tables. Later ones win.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        patch: Vec<PatchSpec> = Vec::new();
+    }
+    also {
+        /// What lies outside every patch.
+        #[serde(flatten)]
+        surface: SurfaceSpec = SurfaceSpec::default();
+    }
+}
+
+table! {
+    /// A rectangle of another surface, in world coordinates.
+    pub struct PatchSpec {
+        /// From and to along x; unbounded if absent.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        x_m: Option<[f64; 2]> = None;
+        /// From and to along y; unbounded if absent.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        y_m: Option<[f64; 2]> = None;
+    }
+    also {
+        /// Unique on its road.
+        name: String = String::new();
+        /// What it is made of.
+        #[serde(flatten)]
+        surface: SurfaceSpec = SurfaceSpec::default();
+    }
+}
+
+/// A surface, by name or by its figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SurfaceSpec {
+    /// Its name, unless `mu` was given.
+    pub name: Option<&'static str>,
+    /// Its figures.
+    pub values: Surface,
+}
+
+impl RoadSpec {
+    pub(crate) fn build(&self) -> Road {
+        const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+        let patches = self.patch.iter().map(|patch| Patch {
+            surface: patch.surface.values,
+            x_m: patch.x_m.unwrap_or(UNBOUNDED),
+            y_m: patch.y_m.unwrap_or(UNBOUNDED),
+        });
+        Road {
+            surface: self.surface.values,
+            patches: patches.collect(),
+            grade_percent: self.grade_percent,
+            air_density_kgpm3: self.air_density_kgpm3,
+        }
+    }
+}
+
+impl Section for RoadSpec {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        self.surface.read_keys(keys)?;
+        self.read_keys(keys)
+    }
+}
+
+impl Default for SurfaceSpec {
+    fn default() -> Self {
+        let (name, values) = Surface::NAMED[0];
+        let name = Some(name);
+        Self { name, values }
+    }
+}
+
+impl SurfaceSpec {
+    fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        if let Some((name, values)) = keys.choice("surface", &Surface::NAMED)? {
+            (self.name, self.values) = (Some(name), values);
+        }
+        read_fields!(
+            keys,
+            &mut self.values,
+            Surface {
+                mu: 0.01..=3.0,
+                stiffness: 0.01..=10.0,
+                plough: 0.0..=2.0,
+            }
+        );
+        if keys.table.has("mu") {
+            self.name = None;
+        }
+        keys.either(&["surface"], &["mu"])
+    }
+}
+
+/// A named surface keeps its own figures to itself, so that editing the name changes them all.
+impl Serialize for SurfaceSpec {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let named = Surface::NAMED
+            .into_iter()
+            .find(|(name, _)| Some(*name) == self.name);
+        let mut map = serializer.serialize_map(None)?;
+        match (named, self.values.mu) {
+            (Some((name, _)), _) => map.serialize_entry("surface", name)?,
+            (None, Some(mu)) => map.serialize_entry("mu", &mu)?,
+            (None, None) => {}
+        }
+        if named.is_none_or(|(_, own)| own.stiffness != self.values.stiffness) {
+            map.serialize_entry("stiffness", &self.values.stiffness)?;
+        }
+        if named.is_none_or(|(_, own)| own.plough != self.values.plough) {
+            map.serialize_entry("plough", &self.values.plough)?;
+        }
+        map.end()
+    }
+}
+
+impl Field for Vec<PatchSpec> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        for (name, entry) in &Keys::of(node, key)?.table.0 {
+            if self.len() == MAX_PATCHES {
+                let cause = format!("a road may have at most {MAX_PATCHES} patches");
+                return Err(entry.origin.error(cause));
+            }
+            let mut keys = Keys::of(entry, key.child(name))?;
+            let mut patch = PatchSpec {
+                name: name.clone(),
+                ..PatchSpec::default()
+            };
+            patch.surface.read_keys(&mut keys)?;
+            patch.read_keys(&mut keys)?;
+            keys.finish()?;
+            // Most likely a misspelt name, which must not cover the whole road unnoticed.
+            if patch.x_m.is_none() && patch.y_m.is_none() {
+                let hint = did_you_mean(name, self.iter().map(|other| &other.name));
+                let cause = format!("the patch `{name}` is new, and has no `x_m` or `y_m`{hint}");
+                return Err(keys.error(&[], cause));
+            }
+            if !["surface", "mu", "stiffness", "plough"]
+                .iter()
+                .any(|key| keys.table.has(key))
+            {
+                return Err(keys.error(&[], format!("the patch `{name}` needs `surface` or `mu`")));
+            }
+            self.push(patch);
+        }
+        Ok(())
+    }
+}
+
+impl Field for Option<[f64; 2]> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        let ends = match &node.value {
+            Value::List(ends) if ends.len() == 2 => ends,
+            _ => return Err(node.expected(key, "`[from, to]`")),
+        };
+        let end = |index: usize| number(&ends[index], key, &(-FARTHEST_M..=FARTHEST_M));
+        let (from, to) = (end(0)?, end(1)?);
+        if from >= to {
+            let cause = format!("`{key}` must run from low to high, not from {from} to {to}");
+            return Err(node.origin.error(cause));
+        }
+        *self = Some([from, to]);
+        Ok(())
+    }
+}

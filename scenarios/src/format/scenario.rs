@@ -1,0 +1,170 @@
+//! The whole scenario, and the rules that span its tables.
+
+use std::collections::BTreeMap;
+
+use brakebench_plant::{Car, Deviation, Model};
+
+use super::{
+    keys::{ANY, Field, Key, Keys, Section, choose, number},
+    vehicle::check_payload,
+};
+use crate::{
+    Check, Driver, Error, Modulator, Nameplate, Origin, RoadSpec, Sensors, TyreSpec,
+    input::tree::{Node, Table, Value},
+};
+
+/// The longest run, and so the latest time that a key can name.
+pub(crate) const MAX_TIME_S: f64 = 3600.0;
+
+table! {
+    /// One test, with every default resolved and every range checked. It names no files.
+    ///
+    /// It serialises in the shape of a scenario file, and deserialising checks it like one.
+    pub struct Scenario {
+        /// What it does, in one line.
+        description: String = String::new();
+        /// The chassis model.
+        model: Model = Model::Planar;
+        /// The longest the run may take.
+        duration_s: f64 = 30.0, 0.01..=MAX_TIME_S;
+        /// Whether to end once braking has brought the car to rest.
+        stop_at_rest: bool = true;
+        /// The plant's integration step.
+        step_ms: f64 = 1.0, 0.1..=5.0;
+        /// Decides all noise, offsets and gains.
+        seed: u64 = 1, 0..=i64::MAX as u64;
+        /// The nameplate car.
+        vehicle: Nameplate = Nameplate::default();
+        /// How the real car differs from it.
+        deviation: Deviation = Deviation::default();
+        /// The tyre on all wheels.
+        tyre: TyreSpec = TyreSpec::default();
+        /// The road.
+        road: RoadSpec = RoadSpec::default();
+        /// What the driver does.
+        driver: Driver = Driver::default();
+        /// What the controller measures with.
+        sensors: Sensors = Sensors::default();
+        /// What the controller acts through.
+        actuator: Modulator = Modulator::default();
+        /// What the controller is told.
+        controller: Controller = Controller::default();
+        /// The `[[check]]` tables.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        check: Vec<Check> = Vec::new();
+    }
+}
+
+table! {
+    /// The `[controller]` table.
+    pub struct Controller {
+        /// Whether ABS is switched on.
+        abs: bool = true;
+        /// Whether ESC is switched on.
+        esc: bool = true;
+        /// Values by name, in engineering units. Only the controller knows which names exist.
+        calibration: BTreeMap<String, f64> = BTreeMap::new();
+    }
+}
+
+plain_section!(Controller);
+
+impl Scenario {
+    /// What the plant needs, for an integration step of `step_s`.
+    pub fn car(&self, step_s: f64) -> Car {
+        Car {
+            model: self.model,
+            vehicle: self.vehicle.values.clone(),
+            deviation: self.deviation.clone(),
+            tyre: self.tyre.build(&self.vehicle),
+            relaxation: self.tyre.relaxation,
+            road: self.road.build(),
+            actuator: self.actuator.values.clone(),
+            speed_mps: self.driver.speed_kph / 3.6,
+            yaw_rad: self.driver.heading_deg.to_radians(),
+            step_s,
+        }
+    }
+
+    /// Reads merged keys. Errors that belong to no key point at `source`.
+    pub(crate) fn resolve(table: &Table, source: &Origin) -> Result<Self, Error> {
+        let mut keys = Keys::new(table, Key::ROOT, source);
+        let mut scenario = Self::default();
+        // Followed already; it is known here for the sake of suggestions.
+        keys.node("extends");
+        scenario.read_keys(&mut keys)?;
+        keys.finish()?;
+        check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;
+        scenario.check_steering(&keys)?;
+        scenario.check_friction(&keys)?;
+        Ok(scenario)
+    }
+
+    fn check_steering(&self, keys: &Keys<'_>) -> Result<(), Error> {
+        let steering = if self.model != Model::QuarterCar {
+            return Ok(());
+        } else if !self.driver.steering_wheel_deg.is_zero() {
+            "driver.steering_wheel_deg"
+        } else if self.driver.correct_steering {
+            "driver.correct_steering"
+        } else {
+            return Ok(());
+        };
+        let cause = format!("the quarter car cannot steer; `{steering}` needs another `model`");
+        Err(keys.error(&[steering, "model"], cause))
+    }
+
+    fn check_friction(&self, keys: &Keys<'_>) -> Result<(), Error> {
+        if self.tyre.has_friction_limit() {
+            return Ok(());
+        }
+        let patches = self.road.patch.iter();
+        let patches = patches.map(|patch| (format!("road.patch.{}", patch.name), &patch.surface));
+        let mut surfaces = [("road".to_owned(), &self.road.surface)]
+            .into_iter()
+            .chain(patches);
+        let Some((table, _)) = surfaces.find(|(_, spec)| spec.values.mu.is_some()) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "a linear tyre without `tyre.mu` has no friction limit for `{table}` to set; \
+             give `tyre.mu`, or use the surface `as-measured`"
+        );
+        let culprits = [
+            &format!("{table}.mu"),
+            &format!("{table}.surface"),
+            "tyre.model",
+        ];
+        Err(keys.error(&culprits, cause))
+    }
+}
+
+impl Field for Model {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        let models = [
+            ("quarter-car", Self::QuarterCar),
+            ("bicycle", Self::Bicycle),
+            ("planar", Self::Planar),
+        ];
+        *self = choose(node, key, &models)?.1;
+        Ok(())
+    }
+}
+
+/// Calibration values. A switch may be written as `true` or `false`.
+impl Field for BTreeMap<String, f64> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        for (name, node) in &Keys::of(node, key)?.table.0 {
+            let value = match node.value {
+                Value::Bool(on) => f64::from(u8::from(on)),
+                _ => number(node, key.child(name), &ANY)?,
+            };
+            self.insert(name.clone(), value);
+        }
+        Ok(())
+    }
+}

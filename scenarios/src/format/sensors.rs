@@ -1,0 +1,177 @@
+//! `[sensors]`.
+
+use serde::{Serialize, Serializer, ser::SerializeMap};
+
+use super::keys::{Keys, Rig, Section};
+use crate::Error;
+
+/// The key names of a [`Channel`] whose signal is in `$unit`.
+macro_rules! names {
+    ($unit:literal) => {
+        [
+            concat!("noise_", $unit),
+            concat!("offset_", $unit),
+            concat!("bias_", $unit),
+            concat!("resolution_", $unit),
+            "gain_percent",
+            "period_ms",
+            "latency_ms",
+        ]
+    };
+}
+
+table! {
+    /// The `[sensors]` table.
+    pub struct Sensors {
+        /// Factor on every sensor's `noise` and on the tooth error. The harness applies it.
+        noise_scale: f64 = 1.0, 0.0..=100.0;
+        /// All four wheel-speed sensors.
+        wheel_speed: WheelSpeed = WheelSpeed::default();
+        /// In °/s.
+        yaw_rate: Channel = Channel {
+            noise: 0.1,
+            offset: 1.0,
+            gain_percent: 1.5,
+            ..Channel::on_bus(names!("degps"))
+        };
+        /// Longitudinal acceleration, in m/s².
+        ax: Channel = Channel::ACCELEROMETER;
+        /// Lateral acceleration, in m/s².
+        ay: Channel = Channel::ACCELEROMETER;
+        /// In degrees.
+        steering_wheel: Channel = Channel {
+            offset: 2.0,
+            resolution: 0.1,
+            ..Channel::on_bus(names!("deg"))
+        };
+        /// In bar.
+        master_pressure: Channel = Channel {
+            noise: 0.3,
+            ..Channel::exact(names!("bar"))
+        };
+    }
+    also {
+        /// What the values started from.
+        preset: Rig = Rig::Production;
+    }
+}
+
+table! {
+    /// A toothed wheel and the timer that captures its edges.
+    pub struct WheelSpeed {
+        /// Whether the controller gets the true wheel speed in place of the one from edges.
+        exact: bool = false;
+        /// Edges per turn.
+        teeth: u64 = 48, 4..=1024;
+        /// Standard deviation of each edge's place, as a share of the pitch.
+        tooth_error_percent: f64 = 0.3, 0.0..=10.0;
+        /// Step of the capture timer.
+        capture_us: u64 = 1, 1..=1000;
+        /// Standard deviation of white noise added to the speed.
+        noise_mps: f64 = 0.0, 0.0..=10.0;
+        /// Age of a reading when it arrives.
+        latency_ms: f64 = 0.0, 0.0..=1000.0;
+    }
+}
+
+plain_section!(WheelSpeed);
+
+/// The errors and timing of one sensor, in the unit of its signal. Its keys end in that unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    /// Standard deviation of white noise.
+    pub noise: f64,
+    /// Each run draws an offset within plus or minus this.
+    pub offset: f64,
+    /// A fixed offset on top.
+    pub bias: f64,
+    /// The step it is rounded to; 0 for none.
+    pub resolution: f64,
+    /// Each run draws a gain error within plus or minus this.
+    pub gain_percent: f64,
+    /// Time between samples; 0 for every controller tick.
+    pub period_ms: f64,
+    /// Age of a sample when it arrives.
+    pub latency_ms: f64,
+    names: [&'static str; 7],
+}
+
+impl Channel {
+    const ACCELEROMETER: Self = Self {
+        noise: 0.15,
+        offset: 0.25,
+        gain_percent: 1.5,
+        ..Self::on_bus(names!("mps2"))
+    };
+
+    const fn exact(names: [&'static str; 7]) -> Self {
+        Self {
+            noise: 0.0,
+            offset: 0.0,
+            bias: 0.0,
+            resolution: 0.0,
+            gain_percent: 0.0,
+            period_ms: 0.0,
+            latency_ms: 0.0,
+            names,
+        }
+    }
+
+    const fn on_bus(names: [&'static str; 7]) -> Self {
+        Self {
+            period_ms: 10.0,
+            latency_ms: 10.0,
+            ..Self::exact(names)
+        }
+    }
+
+    /// Each key with its value and range.
+    fn fields(&mut self) -> impl Iterator<Item = (&'static str, (&mut f64, super::keys::Range))> {
+        self.names.into_iter().zip([
+            (&mut self.noise, 0.0..=100.0),
+            (&mut self.offset, 0.0..=100.0),
+            (&mut self.bias, -1000.0..=1000.0),
+            (&mut self.resolution, 0.0..=100.0),
+            (&mut self.gain_percent, 0.0..=50.0),
+            (&mut self.period_ms, 0.0..=1000.0),
+            (&mut self.latency_ms, 0.0..=1000.0),
+        ])
+    }
+}
+
+impl Section for Channel {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        self.fields()
+            .try_for_each(|(name, (value, range))| keys.read(name, value, &range))
+    }
+}
+
+impl Serialize for Channel {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.names.len()))?;
+        for (name, (value, _)) in { *self }.fields() {
+            map.serialize_entry(name, value)?;
+        }
+        map.end()
+    }
+}
+
+impl Section for Sensors {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        self.preset = Rig::read(keys)?;
+        if self.preset == Rig::Ideal {
+            self.wheel_speed.exact = true;
+            self.wheel_speed.tooth_error_percent = 0.0;
+            for channel in [
+                &mut self.yaw_rate,
+                &mut self.ax,
+                &mut self.ay,
+                &mut self.steering_wheel,
+                &mut self.master_pressure,
+            ] {
+                *channel = Channel::exact(channel.names);
+            }
+        }
+        self.read_keys(keys)
+    }
+}

@@ -1,0 +1,120 @@
+//! `[vehicle]` and `[deviation]`.
+
+use std::{ops::Deref, sync::LazyLock};
+
+use brakebench_plant::{Deviation, Vehicle};
+use serde::Serialize;
+
+use super::keys::{Keys, Section};
+use crate::{Error, library};
+
+/// Fills in whatever a scenario or a vehicle file leaves out.
+const DEFAULT_PRESET: &str = "sedan";
+
+/// The least distance from the centre of gravity to an axle.
+const MIN_AXLE_DISTANCE_M: f64 = 0.1;
+
+/// The least height of the centre of gravity. At 0 there is no load transfer.
+const MIN_CG_HEIGHT_M: f64 = 0.0;
+
+/// The `[vehicle]` table. It dereferences to its values.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Nameplate {
+    /// For reports: the preset's name or the file's stem, unless given.
+    pub name: String,
+    /// The car.
+    #[serde(flatten)]
+    pub values: Vehicle,
+}
+
+impl Default for Nameplate {
+    fn default() -> Self {
+        static VALUES: LazyLock<Vehicle> = LazyLock::new(|| {
+            let source = library::vehicle(DEFAULT_PRESET).expect("the default is embedded");
+            toml::from_str(source.text()).expect("the default has every key")
+        });
+        Self {
+            name: DEFAULT_PRESET.to_owned(),
+            values: VALUES.clone(),
+        }
+    }
+}
+
+impl Deref for Nameplate {
+    type Target = Vehicle;
+
+    fn deref(&self) -> &Vehicle {
+        &self.values
+    }
+}
+
+impl Section for Nameplate {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        // Its values have been laid under the others already.
+        keys.node("preset");
+        keys.read("name", &mut self.name, &())?;
+        read_fields!(
+            keys,
+            &mut self.values,
+            Vehicle {
+                mass_kg: 50.0..=60_000.0,
+                laden_payload_kg: 0.0..=60_000.0,
+                cg_to_front_m: MIN_AXLE_DISTANCE_M..=10.0,
+                cg_to_rear_m: MIN_AXLE_DISTANCE_M..=10.0,
+                cg_height_m: MIN_CG_HEIGHT_M..=3.0,
+                track_front_m: 0.5..=3.0,
+                track_rear_m: 0.5..=3.0,
+                width_m: 0.5..=4.0,
+                yaw_inertia_kgm2: 10.0..=1e6,
+                wheel_inertia_kgm2: 0.05..=100.0,
+                wheel_radius_m: 0.1..=1.0,
+                steering_ratio: 1.0..=50.0,
+                brake_front_nm_per_bar: 0.0..=2000.0,
+                brake_rear_nm_per_bar: 0.0..=2000.0,
+                front_roll_share: 0.0..=1.0,
+                front_drive_share: 0.0..=1.0,
+                drag_area_m2: 0.0..=15.0,
+                rolling_resistance: 0.0..=0.3,
+            }
+        );
+        Ok(())
+    }
+}
+
+impl Section for Deviation {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        read_fields!(
+            keys,
+            self,
+            Deviation {
+                payload_kg: 0.0..=60_000.0,
+                payload_x_m: -10.0..=10.0,
+                payload_z_m: -3.0..=3.0,
+                pad_friction: 0.0..=3.0,
+            }
+        );
+        Ok(())
+    }
+}
+
+/// Refuses a payload that tips the car. `keys` is the whole scenario.
+pub(crate) fn check_payload(
+    vehicle: &Vehicle,
+    deviation: &Deviation,
+    keys: &Keys<'_>,
+) -> Result<(), Error> {
+    let real = vehicle.with(deviation);
+    if real.cg_to_front_m < MIN_AXLE_DISTANCE_M || real.cg_to_rear_m < MIN_AXLE_DISTANCE_M {
+        let cause = format!(
+            "the payload moves the centre of gravity to {:.2} m behind the front axle; it must \
+             stay between the axles, at least {MIN_AXLE_DISTANCE_M} m from each",
+            real.cg_to_front_m
+        );
+        return Err(keys.error(&["deviation.payload_x_m", "deviation.payload_kg"], cause));
+    }
+    if real.cg_height_m < MIN_CG_HEIGHT_M {
+        let cause = "the payload moves the centre of gravity below the road";
+        return Err(keys.error(&["deviation.payload_z_m", "deviation.payload_kg"], cause));
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! A scenario as TOML and back.
+
+use serde::{Deserialize, Deserializer, de::Error as _};
+use toml::{Table, Value};
+
+use crate::{Origin, Scenario, error::Kind, input::files::Stack, suggest::closest};
+
+impl Scenario {
+    /// A scenario file that loads to an equal value.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("every field has a TOML form")
+    }
+
+    /// Every key of [`Self::to_toml`], dotted as for `--set`.
+    pub(crate) fn keys(&self) -> Vec<String> {
+        let mut keys = Vec::new();
+        let table = Table::try_from(self).expect("every field has a TOML form");
+        collect_keys(&table, "", &mut keys);
+        keys
+    }
+}
+
+fn collect_keys(table: &Table, prefix: &str, keys: &mut Vec<String>) {
+    for (key, value) in table {
+        let named = |entry: &'_ Value| entry.get("name").is_some();
+        match value {
+            Value::Table(inner) => collect_keys(inner, &format!("{prefix}{key}."), keys),
+            Value::Array(entries) if entries.iter().any(named) => {
+                for mut entry in entries.iter().filter_map(Value::as_table).cloned() {
+                    if let Some(Value::String(name)) = entry.remove("name") {
+                        collect_keys(&entry, &format!("{prefix}{key}.{name}."), keys);
+                    }
+                }
+            }
+            _ => keys.push(format!("{prefix}{key}")),
+        }
+    }
+}
+
+/// A hint for a key that is spelt right, but stands in another table than its own.
+pub(crate) fn home_of(name: &str, known_here: &[&str]) -> Option<String> {
+    let alike = closest(name, known_here.iter().copied());
+    if alike.is_some_and(|alike| strsim::damerau_levenshtein(name, alike) <= 2) {
+        return None;
+    }
+    let mut keys = Scenario::default().keys();
+    keys.extend(["extends", "road.mu", "road.stiffness", "tyre.file"].map(str::to_owned));
+    keys.retain(|key| key.rsplit('.').next() == Some(name));
+    let [key] = keys.as_slice() else {
+        return None;
+    };
+    Some(match key.rsplit_once('.') {
+        Some((table, _)) => format!("; it belongs in `[{table}]`, as `{key}`"),
+        None => "; it belongs at the top, above the first table".to_owned(),
+    })
+}
+
+impl<'de> Deserialize<'de> for Scenario {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = Table::deserialize(deserializer)?.to_string();
+        let source = Origin::new(Kind::Value, "scenario", text);
+        let mut stack = Stack::default();
+        let stacked = stack.add_scenario(&source, &source);
+        let scenario = stacked.and_then(|()| Self::resolve(&stack.keys, &source));
+        scenario.map_err(|error| D::Error::custom(error.cause))
+    }
+}

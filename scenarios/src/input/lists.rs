@@ -1,0 +1,170 @@
+//! Gives a layer one spelling, so that merging and dotted keys need no special cases.
+//!
+//! Lists of checks and patches become tables keyed by name.
+
+use std::mem;
+
+use super::tree::{MAX_KEYS, Node, Table, Value};
+use crate::{Error, did_you_mean};
+
+/// A list of tables whose entries merge by name.
+struct NamedList {
+    /// The table that holds it.
+    parent: &'static [&'static str],
+    key: &'static str,
+    /// An entry without a name is named after the first of these that it has, else after `key`.
+    named_after: &'static [&'static str],
+}
+
+const NAMED_LISTS: [NamedList; 2] = [
+    NamedList {
+        parent: &[],
+        key: "check",
+        named_after: &["metric", "signal"],
+    },
+    NamedList {
+        parent: &["road"],
+        key: "patch",
+        named_after: &[],
+    },
+];
+
+/// Respells `layer`. Entries without a name get one that no table of `earlier` uses.
+pub(crate) fn normalise(layer: &mut Table, earlier: &[&Table]) -> Result<(), Error> {
+    for list in &NAMED_LISTS {
+        list.key_by_name(layer, earlier)?;
+    }
+    if let Some(calibration) = layer.table_mut(&["controller", "calibration"]) {
+        let mut flat = Table::default();
+        flatten(mem::take(calibration), "", &mut flat)?;
+        *calibration = flat;
+    }
+    if let Some(coefficients) = layer.table_mut(&["tyre", "coefficients"]) {
+        for (name, node) in mem::take(coefficients).0 {
+            insert_once(coefficients, name.to_uppercase(), node)?;
+        }
+    }
+    Ok(())
+}
+
+/// Takes the entries that say `remove = true` out of `layer`, and their namesakes out of `base`.
+pub(crate) fn remove_entries(base: &mut Table, layer: &mut Table) -> Result<(), Error> {
+    for list in &NAMED_LISTS {
+        let path = list.path();
+        let Some(entries) = layer.table_mut(&path) else {
+            continue;
+        };
+        for (name, mut entry) in mem::take(entries).0 {
+            let Some(flag) = entry.as_table_mut().and_then(|keys| keys.remove("remove")) else {
+                entries.0.push((name, entry));
+                continue;
+            };
+            match flag.value {
+                Value::Bool(false) => entries.0.push((name, entry)),
+                Value::Bool(true) => {
+                    let inherited = base.table_mut(&path);
+                    if inherited.and_then(|table| table.remove(&name)).is_none() {
+                        let known = base.table(&path).into_iter().flat_map(Table::keys);
+                        let (what, hint) = (list.key, did_you_mean(&name, known));
+                        let cause = format!("there is no {what} `{name}` to remove{hint}");
+                        return Err(flag.origin.error(cause));
+                    }
+                }
+                _ => return Err(flag.expected("remove", "true or false")),
+            }
+        }
+    }
+    Ok(())
+}
+
+impl NamedList {
+    fn path(&self) -> Vec<&'static str> {
+        [self.parent, &[self.key]].concat()
+    }
+
+    fn key_by_name(&self, layer: &mut Table, earlier: &[&Table]) -> Result<(), Error> {
+        let parent = layer.table_mut(self.parent);
+        let Some(list) = parent.and_then(|table| table.get_mut(self.key)) else {
+            return Ok(());
+        };
+        let path = self.path();
+        let dotted = path.join(".");
+        let mut entries = match &mut list.value {
+            Value::List(entries) if entries.len() <= MAX_KEYS => mem::take(entries),
+            Value::Table(named) if named.0.iter().all(|(_, node)| node.as_table().is_some()) => {
+                return Ok(());
+            }
+            _ => {
+                return Err(list.origin.error(format!(
+                    "`{dotted}` must be a list of at most {MAX_KEYS} tables: head each with \
+                     `[[{dotted}]]`, or address one as `{dotted}.NAME.KEY`"
+                )));
+            }
+        };
+        let names = entries.iter_mut().map(|entry| take_name(entry, &dotted));
+        let names = names.collect::<Result<Vec<_>, _>>()?;
+        let inherited = earlier.iter().filter_map(|table| table.table(&path));
+        let mut taken: std::collections::HashSet<String> = (inherited.flat_map(Table::keys))
+            .map(str::to_owned)
+            .chain(names.iter().flatten().cloned())
+            .collect();
+        let mut named = Table::default();
+        for (name, entry) in names.into_iter().zip(entries) {
+            let name = name.unwrap_or_else(|| {
+                let stem = self.stem(&entry);
+                let (mut name, mut count) = (stem.to_owned(), 1);
+                while !taken.insert(name.clone()) {
+                    count += 1;
+                    name = format!("{stem}-{count}");
+                }
+                name
+            });
+            insert_once(&mut named, name, entry)?;
+        }
+        list.value = Value::Table(named);
+        Ok(())
+    }
+
+    fn stem<'a>(&self, entry: &'a Node) -> &'a str {
+        let mut keys = self.named_after.iter();
+        let subject = keys.find_map(|key| entry.as_table()?.get(key)?.as_text());
+        subject.unwrap_or(self.key)
+    }
+}
+
+fn take_name(entry: &mut Node, list: &str) -> Result<Option<String>, Error> {
+    let Some(keys) = entry.as_table_mut() else {
+        return Err(entry.expected(list, "a list of tables"));
+    };
+    let Some(node) = keys.remove("name") else {
+        return Ok(None);
+    };
+    match node.as_text() {
+        Some(name) if !name.trim().is_empty() => Ok(Some(name.to_owned())),
+        _ => Err(node.expected(format_args!("{list}.name"), "a name in quotes")),
+    }
+}
+
+/// Joins nested names with dots, so that `a.b = 1` and `"a.b" = 1` are the same.
+fn flatten(table: Table, prefix: &str, flat: &mut Table) -> Result<(), Error> {
+    for (key, node) in table.0 {
+        match node.value {
+            Value::Table(inner) => flatten(inner, &format!("{prefix}{key}."), flat)?,
+            _ => insert_once(flat, format!("{prefix}{key}"), node)?,
+        }
+    }
+    Ok(())
+}
+
+fn insert_once(table: &mut Table, name: String, node: Node) -> Result<(), Error> {
+    if let Some(first) = table.get(&name) {
+        let cause = format!("`{name}` is given twice; the first is at {}", first.origin);
+        return Err(node.origin.error(cause));
+    }
+    if table.0.len() == MAX_KEYS {
+        let cause = format!("a table may have at most {MAX_KEYS} keys");
+        return Err(node.origin.error(cause));
+    }
+    table.0.push((name, node));
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! Laying one set of keys over another, so that a later choice wins cleanly.
+
+use super::tree::{Node, Table, Value};
+
+/// What naming a key in a later layer does to the keys of earlier ones.
+enum Rule {
+    /// A key of either group drops the keys of the other.
+    Rivals(&'static [&'static str], &'static [&'static str]),
+    /// The key drops these.
+    Clears(&'static str, &'static [&'static str]),
+    /// Another value for the key drops all keys but these.
+    Restarts(&'static str, &'static [&'static str]),
+}
+
+use Rule::{Clears, Restarts, Rivals};
+
+const FORMULA: &[&str] = &["file", "coefficients", "version", "side"];
+const BCDE: &[&str] = &[
+    "b",
+    "c",
+    "d",
+    "e",
+    "lateral_b",
+    "lateral_c",
+    "lateral_d",
+    "lateral_e",
+];
+
+/// The rules of the table at `path`.
+fn rules(path: &[&str]) -> &'static [Rule] {
+    match path {
+        ["vehicle" | "sensors" | "actuator"] => &[Restarts("preset", &[])],
+        ["road"] | ["road", "patch", _] => &[
+            Rivals(&["surface"], &["mu"]),
+            Clears("surface", &["stiffness", "plough"]),
+        ],
+        ["tyre"] => &[
+            Restarts("file", &["relaxation"]),
+            Restarts("model", &["relaxation"]),
+            Clears("model", FORMULA),
+            Clears("model", &["name"]),
+            Clears("b", &["name"]),
+            Clears("curve", &["name"]),
+            Rivals(FORMULA, BCDE),
+            Rivals(&["curve"], &["c1", "c2", "c3"]),
+            Rivals(&["points"], &["mu", "peak_slip", "shape"]),
+        ],
+        ["driver", _] => &[Restarts("shape", &["amplitude", "start_s"])],
+        ["check", _] => &[
+            Rivals(&["metric"], &["signal"]),
+            Clears("metric", &["when", "tolerate_s", "within_s"]),
+        ],
+        ["check", _, "when"] => &[Clears("signal", &["above", "below"])],
+        _ => &[],
+    }
+}
+
+/// How far the keys of one layer displace those beneath.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Displace {
+    /// A later layer: every rule applies.
+    Choices,
+    /// One `--set` after another: only a direct rival goes, so their order does not matter otherwise.
+    Rivals,
+    /// Keys beside a file that they modify.
+    Nothing,
+}
+
+/// Lays `layer` over `base`. Tables merge; any other value replaces the one beneath.
+pub(crate) fn merge(base: &mut Table, layer: Table, displace: Displace) {
+    merge_at(base, layer, displace, &[]);
+}
+
+fn merge_at(base: &mut Table, layer: Table, displace: Displace, path: &[&str]) {
+    for rule in rules(path) {
+        match (rule, displace) {
+            (Rivals(..), Displace::Rivals) | (_, Displace::Choices) => rule.apply(base, &layer),
+            _ => {}
+        }
+    }
+    for (key, node) in layer.0 {
+        let Some(earlier) = base.get_mut(&key) else {
+            base.0.push((key, node));
+            continue;
+        };
+        match (&mut earlier.value, node.value) {
+            (Value::Table(inner), Value::Table(later)) => {
+                merge_at(inner, later, displace, &[path, &[&key]].concat());
+                earlier.origin = node.origin;
+            }
+            (_, value) => *earlier = Node::new(value, &node.origin),
+        }
+    }
+}
+
+impl Rule {
+    fn apply(&self, base: &mut Table, layer: &Table) {
+        let mut clear = |triggers: &[&str], keys: &[&str]| {
+            if triggers.iter().any(|key| layer.has(key)) {
+                base.0.retain(|(key, _)| !keys.contains(&key.as_str()));
+            }
+        };
+        match *self {
+            Rivals(one, other) => {
+                clear(one, other);
+                clear(other, one);
+            }
+            Clears(key, keys) => clear(&[key], keys),
+            Restarts(key, kept) => {
+                let choice = |table: &Table| Some(table.get(key)?.as_text()?.to_lowercase());
+                if layer.has(key) && choice(layer) != choice(base) {
+                    base.0.retain(|(key, _)| kept.contains(&key.as_str()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! `--set KEY=VALUE`.
+
+use toml::de::DeValue;
+
+use super::{
+    lists::normalise,
+    merge::{Displace, merge},
+    tree::{Node, Table},
+};
+use crate::{Error, Origin, error::Kind};
+
+/// Far deeper than any key of the format.
+const MAX_KEY_PARTS: usize = 16;
+
+/// One layer from all `settings`, to go over `base`.
+pub(crate) fn layer(settings: &[impl AsRef<str>], base: &Table) -> Result<Table, Error> {
+    let mut layer = Table::default();
+    for setting in settings {
+        let mut keys = parse(setting.as_ref())?;
+        normalise(&mut keys, &[base, &layer])?;
+        merge(&mut layer, keys, Displace::Rivals);
+    }
+    Ok(layer)
+}
+
+fn parse(setting: &str) -> Result<Table, Error> {
+    let origin = Origin::new(Kind::Option, format!("--set {setting}"), "");
+    let malformed = || origin.error("expected KEY=VALUE, such as `road.mu=0.4`");
+    let (key, text) = setting.split_once('=').ok_or_else(malformed)?;
+    let (path, text) = (split_key(key), text.trim());
+    if path.len() > MAX_KEY_PARTS || path.contains(&"") {
+        return Err(malformed());
+    }
+    if path[0] == "extends" {
+        return Err(origin.error("`extends` can be given only in a file"));
+    }
+    let node = match DeValue::parse(text) {
+        Ok(value) => Node::parsed(&value, &origin)?,
+        Err(error) if text.starts_with(['[', '{', '"', '\'']) => {
+            return Err(origin.error(format!("invalid TOML value: {}", error.message())));
+        }
+        // TOML wants a digit on both sides of the point; people on a command line do not.
+        Err(_) => match text.parse() {
+            Ok(number) => Node::new(super::tree::Value::Float(number), &origin),
+            Err(_) => Node::text(text, &origin),
+        },
+    };
+    Ok(Table::nesting(&path, node))
+}
+
+/// Splits at dots, except between double quotes.
+fn split_key(key: &str) -> Vec<&str> {
+    let mut quoted = false;
+    let parts = key.split(|character| {
+        quoted ^= character == '"';
+        character == '.' && !quoted
+    });
+    parts.map(|part| part.trim().trim_matches('"')).collect()
+}

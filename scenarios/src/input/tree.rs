@@ -1,0 +1,196 @@
+//! TOML values that remember where they were written.
+
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use crate::{Error, Origin, error::excerpt};
+
+/// The most keys in one table, or entries in one list of tables.
+pub(crate) const MAX_KEYS: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub value: Value,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Node>),
+    Table(Table),
+}
+
+/// Keys in the order they were written.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table(pub Vec<(String, Node)>);
+
+impl Node {
+    pub fn new(value: Value, origin: &Origin) -> Self {
+        let origin = origin.clone();
+        Self { value, origin }
+    }
+
+    pub fn text(text: impl Into<String>, origin: &Origin) -> Self {
+        Self::new(Value::Text(text.into()), origin)
+    }
+
+    /// Converts a parsed value whose spans point into `source`.
+    pub fn parsed(parsed: &Spanned<DeValue<'_>>, source: &Origin) -> Result<Self, Error> {
+        let origin = source.at(parsed.span().start);
+        let unreadable = || origin.error("this number cannot be represented");
+        let value = match parsed.get_ref() {
+            DeValue::Boolean(value) => Value::Bool(*value),
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Datetime(time) => Value::Text(time.to_string()),
+            DeValue::Float(number) => {
+                Value::Float(number.as_str().parse().map_err(|_| unreadable())?)
+            }
+            DeValue::Integer(number) => {
+                match i64::from_str_radix(number.as_str(), number.radix()) {
+                    Ok(integer) => Value::Integer(integer),
+                    Err(_) if number.radix() == 10 => {
+                        Value::Float(number.as_str().parse().map_err(|_| unreadable())?)
+                    }
+                    Err(_) => return Err(unreadable()),
+                }
+            }
+            DeValue::Array(items) => {
+                let items = items.iter().map(|item| Self::parsed(item, source));
+                Value::List(items.collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(table) => Value::Table(Table::parsed(table, source)?),
+        };
+        Ok(Self { value, origin })
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_table(&self) -> Option<&Table> {
+        match &self.value {
+            Value::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    pub fn as_table_mut(&mut self) -> Option<&mut Table> {
+        match &mut self.value {
+            Value::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    /// The error for a `key` that holds this where it should hold `what`.
+    pub fn expected(&self, key: impl std::fmt::Display, what: &str) -> Error {
+        let found = match &self.value {
+            Value::Bool(value) => value.to_string(),
+            Value::Integer(value) => value.to_string(),
+            Value::Float(value) => format!("{value:?}").to_lowercase(),
+            Value::Text(text) => format!("the text \"{}\"", excerpt(text)),
+            Value::List(items) => format!("a list of {}", items.len()),
+            Value::Table(_) => "a table".into(),
+        };
+        self.origin
+            .error(format!("`{key}` must be {what}, not {found}"))
+    }
+}
+
+impl Table {
+    /// Parses the whole of `source` as a TOML document.
+    pub fn parse(source: &Origin) -> Result<Self, Error> {
+        let table = DeTable::parse(source.text()).map_err(|error| {
+            let origin = source.at(error.span().map_or(0, |span| span.start));
+            origin.error(format!("invalid TOML: {}", error.message()))
+        })?;
+        Self::parsed(table.get_ref(), source)
+    }
+
+    fn parsed(table: &DeTable<'_>, source: &Origin) -> Result<Self, Error> {
+        let entries = table.iter().enumerate().map(|(index, (key, value))| {
+            if index == MAX_KEYS {
+                let origin = source.at(key.span().start);
+                return Err(origin.error(format!("a table may have at most {MAX_KEYS} keys")));
+            }
+            Ok((key.get_ref().to_string(), Node::parsed(value, source)?))
+        });
+        entries.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// A table that holds only `node`, under the tables of `path`.
+    pub fn nesting(path: &[impl AsRef<str>], node: Node) -> Self {
+        let Some((first, rest)) = path.split_first() else {
+            return Self::default();
+        };
+        let node = if rest.is_empty() {
+            node
+        } else {
+            let origin = node.origin.clone();
+            Node::new(Value::Table(Self::nesting(rest, node)), &origin)
+        };
+        Self(vec![(first.as_ref().to_owned(), node)])
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| key.as_str())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let entry = self.0.iter().find(|(name, _)| name == key);
+        entry.map(|(_, node)| node)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        let entry = self.0.iter_mut().find(|(name, _)| name == key);
+        entry.map(|(_, node)| node)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The table at `path`, if all of it is tables.
+    pub fn table(&self, path: &[&str]) -> Option<&Self> {
+        (path.iter()).try_fold(self, |table, key| table.get(key)?.as_table())
+    }
+
+    pub fn table_mut(&mut self, path: &[&str]) -> Option<&mut Self> {
+        (path.iter()).try_fold(self, |table, key| table.get_mut(key)?.as_table_mut())
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Node> {
+        let index = self.keys().position(|name| name == key)?;
+        Some(self.0.remove(index).1)
+    }
+
+    /// Adds `key` unless it is there.
+    pub fn or_insert(&mut self, key: &str, node: Node) {
+        if !self.has(key) {
+            self.0.push((key.to_owned(), node));
+        }
+    }
+
+    /// The node at a dotted key. Names may hold dots, and a number picks an item of a list.
+    pub fn find(&self, dotted: &str) -> Option<&Node> {
+        self.get(dotted).or_else(|| {
+            self.0.iter().find_map(|(key, node)| {
+                let rest = dotted.strip_prefix(key.as_str())?.strip_prefix('.')?;
+                let Value::List(items) = &node.value else {
+                    return node.as_table()?.find(rest);
+                };
+                let (index, rest) = rest.split_once('.')?;
+                let item = items.get(index.parse::<usize>().ok()?)?;
+                item.as_table()?.find(rest)
+            })
+        })
+    }
+}

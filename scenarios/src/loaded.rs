@@ -1,0 +1,159 @@
+//! A scenario together with where its keys came from.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use crate::{
+    Error, Origin, Scenario, TyreSpec,
+    error::Kind,
+    input::{
+        files::Stack,
+        setting,
+        tree::{Node, Table},
+    },
+};
+
+/// What the command line lays over every scenario, in the order of these fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Overrides {
+    /// `--vehicle`: a preset or a vehicle file. It replaces the whole `[vehicle]` table.
+    pub vehicle: Option<String>,
+    /// `--tyre`: a `.tir` file, or a TOML file of `[tyre]` keys.
+    pub tyre: Option<PathBuf>,
+    /// `--calibration`: a TOML file of `name = value`.
+    pub calibration: Option<PathBuf>,
+    /// Each `--set`, as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// `--seed`.
+    pub seed: Option<u64>,
+}
+
+impl Overrides {
+    fn apply(&self, stack: &mut Stack) -> Result<(), Error> {
+        let option = |option: &str, path: [&str; 2], value: &str| {
+            let origin = Origin::new(Kind::Option, format!("--{option} {value}"), "");
+            Table::nesting(&path, Node::text(value, &origin))
+        };
+        if let Some(vehicle) = &self.vehicle {
+            stack.keys.remove("vehicle");
+            stack.add(option("vehicle", ["vehicle", "preset"], vehicle))?;
+        }
+        if let Some(tyre) = &self.tyre {
+            stack.add(option("tyre", ["tyre", "file"], &tyre.to_string_lossy()))?;
+        }
+        if let Some(calibration) = &self.calibration {
+            stack.add_calibration(calibration)?;
+        }
+        stack.add(setting::layer(&self.set, &stack.keys)?)?;
+        if let Some(seed) = self.seed {
+            let origin = Origin::new(Kind::Option, format!("--seed {seed}"), "");
+            let seed = i64::try_from(seed)
+                .map_err(|_| origin.error(format!("the seed must be at most {}", i64::MAX)))?;
+            let seed = Node::new(crate::input::tree::Value::Integer(seed), &origin);
+            stack.add(Table::nesting(&["seed"], seed))?;
+        }
+        Ok(())
+    }
+}
+
+/// A resolved scenario with its name and the origin of each key.
+///
+/// Keys are dotted as for `--set`: `road.patch.ice.mu`, `check.NAME.metric`,
+/// `controller.calibration.NAME`. The conditions of a check are `check.NAME.when.0.signal` and on.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// Names its results; unique in a selection, and safe as a relative path.
+    pub id: String,
+    /// The target that selects it alone. Overrides are not part of it.
+    pub target: String,
+    /// The scenario.
+    pub scenario: Scenario,
+    source: Origin,
+    keys: Arc<Table>,
+}
+
+impl Loaded {
+    /// A scenario from TOML text, as if read from the file `name`.
+    pub fn from_toml(name: &str, text: &str, overrides: &Overrides) -> Result<Self, Error> {
+        let source = Origin::new(Kind::File, name, text);
+        let stem = Path::new(name).file_stem().unwrap_or_default();
+        let id = stem.to_string_lossy().into_owned();
+        Self::read(id, name.to_owned(), &source, overrides, &mut Vec::new())
+    }
+
+    /// Adds the vehicle, tyre and calibration files that it reads to `parts`, even if it fails.
+    pub(crate) fn read(
+        id: String,
+        target: String,
+        source: &Origin,
+        overrides: &Overrides,
+        parts: &mut Vec<PathBuf>,
+    ) -> Result<Self, Error> {
+        let mut stack = Stack::default();
+        let stacked = stack.add_scenario(source, source);
+        let stacked = stacked.and_then(|()| overrides.apply(&mut stack));
+        parts.append(&mut stack.parts);
+        stacked?;
+        Ok(Self {
+            id,
+            target,
+            scenario: Scenario::resolve(&stack.keys, source)?,
+            source: source.clone(),
+            keys: Arc::new(stack.keys),
+        })
+    }
+
+    /// The scenario as it was loaded, with further `KEY=VALUE` settings. No file is read again.
+    pub fn with(&self, settings: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let mut stack = Stack::default();
+        stack.keys = Table::clone(&self.keys);
+        stack.add(setting::layer(settings, &self.keys)?)?;
+        Ok(Self {
+            id: self.id.clone(),
+            target: self.target.clone(),
+            scenario: Scenario::resolve(&stack.keys, &self.source)?,
+            source: self.source.clone(),
+            keys: Arc::new(stack.keys),
+        })
+    }
+
+    /// Where `key` was given. A default has no origin.
+    pub fn origin(&self, key: &str) -> Option<&Origin> {
+        // A lone condition need not be written as a list.
+        let lone = || self.keys.find(&key.replace(".when.0.", ".when."));
+        Some(&self.keys.find(key).or_else(lone)?.origin)
+    }
+
+    /// An error at `key`, or else at the nearest table around it, or else at the scenario.
+    pub fn error(&self, key: &str, cause: impl Into<String>) -> Error {
+        let tables = key.rmatch_indices('.').map(|(end, _)| &key[..end]);
+        let origin = [key]
+            .into_iter()
+            .chain(tables)
+            .find_map(|key| self.origin(key));
+        origin.unwrap_or(&self.source).error(cause)
+    }
+
+    /// The keys of [`Scenario::to_toml`] whose value is a default or comes from a preset.
+    pub fn inherited(&self) -> Vec<String> {
+        let mut keys = self.scenario.keys();
+        keys.retain(|key| {
+            self.origin(key)
+                .is_none_or(|origin| origin.kind() == Kind::Preset)
+        });
+        keys
+    }
+}
+
+/// A tyre alone, from a `.tir` file or a TOML file of `[tyre]` keys.
+pub fn load_tyre(path: &Path) -> Result<TyreSpec, Error> {
+    // Names the file plainly if it cannot be read; there is no scenario line to point at.
+    crate::text::open(path)?;
+    let overrides = Overrides {
+        tyre: Some(path.to_owned()),
+        ..Overrides::default()
+    };
+    Ok(Loaded::from_toml("", "", &overrides)?.scenario.tyre)
+}

@@ -1,0 +1,240 @@
+//! Turns targets into scenarios with distinct ids.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{Error, Loaded, Overrides, did_you_mean, input::files::is_toml, library, text};
+
+/// TOML files of other tools, and the project file.
+const NEVER_SCENARIOS: [&str; 3] = ["brakebench.toml", "cargo.toml", "pyproject.toml"];
+
+/// Ids name folders beside these files.
+const RESERVED_IDS: [&str; 6] = [
+    ".",
+    "..",
+    "index.html",
+    "summary.json",
+    "junit.xml",
+    "runs.csv",
+];
+
+enum Choice {
+    BuiltIn(&'static str),
+    File {
+        path: PathBuf,
+        canonical: PathBuf,
+        /// Whether it was only found in a folder, and so may prove to be no scenario.
+        found: bool,
+    },
+}
+
+/// The scenarios that `targets` select, in order and each once; with none, the standard suite.
+///
+/// A target is a file, a folder, or a built-in name or group. Nothing is returned unless all load.
+pub fn load(targets: &[impl AsRef<str>], overrides: &Overrides) -> Result<Vec<Loaded>, Error> {
+    let mut choices = Vec::new();
+    if targets.is_empty() {
+        choices.extend(library::STANDARD_SUITE.into_iter().flat_map(built_in));
+    }
+    for target in targets {
+        choices.extend(choose(target.as_ref())?);
+    }
+    let mut seen = HashSet::new();
+    choices.retain(|choice| {
+        seen.insert(match choice {
+            Choice::BuiltIn(name) => PathBuf::from(name),
+            Choice::File { canonical, .. } => canonical.clone(),
+        })
+    });
+
+    let mut parts = Vec::new();
+    let results: Vec<_> = (choices.iter())
+        .map(|choice| choice.read(overrides, &mut parts))
+        .collect();
+    let parts: HashSet<_> = parts.into_iter().collect();
+    let (mut chosen, mut scenarios) = (Vec::new(), Vec::new());
+    for (choice, result) in choices.iter().zip(results) {
+        if !matches!(choice, Choice::File { canonical, found: true, .. } if parts.contains(canonical))
+        {
+            scenarios.push(result.map_err(|error| choice.explain(error))?);
+            chosen.push(choice);
+        }
+    }
+    if scenarios.is_empty() {
+        return Err(Error::new("the targets select no scenario"));
+    }
+    separate_ids(&mut scenarios, &chosen)?;
+    Ok(scenarios)
+}
+
+/// The one scenario that `target` selects.
+pub fn load_one(target: &str, overrides: &Overrides) -> Result<Loaded, Error> {
+    let mut scenarios = load(&[target], overrides)?;
+    match scenarios.len() {
+        1 => Ok(scenarios.remove(0)),
+        count => Err(Error::new(format!(
+            "`{target}` selects {count} scenarios; name one, such as `{}`",
+            scenarios[0].target
+        ))),
+    }
+}
+
+/// What is on disk comes before a built-in of the same name.
+fn choose(target: &str) -> Result<Vec<Choice>, Error> {
+    let path = Path::new(target);
+    if path.exists() && !path.is_dir() {
+        return Ok(vec![Choice::file(path.to_owned(), false)?]);
+    }
+    let mut choices = if path.is_dir() {
+        search(path)?
+    } else {
+        Vec::new()
+    };
+    if choices.is_empty() {
+        choices = built_in(target.trim_end_matches('/'));
+    }
+    if !choices.is_empty() {
+        return Ok(choices);
+    }
+    if path.is_dir() {
+        return Err(Error::in_file(path, "this folder holds no scenario"));
+    }
+    let file = format!("{target}.toml");
+    let hint = if Path::new(&file).is_file() {
+        did_you_mean(target, [file])
+    } else if is_toml(path) {
+        String::new()
+    } else {
+        let names = library::scenario_names();
+        let groups = names
+            .iter()
+            .filter_map(|name| Some(name.split_once('/')?.0));
+        did_you_mean(target, groups.chain(names.iter().copied()))
+    };
+    Err(Error::new(format!(
+        "`{target}` is no file, folder or built-in scenario{hint}"
+    )))
+}
+
+fn built_in(target: &str) -> Vec<Choice> {
+    let selected = library::scenario_names().into_iter().filter(|name| {
+        *name == target
+            || name
+                .split_once('/')
+                .is_some_and(|(group, _)| group == target)
+    });
+    selected.map(Choice::BuiltIn).collect()
+}
+
+fn search(folder: &Path) -> Result<Vec<Choice>, Error> {
+    let visible = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['.', '_'])
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let mut choices = Vec::new();
+    for entry in walk.into_iter().filter_entry(visible) {
+        let entry = entry.map_err(|error| Error::in_file(folder, error.to_string()))?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        let beside = |output| entry.path().with_file_name(output).exists();
+        let is_result = name == "scenario.toml" && (beside("report.svg") || beside("trace.csv"));
+        let is_foreign = NEVER_SCENARIOS.contains(&name.as_str());
+        if entry.file_type().is_file() && is_toml(entry.path()) && !is_result && !is_foreign {
+            choices.push(Choice::file(entry.into_path(), true)?);
+        }
+    }
+    Ok(choices)
+}
+
+impl Choice {
+    fn file(path: PathBuf, found: bool) -> Result<Self, Error> {
+        let canonical = (path.canonicalize())
+            .map_err(|cause| Error::in_file(&path, format!("cannot be read: {cause}")))?;
+        Ok(Self::File {
+            path,
+            canonical,
+            found,
+        })
+    }
+
+    fn read(&self, overrides: &Overrides, parts: &mut Vec<PathBuf>) -> Result<Loaded, Error> {
+        let (source, target) = match self {
+            Self::BuiltIn(name) => {
+                let missing = || Error::new(format!("the built-in `{name}` is not text"));
+                (
+                    library::extendable(name).ok_or_else(missing)?,
+                    (*name).to_owned(),
+                )
+            }
+            Self::File { path, .. } => (text::open(path)?, path.to_string_lossy().into_owned()),
+        };
+        Loaded::read(self.id(0), target, &source, overrides, parts)
+    }
+
+    /// A file's stem, after as many of its `folders` as it has.
+    fn id(&self, folders: usize) -> String {
+        match self {
+            Self::BuiltIn(name) => (*name).to_owned(),
+            Self::File {
+                path, canonical, ..
+            } => {
+                let above = canonical.ancestors().skip(1).filter_map(Path::file_name);
+                let names = path.file_stem().into_iter().chain(above.take(folders));
+                let mut names: Vec<_> = names.map(|name| name.to_string_lossy()).collect();
+                names.reverse();
+                names.join("/")
+            }
+        }
+    }
+
+    /// Says how to keep a file out of its folder's selection, if it looks like no scenario at all.
+    fn explain(&self, mut error: Error) -> Error {
+        if let Self::File {
+            path, found: true, ..
+        } = self
+            && error.origin.as_ref().and_then(|origin| origin.file()) == Some(path)
+            && error.cause.starts_with("unknown key")
+            && !error.cause.contains("did you mean")
+        {
+            error.cause +=
+                " (if this file is no scenario, start its name or its folder's with `_`)";
+        }
+        error
+    }
+}
+
+/// Puts folder names before ids that would share a results folder, even on a case-blind disk.
+fn separate_ids(scenarios: &mut [Loaded], choices: &[&Choice]) -> Result<(), Error> {
+    for folders in 1.. {
+        let mut uses = HashMap::<String, usize>::from(RESERVED_IDS.map(|id| (id.to_owned(), 1)));
+        for loaded in scenarios.iter() {
+            *uses.entry(loaded.id.to_lowercase()).or_default() += 1;
+        }
+        let (mut clash, mut renamed) = (None, false);
+        for (loaded, choice) in scenarios.iter_mut().zip(choices) {
+            if uses[&loaded.id.to_lowercase()] > 1 {
+                let longer = choice.id(folders);
+                renamed |= longer != loaded.id;
+                clash = Some(loaded.target.clone());
+                if !RESERVED_IDS.contains(&loaded.id.to_lowercase().as_str()) {
+                    loaded.id = longer;
+                    continue;
+                }
+                renamed = false;
+                break;
+            }
+        }
+        match clash {
+            None => break,
+            Some(_) if renamed => {}
+            Some(target) => {
+                let cause = "its results would overwrite others of the same name; rename the file";
+                return Err(Error::in_file(Path::new(&target), cause));
+            }
+        }
+    }
+    Ok(())
+}

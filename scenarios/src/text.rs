@@ -1,0 +1,40 @@
+//! Reading a user's text file.
+
+use std::{fs, io, path::Path};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use crate::{Error, Origin, error::Kind};
+
+/// The size limit of scenario, vehicle, tyre and calibration files.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// The text of a file of at most `max_bytes`, in UTF-8, UTF-16 or a Windows code page.
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, Error> {
+    let bytes = read_bytes(path, max_bytes)
+        .map_err(|cause| Error::in_file(path, format!("cannot be read: {cause}")))?;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
+    Ok(text.into_owned())
+}
+
+fn read_bytes(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    if metadata.len() > max_bytes {
+        let size = metadata.len();
+        return Err(io::Error::other(format!(
+            "it has {size} bytes, and the limit is {max_bytes}"
+        )));
+    }
+    fs::read(path)
+}
+
+/// A whole input file, ready to be pointed into.
+pub(crate) fn open(path: &Path) -> Result<Origin, Error> {
+    let text = read_text(path, MAX_FILE_BYTES)?;
+    Ok(Origin::new(Kind::File, path, text))
+}
