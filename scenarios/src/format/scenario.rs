@@ -74,6 +74,7 @@ impl Scenario {
     pub fn car(&self, step_s: f64) -> Car {
         Car {
             model: self.model,
+            integrator: Default::default(),
             vehicle: self.vehicle.values.clone(),
             deviation: self.deviation.clone(),
             tyre: self.tyre.build(&self.vehicle),
