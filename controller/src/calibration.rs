@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::car::Car;
 use crate::nameplate::Nameplate;
 use crate::tuning::{PARAMETERS, Tuning};
 use crate::units::{Fix, Wide};
@@ -89,7 +90,8 @@ pub struct Calibration {
     pub abs: bool,
     /// Whether stability control acts.
     pub esc: bool,
-    pub(crate) nameplate: Nameplate,
+    nameplate: Nameplate,
+    pub(crate) car: Car,
     pub(crate) tuning: Tuning,
 }
 
@@ -97,10 +99,12 @@ impl Calibration {
     /// The default calibration for a car, or the first figure that does not fit.
     pub fn new(nameplate: &Nameplate, abs: bool, esc: bool) -> Result<Self, CalibrationError> {
         nameplate.check()?;
+        let car = Car::new(nameplate)?;
         Ok(Self {
             abs,
             esc,
             nameplate: *nameplate,
+            car,
             tuning: Tuning::DEFAULT,
         })
     }

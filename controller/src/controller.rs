@@ -1,24 +1,40 @@
 //! One tick, from sensor signals to valve commands.
 
+use crate::abs::Abs;
 use crate::calibration::Calibration;
+use crate::esc::Esc;
+use crate::estimate::Estimator;
+use crate::hydraulics::Hydraulics;
 use crate::io::{Inputs, Outputs};
-use crate::units::{Fix, Ratio, Speed};
+use crate::layout::{FL, FR, RL, RR};
+use crate::units::{Angle, Fix};
 
 /// The internal signals, in the order of [`Controller::signals`].
-pub const SIGNAL_NAMES: [&str; 5] = [
+pub const SIGNAL_NAMES: [&str; 14] = [
     "abs_active",
     "esc_active",
     "speed_mps",
     "sideslip_deg",
     "saturations",
+    "yaw_reference_degps",
+    "pressure_fl_bar",
+    "pressure_fr_bar",
+    "pressure_rl_bar",
+    "pressure_rr_bar",
+    "peak_slip_fl",
+    "peak_slip_fr",
+    "peak_slip_rl",
+    "peak_slip_rr",
 ];
 
 /// The controller's state, with a copy of its calibration.
 #[derive(Clone, Debug)]
 pub struct Controller {
     calibration: Calibration,
-    speed: Speed,
-    abs_active: bool,
+    estimator: Estimator,
+    esc: Esc,
+    abs: Abs,
+    hydraulics: Hydraulics,
 }
 
 impl Controller {
@@ -26,38 +42,61 @@ impl Controller {
     pub fn new(calibration: &Calibration) -> Self {
         Self {
             calibration: *calibration,
-            speed: Speed::ZERO,
-            abs_active: false,
+            estimator: Estimator::default(),
+            esc: Esc::default(),
+            abs: Abs::new(&calibration.tuning),
+            hydraulics: Hydraulics::new(&calibration.tuning),
         }
     }
 
     /// Runs one period of [`PERIOD_US`](crate::PERIOD_US).
     pub fn step(&mut self, inputs: &Inputs) -> Outputs {
-        let tuning = &self.calibration.tuning;
-        let speeds = inputs.wheels.map(|wheel| wheel.speed);
-        let fastest = speeds.into_iter().fold(Speed::ZERO, Speed::max);
-        self.speed = fastest.max(self.speed + Speed(inputs.ax.0) / 200);
-
-        let target = self.speed - self.speed * tuning.abs_initial_slip();
-        self.abs_active = self.calibration.abs
-            && inputs.master_pressure > tuning.pedal_threshold_bar()
-            && self.speed > tuning.abs_min_speed_mps()
-            && (self.abs_active || speeds.iter().any(|&speed| speed < target));
-        if !self.abs_active {
-            return Outputs::PASSIVE;
-        }
-        let opening = speeds.map(|speed| tuning.abs_opening_per_mps() * (speed - target));
+        let calibration = &self.calibration;
+        self.estimator.update(
+            calibration,
+            inputs,
+            &self.hydraulics,
+            self.abs.released(),
+            self.esc.is_following(),
+        );
+        let Estimator { motion, wheels, .. } = &self.estimator;
+        self.esc.update(calibration, motion, self.abs.is_active());
+        let correction = &self.esc.correction;
+        let requests = self
+            .abs
+            .update(calibration, motion, wheels, &self.hydraulics, correction);
+        let outputs = self.hydraulics.command(
+            &calibration.tuning,
+            motion.master,
+            requests,
+            correction.pumped,
+        );
         Outputs {
-            inlet: opening.map(|share| (share / 4).within(Ratio::ZERO, Ratio::ONE)),
-            outlet: opening.map(|share| (-share).within(Ratio::ZERO, Ratio::ONE)),
-            pump_on: true,
-            ..Outputs::PASSIVE
+            warning_lamp: !motion.inertial_valid,
+            ..outputs
         }
     }
 
-    /// The values of [`SIGNAL_NAMES`] after the last step.
+    /// The values of [`SIGNAL_NAMES`] after the last step. Slips are negative, as in traces.
     pub fn signals(&self) -> [Fix; SIGNAL_NAMES.len()] {
-        let abs_active = Fix::from(self.abs_active);
-        [abs_active, Fix::ZERO, self.speed.0, Fix::ZERO, Fix::ZERO]
+        let motion = &self.estimator.motion;
+        let pressure = |wheel: usize| self.hydraulics.acting[wheel].0;
+        let peak = |wheel: usize| (-self.abs.peaks[wheel].slip).0;
+        [
+            self.abs.is_active().into(),
+            self.esc.is_active().into(),
+            motion.speed.0,
+            Angle::atan(motion.per_speed * motion.lateral_speed).0,
+            Fix::saturating_from_num(self.estimator.saturations),
+            self.esc.reference.0,
+            pressure(FL),
+            pressure(FR),
+            pressure(RL),
+            pressure(RR),
+            peak(FL),
+            peak(FR),
+            peak(RL),
+            peak(RR),
+        ]
     }
 }

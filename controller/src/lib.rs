@@ -13,9 +13,15 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod abs;
 mod calibration;
+mod car;
 mod controller;
+mod esc;
+mod estimate;
+mod hydraulics;
 mod io;
+mod layout;
 mod nameplate;
 mod tuning;
 mod units;

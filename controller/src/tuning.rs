@@ -1,7 +1,7 @@
 //! The values a user may set by name. One list gives the fields, the names and the ranges.
 
 use crate::calibration::Parameter;
-use crate::units::{Fix, Gain, Pressure, Ratio, Speed, Unit};
+use crate::units::{Acceleration, Angle, Fix, Gain, Pressure, Ratio, Speed, Unit, YawRate};
 
 macro_rules! tuning {
     ($(#[doc = $doc:literal] $name:ident: $unit:ty = $default:literal, $min:literal ..= $max:literal;)*) => {
@@ -41,12 +41,58 @@ macro_rules! tuning {
 }
 
 tuning! {
-    /// Braking slip that ABS holds until it has found the tyre's peak.
-    abs_initial_slip: Ratio = "0.12", "0.02"..="0.5";
-    /// Below this speed ABS lets the wheels lock.
-    abs_min_speed_mps: Speed = "1.5", "0.5"..="10";
-    /// Valve opening for each m/s that a wheel is off its target speed.
-    abs_opening_per_mps: Gain<Ratio, Speed> = "0.5", "0.05"..="5";
     /// Master pressure from which the driver counts as braking.
     pedal_threshold_bar: Pressure = "2", "1"..="20";
+    /// Below this speed ABS lets the wheels lock.
+    abs_min_speed_mps: Speed = "1.5", "0.5"..="10";
+    /// Braking slip at which ABS begins, and from which it searches for the tyre's peak.
+    abs_initial_slip: Ratio = "0.15", "0.02"..="0.5";
+    /// The least slip that the search may settle on.
+    abs_min_slip: Ratio = "0.04", "0.01"..="0.5";
+    /// The greatest slip that the search may settle on.
+    abs_max_slip: Ratio = "0.4", "0.02"..="0.7";
+    /// How far the slip target swings either way to feel the curve's slope, as a share of it.
+    abs_dither_share: Ratio = "0.15", "0"..="0.5";
+    /// How fast the search climbs; 0 keeps the initial slip.
+    abs_search_gain: Ratio = "1.5", "0"..="5";
+    /// Bandwidth of the slip control loop.
+    abs_bandwidth_radps: Gain<Acceleration, Speed> = "18", "5"..="120";
+    /// Doubt in the speed estimate, as a share of it, at which the rear wheels are released.
+    abs_speed_tolerance_share: Ratio = "0.02", "0.002"..="1";
+    /// How much more than the front wheels the rear ones may slip before ABS begins.
+    ebd_rear_extra_slip: Ratio = "0.03", "0.01"..="1";
+    /// On split friction, deceleration that the gripping front wheel may add at once.
+    split_initial_mps2: Acceleration = "0.3", "0"..="10";
+    /// How fast that allowance grows, at 50 km/h.
+    split_ramp_mps3: Acceleration = "2.8", "0"..="50";
+    /// Below this speed ESC is off.
+    esc_min_speed_mps: Speed = "4", "2"..="30";
+    /// The least understeer that the driver may expect, at the road wheel.
+    esc_min_understeer_deg_per_g: Ratio = "0.3", "0"..="10";
+    /// The most understeer that the driver may expect, at the road wheel.
+    esc_max_understeer_deg_per_g: Ratio = "4", "0"..="20";
+    /// Yaw-rate error that ESC tolerates.
+    esc_yaw_threshold_degps: YawRate = "3", "0.5"..="30";
+    /// Rear slip angle, looking 0.6 s ahead, that ESC tolerates on a road with no grip.
+    esc_slip_angle_threshold_deg: Angle = "4", "1"..="20";
+    /// Yaw acceleration asked of the brakes for each unit of yaw-rate error.
+    esc_bandwidth_radps: Ratio = "15", "0"..="30";
+    /// Yaw-rate error that each degree of excess slip angle counts as.
+    esc_slip_angle_gain_per_s: Gain<YawRate, Angle> = "7", "0"..="20";
+    /// Dead time of the valves.
+    valve_delay_ms: Ratio = "5", "0"..="30";
+    /// Lag of valve and brake torque together.
+    brake_lag_ms: Ratio = "11", "0"..="50";
+    /// Pressure rate through an open inlet at a difference of 1 bar.
+    inlet_barps: Pressure = "80", "10"..="500";
+    /// Pressure rate through an open outlet at a difference of 1 bar.
+    outlet_barps: Pressure = "100", "10"..="500";
+    /// Pressure rate that the pump gives one front caliper.
+    pump_front_barps: Pressure = "320", "20"..="3000";
+    /// Fluid that a rear caliper takes for each bar, as a share of a front one.
+    caliper_rear_share: Ratio = "0.48", "0.1"..="2";
+    /// Front caliper pressure whose fluid fills an accumulator.
+    accumulator_capacity_bar: Pressure = "200", "20"..="2000";
+    /// Age of the accelerometer's signal, less that of the wheel speeds.
+    inertial_delay_ms: Ratio = "10", "0"..="50";
 }

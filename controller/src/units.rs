@@ -96,6 +96,13 @@ macro_rules! units {
                 *self += (target - *self) * share;
             }
 
+            /// Follows `value` upwards at once, and downwards by `share` of the way.
+            #[inline]
+            pub fn hold_peak(&mut self, value: Self, share: Ratio) {
+                self.approach(value, share);
+                *self = (*self).max(value);
+            }
+
             /// 0 at `start`, 1 at `end`, linear between and held outside.
             #[inline]
             pub fn ramp(self, start: Self, end: Self) -> Ratio {
@@ -207,6 +214,94 @@ impl Ratio {
     pub const ONE: Self = Self(Fix::ONE);
 }
 
+/// Control periods in a second. Time is counted in ticks, since 0.005 is not exact in Q16.16.
+pub(crate) const TICKS_PER_S: i32 = 1_000_000 / crate::PERIOD_US as i32;
+
+/// The number of whole ticks in a duration.
+pub(crate) const fn ticks(milliseconds: i32) -> i32 {
+    milliseconds * TICKS_PER_S / 1000
+}
+
+/// Counts the ticks in a row for which `condition` holds, up to `most`.
+#[inline]
+pub(crate) fn count_while(condition: bool, count: i32, most: i32) -> i32 {
+    if condition { (count + 1).min(most) } else { 0 }
+}
+
+const RADIANS_PER_DEGREE: Fix = Fix::lit("0.01745329");
+const DEGREES_PER_RADIAN: Fix = Fix::lit("57.29578");
+
+impl Acceleration {
+    /// The speed gained in one tick.
+    #[inline]
+    pub(crate) fn over_tick(self) -> Speed {
+        Speed(self.0) / TICKS_PER_S
+    }
+
+    /// The speed gained in so many seconds.
+    #[inline]
+    pub(crate) fn over(self, seconds: Ratio) -> Speed {
+        Speed(self.0) * seconds
+    }
+
+    /// The yaw rate of a steady turn with this lateral acceleration.
+    #[inline]
+    pub(crate) fn turn_rate(self, per_speed: Gain<Ratio, Speed>) -> YawRate {
+        YawRate(product(product(self.0, DEGREES_PER_RADIAN), per_speed.0))
+    }
+}
+
+impl Angle {
+    #[inline]
+    pub(crate) fn radians(self) -> Ratio {
+        Ratio(product(self.0, RADIANS_PER_DEGREE))
+    }
+
+    /// Sine and cosine, within 0.001 up to ±45°.
+    #[inline]
+    pub(crate) fn sin_cos(self) -> (Ratio, Ratio) {
+        let x = self.radians();
+        let square = x * x;
+        let sin = x - x * square * (Ratio::ONE - square / 20) / 6;
+        let cos = Ratio::ONE - square * (Ratio::ONE - square / 12) / 2;
+        (sin, cos)
+    }
+
+    /// The arctangent, within 0.1° up to ±45° and held beyond.
+    #[inline]
+    pub(crate) fn atan(tangent: Ratio) -> Self {
+        const CUBIC: Ratio = Ratio::lit("0.3085");
+        const QUINTIC: Ratio = Ratio::lit("0.0949");
+        let x = tangent.limit(Ratio::ONE);
+        let square = x * x;
+        Self(DEGREES_PER_RADIAN) * (x - x * square * (CUBIC - square * QUINTIC))
+    }
+}
+
+impl Pressure {
+    /// The square root of the value in bar, within 0.004; 0 for a negative one.
+    #[inline]
+    pub(crate) fn root(self) -> Ratio {
+        let bits = self.0.to_bits().max(0).cast_unsigned();
+        Ratio(Fix::from_bits((bits.isqrt() << 8).cast_signed()))
+    }
+}
+
+/// The acceleration of a velocity that turns.
+impl Mul<YawRate> for Speed {
+    type Output = Acceleration;
+    #[inline]
+    fn mul(self, rate: YawRate) -> Acceleration {
+        Acceleration(product(self.0, product(rate.0, RADIANS_PER_DEGREE)))
+    }
+}
+
+/// Whether an operation that gave `value` ran out of range.
+#[inline]
+pub(crate) fn is_saturated(value: impl Unit) -> bool {
+    widen(value.fix()).abs() >= RAIL
+}
+
 /// So much `Out` for each unit of `In`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Gain<Out, In>(Fix, PhantomData<fn(In) -> Out>);
@@ -227,5 +322,18 @@ impl<Out: Unit, In: Unit> Mul<In> for Gain<Out, In> {
     #[inline]
     fn mul(self, input: In) -> Out {
         Out::from_fix(product(self.0, input.fix()))
+    }
+}
+
+impl<Out: Unit, In: Unit> Gain<Out, In> {
+    /// From a decimal literal, for constants.
+    pub const fn lit(text: &str) -> Self {
+        Self(Fix::lit(text), PhantomData)
+    }
+
+    /// The gain that turns `input` into `output`.
+    #[inline]
+    pub fn of(output: Out, input: In) -> Self {
+        Self::from_fix(quotient(output.fix(), input.fix()))
     }
 }

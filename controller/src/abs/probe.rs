@@ -1,0 +1,91 @@
+//! Lets the rear wheels roll for a moment when the speed estimate has become too uncertain.
+//!
+//! Both go together, so that the car stays straight. If they do not come up, the front ones go too.
+
+use crate::estimate::{Motion, Released, Wheel};
+use crate::layout::{RL, RR, is_front};
+use crate::tuning::Tuning;
+use crate::units::{Acceleration, Pressure, Ratio, Speed, ticks};
+
+/// An error this small is tolerated at any speed.
+const TOLERATED_ERROR: Speed = Speed::lit("0.1");
+/// Slower than this, the stop is over before a better estimate would pay for the release.
+const MIN_SPEED: Speed = Speed::lit("5");
+/// Long enough to average the sensor's noise.
+const READ_TICKS: i32 = ticks(40);
+/// On a soft tyre the wheel overshoots. Reading on while it swings back averages that out.
+const SWINGING_BACK: Acceleration = Acceleration::lit("5");
+/// A rear wheel has come up by now, even on ice.
+const REAR_ONLY_TICKS: i32 = ticks(400);
+const GIVE_UP_TICKS: i32 = ticks(900);
+/// Afterwards the wheels get most of their pressure back at once, without searching for it.
+const REFILL_TICKS: i32 = ticks(100);
+const REFILL_SHARE: Ratio = Ratio::lit("0.8");
+/// The least braking between two releases.
+const REST_TICKS: i32 = ticks(600);
+
+#[derive(Clone, Debug, Default)]
+pub struct Probe {
+    release: Option<Released>,
+    front_too: bool,
+    /// Since the last release began or ended.
+    elapsed: i32,
+    readings: i32,
+    /// What the tyres gave before the last release.
+    forces: [Pressure; 4],
+}
+
+impl Probe {
+    pub fn release(&self) -> Option<Released> {
+        self.release
+    }
+
+    pub fn releases(&self, wheel: usize) -> bool {
+        self.release.is_some() && self.concerns(wheel)
+    }
+
+    /// The pressure to give back to a wheel that has just been released.
+    pub fn refill(&self, wheel: usize) -> Option<Pressure> {
+        let due = self.release.is_none() && self.elapsed < REFILL_TICKS && self.concerns(wheel);
+        due.then(|| self.forces[wheel % 4] * REFILL_SHARE)
+    }
+
+    fn concerns(&self, wheel: usize) -> bool {
+        self.front_too || !is_front(wheel)
+    }
+
+    #[inline]
+    pub fn update(
+        &mut self,
+        tuning: &Tuning,
+        motion: &Motion,
+        wheels: &[Wheel; 4],
+        slips: &[Ratio; 4],
+    ) {
+        self.elapsed = self.elapsed.saturating_add(1);
+        if self.release.is_some() {
+            self.readings += i32::from(motion.speed_measured);
+            self.front_too |= self.elapsed > REAR_ONLY_TICKS && self.readings == 0;
+            let rim = (wheels[RL].acceleration + wheels[RR].acceleration) / 2;
+            let read = self.readings >= READ_TICKS && motion.acceleration - rim < SWINGING_BACK;
+            if read || self.elapsed >= GIVE_UP_TICKS {
+                (self.release, self.elapsed) = (None, 0);
+            }
+            return;
+        }
+        let tolerated =
+            Ratio((motion.speed * tuning.abs_speed_tolerance_share() + TOLERATED_ERROR).0);
+        if self.elapsed >= REST_TICKS
+            && motion.speed > MIN_SPEED
+            && motion.speed_variance > tolerated * tolerated
+        {
+            let forces = wheels.map(|wheel| wheel.mean_force);
+            let (force, slip) = ((forces[RL] + forces[RR]) / 2, (slips[RL] + slips[RR]) / 2);
+            *self = Self {
+                release: Some(Released::Rear { force, slip }),
+                forces,
+                ..Self::default()
+            };
+        }
+    }
+}

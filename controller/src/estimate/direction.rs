@@ -1,0 +1,65 @@
+//! Whether the car rolls forwards or backwards, which the wheel sensors cannot tell.
+
+use super::{Motion, SMOOTHING};
+use crate::units::{Acceleration, Angle, Speed, Unit, YawRate, count_while, ticks};
+
+/// Nobody reverses faster.
+const MAX_REVERSE_SPEED: Speed = Speed::lit("14");
+/// Slower than this the car may change direction unseen.
+const AT_REST: Speed = Speed::lit("0.3");
+/// Brakes push against the motion. The accelerometer reads that push whatever the grade.
+const BRAKING_EVIDENCE: Acceleration = Acceleration::lit("0.7");
+/// In reverse the car yaws against its steering. These stand clear of the sensors' offsets.
+const YAW_EVIDENCE: YawRate = YawRate::lit("2");
+const STEER_EVIDENCE: Angle = Angle::lit("0.3");
+/// Going forwards it yaws against both steering and lateral acceleration only for a moment.
+const CONTRARY_TICKS: i32 = ticks(400);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    /// Since the car last stood, it has neither turned nor braked nor gone fast.
+    #[default]
+    Unknown,
+    Forward,
+    Backward,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DirectionFinder {
+    ax: Acceleration,
+    contrary_ticks: i32,
+}
+
+impl DirectionFinder {
+    /// `gripping` says that no wheel is held in slip.
+    #[inline]
+    pub fn update(&mut self, motion: &Motion, ax: Acceleration, gripping: bool) -> Direction {
+        self.ax.approach(ax, SMOOTHING);
+        let turning = motion.yaw_rate.abs() > YAW_EVIDENCE && motion.steer.abs() > STEER_EVIDENCE;
+        let against_steering = opposed(motion.yaw_rate, motion.steer);
+        let against_ay = opposed(motion.yaw_rate, motion.lateral_acceleration);
+        let contrary = gripping && turning && against_steering && against_ay;
+        self.contrary_ticks = count_while(contrary, self.contrary_ticks, CONTRARY_TICKS);
+        let unknown = motion.direction == Direction::Unknown;
+
+        if motion.speed < AT_REST {
+            Direction::Unknown
+        } else if motion.speed > MAX_REVERSE_SPEED || motion.braking && self.ax < -BRAKING_EVIDENCE
+        {
+            Direction::Forward
+        } else if gripping && motion.braking && self.ax > BRAKING_EVIDENCE
+            || self.contrary_ticks >= CONTRARY_TICKS
+            || turning && against_steering && unknown && !motion.braking
+        {
+            Direction::Backward
+        } else if turning && !against_steering && (unknown || !against_ay) {
+            Direction::Forward
+        } else {
+            motion.direction
+        }
+    }
+}
+
+fn opposed(a: impl Unit, b: impl Unit) -> bool {
+    i64::from(a.fix().to_bits()) * i64::from(b.fix().to_bits()) < 0
+}

@@ -1,0 +1,76 @@
+//! Offsets of the yaw-rate, lateral and steering sensors, learnt while rolling straight.
+
+use super::{Motion, Wheel};
+use crate::car::Car;
+use crate::layout::{RL, RR};
+use crate::units::{Acceleration, Angle, Ratio, Speed, YawRate, ticks};
+
+/// Slower than this, the wheel speeds are too coarse to show the yaw rate.
+const MIN_SPEED: Speed = Speed::lit("4");
+/// A reading beyond these is a turn, not an offset.
+const MAX_YAW_RATE: YawRate = YawRate::lit("3");
+const MAX_AY: Acceleration = Acceleration::lit("1");
+const MAX_STEER: Angle = Angle::lit("0.3");
+/// Harder than this, the wheels slip unequally.
+const MAX_ACCELERATION: Acceleration = Acceleration::lit("1.5");
+/// The mean starts as if it had seen this many zeros, so that the first sample cannot throw it.
+const PRIOR_TICKS: i32 = 4;
+/// The mean becomes a low-pass filter of this length, to follow temperature.
+const MEMORY_TICKS: i32 = ticks(5000);
+/// Brings the noise down to a tenth of the offsets.
+const KNOWN_TICKS: i32 = ticks(400);
+/// An ordinary car's; the steering angles are so small that it hardly matters.
+const UNDERSTEER_DEG_PER_G: Ratio = Ratio::lit("1.5");
+const DEGREE: Angle = Angle::lit("1");
+
+#[derive(Clone, Debug, Default)]
+pub struct Offsets {
+    pub yaw_rate: YawRate,
+    pub ay: Acceleration,
+    /// At the road wheels.
+    pub steer: Angle,
+    samples: i32,
+}
+
+impl Offsets {
+    /// Whether enough has been seen to trust small readings.
+    pub fn are_known(&self) -> bool {
+        self.samples >= KNOWN_TICKS
+    }
+
+    #[inline]
+    pub fn learn(
+        &mut self,
+        car: &Car,
+        motion: &Motion,
+        wheels: &[Wheel; 4],
+        yaw_rate: YawRate,
+        ay: Acceleration,
+        steer: Angle,
+    ) {
+        let straight = !motion.braking
+            && motion.speed > MIN_SPEED
+            && motion.acceleration.abs() < MAX_ACCELERATION
+            && motion.lateral_acceleration.abs() < MAX_AY
+            && yaw_rate.abs() < MAX_YAW_RATE
+            && steer.abs() < MAX_STEER;
+        if !straight {
+            return;
+        }
+        self.samples = (self.samples + 1).min(MEMORY_TICKS);
+        let share = Ratio::ONE / (self.samples + PRIOR_TICKS);
+
+        let from_wheels = car.per_rear_track * (wheels[RR].speed - wheels[RL].speed);
+        self.yaw_rate.approach(yaw_rate - from_wheels, share);
+        self.yaw_rate = self.yaw_rate.limit(MAX_YAW_RATE);
+
+        let turning = yaw_rate - self.yaw_rate;
+        self.ay.approach(ay - motion.speed * turning, share);
+        self.ay = self.ay.limit(MAX_AY);
+
+        let per_degree = car.yaw_gain(motion.speed, UNDERSTEER_DEG_PER_G) * DEGREE;
+        self.steer
+            .approach(steer - Angle((turning / per_degree).0), share);
+        self.steer = self.steer.limit(MAX_STEER);
+    }
+}

@@ -1,0 +1,44 @@
+//! The range and age within which a signal is used.
+
+use crate::io::Inputs;
+use crate::units::{Acceleration, Angle, Pressure, Speed, YawRate};
+
+// Beyond any road car, and small enough that the products of the control laws fit in Q16.16.
+pub const MAX_SPEED: Speed = Speed::lit("130");
+const MAX_YAW_RATE: YawRate = YawRate::lit("400");
+const MAX_ACCELERATION: Acceleration = Acceleration::lit("50");
+const MAX_STEERING_WHEEL: Angle = Angle::lit("1440");
+const MAX_PRESSURE: Pressure = Pressure::lit("500");
+/// Ten messages in a row are missing.
+const MAX_AGE_US: u32 = 100_000;
+
+/// The inputs cut to their ranges, and how many were outside.
+#[inline]
+pub fn clip(inputs: &Inputs) -> (Inputs, u16) {
+    fn cut<T: PartialEq>(value: &mut T, limited: T) -> u16 {
+        u16::from(core::mem::replace(value, limited) != *value)
+    }
+    let mut safe = *inputs;
+    let mut count = cut(&mut safe.yaw_rate, inputs.yaw_rate.limit(MAX_YAW_RATE))
+        + cut(&mut safe.ax, inputs.ax.limit(MAX_ACCELERATION))
+        + cut(&mut safe.ay, inputs.ay.limit(MAX_ACCELERATION))
+        + cut(
+            &mut safe.steering_wheel,
+            inputs.steering_wheel.limit(MAX_STEERING_WHEEL),
+        )
+        + cut(
+            &mut safe.master_pressure,
+            inputs.master_pressure.limit(MAX_PRESSURE),
+        );
+    for wheel in &mut safe.wheels {
+        wheel.speed = wheel.speed.abs();
+        let limited = wheel.speed.min(MAX_SPEED);
+        count += cut(&mut wheel.speed, limited);
+    }
+    (safe, count)
+}
+
+/// Whether the bus messages are recent enough to act on.
+pub fn are_fresh(inputs: &Inputs) -> bool {
+    inputs.inertial_age_us.max(inputs.steering_age_us) <= MAX_AGE_US
+}

@@ -1,0 +1,98 @@
+//! One wheel's speed and tyre force, from its torque balance.
+//!
+//! `rim acceleration = rim_response · (force − pressure)`, where the tyre's force is expressed
+//! as the brake pressure that would balance it. An error in pad friction or in the modelled
+//! pressure shifts force and pressure alike, and so drops out of the slip control.
+
+use crate::car::Axle;
+use crate::io::{PERIOD_US, WheelSensor};
+use crate::units::{Acceleration, Fix, Pressure, Ratio, Speed, TICKS_PER_S};
+
+/// The observer's gains: it settles in about 20 ms, and tooth errors make 0.3 bar of noise.
+const SPEED_GAIN: Ratio = Ratio::lit("0.52");
+const FORCE_GAIN_PER_S: Ratio = Ratio::lit("48");
+/// No wheel gains this much in a tick: the sensor has only just begun to read.
+const IMPLAUSIBLE_JUMP: Speed = Speed::lit("8");
+/// A reading is carried forward by no more than this, since acceleration does not last.
+const MAX_AGE_US: u32 = 15_000;
+/// 50 ms: longer than half a period of a soft tyre's ringing.
+const SMOOTHING: Ratio = Ratio::lit("0.1");
+/// Under this the teeth come too seldom to tell a turning wheel from a locked one.
+const STOPPED: Speed = Speed::lit("0.7");
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wheel {
+    /// Of the rim.
+    pub speed: Speed,
+    /// Of the rim.
+    pub acceleration: Acceleration,
+    /// The tyre's braking force, as the pressure that balances it.
+    pub force: Pressure,
+    /// `force`, smoothed.
+    pub mean_force: Pressure,
+    /// The speed at which the wheel would roll freely.
+    pub ground: Speed,
+    /// `ground` less `speed`: positive under braking.
+    pub slip_speed: Speed,
+    /// `slip_speed`, smoothed.
+    pub mean_slip_speed: Speed,
+    last_edge_us: u32,
+    /// Half the time over which the sensor's speed was averaged.
+    half_window_us: u32,
+    started: bool,
+}
+
+impl Wheel {
+    #[inline]
+    pub(super) fn observe(
+        &mut self,
+        axle: &Axle,
+        sensor: &WheelSensor,
+        time_us: u32,
+        pressure: Pressure,
+    ) {
+        if sensor.last_edge_us != self.last_edge_us {
+            self.half_window_us = sensor.last_edge_us.wrapping_sub(self.last_edge_us) / 2;
+            self.last_edge_us = sensor.last_edge_us;
+        }
+        if !self.started || sensor.speed > self.speed + IMPLAUSIBLE_JUMP {
+            (self.speed, self.started) = (sensor.speed, true);
+        }
+        let age_us = time_us
+            .wrapping_sub(self.last_edge_us)
+            .saturating_add(self.half_window_us);
+        let age_ticks = Fix::from_bits(((age_us.min(MAX_AGE_US) << 16) / PERIOD_US).cast_signed());
+
+        let gained = (axle.rim_response * (self.force - pressure)).over_tick();
+        // A brake holds a wheel but never reverses it.
+        let trend = if self.speed + gained > Speed::ZERO {
+            gained
+        } else {
+            Speed::ZERO
+        };
+        self.speed = (self.speed + gained).max(Speed::ZERO);
+        // The reading corrects the state as it was then; the change of force has acted since.
+        let age = Ratio(age_ticks);
+        let surprise = sensor.speed - (self.speed - trend * age);
+        let gain = SPEED_GAIN + FORCE_GAIN_PER_S / TICKS_PER_S * age;
+        self.speed = (self.speed + surprise * gain).max(Speed::ZERO);
+        self.force += axle.rim_effort * Acceleration((surprise * FORCE_GAIN_PER_S).0);
+        if self.is_stopped() {
+            // A locked wheel says only that the brake is the stronger.
+            self.force = self.force.min(pressure);
+        }
+        self.acceleration = axle.rim_response * (self.force - pressure);
+        self.mean_force.approach(self.force, SMOOTHING);
+    }
+
+    #[inline]
+    pub(super) fn compare(&mut self, ground: Speed) {
+        self.ground = ground;
+        self.slip_speed = ground - self.speed;
+        self.mean_slip_speed.approach(self.slip_speed, SMOOTHING);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.speed < STOPPED
+    }
+}

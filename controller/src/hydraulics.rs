@@ -1,0 +1,159 @@
+//! The modulator as the controller believes it to be: there is no pressure sensor at the wheels.
+//!
+//! One flow law serves both ways. It turns a wanted pressure into valve openings, and those
+//! openings into the pressure that will result.
+
+use heapless::HistoryBuf;
+
+use crate::io::Outputs;
+use crate::layout::{CIRCUITS, each_wheel};
+use crate::tuning::Tuning;
+use crate::units::{Gain, Pressure, Ratio, TICKS_PER_S, ticks};
+
+const ACCUMULATOR_EMPTY: Pressure = Pressure::lit("1");
+const ACCUMULATOR_SPAN: Pressure = Pressure::lit("4");
+const PUMP_MAX: Pressure = Pressure::lit("160");
+/// An inlet under control never opens fully, which some modulators take as "pass everything".
+const METERED_MAX: Ratio = Ratio::lit("0.98");
+/// Errors under this are sensor noise, and not worth a valve's movement.
+const DEADBAND: Pressure = Pressure::lit("0.1");
+/// The pump runs on after the last release, since the model may have missed some fluid.
+const PUMP_OVERRUN_TICKS: i32 = ticks(200);
+/// Holds the longest dead time that can be calibrated.
+const HISTORY_TICKS: usize = 8;
+const TICK_MS: Ratio = Ratio::lit("5");
+
+/// What a wheel's valves are asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Request {
+    /// Leave the wheel to the driver.
+    Driver,
+    /// Bring it to this pressure.
+    Hold(Pressure),
+}
+
+#[derive(Clone, Debug)]
+pub struct Hydraulics {
+    /// Wheel pressures once every command so far has taken effect.
+    pub committed: [Pressure; 4],
+    /// Wheel pressures as the brake torques now feel them.
+    pub acting: [Pressure; 4],
+    history: HistoryBuf<[Pressure; 4], HISTORY_TICKS>,
+    /// Fluid in each accumulator, as the front caliper pressure it would make.
+    stored: [Pressure; 2],
+    pump_ticks: i32,
+    delay_ticks: usize,
+    lag_share: Ratio,
+    back_pressure: Gain<Pressure, Pressure>,
+    rear_per_front: Ratio,
+}
+
+impl Hydraulics {
+    pub fn new(tuning: &Tuning) -> Self {
+        let delay = tuning.valve_delay_ms() / TICK_MS;
+        // What is not a whole tick of dead time joins the lag.
+        let lag_ms = tuning.brake_lag_ms() + TICK_MS * Ratio(delay.0.frac());
+        Self {
+            committed: [Pressure::ZERO; 4],
+            acting: [Pressure::ZERO; 4],
+            history: HistoryBuf::new_with([Pressure::ZERO; 4]),
+            stored: [Pressure::ZERO; 2],
+            pump_ticks: 0,
+            delay_ticks: delay.0.saturating_to_num(),
+            lag_share: (TICK_MS / (lag_ms + TICK_MS / 2)).min(Ratio::ONE),
+            back_pressure: Gain::of(ACCUMULATOR_SPAN, tuning.accumulator_capacity_bar()),
+            rear_per_front: Ratio::ONE / tuning.caliper_rear_share(),
+        }
+    }
+
+    /// The pressure that an open outlet leaves in a wheel, at most.
+    pub fn residual(&self) -> Pressure {
+        ACCUMULATOR_EMPTY + self.back_pressure * self.stored[0].max(self.stored[1])
+    }
+
+    /// Chooses this tick's commands and advances the model by them.
+    pub fn command(
+        &mut self,
+        tuning: &Tuning,
+        master: Pressure,
+        requests: [Request; 4],
+        pumped: [bool; 4],
+    ) -> Outputs {
+        let mut outputs = Outputs::PASSIVE;
+        let inlet_flow = tuning.inlet_barps() / TICKS_PER_S;
+        let outlet_flow = tuning.outlet_barps() / TICKS_PER_S;
+        let pump_flow = tuning.pump_front_barps() / TICKS_PER_S;
+        for (circuit, wheels) in CIRCUITS.into_iter().enumerate() {
+            let isolated = pumped[wheels[0]] || pumped[wheels[1]];
+            let supply = if isolated {
+                PUMP_MAX.max(master)
+            } else {
+                master
+            };
+            let sink = ACCUMULATOR_EMPTY + self.back_pressure * self.stored[circuit];
+            outputs.isolation_shut[circuit] = isolated;
+            for (wheel, volume, response) in [
+                (wheels[0], Ratio::ONE, Ratio::ONE),
+                (wheels[1], tuning.caliper_rear_share(), self.rear_per_front),
+            ] {
+                let pressure = &mut self.committed[wheel];
+                let target = match requests[wheel] {
+                    Request::Hold(target) => target,
+                    Request::Driver if isolated => master,
+                    Request::Driver => {
+                        let head = master - *pressure;
+                        *pressure += head.min(inlet_flow * head.root());
+                        continue;
+                    }
+                };
+                let change = (target - *pressure).beyond(DEADBAND);
+                outputs.inlet[wheel] = Ratio::ZERO;
+                if change > Pressure::ZERO {
+                    let (opening, mut rise) = meter(change, supply - *pressure, inlet_flow);
+                    if *pressure + rise > master {
+                        rise = rise.min(pump_flow * response);
+                    }
+                    outputs.inlet[wheel] = opening.min(METERED_MAX);
+                    *pressure += rise;
+                } else if change < Pressure::ZERO {
+                    let (opening, fall) = meter(-change, *pressure - sink, outlet_flow);
+                    outputs.outlet[wheel] = opening;
+                    *pressure -= fall;
+                    self.stored[circuit] += fall * volume;
+                    self.pump_ticks = PUMP_OVERRUN_TICKS;
+                }
+                // The check valve lets a wheel follow a released pedal.
+                *pressure = (*pressure).min(supply);
+            }
+            self.stored[circuit] = (self.stored[circuit] - pump_flow)
+                .within(Pressure::ZERO, tuning.accumulator_capacity_bar());
+        }
+        outputs.pump_on = self.pump_ticks > 0 || outputs.isolation_shut != [false; 2];
+        if self.stored == [Pressure::ZERO; 2] {
+            self.pump_ticks = (self.pump_ticks - 1).max(0);
+        }
+        self.follow_commands();
+        outputs
+    }
+
+    fn follow_commands(&mut self) {
+        self.history.write(self.committed);
+        let newest = self.history.recent_index().unwrap_or(0);
+        let index = (newest + HISTORY_TICKS - self.delay_ticks % HISTORY_TICKS) % HISTORY_TICKS;
+        let arrived = self.history.get(index).unwrap_or(&self.committed);
+        self.acting = each_wheel(|wheel| {
+            self.acting[wheel] + (arrived[wheel] - self.acting[wheel]) * self.lag_share
+        });
+    }
+}
+
+/// The opening that moves the pressure by `wanted` in one tick, and how far it really moves.
+#[inline]
+fn meter(wanted: Pressure, head: Pressure, flow: Pressure) -> (Ratio, Pressure) {
+    let full = flow * head.root();
+    if wanted < full {
+        (wanted / full, wanted.min(head))
+    } else {
+        (Ratio::ONE, full.min(head).max(Pressure::ZERO))
+    }
+}
