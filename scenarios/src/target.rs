@@ -208,32 +208,37 @@ impl Choice {
 
 /// Puts folder names before ids that would share a results folder, even on a case-blind disk.
 fn separate_ids(scenarios: &mut [Loaded], choices: &[&Choice]) -> Result<(), Error> {
+    let refuse = |loaded: &Loaded| {
+        let cause = "its results would overwrite others of the same name; rename the file";
+        Err(Error::in_file(Path::new(&loaded.target), cause))
+    };
+    let folded = |loaded: &Loaded| loaded.id.to_lowercase();
+    if let Some(loaded) = scenarios
+        .iter()
+        .find(|loaded| RESERVED_IDS.contains(&&*folded(loaded)))
+    {
+        return refuse(loaded);
+    }
     for folders in 1.. {
-        let mut uses = HashMap::<String, usize>::from(RESERVED_IDS.map(|id| (id.to_owned(), 1)));
+        let mut uses = HashMap::<String, usize>::new();
         for loaded in scenarios.iter() {
-            *uses.entry(loaded.id.to_lowercase()).or_default() += 1;
+            *uses.entry(folded(loaded)).or_default() += 1;
         }
-        let (mut clash, mut renamed) = (None, false);
-        for (loaded, choice) in scenarios.iter_mut().zip(choices) {
-            if uses[&loaded.id.to_lowercase()] > 1 {
-                let longer = choice.id(folders);
-                renamed |= longer != loaded.id;
-                clash = Some(loaded.target.clone());
-                if !RESERVED_IDS.contains(&loaded.id.to_lowercase().as_str()) {
-                    loaded.id = longer;
-                    continue;
-                }
-                renamed = false;
-                break;
-            }
+        let clashes = (0..scenarios.len()).filter(|&index| uses[&folded(&scenarios[index])] > 1);
+        let clashes: Vec<_> = clashes
+            .map(|index| (index, choices[index].id(folders)))
+            .collect();
+        let Some(&(last, _)) = clashes.last() else {
+            break;
+        };
+        if clashes
+            .iter()
+            .all(|(index, longer)| scenarios[*index].id == *longer)
+        {
+            return refuse(&scenarios[last]);
         }
-        match clash {
-            None => break,
-            Some(_) if renamed => {}
-            Some(target) => {
-                let cause = "its results would overwrite others of the same name; rename the file";
-                return Err(Error::in_file(Path::new(&target), cause));
-            }
+        for (index, longer) in clashes {
+            scenarios[index].id = longer;
         }
     }
     Ok(())

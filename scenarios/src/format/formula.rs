@@ -128,8 +128,8 @@ pub(crate) fn validate(tyre: &MagicFormula) -> Result<(), Fault> {
         );
         return refuse(&["PKY1", "PKY2", "LKY"], cause);
     }
-    if tyre.get("FZMAX") <= 0.0 {
-        return refuse(&["FZMAX"], "FZMAX must be positive".to_owned());
+    if tyre.get("FZMAX") < 0.0 {
+        return refuse(&["FZMAX"], "FZMAX cannot be negative".to_owned());
     }
     if tyre.version == Version::Mf61 {
         validate_pressure(tyre)?;

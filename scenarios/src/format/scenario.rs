@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brakebench_plant::{Car, Deviation, Model};
+use brakebench_plant::{Car, Deviation, Integrator, Model};
 
 use super::{
     keys::{ANY, Field, Key, Keys, Section, choose, number},
@@ -31,6 +31,8 @@ table! {
         stop_at_rest: bool = true;
         /// The plant's integration step.
         step_ms: f64 = 1.0, 0.1..=5.0;
+        /// How that step is taken.
+        integrator: Integrator = Integrator::SemiImplicit;
         /// Decides all noise, offsets and gains.
         seed: u64 = 1, 0..=i64::MAX as u64;
         /// The nameplate car.
@@ -74,7 +76,7 @@ impl Scenario {
     pub fn car(&self, step_s: f64) -> Car {
         Car {
             model: self.model,
-            integrator: Default::default(),
+            integrator: self.integrator,
             vehicle: self.vehicle.values.clone(),
             deviation: self.deviation.clone(),
             tyre: self.tyre.build(&self.vehicle),
@@ -150,6 +152,19 @@ impl Field for Model {
             ("planar", Self::Planar),
         ];
         *self = choose(node, key, &models)?.1;
+        Ok(())
+    }
+}
+
+impl Field for Integrator {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        let methods = [
+            ("semi-implicit", Self::SemiImplicit),
+            ("runge-kutta", Self::RungeKutta),
+        ];
+        *self = choose(node, key, &methods)?.1;
         Ok(())
     }
 }

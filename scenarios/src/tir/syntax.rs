@@ -38,7 +38,7 @@ impl<'a> File<'a> {
 
     fn add_line(&mut self, line: &'a str, offset: usize) -> Result<(), Error> {
         let code = without_comment(line).trim();
-        let is_open = !code.is_empty() && line.ends_with(code);
+        let is_open = !line.ends_with(['\n', '\r']) && line.trim() == code;
         let refuse = |expected: &str| {
             let hint = if is_open {
                 "; the file seems cut off"
@@ -66,6 +66,7 @@ impl<'a> File<'a> {
             // Titles and table rows are passed over, but never what may be a coefficient.
             let among_coefficients = self.last_section.ends_with("COEFFICIENTS");
             if formula::known(&word.to_uppercase()).is_some()
+                || (is_open && word == code && word.starts_with(char::is_alphabetic))
                 || (among_coefficients && word.starts_with(char::is_alphanumeric))
             {
                 return refuse("`KEY = value`");
