@@ -32,3 +32,6 @@ pub use io::{Inputs, Outputs, PERIOD_US, WheelSensor};
 pub use nameplate::Nameplate;
 pub use tuning::PARAMETERS;
 pub use units::{Acceleration, Angle, Fix, Pressure, Ratio, Speed, Wide, YawRate};
+
+/// Identifies the source that this was built from.
+pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

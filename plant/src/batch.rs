@@ -210,7 +210,12 @@ impl<L: Lanes> Fleet<L> {
         let road_mps = dynamics
             .patch_velocity_mps(motion, Turn::by(forces.steer_rad))
             .0;
-        let slip = (state.rim_mps - road_mps) / road_mps.abs().floored(LEAST_SLIP_SPEED_MPS);
+        // Signed by the direction of travel, so that a locked wheel reads −1 in reverse too.
+        let slip = (state.rim_mps - road_mps)
+            / road_mps
+                .abs()
+                .floored(LEAST_SLIP_SPEED_MPS)
+                .copysign(road_mps);
         let mu = forces.grip.force_scale * dynamics.road.measured_friction;
         let ((fx_n, fy_n), (inlet, outlet)) = (L::split(forces.tyre_n), L::split(fluid.valves));
         for (car, truth) in truths[..L::CARS].iter_mut().enumerate() {

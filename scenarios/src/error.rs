@@ -49,7 +49,7 @@ impl Origin {
     }
 
     /// A byte of the same text.
-    pub(crate) fn at(&self, offset: usize) -> Self {
+    pub fn at(&self, offset: usize) -> Self {
         Self {
             source: Arc::clone(&self.source),
             offset: Some(offset),
@@ -60,7 +60,8 @@ impl Origin {
         self.source.kind
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// The whole text that it points into.
+    pub fn text(&self) -> &str {
         &self.source.text
     }
 

@@ -17,6 +17,7 @@ mod format;
 mod input;
 mod library;
 mod loaded;
+mod sheet;
 mod suggest;
 mod target;
 mod text;
@@ -38,6 +39,7 @@ pub use format::{
 };
 pub use library::{BuiltIn, built_ins, vehicle_presets};
 pub use loaded::{Loaded, Overrides, load_tyre};
+pub use sheet::Sheet;
 pub use suggest::did_you_mean;
 pub use target::{load, load_one};
 pub use text::{MAX_FILE_BYTES, read_text};

@@ -119,6 +119,11 @@ impl Loaded {
         })
     }
 
+    /// Whether it is one of the built-in library.
+    pub fn is_built_in(&self) -> bool {
+        self.source.kind() == Kind::BuiltIn
+    }
+
     /// Where `key` was given. A default has no origin.
     pub fn origin(&self, key: &str) -> Option<&Origin> {
         // A lone condition need not be written as a list.

@@ -35,6 +35,12 @@ fn read_bytes(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 /// A whole input file, ready to be pointed into.
 pub(crate) fn open(path: &Path) -> Result<Origin, Error> {
-    let text = read_text(path, MAX_FILE_BYTES)?;
-    Ok(Origin::new(Kind::File, path, text))
+    Origin::read(path, MAX_FILE_BYTES)
+}
+
+impl Origin {
+    /// A whole file of at most `max_bytes`, ready to be pointed into.
+    pub fn read(path: &Path, max_bytes: u64) -> Result<Self, Error> {
+        Ok(Self::new(Kind::File, path, read_text(path, max_bytes)?))
+    }
 }

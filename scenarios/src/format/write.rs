@@ -11,8 +11,12 @@ impl Scenario {
         toml::to_string(self).expect("every field has a TOML form")
     }
 
-    /// Every key of [`Self::to_toml`], dotted as for `--set`.
     pub(crate) fn keys(&self) -> Vec<String> {
+        self.settings().into_iter().map(|(key, _)| key).collect()
+    }
+
+    /// Every key of [`Self::to_toml`], dotted as for `--set`, with its value.
+    pub fn settings(&self) -> Vec<(String, Value)> {
         let mut keys = Vec::new();
         let table = Table::try_from(self).expect("every field has a TOML form");
         collect_keys(&table, "", &mut keys);
@@ -20,7 +24,7 @@ impl Scenario {
     }
 }
 
-fn collect_keys(table: &Table, prefix: &str, keys: &mut Vec<String>) {
+fn collect_keys(table: &Table, prefix: &str, keys: &mut Vec<(String, Value)>) {
     for (key, value) in table {
         let named = |entry: &'_ Value| entry.get("name").is_some();
         match value {
@@ -32,7 +36,7 @@ fn collect_keys(table: &Table, prefix: &str, keys: &mut Vec<String>) {
                     }
                 }
             }
-            _ => keys.push(format!("{prefix}{key}")),
+            _ => keys.push((format!("{prefix}{key}"), value.clone())),
         }
     }
 }

@@ -1,0 +1,67 @@
+//! The command line. Nothing else prints or exits.
+
+mod against;
+mod arguments;
+mod controllers;
+mod library;
+mod options;
+mod suites;
+mod terminal;
+mod tyre;
+
+use std::process::ExitCode;
+
+use brakebench_reports::OutputError;
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+
+/// How a command ends, as its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    Incomplete = 3,
+}
+
+/// What stops a command.
+#[derive(Debug, thiserror::Error)]
+enum Stop {
+    #[error(transparent)]
+    Input(#[from] brakebench_scenarios::Error),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error("{0}")]
+    Incomplete(String),
+}
+
+impl Stop {
+    fn usage(cause: impl Into<String>) -> Self {
+        Self::Input(brakebench_scenarios::Error::new(cause))
+    }
+
+    fn exit(&self) -> Exit {
+        match self {
+            Self::Input(_) | Self::Output(OutputError::Name { .. }) => Exit::BadInput,
+            Self::Output(_) | Self::Incomplete(_) => Exit::Incomplete,
+        }
+    }
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let ended = match Arguments::parse().command {
+        Command::Run(arguments) => suites::run(&arguments),
+        Command::Compare(arguments) => suites::compare(&arguments),
+        Command::Accept(arguments) => suites::accept(&arguments),
+        Command::List(arguments) => library::list(&arguments),
+        Command::Show(arguments) => library::show(&arguments),
+        Command::Tyre(arguments) => tyre::tyre(&arguments),
+    };
+    let exit = ended.unwrap_or_else(|stop| {
+        terminal::error(&stop.to_string());
+        stop.exit()
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,34 @@
+//! The commands. Each one's arguments stand beside its code.
+
+use clap::{Parser, Subcommand};
+
+use super::{library, suites, tyre};
+
+/// A software-in-the-loop test bench for ABS and ESC controllers.
+#[derive(Parser)]
+#[command(
+    name = "brakebench",
+    version,
+    after_help = "Exit codes: 0 all passed; 1 a check or the baseline failed, or a scenario was unchecked;\n\
+                  2 bad input, and nothing ran; 3 a run or its output could not be completed."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run scenarios and write the reports
+    Run(suites::RunArguments),
+    /// Run scenarios twice with the same noise, and report the differences
+    Compare(suites::CompareArguments),
+    /// Record a baseline for `run --baseline`
+    Accept(suites::AcceptArguments),
+    /// List the built-in scenarios, or other names that scenarios use
+    List(library::ListArguments),
+    /// Print one scenario with every default resolved, as valid input
+    Show(library::ShowArguments),
+    /// Describe and plot a tyre, or print its forces at given points
+    Tyre(tyre::TyreArguments),
+}

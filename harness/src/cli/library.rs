@@ -1,0 +1,111 @@
+//! `list` and `show`.
+
+use brakebench_plant::{Model, Surface};
+use brakebench_reports::{Better, number};
+use brakebench_scenarios as scenarios;
+use clap::{Args, ValueEnum};
+
+use super::options::ScenarioOptions;
+use super::{Exit, Stop, controllers, terminal};
+use crate::judge::METRICS;
+use crate::signal::Layout;
+
+#[derive(Args)]
+pub struct ListArguments {
+    /// What to list
+    #[arg(value_enum, default_value_t = Listing::Scenarios)]
+    what: Listing,
+    /// The controller whose signals and calibration to list [default: reference]
+    #[arg(long, value_name = "reference|none|PATH")]
+    controller: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Listing {
+    Scenarios,
+    Vehicles,
+    Surfaces,
+    Metrics,
+    Signals,
+    Calibration,
+}
+
+#[derive(Args)]
+pub struct ShowArguments {
+    /// A file or a built-in name
+    target: String,
+    #[command(flatten)]
+    scenario: ScenarioOptions,
+}
+
+pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
+    let software = controllers::load(arguments.controller.as_deref())?;
+    let controller = software.describe();
+    let rows: Vec<Vec<String>> = match arguments.what {
+        Listing::Scenarios => scenarios::built_ins()
+            .into_iter()
+            .map(|scenario| vec![scenario.name.into(), scenario.description])
+            .collect(),
+        Listing::Vehicles => scenarios::vehicle_presets()
+            .into_iter()
+            .map(|name| vec![name.into()])
+            .collect(),
+        Listing::Surfaces => {
+            let figures = |(name, surface): &(&str, Surface)| {
+                vec![
+                    (*name).into(),
+                    surface.mu.map_or("-".into(), number),
+                    number(surface.stiffness),
+                    number(surface.plough),
+                ]
+            };
+            [["surface", "mu", "stiffness", "plough"]
+                .map(String::from)
+                .to_vec()]
+            .into_iter()
+            .chain(Surface::NAMED.iter().map(figures))
+            .collect()
+        }
+        Listing::Metrics => {
+            let direction = |better| {
+                if better == Better::Higher {
+                    "higher is better"
+                } else {
+                    "lower is better"
+                }
+            };
+            METRICS
+                .iter()
+                .map(|kind| vec![kind.name.into(), direction(kind.better).into()])
+                .collect()
+        }
+        Listing::Signals => Layout::new(Model::Planar)
+            .names(&controller.signals)
+            .into_iter()
+            .map(|name| vec![name])
+            .collect(),
+        Listing::Calibration => {
+            let row = |parameter: &crate::ecu::Parameter| {
+                let range = format!("{} to {}", number(parameter.min), number(parameter.max));
+                vec![parameter.name.clone(), range, parameter.description.clone()]
+            };
+            controller.parameters.iter().map(row).collect()
+        }
+    };
+    terminal::data(
+        &terminal::aligned(&rows, usize::MAX)
+            .iter()
+            .map(|line| format!("{line}\n"))
+            .collect::<String>(),
+    )?;
+    Ok(Exit::Passed)
+}
+
+pub fn show(arguments: &ShowArguments) -> Result<Exit, Stop> {
+    terminal::data(
+        &scenarios::load_one(&arguments.target, &arguments.scenario.overrides())?
+            .scenario
+            .to_toml(),
+    )?;
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,138 @@
+//! Options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use brakebench_scenarios::Overrides;
+use clap::Args;
+
+use super::Stop;
+
+/// What is laid over every scenario.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Scenario options")]
+pub struct ScenarioOptions {
+    /// Set any scenario key, such as road.mu=0.4; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Seed of the sensor noise
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// A vehicle preset or file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub vehicle: Option<String>,
+    /// A .tir file, or a TOML file of [tyre] keys
+    #[arg(long, value_name = "FILE")]
+    pub tyre: Option<PathBuf>,
+    /// A TOML file of calibration values
+    #[arg(long, value_name = "FILE")]
+    pub calibration: Option<PathBuf>,
+}
+
+impl ScenarioOptions {
+    pub fn overrides(&self) -> Overrides {
+        let Self {
+            set,
+            seed,
+            vehicle,
+            tyre,
+            calibration,
+        } = self.clone();
+        Overrides {
+            vehicle,
+            tyre,
+            calibration,
+            set,
+            seed,
+        }
+    }
+
+    /// As command-line words.
+    pub fn words(&self) -> Vec<String> {
+        let paths = [("tyre", &self.tyre), ("calibration", &self.calibration)]
+            .map(|(name, path)| (name, path.as_ref().map(|path| path.display().to_string())));
+        let sets = self
+            .set
+            .iter()
+            .map(|setting| ("set", Some(setting.clone())));
+        let given = [("vehicle", self.vehicle.clone())]
+            .into_iter()
+            .chain(paths)
+            .chain(sets)
+            .chain([("seed", self.seed.map(|seed| seed.to_string()))]);
+        given
+            .flat_map(|(name, value)| option(name, value))
+            .collect()
+    }
+}
+
+/// The options of every command that runs scenarios.
+#[derive(Args)]
+pub struct Common {
+    /// The controller under test; `none` leaves the loop open [default: reference]
+    #[arg(long, value_name = "reference|none|PATH")]
+    pub controller: Option<String>,
+    /// Where to write the results
+    #[arg(long, value_name = "DIR", default_value = "brakebench-out")]
+    pub out: PathBuf,
+    /// Threads to use [default: one per core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub scenario: ScenarioOptions,
+}
+
+impl Common {
+    /// The command that does `verb` for `target` alone, with `more` options.
+    pub fn repeating(&self, verb: &str, target: &str, more: &[String]) -> String {
+        let target = if target.starts_with('-') {
+            format!("./{target}")
+        } else {
+            target.into()
+        };
+        let words = ["brakebench".into(), verb.into(), target].into_iter();
+        quoted(
+            words
+                .chain(option("controller", self.controller.clone()))
+                .chain(self.scenario.words())
+                .chain(more.iter().cloned()),
+        )
+    }
+
+    /// Runs `work` on the threads asked for.
+    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Stop> {
+        // More threads than cores only cost memory.
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.jobs.map_or(cores, |jobs| jobs.get().min(4 * cores)))
+            .build();
+        Ok(pool
+            .map_err(|cause| Stop::Incomplete(format!("cannot start threads: {cause}")))?
+            .install(work))
+    }
+}
+
+/// The words of an option, if it has a value.
+pub fn option(name: &str, value: Option<impl ToString>) -> Vec<String> {
+    match value.map(|value| value.to_string()) {
+        Some(value) if value.starts_with('-') => vec![format!("--{name}={value}")],
+        Some(value) => vec![format!("--{name}"), value],
+        None => Vec::new(),
+    }
+}
+
+/// The command as it was given.
+pub fn invocation() -> String {
+    let arguments = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
+    quoted(["brakebench".to_owned()].into_iter().chain(arguments))
+}
+
+fn quoted(words: impl Iterator<Item = String>) -> String {
+    let words: Vec<String> = words.collect();
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words.iter().map(String::as_str))
+        .expect("only a NUL can be refused")
+}

@@ -1,0 +1,286 @@
+//! `run`, `compare` and `accept`: three uses of one suite.
+
+use std::path::PathBuf;
+
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary, Verdict};
+use brakebench_scenarios::{self as scenarios, Loaded};
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+
+use super::against::Against;
+use super::options::{Common, invocation, option};
+use super::{Exit, Stop, controllers, terminal};
+use crate::ecu::{OpenLoop, Software};
+use crate::run::check_names;
+use crate::study::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry, fingerprint};
+use crate::study::{Case, MAX_SEEDS, OtherSide, Studied, Suite};
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// Files, folders, or built-in names and groups [default: the standard suite]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// Fail on regressions against this file from `accept`
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Let the baseline hold scenarios that are not among the targets
+    #[arg(long, requires = "baseline")]
+    partial: bool,
+    /// Exit 0 even if a scenario has neither checks nor a baseline
+    #[arg(long)]
+    allow_unchecked: bool,
+    /// Seeds per scenario; all must pass [default: 1, or as many as the baseline has]
+    #[arg(long, value_name = "N", value_parser = seeds_from(1))]
+    seeds: Option<usize>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct CompareArguments {
+    /// Files, folders, or built-in names and groups
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
+    /// The other side: a controller, a calibration file (.toml) or an earlier results folder
+    #[arg(long, value_name = "none|reference|PATH", default_value = "none")]
+    against: String,
+    /// Seeds to pair the differences over
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEEDS, value_parser = seeds_from(1))]
+    seeds: usize,
+    /// Accepted for symmetry with `run`; a comparison needs no checks
+    #[arg(long, hide = true)]
+    allow_unchecked: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct AcceptArguments {
+    /// Files, folders, or built-in names and groups [default: the standard suite]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// The file to write or update
+    #[arg(long, value_name = "FILE")]
+    baseline: PathBuf,
+    /// Remove the file's entries for scenarios that are not among the targets
+    #[arg(long)]
+    prune: bool,
+    /// Seeds per scenario [default: as many as the file has, or 10]
+    #[arg(long, value_name = "N", value_parser = seeds_from(2))]
+    seeds: Option<usize>,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn seeds_from(least: u64) -> RangedU64ValueParser<usize> {
+    (least..=MAX_SEEDS as u64).into()
+}
+
+pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
+    let RunArguments {
+        targets, common, ..
+    } = arguments;
+    let software = controllers::load(common.controller.as_deref())?;
+    let baseline = arguments
+        .baseline
+        .as_deref()
+        .map(BaselineFile::read)
+        .transpose()?
+        .map(|file| file.baseline);
+    let mut more = option("seeds", arguments.seeds);
+    if let Some(path) = &arguments.baseline {
+        more.extend(
+            option("baseline", Some(path.display()))
+                .into_iter()
+                .chain(["--partial".into()]),
+        );
+    }
+    let cases = cases(targets, common, software.as_ref(), |loaded| {
+        let twin = loaded.is_built_in() && !OpenLoop::is(software.as_ref());
+        Ok((
+            common.repeating("run", &loaded.target, &more),
+            twin.then(|| OtherSide::open_loop(&loaded.scenario)),
+        ))
+    })?;
+    let suite = Suite {
+        software: software.as_ref(),
+        seeds: arguments
+            .seeds
+            .or(baseline.as_ref().and_then(Baseline::seeds))
+            .unwrap_or(1),
+        metrics_are_checked: baseline.is_some(),
+        baseline: baseline.as_ref(),
+    };
+    let left_out = baseline
+        .iter()
+        .filter(|_| !arguments.partial)
+        .flat_map(|baseline| not_among(baseline, &cases));
+    let missing = left_out.map(|id| ScenarioResult {
+        id: id.clone(),
+        verdict: Verdict::Fail,
+        cause: Some("missing: it is in the baseline but not among the targets. Give `--partial` to run a part, or drop it with `accept --prune`".into()),
+        ..ScenarioResult::default()
+    });
+    let (summary, _) = report(&suite, &cases, common, missing.collect())?;
+    terminal::results(&summary.scenarios, &common.out, false);
+    Ok(exit(&summary.scenarios, arguments.allow_unchecked))
+}
+
+pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
+    let CompareArguments {
+        targets,
+        common,
+        seeds,
+        ..
+    } = arguments;
+    let software = controllers::load(common.controller.as_deref())?;
+    let against = Against::new(&arguments.against, common)?;
+    let mut more = option(
+        "against",
+        Some(&arguments.against).filter(|&name| name != "none"),
+    );
+    more.extend(option(
+        "seeds",
+        Some(seeds).filter(|&&seeds| seeds != DEFAULT_SEEDS),
+    ));
+    let cases = cases(targets, common, software.as_ref(), |loaded| {
+        Ok((
+            common.repeating("compare", &loaded.target, &more),
+            Some(against.side(loaded, software.as_ref(), common)?),
+        ))
+    })?;
+    let suite = Suite {
+        software: software.as_ref(),
+        seeds: *seeds,
+        metrics_are_checked: false,
+        baseline: None,
+    };
+    let (summary, _) = report(&suite, &cases, common, Vec::new())?;
+    terminal::results(&summary.scenarios, &common.out, true);
+    Ok(exit(&summary.scenarios, true))
+}
+
+pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
+    let AcceptArguments {
+        targets,
+        common,
+        baseline: path,
+        ..
+    } = arguments;
+    let software = controllers::load(common.controller.as_deref())?;
+    let file = BaselineFile::read_or_new(path)?;
+    let seeds = arguments
+        .seeds
+        .or(file.baseline.seeds())
+        .unwrap_or(DEFAULT_SEEDS);
+    let more = option("seeds", Some(seeds));
+    let cases = cases(targets, common, software.as_ref(), |loaded| {
+        Ok((common.repeating("run", &loaded.target, &more), None))
+    })?;
+    let suite = Suite {
+        software: software.as_ref(),
+        seeds,
+        metrics_are_checked: true,
+        baseline: None,
+    };
+    let (summary, studied) = report(&suite, &cases, common, Vec::new())?;
+    terminal::results(&summary.scenarios, &common.out, false);
+    let exit = exit(&summary.scenarios, false);
+    if exit != Exit::Passed {
+        terminal::error(&format!(
+            "only passing runs are accepted, so {} was not written",
+            path.display()
+        ));
+        return Ok(exit);
+    }
+
+    let others = not_among(&file.baseline, &cases).count();
+    let mut entries = if arguments.prune {
+        Default::default()
+    } else {
+        file.baseline.entries.clone()
+    };
+    for (case, Studied { samples, .. }) in cases.iter().zip(studied) {
+        entries.insert(
+            case.loaded.id.clone(),
+            Entry {
+                fingerprint: fingerprint(&case.loaded.scenario),
+                samples,
+            },
+        );
+    }
+    file.save(&entries)
+        .map_err(|cause| Stop::Incomplete(format!("cannot write {}: {cause}", path.display())))?;
+    let rest = match (others, arguments.prune) {
+        (0, _) => String::new(),
+        (_, true) => format!("; {others} removed"),
+        (_, false) => format!("; {others} more kept as before"),
+    };
+    terminal::line(&format!(
+        "Baseline: {} ({} accepted with {seeds} seeds each{rest})",
+        path.display(),
+        cases.len()
+    ));
+    Ok(Exit::Passed)
+}
+
+fn not_among<'a>(baseline: &'a Baseline, cases: &[Case<'_>]) -> impl Iterator<Item = &'a String> {
+    baseline
+        .entries
+        .keys()
+        .filter(|&id| cases.iter().all(|case| case.loaded.id != *id))
+}
+
+/// Loads and checks all input, so that nothing runs if any of it is bad.
+fn cases<'a>(
+    targets: &[String],
+    common: &Common,
+    software: &dyn Software,
+    command_and_other: impl Fn(&Loaded) -> Result<(String, Option<OtherSide<'a>>), Stop>,
+) -> Result<Vec<Case<'a>>, Stop> {
+    let case = |loaded: Loaded| {
+        check_names(&loaded, software)?;
+        let (command, other) = command_and_other(&loaded)?;
+        Ok(Case {
+            loaded,
+            command,
+            other,
+        })
+    };
+    scenarios::load(targets, &common.scenario.overrides())?
+        .into_iter()
+        .map(case)
+        .collect()
+}
+
+/// Runs the suite and writes every output. `not_run` is listed after its results.
+fn report(
+    suite: &Suite<'_>,
+    cases: &[Case<'_>],
+    common: &Common,
+    not_run: Vec<ScenarioResult>,
+) -> Result<(Summary, Vec<Studied>), Stop> {
+    let folder = OutputFolder::open(&common.out, cases.iter().map(|case| &case.loaded.id))?;
+    let bar = terminal::progress(cases.len() as u64);
+    let studied = common.on_threads(|| suite.run(cases, &folder, || bar.inc(1)))??;
+    bar.finish_and_clear();
+    let results = studied
+        .iter()
+        .map(|studied| studied.result.clone())
+        .chain(not_run);
+    let summary = Summary::new(invocation(), results.collect());
+    folder.finish(&summary)?;
+    Ok((summary, studied))
+}
+
+fn exit(results: &[ScenarioResult], allow_unchecked: bool) -> Exit {
+    let each = results.iter().filter_map(|result| match result.verdict {
+        Verdict::Error => Some(Exit::Incomplete),
+        Verdict::Pass => Some(Exit::Passed),
+        Verdict::Unchecked if allow_unchecked => Some(Exit::Passed),
+        Verdict::Fail | Verdict::Unchecked => Some(Exit::Failed),
+        Verdict::NotApplicable => None,
+    });
+    // If nothing applied, nothing passed.
+    each.max().unwrap_or(Exit::Failed)
+}

@@ -1,0 +1,96 @@
+//! `tyre`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use brakebench_plant::Vehicle;
+use brakebench_plant::tyre::{SteadyTyre, Tyre};
+use brakebench_reports::OutputFolder;
+use brakebench_scenarios::{self as scenarios, Nameplate, Sheet};
+use clap::Args;
+
+use super::{Exit, Stop, terminal};
+use crate::study::tyre_page;
+
+const POINT_COLUMNS: [&str; 4] = ["fz_n", "kappa", "alpha_rad", "gamma_rad"];
+/// Far beyond any tyre's load or slip, and well within single precision.
+const MOST_LOAD_OR_SLIP: f64 = 1e6;
+
+#[derive(Args)]
+pub struct TyreArguments {
+    /// A .tir file, or a TOML file of [tyre] keys
+    file: PathBuf,
+    /// Print the forces at the rows of this CSV file: fz_n, kappa, alpha_rad, gamma_rad
+    #[arg(long, value_name = "CSV")]
+    points: Option<PathBuf>,
+    /// Where to write tyre.svg
+    #[arg(long, value_name = "DIR", default_value = "brakebench-out/tyre")]
+    out: PathBuf,
+}
+
+pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
+    let (spec, vehicle) = (scenarios::load_tyre(&arguments.file)?, Nameplate::default());
+    if let Some(points) = &arguments.points {
+        terminal::data(&forces(&spec.build(&vehicle), &vehicle, points)?)?;
+        return Ok(Exit::Passed);
+    }
+    let page = tyre_page(&spec, &vehicle);
+    OutputFolder::open(&arguments.out, [""; 0])?
+        .write_file("tyre.svg", page.to_svg().as_bytes())?;
+
+    terminal::line(&page.title);
+    let facts: Vec<_> = page
+        .facts
+        .into_iter()
+        .map(|(name, value)| vec![name, value])
+        .collect();
+    terminal::line(&terminal::aligned(&facts, 2).join("\n"));
+    for table in page.tables {
+        terminal::line(&format!(
+            "\n{}",
+            terminal::aligned(&[vec![table.header], table.rows].concat(), 0).join("\n")
+        ));
+    }
+    terminal::line(&format!(
+        "\nCharts: {}",
+        arguments.out.join("tyre.svg").display()
+    ));
+    Ok(Exit::Passed)
+}
+
+fn forces(tyre: &Tyre, vehicle: &Vehicle, points: &Path) -> Result<String, Stop> {
+    let sheet = Sheet::read(points, &POINT_COLUMNS)?;
+    let mut csv = POINT_COLUMNS.join(",") + ",fx_n,fy_n\n";
+    let mut cambered = (0.0, SteadyTyre::new(tyre, vehicle, 0, 0.0));
+    sheet.for_each_row(sheet.required(), |row| {
+        let most = [
+            MOST_LOAD_OR_SLIP,
+            MOST_LOAD_OR_SLIP,
+            std::f64::consts::FRAC_PI_2,
+            std::f64::consts::FRAC_PI_2,
+        ];
+        if let Some(column) = (0..4).find(|&column| !(..=most[column]).contains(&row[column].abs()))
+        {
+            return Err(format!(
+                "`{}` must be a number within ±{:.4}",
+                POINT_COLUMNS[column], most[column]
+            ));
+        }
+        let &[load_n, slip, angle_rad, camber_rad] = row else {
+            unreachable!("four columns were asked for")
+        };
+        if camber_rad != cambered.0 {
+            cambered = (camber_rad, SteadyTyre::new(tyre, vehicle, 0, camber_rad));
+        }
+        let [fx_n, fy_n] = cambered
+            .1
+            .force_n(load_n, slip, angle_rad)
+            .map(|force_n| force_n + 0.0);
+        writeln!(
+            csv,
+            "{load_n},{slip},{angle_rad},{camber_rad},{fx_n:.3},{fy_n:.3}"
+        )
+        .map_err(|cause| cause.to_string())
+    })?;
+    Ok(csv)
+}

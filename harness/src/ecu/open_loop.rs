@@ -1,0 +1,44 @@
+//! No controller: the modulator is never commanded.
+
+use std::sync::LazyLock;
+
+use super::{Controller, Description, Refusal, Setup, Software};
+use crate::signal::{Command, Sensed};
+
+/// Leaves the loop open. It ignores any calibration.
+#[derive(Clone, Copy, Debug)]
+pub struct OpenLoop;
+
+impl OpenLoop {
+    /// Whether `software` is this.
+    pub fn is(software: &dyn Software) -> bool {
+        std::ptr::eq(software.describe(), Self.describe())
+    }
+}
+
+impl Software for OpenLoop {
+    fn describe(&self) -> &Description {
+        static DESCRIPTION: LazyLock<Description> = LazyLock::new(|| Description {
+            name: "none".into(),
+            hash: "none".into(),
+            period_us: brakebench_controller::PERIOD_US,
+            signals: vec!["abs_active".into(), "esc_active".into()],
+            parameters: Vec::new(),
+        });
+        &DESCRIPTION
+    }
+
+    fn start(&self, _setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        Ok(Box::new(Self))
+    }
+}
+
+impl Controller for OpenLoop {
+    fn step(&mut self, _sensed: &Sensed) -> Command {
+        Command::PASSIVE
+    }
+
+    fn signals(&self, values: &mut [f64]) {
+        values.fill(0.0);
+    }
+}

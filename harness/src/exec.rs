@@ -1,0 +1,146 @@
+//! Turns runs into outcomes, in SIMD lanes and on all threads of the current `rayon` pool.
+//!
+//! How runs are grouped and ordered has no effect on any outcome.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use brakebench_plant::{Batch, Input, Instructions, Measurable, Truth, Width};
+use rayon::prelude::*;
+
+use crate::ecu::Software;
+use crate::run::{ClosedLoop, Ending, Outcome, Recorder, Run};
+
+/// From this many runs of one shape, four lanes finish sooner than one.
+const LEAST_FOR_LANES: usize = 3;
+
+/// The outcome of one run, on this thread.
+pub fn run_one(software: &dyn Software, run: &Run) -> Outcome {
+    let mut result = None;
+    run_in_lanes(
+        software,
+        Width::One,
+        Instructions::Best,
+        [((), run)],
+        |(), outcome| result = Some(outcome),
+    );
+    result.expect("every run has an outcome")
+}
+
+/// The outcome of each run, in order.
+pub fn run_all(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
+    let mut by_shape: HashMap<_, Vec<(usize, &Run)>> = HashMap::new();
+    for (index, run) in runs.iter().enumerate() {
+        by_shape
+            .entry(run.car(software.describe()).shape())
+            .or_default()
+            .push((index, run));
+    }
+    let outcomes = Mutex::new(vec![Outcome::default(); runs.len()]);
+    by_shape.into_par_iter().for_each(|(_, group)| {
+        let (width, lanes) = if group.len() < LEAST_FOR_LANES {
+            (Width::One, 1)
+        } else {
+            (Width::Four, 4)
+        };
+        let workers = group
+            .len()
+            .div_ceil(lanes)
+            .min(rayon::current_num_threads());
+        let queue = Mutex::new(group.into_iter());
+        (0..workers).into_par_iter().for_each(|_| {
+            let runs =
+                std::iter::from_fn(|| queue.lock().expect("taking a run cannot panic").next());
+            run_in_lanes(
+                software,
+                width,
+                Instructions::Best,
+                runs,
+                |index, outcome| {
+                    outcomes.lock().expect("storing an outcome cannot panic")[index] = outcome;
+                },
+            );
+        });
+    });
+    outcomes
+        .into_inner()
+        .expect("storing an outcome cannot panic")
+}
+
+struct Lane<'a, Tag> {
+    tag: Tag,
+    closed_loop: ClosedLoop,
+    recorder: Recorder<'a>,
+}
+
+/// Works through runs of one [`Shape`](brakebench_plant::Shape) on this thread, refilling each
+/// lane as its run ends. `done` gets each outcome with its run's tag.
+pub fn run_in_lanes<'a, Tag>(
+    software: &dyn Software,
+    width: Width,
+    instructions: Instructions,
+    runs: impl IntoIterator<Item = (Tag, &'a Run)>,
+    mut done: impl FnMut(Tag, Outcome),
+) {
+    let controller = software.describe();
+    let mut runs = runs.into_iter().fuse().peekable();
+    let Some((_, first)) = runs.peek() else {
+        return;
+    };
+    let steps = first.clock(controller).steps();
+    let mut batch = Batch::new(&first.car(controller), width, instructions);
+    let mut lanes: Vec<Option<Lane<'a, Tag>>> = (0..batch.lanes()).map(|_| None).collect();
+    let mut truths = vec![Truth::default(); lanes.len()];
+    let mut inputs = vec![Input::default(); lanes.len() * steps];
+    let mut measured = vec![Measurable::default(); inputs.len()];
+
+    loop {
+        for (index, (slot, inputs)) in lanes
+            .iter_mut()
+            .zip(inputs.chunks_exact_mut(steps))
+            .enumerate()
+        {
+            // Until the lane has a run that goes on past this tick, or none is left.
+            loop {
+                if let Some(Lane {
+                    closed_loop,
+                    recorder,
+                    ..
+                }) = slot
+                {
+                    let Some(ending) =
+                        closed_loop.tick(&truths[index], inputs, |row| recorder.record(row))
+                    else {
+                        break;
+                    };
+                    let lane = slot.take().expect("it has just ticked");
+                    done(lane.tag, lane.recorder.finish(ending));
+                }
+                let Some((tag, run)) = runs.next() else { break };
+                let recorder = Recorder::new(run, controller);
+                batch.load(index, recorder.car());
+                batch.read(&mut truths);
+                match ClosedLoop::new(run, software, &truths[index]) {
+                    Ok(closed_loop) => {
+                        *slot = Some(Lane {
+                            tag,
+                            closed_loop,
+                            recorder,
+                        })
+                    }
+                    Err(refusal) => done(tag, recorder.finish(Ending::Error(refusal.cause))),
+                }
+            }
+        }
+        if lanes.iter().all(Option::is_none) {
+            return;
+        }
+        batch.advance(&inputs, &mut measured);
+        batch.read(&mut truths);
+        for (slot, measured) in lanes.iter_mut().zip(measured.chunks_exact(steps)) {
+            if let Some(lane) = slot {
+                lane.closed_loop.absorb(measured);
+            }
+        }
+    }
+}

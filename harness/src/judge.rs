@@ -1,0 +1,114 @@
+//! Metrics and checks, accumulated row by row. It sees named signals and nothing else, so it
+//! serves measured logs as well as runs.
+
+mod check;
+mod conduct;
+mod metrics;
+mod response;
+mod rest;
+mod stop;
+mod sustained;
+mod when;
+
+use brakebench_reports::{CheckResult, Metric};
+use brakebench_scenarios::Check;
+
+use check::Monitor;
+pub use check::complaint;
+use conduct::Conduct;
+pub use metrics::{METRICS, MetricKind, Tolerance};
+pub use rest::Rest;
+use stop::Stop;
+pub use stop::{Passing, SlowDown};
+pub use when::When;
+
+/// The names of evenly spaced rows' values.
+#[derive(Clone, Copy, Debug)]
+pub struct Columns<'a> {
+    /// In the order of each row.
+    pub names: &'a [String],
+    /// Time between rows; the first is at 0.
+    pub period_us: i64,
+}
+
+impl Columns<'_> {
+    /// Where in each row `name` is.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|known| known == name)
+    }
+
+    /// The columns of each wheel that has one, such as `["slip_", ""]`.
+    pub fn of_wheels(&self, [before, after]: [&str; 2]) -> Vec<usize> {
+        brakebench_plant::WHEELS
+            .iter()
+            .filter_map(|wheel| self.find(&[before, wheel, after].concat()))
+            .collect()
+    }
+}
+
+/// Judges one run or log.
+pub struct Judge {
+    period_us: i64,
+    time_us: i64,
+    stop: Stop,
+    conduct: Conduct,
+    monitors: Vec<Monitor>,
+}
+
+impl Judge {
+    /// `brake_start_s` is when the pedal first moves. A check on a missing signal fails.
+    pub fn new(columns: Columns<'_>, checks: &[Check], brake_start_s: Option<f64>) -> Self {
+        Self {
+            period_us: columns.period_us,
+            time_us: 0,
+            stop: Stop::new(columns, brake_start_s),
+            conduct: Conduct::new(columns, brake_start_s),
+            monitors: checks
+                .iter()
+                .map(|check| Monitor::new(columns, check))
+                .collect(),
+        }
+    }
+
+    /// Takes the next row.
+    pub fn observe(&mut self, row: &[f64]) {
+        let time_s = crate::signal::seconds(self.time_us);
+        self.stop.observe(time_s, row);
+        self.conduct.observe(time_s, row);
+        for monitor in &mut self.monitors {
+            monitor.observe(self.time_us, row);
+        }
+        self.time_us += self.period_us;
+    }
+
+    /// The car when the pedal first moved.
+    pub fn brake_onset(&self) -> Option<Passing> {
+        self.stop.onset()
+    }
+
+    /// Whether a stop has begun and the car is still under way.
+    pub fn is_stopping(&self) -> bool {
+        self.stop.is_under_way()
+    }
+
+    /// Every one of [`METRICS`], and each check's result.
+    ///
+    /// Signals cannot tell the physical limit: `shortest_m` gives it, or the reason there is none.
+    pub fn conclude(
+        &self,
+        shortest_m: impl Fn(SlowDown) -> Result<f64, String>,
+    ) -> (Vec<Metric>, Vec<CheckResult>) {
+        let evidence = metrics::Evidence {
+            stop: &self.stop,
+            conduct: &self.conduct,
+            shortest_m: &shortest_m,
+        };
+        let metrics: Vec<Metric> = METRICS.iter().map(|kind| kind.measure(&evidence)).collect();
+        let checks = self
+            .monitors
+            .iter()
+            .map(|monitor| monitor.conclude(&metrics))
+            .collect();
+        (metrics, checks)
+    }
+}

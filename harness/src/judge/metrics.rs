@@ -1,0 +1,124 @@
+//! The list of metrics: how each is measured, which way is better, and what change matters.
+
+use brakebench_reports::{Better, Metric};
+use serde::{Deserialize, Serialize};
+
+use super::conduct::Conduct;
+use super::stop::{Passing, SlowDown, Stop};
+
+pub(super) struct Evidence<'a> {
+    pub stop: &'a Stop,
+    pub conduct: &'a Conduct,
+    pub shortest_m: &'a dyn Fn(SlowDown) -> Result<f64, String>,
+}
+
+/// What a baseline lets pass. Each bound is the larger of an amount and a share of the accepted mean.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tolerance {
+    /// A change this small never matters.
+    pub floor: f64,
+    /// Nor does this share.
+    pub floor_percent: f64,
+    /// A change this large always matters, however noisy the runs are.
+    pub cap: f64,
+    /// Provided that it is also this share.
+    pub cap_percent: f64,
+}
+
+/// One figure of a run.
+pub struct MetricKind {
+    /// Ends in the unit.
+    pub name: &'static str,
+    /// Which way it improves.
+    pub better: Better,
+    /// The default for baselines; ours.
+    pub tolerance: Tolerance,
+    measure: fn(&Evidence<'_>) -> Result<f64, String>,
+}
+
+impl MetricKind {
+    const fn new(
+        name: &'static str,
+        better: Better,
+        floor: [f64; 2],
+        cap: [f64; 2],
+        measure: fn(&Evidence<'_>) -> Result<f64, String>,
+    ) -> Self {
+        let tolerance = Tolerance {
+            floor: floor[0],
+            floor_percent: floor[1],
+            cap: cap[0],
+            cap_percent: cap[1],
+        };
+        Self {
+            name,
+            better,
+            tolerance,
+            measure,
+        }
+    }
+
+    /// The kind called `name`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        METRICS.iter().find(|kind| kind.name == name)
+    }
+
+    pub(super) fn measure(&self, evidence: &Evidence<'_>) -> Metric {
+        let finite = |value: f64| {
+            if value.is_finite() {
+                Ok(value)
+            } else {
+                Err("a signal was not a number".to_owned())
+            }
+        };
+        Metric {
+            name: self.name.into(),
+            value: (self.measure)(evidence).and_then(finite),
+            better: self.better,
+        }
+    }
+}
+
+fn length_m([from, to]: [Passing; 2]) -> f64 {
+    to.distance_m - from.distance_m
+}
+
+fn duration_s([from, to]: [Passing; 2]) -> f64 {
+    to.time_s - from.time_s
+}
+
+fn mfdd_mps2(part @ [from, to]: [Passing; 2]) -> f64 {
+    (from.speed_mps * from.speed_mps - to.speed_mps * to.speed_mps) / (2.0 * length_m(part))
+}
+
+/// The ratio of two MFDDs between the same speeds is the inverse ratio of their distances.
+fn braking_efficiency(evidence: &Evidence<'_>) -> Result<f64, String> {
+    let part @ [from, to] = evidence.stop.developed()?;
+    Ok((evidence.shortest_m)(SlowDown {
+        from,
+        to_mps: to.speed_mps,
+    })? / length_m(part))
+}
+
+/// Every metric, the most telling first: name, better, `[amount, percent]` of floor and of cap.
+#[rustfmt::skip]
+pub static METRICS: [MetricKind; 15] = {
+    use Better::{Higher, Lower};
+    [
+        MetricKind::new("stopping_distance_m", Lower, [0.02, 0.3], [0.2, 3.0], |of| of.stop.whole().map(length_m)),
+        MetricKind::new("mfdd_mps2", Higher, [0.005, 0.5], [0.03, 4.0], |of| of.stop.developed().map(mfdd_mps2)),
+        MetricKind::new("braking_efficiency", Higher, [0.005, 0.0], [0.04, 0.0], braking_efficiency),
+        MetricKind::new("longest_lock_s", Lower, [0.02, 5.0], [0.15, 25.0], |of| of.conduct.longest_lock_s()),
+        MetricKind::new("stopping_time_s", Lower, [0.03, 0.5], [0.2, 5.0], |of| of.stop.whole().map(duration_s)),
+        MetricKind::new("deceleration_45_15_mps2", Higher, [0.01, 1.0], [0.05, 8.0], |of| of.stop.timed().map(|part| 30.0 / 3.6 / duration_s(part))),
+        MetricKind::new("peak_yaw_rate_degps", Lower, [0.5, 2.0], [4.0, 25.0], |of| of.conduct.peak_yaw_rate_degps()),
+        MetricKind::new("peak_sideslip_deg", Lower, [0.3, 3.0], [2.0, 30.0], |of| of.conduct.peak_sideslip_deg()),
+        MetricKind::new("spin_s", Lower, [0.0, 5.0], [0.05, 25.0], |of| of.conduct.spin_s()),
+        MetricKind::new("heading_change_deg", Lower, [0.5, 2.0], [4.0, 25.0], |of| of.conduct.heading_change_deg()),
+        MetricKind::new("lateral_deviation_m", Lower, [0.1, 2.0], [0.75, 25.0], |of| of.conduct.lateral_deviation_m()),
+        MetricKind::new("steering_correction_deg", Lower, [2.0, 3.0], [20.0, 30.0], |of| of.conduct.steering_correction_deg()),
+        MetricKind::new("valve_cycles", Lower, [2.0, 10.0], [20.0, 50.0], |of| of.conduct.valve_cycles()),
+        MetricKind::new("intervention_s", Lower, [0.02, 5.0], [0.5, 30.0], |of| of.conduct.intervention_s()),
+        MetricKind::new("speed_error_percent", Lower, [0.2, 5.0], [2.0, 50.0], |of| of.conduct.speed_error_percent()),
+    ]
+};

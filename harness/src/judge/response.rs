@@ -1,0 +1,34 @@
+//! "Comes inside its limits within a time of each onset of a condition".
+
+pub struct Response {
+    pub within_us: i64,
+    /// The earliest onset that has had no answer yet.
+    pub waiting_since_us: Option<i64>,
+    /// The longest wait so far, an open one included.
+    pub longest_us: i64,
+    /// The first deadline that was missed.
+    pub first_violation_us: Option<i64>,
+}
+
+impl Response {
+    pub fn new(within_us: i64) -> Self {
+        Self {
+            within_us,
+            waiting_since_us: None,
+            longest_us: 0,
+            first_violation_us: None,
+        }
+    }
+
+    pub fn observe(&mut self, time_us: i64, onset: bool, inside: bool) {
+        let Some(since_us) = self.waiting_since_us.or(onset.then_some(time_us)) else {
+            return;
+        };
+        self.longest_us = self.longest_us.max(time_us - since_us);
+        if time_us - since_us > self.within_us {
+            self.first_violation_us
+                .get_or_insert(since_us + self.within_us);
+        }
+        self.waiting_since_us = (!inside).then_some(since_us);
+    }
+}

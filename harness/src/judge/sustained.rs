@@ -1,0 +1,85 @@
+//! "Stays inside its limits", with short violations tolerated.
+//!
+//! The result is the worst value that the signal kept for longer than is tolerated. So the margin
+//! is in the signal's unit, shrinks smoothly, and is negative exactly when the check fails.
+
+use std::collections::VecDeque;
+
+/// One row of a judged signal.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    pub time_us: i64,
+    pub value: f64,
+    /// Negative outside the limits.
+    pub margin: f64,
+}
+
+pub struct Sustained {
+    period_us: i64,
+    /// The most time from first to last row of a violation that is one row too long.
+    window_us: i64,
+    judged_since_us: Option<i64>,
+    /// The window's candidates for its best reading, best first.
+    best: VecDeque<Reading>,
+    outside_since_us: Option<i64>,
+    pub worst: Option<Reading>,
+    pub first_violation_us: Option<i64>,
+    pub longest_violation_us: i64,
+}
+
+impl Sustained {
+    pub fn new(period_us: i64, tolerate_us: i64) -> Self {
+        let rows = tolerate_us / period_us;
+        Self {
+            period_us,
+            window_us: rows * period_us,
+            judged_since_us: None,
+            best: VecDeque::with_capacity(rows as usize + 2),
+            outside_since_us: None,
+            worst: None,
+            first_violation_us: None,
+            longest_violation_us: 0,
+        }
+    }
+
+    /// Notes a row in which the signal is not judged.
+    pub fn pause(&mut self) {
+        (self.judged_since_us, self.outside_since_us) = (None, None);
+        self.best.clear();
+    }
+
+    pub fn observe(&mut self, now: Reading) {
+        if now.margin < 0.0 {
+            let since_us = *self.outside_since_us.get_or_insert(now.time_us);
+            self.longest_violation_us = self
+                .longest_violation_us
+                .max(now.time_us - since_us + self.period_us);
+            if now.time_us - since_us >= self.window_us {
+                self.first_violation_us.get_or_insert(since_us);
+            }
+        } else {
+            self.outside_since_us = None;
+        }
+        if let Some(kept) = self.best_in_window(now)
+            && self.worst.is_none_or(|worst| kept.margin < worst.margin)
+        {
+            self.worst = Some(kept);
+        }
+    }
+
+    fn best_in_window(&mut self, now: Reading) -> Option<Reading> {
+        if self.window_us == 0 {
+            return Some(now);
+        }
+        while self
+            .best
+            .pop_back_if(|earlier| earlier.margin <= now.margin)
+            .is_some()
+        {}
+        self.best.push_back(now);
+        self.best
+            .pop_front_if(|oldest| now.time_us - oldest.time_us > self.window_us);
+        let full = now.time_us - *self.judged_since_us.get_or_insert(now.time_us) >= self.window_us;
+        full.then(|| self.best[0])
+    }
+}

@@ -1,0 +1,5 @@
+//! The `brakebench` command.
+
+fn main() -> std::process::ExitCode {
+    brakebench::cli::main()
+}

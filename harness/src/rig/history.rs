@@ -1,0 +1,91 @@
+//! The recent past of what sensors measure, so that each can sample at its own times.
+
+/// True values at the end of one step.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// Yaw rate, both accelerations, steering angle and master pressure, in their sensors' units.
+    pub channels: [f64; 5],
+    pub wheel_speed_mps: [f64; 4],
+    /// How far each rim has rolled since time 0.
+    pub rolled_m: [f64; 4],
+}
+
+pub struct History {
+    step_us: i64,
+    /// A ring whose length is a power of two, indexed by step number.
+    samples: Vec<Sample>,
+    newest: i64,
+}
+
+impl History {
+    /// Remembers `reach_us`. Before time 0 the car was in the steady state `start`.
+    pub fn new(step_us: i64, reach_us: i64, start: Sample) -> Self {
+        let length = ((reach_us / step_us + 3) as usize).next_power_of_two();
+        let mut history = Self {
+            step_us,
+            samples: vec![start; length],
+            newest: 0,
+        };
+        for step in 1 - length as i64..0 {
+            let slot = history.slot(step);
+            history.samples[slot].rolled_m = start
+                .wheel_speed_mps
+                .map(|speed| speed * (step * step_us) as f64 / 1e6);
+        }
+        history
+    }
+
+    fn slot(&self, step: i64) -> usize {
+        step as usize & (self.samples.len() - 1)
+    }
+
+    fn sample(&self, step: i64) -> &Sample {
+        &self.samples[self.slot(step)]
+    }
+
+    pub fn push(&mut self, channels: [f64; 5], wheel_speed_mps: [f64; 4]) {
+        let (last, half_s) = (self.sample(self.newest), self.step_us as f64 * 0.5e-6);
+        let rolled_m = std::array::from_fn(|wheel| {
+            last.rolled_m[wheel] + (last.wheel_speed_mps[wheel] + wheel_speed_mps[wheel]) * half_s
+        });
+        self.newest += 1;
+        let slot = self.slot(self.newest);
+        self.samples[slot] = Sample {
+            channels,
+            wheel_speed_mps,
+            rolled_m,
+        };
+    }
+
+    /// The first step that ends at or after `time_us`, and by how much.
+    fn step_after(&self, time_us: i64) -> (i64, i64) {
+        // Most samples are of the present, which needs no division.
+        match self.newest * self.step_us - time_us {
+            0 => (self.newest, 0),
+            age_us => (self.newest - age_us / self.step_us, age_us % self.step_us),
+        }
+    }
+
+    /// A value at a time within reach, linear between steps.
+    pub fn at(&self, time_us: i64, value: impl Fn(&Sample) -> f64) -> f64 {
+        let (step, early_us) = self.step_after(time_us);
+        let after = value(self.sample(step));
+        if early_us == 0 {
+            return after;
+        }
+        after + (value(self.sample(step - 1)) - after) * early_us as f64 / self.step_us as f64
+    }
+
+    /// When `wheel` last rolled over `mark_m` within `span_us`, in microseconds.
+    pub fn crossing_us(&self, wheel: usize, mark_m: f64, forwards: bool, span_us: [i64; 2]) -> f64 {
+        let beyond_m = |step| self.sample(step).rolled_m[wheel] - mark_m;
+        let mut step = self.step_after(span_us[1]).0;
+        while (step - 1) * self.step_us > span_us[0] && (beyond_m(step - 1) >= 0.0) == forwards {
+            step -= 1;
+        }
+        let back = beyond_m(step) / (beyond_m(step) - beyond_m(step - 1));
+        ((step as f64 - back) * self.step_us as f64)
+            .max(span_us[0] as f64)
+            .min(span_us[1] as f64)
+    }
+}

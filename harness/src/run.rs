@@ -1,0 +1,142 @@
+//! One run: a scenario and a controller in, an outcome out.
+
+mod binding;
+mod closed_loop;
+mod recorder;
+
+use brakebench_plant::Car;
+use brakebench_reports::{CheckResult, CheckStatus, Metric, Trace, Verdict};
+use brakebench_scenarios::Scenario;
+use serde::{Deserialize, Serialize};
+
+use crate::ecu::Description;
+use crate::judge::Passing;
+use crate::signal::{Clock, Layout, seconds};
+pub use binding::check_names;
+pub use closed_loop::{ClosedLoop, Ending};
+pub use recorder::Recorder;
+
+/// What to simulate. Equal runs with equal controllers give equal outcomes, to the bit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The scenario, with its seed.
+    pub scenario: Scenario,
+    /// Whether the outcome holds the trace. Metrics, checks and the hash do not need it.
+    pub keep_trace: bool,
+}
+
+impl Run {
+    /// A run that keeps no trace.
+    pub fn new(scenario: Scenario) -> Self {
+        Self {
+            scenario,
+            keep_trace: false,
+        }
+    }
+
+    /// A run that keeps its trace.
+    pub fn traced(scenario: Scenario) -> Self {
+        Self {
+            scenario,
+            keep_trace: true,
+        }
+    }
+
+    /// Its ticks and steps under `controller`.
+    pub fn clock(&self, controller: &Description) -> Clock {
+        Clock::new(controller.period_us, self.scenario.step_ms)
+    }
+
+    /// Its car under `controller`.
+    pub fn car(&self, controller: &Description) -> Car {
+        self.scenario.car(seconds(self.clock(controller).step_us))
+    }
+
+    /// The names of its trace's columns under `controller`.
+    pub fn columns(&self, controller: &Description) -> Vec<String> {
+        Layout::new(self.scenario.model).names(&controller.signals)
+    }
+}
+
+/// What came of a run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// Why it could not be completed.
+    pub error: Option<String>,
+    /// What fails it whatever the checks say, such as an overloaded tyre.
+    pub failure: Option<String>,
+    /// Set if time ran out during a stop, which keeps it from passing.
+    pub unfinished: Option<String>,
+    /// Every one of [`METRICS`](crate::judge::METRICS).
+    pub metrics: Vec<Metric>,
+    /// The scenario's checks.
+    pub checks: Vec<CheckResult>,
+    /// Equal for equal traces.
+    pub trace_hash: u64,
+    /// The time of the last row.
+    pub simulated_s: f64,
+    /// The car when the pedal first moved.
+    pub brake_onset: Option<Passing>,
+    /// The trace, if it was kept.
+    pub trace: Option<Trace>,
+}
+
+impl Outcome {
+    /// The value of a metric, if it has one.
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        self.metrics
+            .iter()
+            .find(|metric| metric.name == name)?
+            .value
+            .as_ref()
+            .ok()
+            .copied()
+    }
+
+    /// The verdict by its checks alone.
+    pub fn verdict(&self) -> Verdict {
+        if self.checks.is_empty() && self.error.is_none() && self.failure.is_none() {
+            Verdict::Unchecked
+        } else {
+            self.verdict_if_checked()
+        }
+    }
+
+    /// The verdict when something else, such as a baseline, makes up for having no checks.
+    pub fn verdict_if_checked(&self) -> Verdict {
+        if self.error.is_some() {
+            Verdict::Error
+        } else if self.cause().is_some()
+            || self
+                .checks
+                .iter()
+                .any(|check| check.status != CheckStatus::Pass)
+        {
+            Verdict::Fail
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    /// Everything that keeps it from passing, in words.
+    pub fn complaints(&self) -> Vec<String> {
+        let failed = self
+            .checks
+            .iter()
+            .filter(|check| self.error.is_none() && check.status != CheckStatus::Pass);
+        self.cause()
+            .map(String::from)
+            .into_iter()
+            .chain(failed.map(crate::judge::complaint))
+            .collect()
+    }
+
+    /// What went wrong that no check reports.
+    pub fn cause(&self) -> Option<&str> {
+        self.error
+            .as_ref()
+            .or(self.failure.as_ref())
+            .or(self.unfinished.as_ref())
+            .map(String::as_str)
+    }
+}

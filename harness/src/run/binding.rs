@@ -1,0 +1,100 @@
+//! Checks the names in a scenario that only the loaded controller can confirm.
+
+use brakebench_plant::Model;
+use brakebench_reports::number;
+use brakebench_scenarios::{Error, Loaded, did_you_mean};
+
+use crate::ecu::{OpenLoop, Parameter, STANDARD_SIGNALS, Setup, Software};
+use crate::judge::{METRICS, MetricKind};
+use crate::signal::Layout;
+
+/// Refuses unknown metrics, signals and calibration names, and values the controller cannot take.
+pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error> {
+    let (scenario, controller) = (&loaded.scenario, software.describe());
+    // Open loop stands in for any controller, so it takes any controller's names.
+    let open_loop = OpenLoop::is(software);
+    let signals: Vec<String> = controller
+        .signals
+        .iter()
+        .cloned()
+        .chain(STANDARD_SIGNALS.map(String::from))
+        .collect();
+    let columns = Layout::new(scenario.model).names(&signals);
+
+    for check in &scenario.check {
+        let at =
+            |key: &str, cause: String| loaded.error(&format!("check.{}.{key}", check.name), cause);
+        if let Some(metric) = check
+            .metric
+            .as_ref()
+            .filter(|name| MetricKind::named(name).is_none())
+        {
+            let hint = match columns.contains(metric) {
+                true => "; it is a signal, so write `signal`".into(),
+                false => did_you_mean(metric, METRICS.iter().map(|kind| kind.name)),
+            };
+            return Err(at("metric", format!("there is no metric `{metric}`{hint}")));
+        }
+        let conditions = check
+            .when
+            .iter()
+            .enumerate()
+            .map(|(index, when)| (format!("when.{index}.signal"), &when.signal));
+        for (key, signal) in check
+            .signal
+            .iter()
+            .map(|signal| ("signal".to_owned(), signal))
+            .chain(conditions)
+        {
+            if columns.contains(signal) || (open_loop && signal.starts_with("controller.")) {
+                continue;
+            }
+            let hint = if Layout::new(Model::Planar).names(&[]).contains(signal) {
+                "; this `model` has no state for it".into()
+            } else if MetricKind::named(signal).is_some() {
+                "; it is a metric, so write `metric`".into()
+            } else {
+                did_you_mean(signal, &columns)
+            };
+            return Err(at(&key, format!("there is no signal `{signal}`{hint}")));
+        }
+    }
+
+    for (name, value) in scenario
+        .controller
+        .calibration
+        .iter()
+        .filter(|_| !open_loop)
+    {
+        let cause = match controller
+            .parameters
+            .iter()
+            .find(|parameter| parameter.name == *name)
+        {
+            Some(Parameter { min, max, .. }) if (min..=max).contains(&value) => continue,
+            Some(Parameter { min, max, .. }) => format!(
+                "`{name}` must be from {} to {}, not {value}",
+                number(*min),
+                number(*max)
+            ),
+            None => {
+                let hint = did_you_mean(
+                    name,
+                    controller
+                        .parameters
+                        .iter()
+                        .map(|parameter| &parameter.name),
+                );
+                format!(
+                    "the controller `{}` has no calibration value `{name}`{hint}",
+                    controller.name
+                )
+            }
+        };
+        return Err(loaded.error(&format!("controller.calibration.{name}"), cause));
+    }
+    software
+        .start(&Setup::of(scenario))
+        .map(drop)
+        .map_err(|refusal| loaded.error(&refusal.key, refusal.cause))
+}

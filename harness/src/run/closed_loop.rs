@@ -1,0 +1,118 @@
+//! Rig and controller around one car, a tick at a time. Whoever owns it steps the plant.
+
+use brakebench_plant::{Input, Measurable, Truth};
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use crate::ecu::{Controller, Refusal, Setup, Software};
+use crate::judge::Rest;
+use crate::rig::Rig;
+use crate::signal::{Clock, Frame, Layout, seconds};
+
+/// No car or wheel is this fast. Beyond it the numbers have run away.
+const ABSURD_MPS: f64 = 1e4;
+
+/// Why a run ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// Braking brought the car to rest.
+    AtRest,
+    /// `duration_s` is over.
+    TimeUp,
+    /// It cannot go on, for this cause.
+    Error(String),
+}
+
+/// The loop of one run.
+pub struct ClosedLoop {
+    rig: Rig,
+    controller: Box<dyn Controller>,
+    layout: Layout,
+    row: Vec<f64>,
+    last_tick_us: i64,
+    /// From when coming to rest ends the run.
+    rest_ends_from_us: Option<i64>,
+    rest: Rest,
+}
+
+impl ClosedLoop {
+    /// The loop at time 0, around a car in the state `start`.
+    pub fn new(run: &Run, software: &dyn Software, start: &Truth) -> Result<Self, Refusal> {
+        let (scenario, description) = (&run.scenario, software.describe());
+        let clock = run.clock(description);
+        Ok(Self {
+            rig: Rig::new(scenario, clock, start),
+            controller: software.start(&Setup::of(scenario))?,
+            layout: Layout::new(scenario.model),
+            row: vec![0.0; run.columns(description).len()],
+            last_tick_us: Clock::micros(scenario.duration_s) / clock.period_us * clock.period_us,
+            rest_ends_from_us: scenario
+                .driver
+                .brake_bar
+                .start_s()
+                .filter(|_| scenario.stop_at_rest)
+                .map(Clock::micros),
+            rest: Rest::default(),
+        })
+    }
+
+    /// Runs the controller once and hands `record` the row. Unless the run ends here, `inputs`
+    /// then holds the plant's next steps.
+    pub fn tick(
+        &mut self,
+        truth: &Truth,
+        inputs: &mut [Input],
+        record: impl FnOnce(&[f64]),
+    ) -> Option<Ending> {
+        let time_us = self.rig.time_us();
+        let error =
+            |cause: &str| Some(Ending::Error(format!("{cause}, at {} s", seconds(time_us))));
+        let speed_mps = (truth.vx_mps * truth.vx_mps + truth.vy_mps * truth.vy_mps).sqrt();
+        let wheels_mps: f32 = truth
+            .measurable
+            .wheel_speed_mps
+            .iter()
+            .map(|speed| speed.abs())
+            .sum();
+        if !(..ABSURD_MPS)
+            .contains(&(speed_mps + truth.yaw_rate_radps.abs() + f64::from(wheels_mps)))
+        {
+            return error("the car's state has run away or is not finite");
+        }
+
+        let (sensed, controls) = (self.rig.sense(), self.rig.controls());
+        let command = self.controller.step(&sensed);
+        let frame = Frame {
+            time_us,
+            truth,
+            steering_wheel_deg: controls.steering_wheel_deg,
+            master_pressure_bar: controls.master_pressure_bar,
+            sensed: &sensed,
+            command: &command,
+        };
+        self.controller
+            .signals(self.layout.fill(&frame, &mut self.row));
+        record(&self.row);
+
+        if let Some(fault) = command.fault() {
+            return error(&fault);
+        }
+        if self.rest.reached(speed_mps, truth.vx_mps)
+            && self
+                .rest_ends_from_us
+                .is_some_and(|from_us| time_us >= from_us)
+        {
+            return Some(Ending::AtRest);
+        }
+        if time_us >= self.last_tick_us {
+            return Some(Ending::TimeUp);
+        }
+        self.rig.plan(&command, truth, inputs);
+        None
+    }
+
+    /// Takes in what the plant did in those steps.
+    pub fn absorb(&mut self, measured: &[Measurable]) {
+        self.rig.absorb(measured);
+    }
+}

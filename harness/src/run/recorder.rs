@@ -1,0 +1,141 @@
+//! Turns the rows of a run into its outcome.
+
+use brakebench_plant::{Car, Start, WHEELS};
+use brakebench_reports::{CheckStatus, Trace, quantity};
+use brakebench_scenarios::Check;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{Ending, Outcome, Run};
+use crate::ecu::Description;
+use crate::judge::{Columns, Judge, Passing};
+use crate::signal::seconds;
+
+/// Ours: a wheel load above the tyre data's range for longer than this makes the run meaningless.
+const OVERLOAD_S: f64 = 0.1;
+
+/// Judges, hashes and, if asked, keeps rows.
+pub struct Recorder<'a> {
+    run: &'a Run,
+    car: Car,
+    judge: Judge,
+    hash: Xxh3Default,
+    period_us: i64,
+    rows: i64,
+    trace: Option<Trace>,
+}
+
+impl From<Passing> for Start {
+    fn from(passing: Passing) -> Self {
+        Self {
+            position_m: passing.position_m,
+            course_rad: passing.course_rad,
+            speed_mps: passing.speed_mps,
+        }
+    }
+}
+
+impl<'a> Recorder<'a> {
+    /// A recorder that has seen no rows.
+    pub fn new(run: &'a Run, controller: &Description) -> Self {
+        let (names, car) = (run.columns(controller), run.car(controller));
+        let columns = Columns {
+            names: &names,
+            period_us: controller.period_us.into(),
+        };
+        // Overloads are watched as checks after the scenario's own, named for their wheel.
+        let overloads = WHEELS.iter().filter_map(|wheel| {
+            let signal = Some(format!("fz_{wheel}_n")).filter(|signal| names.contains(signal))?;
+            let max = Some(car.tyre.max_load_n()?);
+            Some(Check {
+                name: (*wheel).into(),
+                signal: Some(signal),
+                max,
+                tolerate_s: Some(OVERLOAD_S),
+                ..Check::default()
+            })
+        });
+        let checks: Vec<Check> = run
+            .scenario
+            .check
+            .iter()
+            .cloned()
+            .chain(overloads)
+            .collect();
+        Self {
+            run,
+            judge: Judge::new(columns, &checks, run.scenario.driver.brake_bar.start_s()),
+            car,
+            hash: Xxh3Default::new(),
+            period_us: columns.period_us,
+            rows: 0,
+            trace: run.keep_trace.then(|| Trace::new(names)),
+        }
+    }
+
+    /// The car that it judges.
+    pub fn car(&self) -> &Car {
+        &self.car
+    }
+
+    /// Takes the next row.
+    pub fn record(&mut self, row: &[f64]) {
+        self.judge.observe(row);
+        self.hash.update(bytemuck::cast_slice(row));
+        if let Some(trace) = &mut self.trace {
+            trace.push_row(row);
+        }
+        self.rows += 1;
+    }
+
+    /// The outcome of the rows so far.
+    pub fn finish(self, ending: Ending) -> Outcome {
+        let scenario = &self.run.scenario;
+        let (metrics, mut checks) = self.judge.conclude(|part| {
+            let shortest_m = self.car.shortest_stop_m(part.from.into(), part.to_mps);
+            shortest_m.ok_or_else(|| "the tyres have no friction limit that stops the car".into())
+        });
+        let overloads = checks.split_off(scenario.check.len());
+        let failure = overloads.iter().find(|check| check.status == CheckStatus::Fail).and_then(|check| {
+            let [load, most] = [check.value?, check.max?].map(|load_n| quantity(load_n, "N"));
+            Some(format!("wheel {} carried {load} for over {OVERLOAD_S} s, above the tyre's FZMAX of {most}", check.name))
+        });
+
+        let simulated_s = seconds((self.rows - 1).max(0) * self.period_us);
+        let brake_onset = self.judge.brake_onset();
+        let stopping = scenario.stop_at_rest
+            && scenario.driver.brake_bar.at(simulated_s) > 0.0
+            && self.judge.is_stopping();
+        let unfinished = (ending == Ending::TimeUp && stopping).then(|| {
+            format!("the car had not stopped after {simulated_s} s; if that is intended, set `stop_at_rest = false`")
+        });
+        let error = if let Ending::Error(cause) = ending {
+            Some(cause)
+        } else {
+            None
+        };
+        if error.is_some() {
+            // What was not broken so far may have been in the part that never ran.
+            for check in checks
+                .iter_mut()
+                .filter(|check| check.status == CheckStatus::Pass)
+            {
+                (check.status, check.margin, check.reason) = (
+                    CheckStatus::Fail,
+                    None,
+                    Some("the run was not completed".into()),
+                );
+            }
+        }
+        Outcome {
+            error,
+            failure,
+            unfinished,
+            metrics,
+            checks,
+            trace_hash: self.hash.digest(),
+            simulated_s,
+            brake_onset,
+            trace: self.trace,
+        }
+    }
+}

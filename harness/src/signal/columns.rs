@@ -1,0 +1,182 @@
+//! The columns of a trace. One list gives both their names and their values.
+
+use brakebench_plant::{Model, Truth, WHEELS};
+
+use super::{Command, Sensed, seconds};
+
+/// Sideslip is taken against at least this forward speed, so that it is defined at rest.
+const LEAST_SIDESLIP_SPEED_MPS: f64 = 0.5;
+
+/// Everything known at one tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    /// Since the start of the run.
+    pub time_us: i64,
+    /// The car.
+    pub truth: &'a Truth,
+    /// Where the driver holds the wheel.
+    pub steering_wheel_deg: f64,
+    /// The pressure the driver makes.
+    pub master_pressure_bar: f64,
+    /// What the controller received.
+    pub sensed: &'a Sensed,
+    /// What it answered.
+    pub command: &'a Command,
+}
+
+/// Which columns a run has.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    model: Model,
+}
+
+/// Takes each column in turn.
+trait Sink {
+    /// The name comes in parts, so that taking values never joins them.
+    fn put(&mut self, name: [&str; 3], value: f64);
+
+    #[inline(always)]
+    fn one(&mut self, name: &str, value: impl Into<f64>) {
+        self.put([name, "", ""], value.into());
+    }
+
+    #[inline(always)]
+    fn wheels(&mut self, count: usize, [before, after]: [&str; 2], values: [impl Into<f64>; 4]) {
+        for (wheel, value) in WHEELS.into_iter().zip(values).take(count) {
+            self.put([before, wheel, after], value.into());
+        }
+    }
+}
+
+impl Sink for Vec<String> {
+    fn put(&mut self, name: [&str; 3], _value: f64) {
+        self.push(name.concat());
+    }
+}
+
+impl Sink for std::slice::IterMut<'_, f64> {
+    #[inline(always)]
+    fn put(&mut self, _name: [&str; 3], value: f64) {
+        // Adding zero turns −0 into 0, which reads better and hashes alike.
+        *self.next().expect("a row has room for every column") = value + 0.0;
+    }
+}
+
+impl Layout {
+    /// The columns that `model` has states for.
+    pub fn new(model: Model) -> Self {
+        Self { model }
+    }
+
+    /// The names, ending with the controller's own `signals`.
+    pub fn names(self, signals: &[String]) -> Vec<String> {
+        let mut names = Vec::new();
+        let frame = Frame {
+            time_us: 0,
+            truth: &Truth::default(),
+            steering_wheel_deg: 0.0,
+            master_pressure_bar: 0.0,
+            sensed: &Sensed::default(),
+            command: &Command::PASSIVE,
+        };
+        self.list(&frame, &mut names);
+        names.extend(signals.iter().map(|name| format!("controller.{name}")));
+        names
+    }
+
+    /// Fills the start of `row`, and returns the rest, which is for the controller's own signals.
+    pub fn fill<'a>(self, frame: &Frame<'_>, row: &'a mut [f64]) -> &'a mut [f64] {
+        let mut cells = row.iter_mut();
+        self.list(frame, &mut cells);
+        cells.into_slice()
+    }
+
+    #[inline(always)]
+    fn list(self, frame: &Frame<'_>, out: &mut impl Sink) {
+        let Frame {
+            truth,
+            sensed,
+            command,
+            ..
+        } = frame;
+        let lateral = self.model != Model::QuarterCar;
+        let wheels = if lateral { 4 } else { 1 };
+
+        out.one("time_s", seconds(frame.time_us));
+        out.one("x_m", truth.x_m);
+        out.one("distance_m", truth.distance_m);
+        out.one(
+            "speed_mps",
+            (truth.vx_mps * truth.vx_mps + truth.vy_mps * truth.vy_mps).sqrt(),
+        );
+        out.one("vx_mps", truth.vx_mps);
+        out.one("ax_mps2", truth.ax_mps2);
+        if lateral {
+            out.one("y_m", truth.y_m);
+            out.one("yaw_deg", truth.yaw_rad.to_degrees());
+            out.one("vy_mps", truth.vy_mps);
+            out.one("yaw_rate_degps", truth.yaw_rate_radps.to_degrees());
+            out.one("ay_mps2", truth.ay_mps2);
+            out.one("sideslip_deg", sideslip_rad(truth).to_degrees());
+            out.one("steering_wheel_deg", frame.steering_wheel_deg);
+        }
+        out.one("master_pressure_bar", frame.master_pressure_bar);
+        out.wheels(
+            wheels,
+            ["wheel_speed_", "_mps"],
+            truth.measurable.wheel_speed_mps,
+        );
+        out.wheels(wheels, ["slip_", ""], truth.slip);
+        out.wheels(wheels, ["pressure_", "_bar"], truth.pressure_bar);
+        out.wheels(wheels, ["fx_", "_n"], truth.fx_n);
+        out.wheels(if lateral { 4 } else { 0 }, ["fy_", "_n"], truth.fy_n);
+        out.wheels(wheels, ["fz_", "_n"], truth.fz_n);
+        out.wheels(wheels, ["mu_", ""], truth.mu);
+        out.wheels(wheels, ["inlet_", ""], truth.inlet);
+        out.wheels(wheels, ["outlet_", ""], truth.outlet);
+        out.one("intervention", command.intervenes());
+
+        out.one("sensor.time_us", sensed.time_us);
+        out.wheels(
+            4,
+            ["sensor.wheel_speed_", "_mps"],
+            sensed.wheels.map(|wheel| wheel.speed_mps),
+        );
+        out.wheels(
+            4,
+            ["sensor.edge_count_", ""],
+            sensed.wheels.map(|wheel| wheel.edge_count),
+        );
+        out.wheels(
+            4,
+            ["sensor.last_edge_", "_us"],
+            sensed.wheels.map(|wheel| wheel.last_edge_us),
+        );
+        out.one("sensor.yaw_rate_degps", sensed.yaw_rate_degps);
+        out.one("sensor.ax_mps2", sensed.ax_mps2);
+        out.one("sensor.ay_mps2", sensed.ay_mps2);
+        out.one("sensor.steering_wheel_deg", sensed.steering_wheel_deg);
+        out.one("sensor.master_pressure_bar", sensed.master_pressure_bar);
+        out.one("sensor.inertial_age_us", sensed.inertial_age_us);
+        out.one("sensor.steering_age_us", sensed.steering_age_us);
+
+        out.wheels(4, ["controller.inlet_", ""], command.inlet);
+        out.wheels(4, ["controller.outlet_", ""], command.outlet);
+        out.one("controller.isolation_fl_rr", command.isolation_shut[0]);
+        out.one("controller.isolation_fr_rl", command.isolation_shut[1]);
+        out.one("controller.pump", command.pump_on);
+        out.one("controller.warning_lamp", command.warning_lamp);
+    }
+}
+
+/// `atan(vy / vx)`, as ISO 8855 has it, fading to zero at rest.
+pub fn sideslip_rad(truth: &Truth) -> f64 {
+    libm::atan(
+        truth.vy_mps
+            / truth
+                .vx_mps
+                .abs()
+                .max(LEAST_SIDESLIP_SPEED_MPS)
+                .copysign(truth.vx_mps),
+    )
+}

@@ -1,0 +1,96 @@
+//! All that a controller sees and says. Wheels are in the order fl, fr, rl, rr.
+
+/// One wheel-speed sensor. It has no sense of direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct WheelSensed {
+    /// Teeth passed since the previous tick over the time they took. With no new edge it is held,
+    /// but capped at one pitch over the time since the last edge.
+    pub speed_mps: f64,
+    /// Teeth passed so far; wraps.
+    pub edge_count: u32,
+    /// When the last one passed, on the clock of `time_us`.
+    pub last_edge_us: u32,
+}
+
+/// The sensor signals of one tick, in ISO 8855 axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Sensed {
+    /// The wheel-speed sensors.
+    pub wheels: [WheelSensed; 4],
+    /// Positive in a left turn.
+    pub yaw_rate_degps: f64,
+    /// Negative under braking. It reads gravity on a grade.
+    pub ax_mps2: f64,
+    /// Positive in a left turn.
+    pub ay_mps2: f64,
+    /// Positive to the left.
+    pub steering_wheel_deg: f64,
+    /// The pressure the driver makes.
+    pub master_pressure_bar: f64,
+    /// The ECU's clock. It does not start at 0, and wraps.
+    pub time_us: u32,
+    /// Time since the message with yaw rate and accelerations last arrived.
+    pub inertial_age_us: u32,
+    /// Time since the message with the steering angle last arrived.
+    pub steering_age_us: u32,
+}
+
+/// The commands of one tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Command {
+    /// Opening of each inlet valve, from 0 to 1. Normally open.
+    pub inlet: [f64; 4],
+    /// Opening of each outlet valve, from 0 to 1. Normally closed.
+    pub outlet: [f64; 4],
+    /// Cuts a circuit off from the master cylinder: first fl and rr, then fr and rl.
+    pub isolation_shut: [bool; 2],
+    /// Runs the pump of both circuits.
+    pub pump_on: bool,
+    /// Tells the driver that a function is lost.
+    pub warning_lamp: bool,
+}
+
+impl Command {
+    /// No command: the modulator is an ordinary brake.
+    pub const PASSIVE: Self = Self {
+        inlet: [1.0; 4],
+        outlet: [0.0; 4],
+        isolation_shut: [false; 2],
+        pump_on: false,
+        warning_lamp: false,
+    };
+
+    /// Whether it acts on the car. This, not a flag of the controller's, counts as intervention.
+    pub fn intervenes(&self) -> bool {
+        *self
+            != Self {
+                warning_lamp: self.warning_lamp,
+                ..Self::PASSIVE
+            }
+    }
+
+    /// What is wrong with it, if no modulator could carry it out.
+    pub fn fault(&self) -> Option<String> {
+        [("inlet", &self.inlet), ("outlet", &self.outlet)]
+            .into_iter()
+            .find_map(|(valve, openings)| {
+                let wheel = openings
+                    .iter()
+                    .position(|opening| !(0.0..=1.0).contains(opening))?;
+                let name = brakebench_plant::WHEELS[wheel];
+                Some(format!(
+                    "the controller set `{valve}_{name}` to {}, which is not from 0 to 1",
+                    openings[wheel]
+                ))
+            })
+    }
+}
+
+impl Default for Command {
+    fn default() -> Self {
+        Self::PASSIVE
+    }
+}

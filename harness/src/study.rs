@@ -1,0 +1,18 @@
+//! Work that takes several runs: suites, comparisons and baselines.
+
+pub mod baseline;
+mod other_side;
+mod presentation;
+mod reference_stops;
+mod samples;
+mod statistics;
+mod suite;
+mod tyre_page;
+
+pub use other_side::OtherSide;
+pub use samples::Samples;
+pub use suite::{Case, Studied, Suite};
+pub use tyre_page::tyre_page;
+
+/// The most seeds that one scenario of a suite runs with.
+pub const MAX_SEEDS: usize = 10_000;

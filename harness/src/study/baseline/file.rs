@@ -1,0 +1,278 @@
+//! The baseline as a TOML file: a line per metric, so that it diffs well.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use brakebench_scenarios::{Error, Origin, did_you_mean};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Spanned;
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use super::{Baseline, Entry, FALSE_ALARM_PERCENT};
+use crate::judge::{METRICS, MetricKind, Tolerance};
+use crate::study::Samples;
+
+const FORMAT: i64 = 1;
+/// Ten thousand scenarios fit.
+const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Deserialize)]
+struct Version {
+    format: Spanned<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    #[serde(rename = "format")]
+    _format: i64,
+    false_alarm_percent: Option<Spanned<f64>>,
+    #[serde(default)]
+    tolerance: BTreeMap<Spanned<String>, StoredTolerance>,
+    #[serde(default)]
+    scenario: BTreeMap<String, StoredEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredTolerance {
+    floor: Option<f64>,
+    floor_percent: Option<f64>,
+    cap: Option<f64>,
+    cap_percent: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredEntry {
+    metrics: IndexMap<Spanned<String>, Vec<f64>>,
+    seeds: Spanned<Vec<u64>>,
+    /// Written last, so that a file that was cut short lacks it.
+    fingerprint: String,
+}
+
+/// A baseline file. Saving keeps whatever its user wrote in it, comments too.
+pub struct BaselineFile {
+    path: PathBuf,
+    document: DocumentMut,
+    /// What it held when it was read.
+    pub baseline: Baseline,
+}
+
+/// A metric to the six digits that the file keeps.
+pub(super) fn as_stored(value: f64) -> f64 {
+    format!("{value:.5e}")
+        .parse()
+        .expect("a printed number parses")
+}
+
+impl BaselineFile {
+    /// Reads and checks the file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let source = Origin::read(path, MAX_BYTES)?;
+        let located = |error: toml::de::Error| {
+            source
+                .at(error.span().map_or(0, |span| span.start))
+                .error(format!("not a baseline: {}", error.message()))
+        };
+        let Version { format } = toml::from_str(source.text()).map_err(located)?;
+        if *format.get_ref() != FORMAT {
+            return Err(source.at(format.span().start).error(format!(
+                "this brakebench reads baseline format {FORMAT} only"
+            )));
+        }
+        let baseline = resolve(toml::from_str(source.text()).map_err(located)?, &source)?;
+        Ok(Self {
+            path: path.into(),
+            document: source.text().parse().expect("it has just parsed"),
+            baseline,
+        })
+    }
+
+    /// The file at `path`, or a new one with no entries if there is none.
+    pub fn read_or_new(path: &Path) -> Result<Self, Error> {
+        if path.exists() {
+            return Self::read(path);
+        }
+        let mut text = format!(
+            "# A brakebench baseline. `brakebench accept` rewrites the scenarios and keeps the rest.\n\
+             format = {FORMAT}\n\n\
+             # The chance that noise alone fails a harmless change, over the whole file.\n\
+             false_alarm_percent = {FALSE_ALARM_PERCENT:?}\n\n\
+             # A change within the floor always passes, and one beyond the cap never does. Between\n\
+             # them, the spread over seeds decides. Each is the larger of its amount and its percent.\n\
+             [tolerance]\n"
+        );
+        for MetricKind {
+            name,
+            tolerance:
+                Tolerance {
+                    floor,
+                    floor_percent,
+                    cap,
+                    cap_percent,
+                },
+            ..
+        } in &METRICS
+        {
+            text += &format!(
+                "{name} = {{ floor = {floor}, floor_percent = {floor_percent}, cap = {cap}, cap_percent = {cap_percent} }}\n"
+            );
+        }
+        Ok(Self {
+            path: path.into(),
+            document: text.parse().expect("the template is TOML"),
+            baseline: Baseline::default(),
+        })
+    }
+
+    /// Replaces the file's scenarios, atomically.
+    pub fn save(mut self, entries: &BTreeMap<String, Entry>) -> io::Result<()> {
+        let mut scenarios = Table::new();
+        scenarios.set_implicit(true);
+        for (id, entry) in entries {
+            let mut table = table_of(entry);
+            if let Some(earlier) = self
+                .document
+                .get("scenario")
+                .and_then(|all| all.get(id)?.as_table())
+            {
+                *table.decor_mut() = earlier.decor().clone();
+            }
+            scenarios.insert(id, Item::Table(table));
+        }
+        self.document.insert("scenario", Item::Table(scenarios));
+        if let Some(folder) = self.path.parent() {
+            std::fs::create_dir_all(folder)?;
+        }
+        // Through a link, the file that it points to is the baseline.
+        let mut file = atomic_write_file::AtomicWriteFile::open(
+            self.path.canonicalize().unwrap_or(self.path),
+        )?;
+        write!(file, "{}", self.document)?;
+        file.commit()
+    }
+}
+
+fn table_of(
+    Entry {
+        fingerprint,
+        samples,
+    }: &Entry,
+) -> Table {
+    let mut metrics = Table::new();
+    metrics.set_dotted(true);
+    for (name, values) in &samples.metrics {
+        metrics[name] = value(Array::from_iter(
+            values.iter().map(|value| value.map_or(f64::NAN, as_stored)),
+        ));
+    }
+    let seeds = Array::from_iter(samples.seeds.iter().map(|&seed| seed as i64));
+    Table::from_iter([
+        ("seeds", value(seeds)),
+        ("metrics", Item::Table(metrics)),
+        ("fingerprint", value(fingerprint)),
+    ])
+}
+
+fn resolve(stored: Stored, source: &Origin) -> Result<Baseline, Error> {
+    let at = |name: &Spanned<String>, cause: &str| {
+        source
+            .at(name.span().start)
+            .error(format!("`{name}` {cause}"))
+    };
+    let kind = |name: &Spanned<String>| {
+        let hint = || did_you_mean(name.get_ref(), METRICS.iter().map(|kind| kind.name));
+        MetricKind::named(name.get_ref())
+            .ok_or_else(|| at(name, &format!("is no metric{}", hint())))
+    };
+    let mut baseline = Baseline::default();
+    if let Some(percent) = stored.false_alarm_percent {
+        baseline.false_alarm_percent = *percent.get_ref();
+        if !(1e-6..=50.0).contains(percent.get_ref()) {
+            return Err(source
+                .at(percent.span().start)
+                .error("`false_alarm_percent` must be from 0.000001 to 50"));
+        }
+    }
+    for (name, given) in stored.tolerance {
+        let default = kind(&name)?.tolerance;
+        // Giving either half of a bound replaces the whole of it.
+        let bound = |amount: Option<f64>, percent: Option<f64>| {
+            amount
+                .or(percent)
+                .map(|_| [amount, percent].map(Option::unwrap_or_default))
+        };
+        let [floor, floor_percent] = bound(given.floor, given.floor_percent)
+            .unwrap_or([default.floor, default.floor_percent]);
+        let [cap, cap_percent] =
+            bound(given.cap, given.cap_percent).unwrap_or([default.cap, default.cap_percent]);
+        if ![floor, floor_percent, cap, cap_percent]
+            .iter()
+            .all(|bound| (0.0..f64::INFINITY).contains(bound))
+        {
+            return Err(at(
+                &name,
+                "needs floors and caps that are finite and not negative",
+            ));
+        }
+        baseline.tolerances.insert(
+            name.into_inner(),
+            Tolerance {
+                floor,
+                floor_percent,
+                cap,
+                cap_percent,
+            },
+        );
+    }
+    for (
+        id,
+        StoredEntry {
+            metrics,
+            seeds,
+            fingerprint,
+        },
+    ) in stored.scenario
+    {
+        if !(2..=crate::study::MAX_SEEDS).contains(&seeds.get_ref().len()) || metrics.is_empty() {
+            return Err(source.at(seeds.span().start).error(format!(
+                "a scenario needs metrics, and 2 to {} seeds",
+                crate::study::MAX_SEEDS
+            )));
+        }
+        let mut samples = Samples {
+            seeds: seeds.into_inner(),
+            metrics: IndexMap::new(),
+        };
+        for (name, values) in metrics {
+            kind(&name)?;
+            if values.len() != samples.seeds.len()
+                || values.iter().any(|value| value.is_infinite())
+                || values.iter().all(|value| value.is_nan())
+            {
+                return Err(at(
+                    &name,
+                    "needs one finite value per seed; `nan` stands for a run without it",
+                ));
+            }
+            samples.metrics.insert(
+                name.into_inner(),
+                values
+                    .into_iter()
+                    .map(|value| (!value.is_nan()).then_some(value))
+                    .collect(),
+            );
+        }
+        baseline.entries.insert(
+            id,
+            Entry {
+                fingerprint,
+                samples,
+            },
+        );
+    }
+    Ok(baseline)
+}

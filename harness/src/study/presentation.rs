@@ -1,0 +1,167 @@
+//! Describes a run in the terms that reports use.
+
+use brakebench_plant::Surface;
+use brakebench_plant::tyre::{SteadyTyre, Tyre};
+use brakebench_reports::{
+    Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
+    Trace, number, standard_charts,
+};
+use brakebench_scenarios::{Loaded, Scenario, SurfaceSpec};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::ecu::{Description, OpenLoop, Software};
+use crate::run::Outcome;
+
+/// Longer values, such as tables, are cut in the list of settings; `scenario.toml` has them whole.
+const SETTING_CHARS: usize = 200;
+
+/// The result of one run, before anything is compared with it.
+pub fn result(
+    loaded: &Loaded,
+    software: &dyn Software,
+    outcome: &Outcome,
+    command: String,
+) -> ScenarioResult {
+    let (scenario, inherited) = (&loaded.scenario, loaded.inherited());
+    let setting = |(key, value): (String, toml::Value)| {
+        let mut value = value.to_string();
+        if let Some((end, _)) = value.char_indices().nth(SETTING_CHARS) {
+            value.replace_range(end.., " …");
+        }
+        Setting {
+            inherited: inherited.contains(&key),
+            key,
+            value,
+        }
+    };
+    ScenarioResult {
+        id: loaded.id.clone(),
+        description: scenario.description.clone(),
+        verdict: outcome.verdict(),
+        cause: outcome.cause().map(String::from),
+        metrics: outcome.metrics.clone(),
+        checks: outcome.checks.clone(),
+        trace_hash: format!("{:016x}", outcome.trace_hash),
+        seed: scenario.seed,
+        command,
+        provenance: Provenance {
+            controller: software.describe().name.clone(),
+            controller_hash: if OpenLoop::is(software) {
+                software.describe().hash.clone()
+            } else {
+                calibrated_hash(software.describe(), scenario)
+            },
+            vehicle: scenario.vehicle.name.clone(),
+            tyre: scenario.tyre.label(),
+            model: toml::Value::try_from(scenario.model)
+                .ok()
+                .and_then(|model| model.as_str().map(String::from))
+                .unwrap_or_default(),
+            road: surfaces(scenario)
+                .iter()
+                .map(|surface| label(surface))
+                .collect::<Vec<_>>()
+                .join(", "),
+        },
+        notes: tyre_notes(scenario),
+        settings: scenario.settings().into_iter().map(setting).collect(),
+        ..ScenarioResult::default()
+    }
+}
+
+/// The code's hash, and a second one if any calibration value is set.
+fn calibrated_hash(controller: &Description, scenario: &Scenario) -> String {
+    let calibration = &scenario.controller.calibration;
+    if calibration.is_empty() {
+        return controller.hash.clone();
+    }
+    format!(
+        "{}+{:08x}",
+        controller.hash,
+        xxh3_64(format!("{calibration:?}").as_bytes()) as u32
+    )
+}
+
+/// Each different surface of the road.
+fn surfaces(scenario: &Scenario) -> Vec<&SurfaceSpec> {
+    let mut surfaces = vec![&scenario.road.surface];
+    for patch in &scenario.road.patch {
+        if !surfaces.contains(&&patch.surface) {
+            surfaces.push(&patch.surface);
+        }
+    }
+    surfaces
+}
+
+fn label(surface: &SurfaceSpec) -> String {
+    surface.name.map_or_else(
+        || {
+            format!(
+                "mu {}",
+                surface.values.mu.map_or("as measured".into(), number)
+            )
+        },
+        String::from,
+    )
+}
+
+fn tyre_notes(scenario: &Scenario) -> Vec<String> {
+    let tyre = scenario.tyre.build(&scenario.vehicle);
+    let measured = SteadyTyre::new(&tyre, &scenario.vehicle, 0, 0.0).nominal_friction();
+    let rescaled = surfaces(scenario).into_iter().filter(|surface| surface.values != Surface::AS_MEASURED).map(|surface| {
+        let [friction, stiffness] = [surface.values.mu.map_or(1.0, |mu| mu / measured), surface.values.stiffness].map(number);
+        format!("On {}, the tyre's friction is scaled by {friction} and its stiffness by {stiffness}.", label(surface))
+    });
+    let mut notes = tyre.substitutions();
+    notes.extend(rescaled.filter(|_| scenario.tyre.name.is_some()));
+    notes
+}
+
+/// The charts of a run, with `other` overlaid.
+pub fn charts(
+    scenario: &Scenario,
+    trace: &Trace,
+    checks: &[CheckResult],
+    other: Option<(&str, &Trace)>,
+) -> Vec<Chart> {
+    let anywhere = [f64::NEG_INFINITY, f64::INFINITY];
+    let region = |patch: &brakebench_scenarios::PatchSpec| Region {
+        label: label(&patch.surface),
+        x: patch.x_m.unwrap_or(anywhere),
+        y: patch.y_m.unwrap_or(anywhere),
+    };
+    // A response check reports a time, but its chart shows the limits of its signal.
+    let drawn = checks
+        .iter()
+        .zip(&scenario.check)
+        .map(|(result, check)| CheckResult {
+            min: check.min,
+            max: check.max,
+            ..result.clone()
+        });
+    let tyre = scenario.tyre.build(&scenario.vehicle);
+    let curves = surfaces(scenario)
+        .into_iter()
+        .filter(|_| tyre.has_friction_limit())
+        .map(|surface| friction_curve(scenario, &tyre, surface));
+    standard_charts(&ChartInputs {
+        trace,
+        other,
+        checks: &drawn.collect::<Vec<_>>(),
+        patches: &scenario.road.patch.iter().map(region).collect::<Vec<_>>(),
+        friction_curves: &curves.collect::<Vec<_>>(),
+    })
+}
+
+fn friction_curve(scenario: &Scenario, tyre: &Tyre, surface: &SurfaceSpec) -> FrictionCurve {
+    let tyre = SteadyTyre::new(tyre, &scenario.vehicle, 0, 0.0).on(&surface.values);
+    let load_n = scenario.vehicle.static_wheel_load_n()[0];
+    // Squaring crowds the points where the curve bends.
+    let slips = (0..=80).map(|point| f64::from(point * point) / 6400.0);
+    FrictionCurve {
+        label: label(surface),
+        points: slips
+            .map(|slip| [slip, -tyre.force_n(load_n, -slip, 0.0)[0] / load_n])
+            .collect(),
+    }
+}

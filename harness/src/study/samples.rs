@@ -1,0 +1,84 @@
+//! One scenario's metrics over several seeds.
+
+use brakebench_reports::{Difference, Metric};
+use brakebench_scenarios::Scenario;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::statistics::Mean;
+use crate::ecu::Software;
+use crate::exec;
+use crate::run::{Outcome, Run};
+
+/// Each metric at each seed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Samples {
+    /// The seeds, in order.
+    pub seeds: Vec<u64>,
+    /// A value per seed, `None` where it was absent. Metrics that were always absent are left out.
+    pub metrics: IndexMap<String, Vec<Option<f64>>>,
+}
+
+impl Samples {
+    /// The file, in a scenario's results, that holds them when there were several seeds.
+    pub const FILE: &str = "seeds.json";
+
+    /// Runs `scenario` with its own seed, keeping that trace, and with the `count − 1` after it.
+    pub(super) fn run(
+        software: &dyn Software,
+        scenario: &Scenario,
+        count: usize,
+    ) -> (Self, Vec<Outcome>) {
+        let seeds: Vec<u64> = (0..count as u64)
+            .map(|more| (scenario.seed + more) & i64::MAX as u64)
+            .collect();
+        let run = |&seed: &u64| Run {
+            scenario: Scenario {
+                seed,
+                ..scenario.clone()
+            },
+            keep_trace: seed == scenario.seed,
+        };
+        let outcomes = exec::run_all(software, &seeds.iter().map(run).collect::<Vec<_>>());
+        (
+            Self::new(
+                seeds,
+                outcomes.iter().map(|outcome| outcome.metrics.as_slice()),
+            ),
+            outcomes,
+        )
+    }
+
+    /// From the metrics of each seed's run.
+    pub fn new<'a>(seeds: Vec<u64>, runs: impl IntoIterator<Item = &'a [Metric]>) -> Self {
+        let mut metrics: IndexMap<String, Vec<Option<f64>>> = IndexMap::new();
+        for (index, run) in runs.into_iter().enumerate() {
+            for metric in run {
+                metrics
+                    .entry(metric.name.clone())
+                    .or_insert_with(|| vec![None; seeds.len()])[index] = metric.value.clone().ok();
+            }
+        }
+        metrics.retain(|_, values| values.iter().any(Option::is_some));
+        Self { seeds, metrics }
+    }
+
+    /// These less `other`, over the seeds that both have.
+    pub fn less(&self, other: &Self) -> Vec<Difference> {
+        let difference = |(name, values): (&String, &Vec<Option<f64>>)| {
+            let others = other.metrics.get(name)?;
+            let pairs = self.seeds.iter().zip(values).filter_map(|(seed, value)| {
+                let index = other.seeds.iter().position(|known| known == seed)?;
+                Some((*value)? - (*others.get(index)?)?)
+            });
+            let mean = Mean::of(pairs)?;
+            Some(Difference {
+                name: name.clone(),
+                mean: mean.value,
+                half_width: mean.half_width(),
+                pairs: mean.count,
+            })
+        };
+        self.metrics.iter().filter_map(difference).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! Runs scenarios, compares and judges them, and writes each one's reports as it ends.
+
+use brakebench_reports::{OutputError, OutputFolder, ReferenceStop, ScenarioResult, Verdict};
+use brakebench_scenarios::Loaded;
+use rayon::prelude::*;
+
+use super::baseline::Baseline;
+use super::other_side::Side;
+use super::reference_stops::{is_straight_stop, reference_stops};
+use super::{OtherSide, Samples, presentation};
+use crate::ecu::{OpenLoop, Software};
+use crate::run::Outcome;
+
+/// One scenario of a suite.
+pub struct Case<'a> {
+    /// The scenario, its names already checked.
+    pub loaded: Loaded,
+    /// The command that repeats it alone.
+    pub command: String,
+    /// What to compare it with.
+    pub other: Option<OtherSide<'a>>,
+}
+
+/// What is common to a suite's scenarios.
+pub struct Suite<'a> {
+    /// The controller under test.
+    pub software: &'a dyn Software,
+    /// How many seeds each scenario runs with. Every one of them must pass.
+    pub seeds: usize,
+    /// Whether the metrics are the check, so that no scenario is unchecked.
+    pub metrics_are_checked: bool,
+    /// What the metrics must not fall behind.
+    pub baseline: Option<&'a Baseline>,
+}
+
+/// What came of one case.
+pub struct Studied {
+    /// As reported.
+    pub result: ScenarioResult,
+    /// Its metrics over all seeds.
+    pub samples: Samples,
+}
+
+impl Suite<'_> {
+    /// Works through `cases` in parallel, calling `progress` after each.
+    pub fn run(
+        &self,
+        cases: &[Case<'_>],
+        folder: &OutputFolder,
+        progress: impl Fn() + Sync,
+    ) -> Result<Vec<Studied>, OutputError> {
+        cases
+            .par_iter()
+            .with_max_len(1)
+            .map(|case| self.study(case, folder).inspect(|_| progress()))
+            .collect()
+    }
+
+    fn study(&self, case: &Case<'_>, folder: &OutputFolder) -> Result<Studied, OutputError> {
+        let scenario = &case.loaded.scenario;
+        let ((samples, outcomes), other) = rayon::join(
+            || Samples::run(self.software, scenario, self.seeds),
+            || case.other.as_ref().map(|other| other.results(self.seeds)),
+        );
+        let outcome = &outcomes[0];
+        let mut result =
+            presentation::result(&case.loaded, self.software, outcome, case.command.clone());
+        self.judge(&mut result, &case.loaded, &samples, &outcomes);
+        if let Some(other) = &other {
+            self.compare(&mut result, &case.loaded, outcome, &samples, other);
+        }
+
+        let overlay = other
+            .as_ref()
+            .and_then(|other| Some((other.comparison.label.as_str(), other.trace.as_ref()?)));
+        let charts = outcome
+            .trace
+            .as_ref()
+            .map(|trace| presentation::charts(scenario, trace, &outcome.checks, overlay));
+        folder.write_scenario(
+            &result,
+            &charts.unwrap_or_default(),
+            outcome.trace.as_ref(),
+            Some(&scenario.to_toml()),
+        )?;
+        if self.seeds > 1 {
+            let json = serde_json::to_vec(&samples).expect("samples are plain data");
+            folder.write_file(&format!("{}/{}", result.id, Samples::FILE), &json)?;
+        }
+        Ok(Studied { result, samples })
+    }
+
+    /// The worst verdict of any seed, and then the baseline's.
+    fn judge(
+        &self,
+        result: &mut ScenarioResult,
+        loaded: &Loaded,
+        samples: &Samples,
+        outcomes: &[Outcome],
+    ) {
+        let verdict = |outcome: &Outcome| {
+            if self.metrics_are_checked {
+                outcome.verdict_if_checked()
+            } else {
+                outcome.verdict()
+            }
+        };
+        result.verdict = verdict(&outcomes[0]);
+        for (seed, outcome) in samples.seeds.iter().zip(outcomes) {
+            if verdict(outcome) < result.verdict {
+                result.verdict = verdict(outcome);
+                result.cause = Some(format!(
+                    "with `--seed {seed}`: {}",
+                    outcome.complaints().join("; ")
+                ));
+            }
+        }
+        if let Some(baseline) = self.baseline.filter(|_| result.verdict != Verdict::Error) {
+            let comparison = baseline.compare(&loaded.id, &loaded.scenario, samples);
+            if !comparison.is_met() {
+                result.verdict = result.verdict.min(Verdict::Fail);
+            }
+            result.baseline = Some(comparison);
+        }
+    }
+
+    fn compare(
+        &self,
+        result: &mut ScenarioResult,
+        loaded: &Loaded,
+        outcome: &Outcome,
+        samples: &Samples,
+        other: &Side,
+    ) {
+        let mut comparison = other.comparison.clone();
+        comparison.differences = samples.less(&other.samples);
+        result.notes.extend(other.notes.iter().cloned());
+
+        let stop = outcome
+            .brake_onset
+            .zip(outcome.metric("stopping_distance_m"));
+        if let Some((onset, distance_m)) = stop.filter(|_| is_straight_stop(&loaded.scenario)) {
+            let closed = !OpenLoop::is(self.software);
+            let label = if closed {
+                "closed loop"
+            } else {
+                "no controller"
+            }
+            .into();
+            let other_stop = comparison
+                .metrics
+                .iter()
+                .find(|metric| metric.name == "stopping_distance_m")
+                .and_then(|metric| metric.value.clone().ok());
+            result.reference_stops = [ReferenceStop { label, distance_m }]
+                .into_iter()
+                .chain(other_stop.map(|distance_m| ReferenceStop {
+                    label: comparison.label.clone(),
+                    distance_m,
+                }))
+                .chain(reference_stops(&loaded.scenario, onset))
+                .collect();
+            if closed && outcome.metric("valve_cycles") == Some(0.0) {
+                result
+                    .notes
+                    .push("ABS never cycled, so this stop says nothing about it.".into());
+            }
+        }
+        result.comparison = Some(comparison);
+    }
+}
