@@ -210,6 +210,7 @@ impl ScenarioResult {
     }
 
     /// The metrics to show first: the scenario's first, then those it checks, then the rest.
+    /// A zero comes last, unless it is checked and the other side's differs.
     pub(crate) fn key_metrics(&self, count: usize) -> Vec<&Metric> {
         let is_checked = |metric: &Metric| {
             let mut subjects = self
@@ -218,10 +219,19 @@ impl ScenarioResult {
                 .filter_map(|check| check.subject.as_ref());
             subjects.any(|subject| matches!(subject, Subject::Metric(name) if *name == metric.name))
         };
+        let is_dull = |metric: &Metric| {
+            let other = self.comparison.as_ref();
+            let theirs = other.and_then(|other| metric::value_of(&other.metrics, &metric.name));
+            metric.value == Ok(0.0) && (!is_checked(metric) || theirs == Some(0.0))
+        };
         let mut present: Vec<&Metric> = self.metrics.iter().filter(|m| m.value.is_ok()).collect();
-        if let Some(rest) = present.get_mut(1..) {
-            rest.sort_by_key(|metric| !is_checked(metric));
-        }
+        let first = present.first().copied();
+        present.sort_by_key(|&metric| {
+            (
+                is_dull(metric),
+                Some(metric) != first && !is_checked(metric),
+            )
+        });
         present.truncate(count);
         present
     }

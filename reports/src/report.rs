@@ -40,11 +40,11 @@ pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
         None => metrics(&mut sheet, &result.metrics),
     }
     absent_metrics(&mut sheet, &result.metrics);
-    settings(&mut sheet, &result.settings);
     if !result.command.is_empty() {
         sheet.heading("Repeat this run");
         sheet.code(&result.command);
     }
+    settings(&mut sheet, &result.settings);
     sheet.finish()
 }
 
@@ -274,21 +274,40 @@ fn absent_metrics(sheet: &mut Sheet, metrics: &[Metric]) {
     sheet.remark(&lines.collect::<Vec<_>>().join("\n"));
 }
 
+/// One row for each table of the scenario file: what was set, and under it what was inherited.
 fn settings(sheet: &mut Sheet, settings: &[Setting]) {
-    if settings.is_empty() {
-        return;
+    let mut tables: IndexMap<&str, [Vec<String>; 2]> = IndexMap::new();
+    for setting in settings {
+        let (table, key) = setting
+            .key
+            .rsplit_once('.')
+            .unwrap_or(("run", &setting.key));
+        let is_shown_above = setting.key == "description" || setting.key.starts_with("check.");
+        if !is_shown_above {
+            // No-break spaces keep a key on one line with its value.
+            let entry = format!("{key}\u{A0}=\u{A0}{}", setting.value);
+            tables.entry(table).or_default()[usize::from(setting.inherited)].push(entry);
+        }
     }
-    let value = |setting: &Setting| match setting.inherited {
-        true => Cell::toned(format!("{} †", setting.value), Tone::Muted),
-        false => Cell::from(&setting.value),
+    let row = |(table, [set, inherited]): (&&str, &[Vec<String>; 2])| {
+        let mark = if inherited.is_empty() {
+            ""
+        } else {
+            "Inherited: "
+        };
+        let values =
+            Cell::from(set.join(", ")).with_detail(format!("{mark}{}", inherited.join(", ")));
+        vec![Cell::from(*table), values]
     };
-    sheet.heading("Settings");
-    sheet.facts(
-        settings
-            .iter()
-            .map(|setting| (setting.key.as_str(), value(setting))),
-    );
-    if settings.iter().any(|setting| setting.inherited) {
-        sheet.remark("† Inherited from a preset.");
+    if !tables.is_empty() {
+        sheet.heading("Settings");
+        let columns = [
+            ("Table", Left),
+            (
+                "Values set, and those inherited from a preset or default",
+                Left,
+            ),
+        ];
+        sheet.table(&columns, &tables.iter().map(row).collect::<Vec<_>>());
     }
 }

@@ -36,7 +36,8 @@ pub(crate) fn with_digits(value: f64, digits: usize) -> String {
 /// Like [`quantity`], with a plus sign on positive values.
 pub(crate) fn signed(value: f64, unit: &str) -> String {
     let sign = if value > 0.0 { "+" } else { "" };
-    format!("{sign}{}", with_unit(with_digits(value, 3), unit))
+    let digits = if value.abs() < 100.0 { 3 } else { 4 };
+    format!("{sign}{}", with_unit(with_digits(value, digits), unit))
 }
 
 /// `3 checks`, `1 check`.

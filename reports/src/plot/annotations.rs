@@ -76,7 +76,14 @@ impl Plot<'_> {
             pen.stroke(svg, &spans.iter().map(stretch).collect::<String>());
 
             let width = font.width(&limit.label).min(self.size[0] / 2.0);
-            let top = if y < 18.0 { y + 2.0 } else { y - 17.0 };
+            // Beside the line where there is room, and else on it.
+            let mut others = self
+                .chart
+                .limits
+                .iter()
+                .map(|other| y - self.y_pixel(other.y));
+            let is_crowded = y < 18.0 || others.any(|above| above != 0.0 && above.abs() < 20.0);
+            let top = if is_crowded { y - 8.0 } else { y - 17.0 };
             let neighbours = labels
                 .iter()
                 .filter(|[_, other]| (other - top).abs() < 15.0);

@@ -226,6 +226,14 @@ fn chart(inputs: &ChartInputs<'_>, topic: &Topic<'_>) -> Option<Chart> {
         return None;
     }
 
+    // A flag that rightly never moved says no more than its row in the table of checks.
+    let mut values = ours.iter().chain(&theirs).flat_map(|series| &series.points);
+    if values.all(|point| point[1] == 0.0)
+        && checks.iter().all(|check| check.status == CheckStatus::Pass)
+    {
+        return None;
+    }
+
     let name = &lines[0].0;
     let is_standard = TOPICS.iter().any(|standard| standard.title == topic.title);
     let quantity = match is_standard {

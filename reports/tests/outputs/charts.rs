@@ -178,7 +178,7 @@ fn signal_check(signal: &str, min: f64) -> CheckResult {
 }
 
 #[test]
-fn a_straight_stop_has_no_lateral_charts_unless_one_is_checked() {
+fn a_straight_stop_has_lateral_charts_only_for_a_failed_check() {
     let trace = made_up::stop(3.0, true);
     let titles = |checks| {
         Vec::from_iter(
