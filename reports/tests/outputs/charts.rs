@@ -197,10 +197,12 @@ fn a_straight_stop_has_lateral_charts_only_for_a_failed_check() {
     assert_eq!(titles(&[]), usual);
     let checks =
         ["yaw_rate_degps", "fz_fl_n", "fz_rr_n", "slip_fl"].map(|name| signal_check(name, -1.0));
-    assert_eq!(
-        titles(&checks),
-        [&usual[..], &["Yaw rate", "fz_*_n"]].concat()
-    );
+    assert_eq!(titles(&checks), [&usual[..], &["fz_*_n"]].concat());
+    let failed = [CheckResult {
+        status: CheckStatus::Fail,
+        ..signal_check("yaw_rate_degps", 1.0)
+    }];
+    assert_eq!(titles(&failed), [&usual[..], &["Yaw rate"]].concat());
 }
 
 #[test]

@@ -165,6 +165,20 @@ fn a_report_gives_verdict_margin_and_command_in_the_same_bytes_each_time() {
 }
 
 #[test]
+fn inherited_settings_are_marked() {
+    let mut result = made_up::result("stop", 40.0);
+    for (key, inherited) in [("vehicle.width_m", true), ("vehicle.mass_kg", false)] {
+        result.settings.push(Setting {
+            key: key.into(),
+            value: "2".into(),
+            inherited,
+        });
+    }
+    let text = text_of(&report_svg(&result, &[])).replace('\u{A0}', " ");
+    assert!(text.contains("vehicle\nmass_kg = 2\nInherited: width_m = 2\n"));
+}
+
+#[test]
 fn a_value_just_past_its_limit_does_not_round_on_to_it() {
     assert_eq!(
         made_up::distance_check(50.0002).outcome(),
