@@ -121,9 +121,15 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
         cause: Some("missing: it is in the baseline but not among the targets. Give `--partial` to run a part, or drop it with `accept --prune`".into()),
         ..ScenarioResult::default()
     });
-    let (summary, _) = report(&suite, &cases, common, missing.collect())?;
+    let (summary, _) = report(
+        &suite,
+        &cases,
+        common,
+        missing.collect(),
+        arguments.allow_unchecked,
+    )?;
     terminal::results(&summary.scenarios, &common.out, false);
-    Ok(exit(&summary.scenarios, arguments.allow_unchecked))
+    Ok(exit(&summary))
 }
 
 pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
@@ -155,9 +161,9 @@ pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
         metrics_are_checked: false,
         baseline: None,
     };
-    let (summary, _) = report(&suite, &cases, common, Vec::new())?;
+    let (summary, _) = report(&suite, &cases, common, Vec::new(), true)?;
     terminal::results(&summary.scenarios, &common.out, true);
-    Ok(exit(&summary.scenarios, true))
+    Ok(exit(&summary))
 }
 
 pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
@@ -183,9 +189,9 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
         metrics_are_checked: true,
         baseline: None,
     };
-    let (summary, studied) = report(&suite, &cases, common, Vec::new())?;
+    let (summary, studied) = report(&suite, &cases, common, Vec::new(), false)?;
     terminal::results(&summary.scenarios, &common.out, false);
-    let exit = exit(&summary.scenarios, false);
+    let exit = exit(&summary);
     if exit != Exit::Passed {
         terminal::error(&format!(
             "only passing runs are accepted, so {} was not written",
@@ -259,6 +265,7 @@ fn report(
     cases: &[Case<'_>],
     common: &Common,
     not_run: Vec<ScenarioResult>,
+    allow_unchecked: bool,
 ) -> Result<(Summary, Vec<Studied>), Stop> {
     let folder = OutputFolder::open(&common.out, cases.iter().map(|case| &case.loaded.id))?;
     let bar = terminal::progress(cases.len() as u64);
@@ -268,19 +275,23 @@ fn report(
         .iter()
         .map(|studied| studied.result.clone())
         .chain(not_run);
-    let summary = Summary::new(invocation(), results.collect());
+    let mut summary = Summary::new(invocation(), results.collect());
+    summary.allow_unchecked = allow_unchecked;
     folder.finish(&summary)?;
     Ok((summary, studied))
 }
 
-fn exit(results: &[ScenarioResult], allow_unchecked: bool) -> Exit {
-    let each = results.iter().filter_map(|result| match result.verdict {
-        Verdict::Error => Some(Exit::Incomplete),
-        Verdict::Pass => Some(Exit::Passed),
-        Verdict::Unchecked if allow_unchecked => Some(Exit::Passed),
-        Verdict::Fail | Verdict::Unchecked => Some(Exit::Failed),
-        Verdict::NotApplicable => None,
-    });
+fn exit(summary: &Summary) -> Exit {
+    let each = summary
+        .scenarios
+        .iter()
+        .filter_map(|result| match result.verdict {
+            Verdict::Error => Some(Exit::Incomplete),
+            Verdict::Pass => Some(Exit::Passed),
+            Verdict::Unchecked if summary.allow_unchecked => Some(Exit::Passed),
+            Verdict::Fail | Verdict::Unchecked => Some(Exit::Failed),
+            Verdict::NotApplicable => None,
+        });
     // If nothing applied, nothing passed.
     each.max().unwrap_or(Exit::Failed)
 }

@@ -216,31 +216,9 @@ impl Watch {
     }
 }
 
-/// What a check that did not pass asked for, what it found, and by how much that missed.
+/// What a check asked for, and how it ended.
 pub fn complaint(check: &CheckResult) -> String {
-    let amount = |value| quantity(value, &check.unit);
-    let found = [
-        (check.status == CheckStatus::NotTriggered).then(|| "not triggered".to_owned()),
-        check.value.map(|value| format!("got {}", amount(value))),
-        check
-            .margin
-            .map(|margin| format!("off by {}", amount(-margin))),
-        check
-            .first_violation_s
-            .map(|time_s| format!("first at {}", quantity(time_s, "s"))),
-        check.reason.clone(),
-    ];
-    let label = check
-        .requirement
-        .as_ref()
-        .map_or(check.name.clone(), |requirement| {
-            format!("{} [{requirement}]", check.name)
-        });
-    format!(
-        "{label}: wanted {}, {}",
-        check.asked,
-        found.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    )
+    format!("{} ({}): {}", check.name, check.asked, check.outcome())
 }
 
 fn asked(check: &Check, subject: &str) -> String {

@@ -4,9 +4,9 @@ use brakebench_plant::Surface;
 use brakebench_plant::tyre::{SteadyTyre, Tyre};
 use brakebench_reports::{
     Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
-    Trace, number, standard_charts,
+    Trace, number, standard_charts, unit_of,
 };
-use brakebench_scenarios::{Loaded, Scenario, SurfaceSpec};
+use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::ecu::{Description, OpenLoop, Software};
@@ -130,15 +130,10 @@ pub fn charts(
         x: patch.x_m.unwrap_or(anywhere),
         y: patch.y_m.unwrap_or(anywhere),
     };
-    // A response check reports a time, but its chart shows the limits of its signal.
     let drawn = checks
         .iter()
         .zip(&scenario.check)
-        .map(|(result, check)| CheckResult {
-            min: check.min,
-            max: check.max,
-            ..result.clone()
-        });
+        .map(|(result, check)| as_drawn(result, check));
     let tyre = scenario.tyre.build(&scenario.vehicle);
     let curves = surfaces(scenario)
         .into_iter()
@@ -151,6 +146,24 @@ pub fn charts(
         patches: &scenario.road.patch.iter().map(region).collect::<Vec<_>>(),
         friction_curves: &curves.collect::<Vec<_>>(),
     })
+}
+
+/// A response check reports a time, but its chart shows the signal's limits until each deadline.
+fn as_drawn(result: &CheckResult, check: &Check) -> CheckResult {
+    let (Some(within_s), Some(signal)) = (check.within_s, &check.signal) else {
+        return result.clone();
+    };
+    CheckResult {
+        min: check.min,
+        max: check.max,
+        unit: unit_of(signal).into(),
+        spans_s: result
+            .spans_s
+            .iter()
+            .map(|&[onset_s, _]| [onset_s, onset_s + within_s])
+            .collect(),
+        ..result.clone()
+    }
 }
 
 fn friction_curve(scenario: &Scenario, tyre: &Tyre, surface: &SurfaceSpec) -> FrictionCurve {

@@ -1,0 +1,183 @@
+//! Baselines tell regressions from noise.
+
+use brakebench::reports::{BaselineComparison, Change};
+use brakebench::study::Samples;
+use brakebench::study::baseline::{Baseline, Entry, fingerprint};
+
+use crate::support::*;
+
+fn accepted() -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "suite/stop.toml",
+        format!("{FULL_PEDAL}driver.speed_kph = 50\nroad.surface = \"snow\""),
+    );
+    desk.write(
+        "suite/gentle.toml",
+        "driver = { speed_kph = 30, brake_bar = 30 }",
+    );
+    desk.expect(0, "accept suite --baseline base.toml");
+    desk
+}
+
+#[test]
+fn a_baseline_checks_unchecked_scenarios_and_other_noise_passes() {
+    let desk = accepted();
+    for seed in [1, 100, 200] {
+        desk.expect(0, &format!("run suite --baseline base.toml --seed {seed}"));
+    }
+}
+
+#[test]
+fn a_worse_controller_fails_and_a_better_one_passes() {
+    let desk = accepted();
+    let worse = "--set controller.calibration.abs_min_speed_mps=10";
+    desk.expect(1, &format!("run suite --baseline base.toml {worse}"))
+        .says(&["worse than the baseline: stopping_distance_m"]);
+    assert!(desk.read("brakebench-out/junit.xml").contains("<failure"));
+
+    desk.expect(0, "accept suite --baseline open.toml --controller none");
+    // A gain in distance does not hide what it costs in other metrics.
+    desk.expect(1, "run suite --baseline open.toml").says(&[
+        "better than the baseline: stopping_distance_m",
+        "worse than the baseline: valve_cycles",
+    ]);
+}
+
+#[test]
+fn missing_and_edited_scenarios_fail_and_say_so() {
+    let desk = accepted();
+    desk.expect(1, "run suite/gentle.toml --baseline base.toml")
+        .says(&["stop", "missing"]);
+    desk.expect(0, "run suite/gentle.toml --baseline base.toml --partial");
+    desk.expect(
+        1,
+        "run suite/gentle.toml abs/dry-100 --baseline base.toml --partial",
+    )
+    .says(&["missing from the baseline"]);
+    desk.write(
+        "suite/gentle.toml",
+        "description = \"reworded\"\nseed = 9\ndriver = { speed_kph = 30.0, brake_bar = 30 }",
+    );
+    desk.expect(0, "run suite --baseline base.toml");
+    desk.write(
+        "suite/gentle.toml",
+        "driver = { speed_kph = 30, brake_bar = 31 }",
+    );
+    desk.expect(1, "run suite --baseline base.toml")
+        .says(&["edited since"]);
+}
+
+#[test]
+fn accept_refuses_failures_and_keeps_what_the_user_wrote() {
+    let desk = accepted();
+    let edited = desk.read("base.toml").replace(
+        "false_alarm_percent = 1.0",
+        "# agreed with QA\nfalse_alarm_percent = 0.5",
+    );
+    desk.write("base.toml", &edited);
+    desk.expect(
+        1,
+        "accept abs/dry-100 --baseline base.toml --controller none",
+    )
+    .says(&["not written"]);
+    desk.expect(
+        1,
+        "accept suite/gentle.toml --baseline base.toml --set duration_s=0.5",
+    )
+    .says(&["had not stopped"]);
+    desk.expect(0, "accept suite/gentle.toml --baseline base.toml")
+        .says(&["1 more kept"]);
+    assert_eq!(desk.read("base.toml"), edited);
+    desk.expect(0, "accept suite/gentle.toml --baseline base.toml --prune");
+    assert!(!desk.read("base.toml").contains("scenario.stop"));
+    desk.expect(2, "accept suite --baseline suite/stop.toml")
+        .says(&["not a baseline"]);
+}
+
+#[test]
+fn a_damaged_baseline_is_refused_with_its_line() {
+    let desk = accepted();
+    let whole = desk.read("base.toml");
+    let cut = &whole[..whole.rfind("metrics.").unwrap()];
+    for (text, phrase) in [
+        (cut.to_owned(), "fingerprint"),
+        (whole.replace("format = 1", "format = 2"), "format 1 only"),
+        (
+            whole.replace("\nmfdd_mps2 = {", "\nmfd_mps2 = {"),
+            "did you mean `mfdd_mps2`",
+        ),
+        (whole.replace("floor = 0.02,", "floor = nan,"), "finite"),
+        (
+            whole.replace("metrics.spin_s = [", "metrics.spin_s = [0, "),
+            "per seed",
+        ),
+    ] {
+        desk.write("bad.toml", text)
+            .expect(2, "run suite --baseline bad.toml")
+            .says(&["bad.toml:", phrase]);
+    }
+}
+
+/// Ten distances around `mean_m` with a standard deviation of `spread_m`.
+fn distances(mean_m: f64, spread_m: f64) -> Samples {
+    let values = (0..10).map(|seed| {
+        Some(mean_m + spread_m * 0.9_f64.sqrt() * if seed % 2 == 0 { 1.0 } else { -1.0 })
+    });
+    Samples {
+        seeds: (1..=10).collect(),
+        metrics: [("stopping_distance_m".to_owned(), values.collect())].into(),
+    }
+}
+
+fn change(entries: usize, before: Samples, now: &Samples) -> Change {
+    let entry = Entry {
+        fingerprint: fingerprint(&scenario("")),
+        samples: before,
+    };
+    let baseline = Baseline {
+        entries: (0..entries)
+            .map(|id| (id.to_string(), entry.clone()))
+            .collect(),
+        ..Baseline::default()
+    };
+    let BaselineComparison::Compared(metrics) = baseline.compare("0", &scenario(""), now) else {
+        panic!("not compared")
+    };
+    metrics[0].change
+}
+
+#[test]
+fn floor_noise_bound_and_cap_each_hold_just_inside_and_outside() {
+    // The floor is 0.3 % and the cap 3 %. One-sided t at 18 degrees is 2.552 for 1 %, 4.648 for 0.01 %.
+    let standard_error_m = 0.2_f64.sqrt();
+    for (entries, spread_m, allowed_m) in [
+        (1, 0.0, 0.3),
+        (1, 1.0, 2.552 * standard_error_m),
+        (100, 1.0, 4.648 * standard_error_m),
+        (1, 20.0, 3.0),
+    ] {
+        for (share, expected) in [
+            (0.99, Change::Unchanged),
+            (1.01, Change::Worse),
+            (-0.99, Change::Unchanged),
+            (-1.01, Change::Better),
+        ] {
+            assert_eq!(
+                change(
+                    entries,
+                    distances(100.0, spread_m),
+                    &distances(100.0 + share * allowed_m, spread_m)
+                ),
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn a_metric_that_goes_missing_at_one_seed_is_worse() {
+    let mut now = distances(90.0, 0.0);
+    now.metrics[0][3] = None;
+    assert_eq!(change(1, distances(100.0, 0.0), &now), Change::Worse);
+}

@@ -1,0 +1,12 @@
+//! The bench end to end, through its library and its command line.
+
+mod bad_input;
+mod baselines;
+mod checks;
+mod commands;
+mod determinism;
+mod metrics;
+mod reference_tyres;
+mod sensors;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,110 @@
+//! Metrics and drivers against closed forms.
+
+use brakebench::ecu::{OpenLoop, Reference};
+
+use crate::support::*;
+
+const TEXTBOOK: &str = "model = 'quarter-car'\nactuator.preset = 'ideal'\n\
+    vehicle = { mass_kg = 1500, wheel_radius_m = 0.3, drag_area_m2 = 0, rolling_resistance = 0 }\n\
+    tyre = { model = 'piecewise', mu = 0.8, relaxation = false }\ndriver.speed_kph = 108\n";
+
+#[test]
+fn a_locked_quarter_car_has_its_worked_distance_and_half_the_limit() {
+    let outcome = traced(&OpenLoop, &format!("{TEXTBOOK}driver.brake_bar = 75"));
+    let metric = |name| outcome.metric(name).unwrap();
+    assert_close(metric("stopping_distance_m"), 112.66, 0.3);
+    assert_close(metric("mfdd_mps2"), 0.4 * 9.81, 0.01);
+    assert_close(metric("deceleration_45_15_mps2"), 0.4 * 9.81, 0.01);
+    assert_close(metric("braking_efficiency"), 0.5, 0.02);
+    // From 21.884 m/s at 2 s down to 15 km/h, having passed 0.9 slip at 0.13 s.
+    assert_close(
+        metric("longest_lock_s"),
+        2.0 - 0.13 + (21.884 - 15.0 / 3.6) / (0.4 * 9.81),
+        0.3,
+    );
+    assert_close(metric("stopping_time_s"), 2.0 + 21.884 / (0.4 * 9.81), 0.3);
+    assert!(outcome.trace.unwrap().column("slip_fr").is_none());
+}
+
+#[test]
+fn distance_counts_from_the_first_movement_of_the_pedal_even_between_ticks() {
+    for start_s in [1.0, 1.002] {
+        let outcome = traced(
+            &OpenLoop,
+            &format!(
+                "{TEXTBOOK}driver.brake_bar = [[{start_s}, 0], [{}, 40]]",
+                start_s + 0.001
+            ),
+        );
+        assert_close(outcome.metric("stopping_distance_m").unwrap(), 65.93, 0.1);
+    }
+}
+
+#[test]
+fn a_steady_circle_has_its_heading_and_deviation() {
+    let outcome = traced(
+        &OpenLoop,
+        "duration_s = 20\ndriver = { speed_kph = 18, hold_speed = true, heading_deg = 30, steering_wheel_deg = 120 }",
+    );
+    let (rate_degps, speed_mps) = (
+        column(&outcome, "yaw_rate_degps")[3000],
+        column(&outcome, "speed_mps")[3000],
+    );
+    assert_close(column(&outcome, "vx_mps")[3000], 5.0, 0.1);
+    assert_close(
+        outcome.metric("heading_change_deg").unwrap(),
+        20.0 * rate_degps,
+        1.0,
+    );
+    assert_close(
+        outcome.metric("lateral_deviation_m").unwrap(),
+        2.0 * speed_mps / rate_degps.to_radians(),
+        1.0,
+    );
+}
+
+#[test]
+fn speed_is_held_up_and_down_a_grade_until_the_pedal_moves() {
+    for grade_percent in [-10, 10] {
+        let outcome = traced(
+            &OpenLoop,
+            &format!(
+                "road.grade_percent = {grade_percent}\ndriver = {{ hold_speed = true, brake_bar = [[5, 0], [5.2, 50]] }}"
+            ),
+        );
+        assert!(
+            column(&outcome, "vx_mps")[..1000]
+                .iter()
+                .all(|speed| (speed - 100.0 / 3.6).abs() < 0.05)
+        );
+        assert!(outcome.metric("stopping_distance_m").is_some());
+    }
+}
+
+#[test]
+fn the_correcting_driver_waits_and_keeps_to_the_steering_rate() {
+    let split = format!(
+        "{FULL_PEDAL}driver.speed_kph = 50\nroad.patch = [{{ mu = 0.35, y_m = [0, 10] }}]\ndriver.steering_rate_degps = 100\n"
+    );
+    let [steered, held] = [true, false].map(|correct| {
+        traced(
+            &Reference,
+            &format!("{split}driver.correct_steering = {correct}"),
+        )
+    });
+    let angles = column(&steered, "steering_wheel_deg");
+    assert_eq!(
+        angles.iter().position(|&angle| angle != 0.0),
+        Some(261),
+        "the first row after 1.3 s"
+    );
+    assert!(
+        angles
+            .windows(2)
+            .all(|pair| (pair[1] - pair[0]).abs() <= 100.0 * 0.005 + 1e-9)
+    );
+    assert!(
+        steered.metric("lateral_deviation_m").unwrap()
+            < 0.5 * held.metric("lateral_deviation_m").unwrap()
+    );
+}

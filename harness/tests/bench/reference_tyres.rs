@@ -1,0 +1,112 @@
+//! Other people's tyre files, against the forces that other programs compute from them.
+
+use brakebench::plant::tyre::{SteadyTyre, Tyre};
+use brakebench::scenarios::{Nameplate, read_tir};
+
+use crate::support::*;
+
+fn rows(csv: &str) -> Vec<Vec<f64>> {
+    csv.lines()
+        .skip(1)
+        .map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect())
+        .collect()
+}
+
+/// The tyre file of a table, with the edits that the table was made with.
+fn tyre_file(table: &str) -> String {
+    let (name, edits): (_, &[_]) = match table {
+        "pactest_lmu0.3" => ("pactest", &[("LMUX", "0.3"), ("LMUY", "0.3")]),
+        "MagicFormula61_Parameters_200kPa" => {
+            ("MagicFormula61_Parameters", &[("INFLPRES", "200000")])
+        }
+        name => (name, &[]),
+    };
+    let edited = |line: &str| match edits
+        .iter()
+        .find(|(key, _)| line.split_whitespace().next() == Some(key))
+    {
+        Some((key, value)) => format!("{key} = {value}\n"),
+        None => format!("{line}\n"),
+    };
+    std::fs::read_to_string(reference(&format!("tyres/{name}.tir")))
+        .unwrap()
+        .lines()
+        .map(edited)
+        .collect()
+}
+
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn forces_match_every_table() {
+    let tables: Vec<_> = std::fs::read_dir(reference("tyres/forces"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert_eq!(tables.len(), 12);
+    for path in tables {
+        let (desk, name, table) = (
+            Desk::new(),
+            path.file_stem().unwrap().to_str().unwrap(),
+            std::fs::read_to_string(&path).unwrap(),
+        );
+        let ours = rows(
+            &desk
+                .write("t.tir", tyre_file(name))
+                .write("p.csv", &table)
+                .expect(0, "tyre t.tir --points p.csv")
+                .stdout,
+        );
+        assert_eq!(ours.len(), rows(&table).len());
+        let mut worst_n = 0.0_f64;
+        for (ours, theirs) in ours.iter().zip(rows(&table)) {
+            // The truck's file has no lateral combined-slip terms, so a locked wheel keeps its side force there.
+            let exempt = name.starts_with("335") && theirs[1] != 0.0 && theirs[2] != 0.0;
+            for force in if exempt { 4..5 } else { 4..6 } {
+                worst_n = worst_n.max((ours[force] - theirs[force]).abs());
+                assert!(
+                    (ours[force] - theirs[force]).abs() <= (2e-4 * theirs[0]).max(1.0),
+                    "{name}: {ours:?} against {theirs:?}"
+                );
+            }
+        }
+        println!("{name}: within {worst_n:.3} N");
+    }
+}
+
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn relaxation_lengths_match_their_table() {
+    let table = std::fs::read_to_string(reference("tyres/relaxation_lengths.csv")).unwrap();
+    for line in table.lines().skip(1).filter(|line| !line.contains("nan")) {
+        let cells: Vec<&str> = line.split(',').collect();
+        let tyre = Tyre::MagicFormula(Box::new(
+            read_tir(&reference(&format!("tyres/{}", cells[0]))).unwrap(),
+        ));
+        let lengths_m = SteadyTyre::new(&tyre, &Nameplate::default(), 0, 0.0)
+            .relaxation_m(cells[1].parse().unwrap());
+        for (length_m, expected) in lengths_m.into_iter().zip(&cells[2..]) {
+            assert_close(length_m, expected.parse().unwrap(), 0.01);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn on_a_measured_tyre_abs_prevents_lock_and_shortens_the_stop() {
+    let desk = Desk::new();
+    desk.write("t.tir", tyre_file("mf_185_80R14"));
+    for surface in ["dry", "wet", "snow"] {
+        let checks = "[[check]]\nmetric = 'braking_efficiency'\nmin = 0.9\n[[check]]\nmetric = 'longest_lock_s'\nmax = 0";
+        desk.write(
+            "stop.toml",
+            format!("{FULL_PEDAL}tyre.file = 't.tir'\nroad.surface = '{surface}'\n{checks}"),
+        );
+        desk.expect(0, "compare stop.toml")
+            .says(&["friction is scaled"]);
+        let result = desk.results().remove(0);
+        let (closed, open) = (&result["metrics"], &result["comparison"]["metrics"]);
+        assert!(open["longest_lock_s"].as_f64().unwrap() > 1.0);
+        assert!(open["stopping_distance_m"].as_f64() > closed["stopping_distance_m"].as_f64());
+        println!("{surface}: {closed} against {open}");
+    }
+}
