@@ -5,8 +5,10 @@ mod reference;
 
 use std::collections::BTreeMap;
 
-use brakebench_plant::Vehicle;
+use brakebench_plant::{Actuator, Vehicle};
+pub use brakebench_scenarios::Function;
 use brakebench_scenarios::Scenario;
+use serde::{Deserialize, Serialize};
 
 use crate::signal::{Command, Sensed};
 pub use open_loop::OpenLoop;
@@ -26,15 +28,20 @@ pub trait Software: Sync {
 
 /// A running controller.
 pub trait Controller {
-    /// Runs one period.
-    fn step(&mut self, sensed: &Sensed) -> Command;
+    /// Runs one period. After a failure it is not called again.
+    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure>;
 
     /// Writes the values of [`Description::signals`] after the last step.
     fn signals(&self, _values: &mut [f64]) {}
+
+    /// The ignition goes off. Returns the non-volatile memory, for the next [`Setup::memory`].
+    fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
+        Ok(Vec::new())
+    }
 }
 
 /// What controller code says of itself.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     /// For reports.
     pub name: String,
@@ -42,14 +49,28 @@ pub struct Description {
     pub hash: String,
     /// Time between steps; a multiple of [`PERIOD_GRAIN_US`](crate::signal::PERIOD_GRAIN_US).
     pub period_us: u32,
+    /// What it can do. Scenarios that need more are not applicable.
+    pub functions: Vec<Function>,
     /// Its internal signals. Traces show them under `controller.`.
     pub signals: Vec<String>,
     /// The calibration values that scenarios may set.
     pub parameters: Vec<Parameter>,
 }
 
+impl Description {
+    /// Why `scenario` says nothing about this controller, if that is so.
+    pub fn unfit_for(&self, scenario: &Scenario) -> Option<String> {
+        let mut needs = scenario.controller.needs.iter();
+        let lacking = needs.find(|function| !self.functions.contains(function))?;
+        Some(format!(
+            "it needs `{}`, which is not among the controller's functions",
+            lacking.name()
+        ))
+    }
+}
+
 /// A calibration value, in the unit that ends its name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     /// Its key under `[controller.calibration]`.
     pub name: String,
@@ -74,6 +95,11 @@ pub struct Setup<'a> {
     pub esc: bool,
     /// Values for some of [`Description::parameters`], in engineering units.
     pub calibration: &'a BTreeMap<String, f64>,
+    /// What [`Controller::shut_down`] left; empty at the first power-on.
+    pub memory: &'a [u8],
+    /// For the bench's pressure servo alone.
+    #[expect(dead_code)]
+    modulator: &'a Actuator,
 }
 
 impl<'a> Setup<'a> {
@@ -85,7 +111,26 @@ impl<'a> Setup<'a> {
             abs: scenario.controller.abs,
             esc: scenario.controller.esc,
             calibration: &scenario.controller.calibration,
+            memory: &[],
+            modulator: &scenario.actuator,
         }
+    }
+
+    /// The same after an ignition cycle.
+    #[must_use]
+    pub fn remembering(self, memory: &'a [u8]) -> Self {
+        Self { memory, ..self }
+    }
+}
+
+/// Why a controller cannot go on, such as a crash.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(pub String);
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal.cause)
     }
 }
 

@@ -9,7 +9,7 @@ use brakebench_plant::{Batch, Input, Instructions, Measurable, Truth, Width};
 use rayon::prelude::*;
 
 use crate::ecu::Software;
-use crate::run::{ClosedLoop, Ending, Outcome, Recorder, Run};
+use crate::run::{ClosedLoop, Outcome, Recorder, Run};
 
 /// From this many runs of one shape, four lanes finish sooner than one.
 const LEAST_FOR_LANES: usize = 3;
@@ -69,17 +69,17 @@ pub fn run_all(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
 
 struct Lane<'a, Tag> {
     tag: Tag,
-    closed_loop: ClosedLoop,
+    closed_loop: ClosedLoop<'a>,
     recorder: Recorder<'a>,
 }
 
 /// Works through runs of one [`Shape`](brakebench_plant::Shape) on this thread, refilling each
 /// lane as its run ends. `done` gets each outcome with its run's tag.
-pub fn run_in_lanes<'a, Tag>(
-    software: &dyn Software,
+pub fn run_in_lanes<'a, 'run: 'a, Tag>(
+    software: &'a dyn Software,
     width: Width,
     instructions: Instructions,
-    runs: impl IntoIterator<Item = (Tag, &'a Run)>,
+    runs: impl IntoIterator<Item = (Tag, &'run Run)>,
     mut done: impl FnMut(Tag, Outcome),
 ) {
     let controller = software.describe();
@@ -128,7 +128,7 @@ pub fn run_in_lanes<'a, Tag>(
                             recorder,
                         })
                     }
-                    Err(refusal) => done(tag, recorder.finish(Ending::Error(refusal.cause))),
+                    Err(ending) => done(tag, recorder.finish(ending)),
                 }
             }
         }

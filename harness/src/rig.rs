@@ -23,6 +23,8 @@ use sensors::Sensors;
 pub struct Rig {
     clock: Clock,
     time_us: i64,
+    /// How long the sensors had been running at time 0.
+    earlier_us: i64,
     driver: Driver,
     sensors: Sensors,
     actuation: Actuation,
@@ -37,11 +39,17 @@ impl Rig {
         Self {
             clock,
             time_us: 0,
+            earlier_us: 0,
             sensors: Sensors::new(scenario, clock, &start.measurable, driver.controls()),
             actuation: Actuation::new(scenario.actuator.delay_ms, clock),
             planned: vec![driver.controls(); clock.steps()],
             driver,
         }
+    }
+
+    /// Takes over the sensors of a drive that ends where this one starts.
+    pub fn follow(&mut self, earlier: Self) {
+        (self.sensors, self.earlier_us) = (earlier.sensors, earlier.time_us);
     }
 
     /// Since the start of the run.
@@ -56,7 +64,7 @@ impl Rig {
 
     /// What the controller receives now. Call it once a tick.
     pub fn sense(&mut self) -> Sensed {
-        self.sensors.read(self.time_us)
+        self.sensors.read(self.earlier_us + self.time_us)
     }
 
     /// Fills in what acts on the car in each step of the coming tick.

@@ -2,7 +2,9 @@
 
 mod binding;
 mod closed_loop;
+mod ignition;
 mod recorder;
+mod warm_up;
 
 use brakebench_plant::Car;
 use brakebench_reports::{CheckResult, CheckStatus, Metric, Trace, Verdict};
@@ -15,6 +17,7 @@ use crate::signal::{Clock, Layout, seconds};
 pub use binding::check_names;
 pub use closed_loop::{ClosedLoop, Ending};
 pub use recorder::Recorder;
+pub use warm_up::{power_on, warm_up_ticks};
 
 /// What to simulate. Equal runs with equal controllers give equal outcomes, to the bit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +66,8 @@ impl Run {
 pub struct Outcome {
     /// Why it could not be completed.
     pub error: Option<String>,
+    /// Set if it was not run, because it needs a function that the controller lacks.
+    pub not_applicable: Option<String>,
     /// What fails it whatever the checks say, such as an overloaded tyre.
     pub failure: Option<String>,
     /// Set if time ran out during a stop, which keeps it from passing.
@@ -95,7 +100,8 @@ impl Outcome {
 
     /// The verdict by its checks alone.
     pub fn verdict(&self) -> Verdict {
-        if self.checks.is_empty() && self.error.is_none() && self.failure.is_none() {
+        let has_verdict = [&self.error, &self.not_applicable, &self.failure].map(Option::is_some);
+        if self.checks.is_empty() && !has_verdict.contains(&true) {
             Verdict::Unchecked
         } else {
             self.verdict_if_checked()
@@ -106,6 +112,8 @@ impl Outcome {
     pub fn verdict_if_checked(&self) -> Verdict {
         if self.error.is_some() {
             Verdict::Error
+        } else if self.not_applicable.is_some() {
+            Verdict::NotApplicable
         } else if self.cause().is_some()
             || self
                 .checks
@@ -120,10 +128,11 @@ impl Outcome {
 
     /// Everything that keeps it from passing, in words.
     pub fn complaints(&self) -> Vec<String> {
-        let failed = self
-            .checks
-            .iter()
-            .filter(|check| self.error.is_none() && check.status != CheckStatus::Pass);
+        let failed = self.checks.iter().filter(|check| {
+            self.error.is_none()
+                && self.not_applicable.is_none()
+                && check.status != CheckStatus::Pass
+        });
         self.cause()
             .map(String::from)
             .into_iter()
@@ -135,6 +144,7 @@ impl Outcome {
     pub fn cause(&self) -> Option<&str> {
         self.error
             .as_ref()
+            .or(self.not_applicable.as_ref())
             .or(self.failure.as_ref())
             .or(self.unfinished.as_ref())
             .map(String::as_str)

@@ -6,6 +6,7 @@ pub(crate) mod keys;
 pub(crate) mod actuator;
 pub(crate) mod check;
 pub(crate) mod driver;
+pub(crate) mod ecu;
 pub(crate) mod formula;
 pub(crate) mod profile;
 pub(crate) mod road;

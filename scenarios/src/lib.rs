@@ -29,6 +29,7 @@ pub use format::{
     actuator::Modulator,
     check::{Check, Condition},
     driver::Driver,
+    ecu::{Function, IgnitionOff},
     keys::Rig,
     profile::{Profile, Shape, Waveform},
     road::{PatchSpec, RoadSpec, SurfaceSpec},

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Controller, Description, Refusal, Setup, Software};
+use super::{Controller, Description, Failure, Function, Refusal, Setup, Software};
 use crate::signal::{Command, Sensed};
 
 /// Leaves the loop open. It ignores any calibration.
@@ -22,6 +22,8 @@ impl Software for OpenLoop {
             name: "none".into(),
             hash: "none".into(),
             period_us: brakebench_controller::PERIOD_US,
+            // It stands in for any controller, and fails where one is needed.
+            functions: Function::ALL.into(),
             signals: vec!["abs_active".into(), "esc_active".into()],
             parameters: Vec::new(),
         });
@@ -34,8 +36,8 @@ impl Software for OpenLoop {
 }
 
 impl Controller for OpenLoop {
-    fn step(&mut self, _sensed: &Sensed) -> Command {
-        Command::PASSIVE
+    fn step(&mut self, _sensed: &Sensed) -> Result<Command, Failure> {
+        Ok(Command::PASSIVE)
     }
 
     fn signals(&self, values: &mut [f64]) {

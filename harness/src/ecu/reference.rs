@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use brakebench_controller as fixed;
 use fixed::{Calibration, CalibrationError, Fix, Wide};
 
-use super::{Controller, Description, Parameter, Refusal, Setup, Software};
+use super::{Controller, Description, Failure, Function, Parameter, Refusal, Setup, Software};
 use crate::signal::{Command, Sensed};
 
 /// The fixed-point controller that comes with the bench.
@@ -101,6 +101,7 @@ impl Software for Reference {
             name: "reference".into(),
             hash: fixed::SOURCE_HASH.into(),
             period_us: fixed::PERIOD_US,
+            functions: Function::ALL.into(),
             signals: fixed::SIGNAL_NAMES.map(String::from).into(),
             parameters: fixed::PARAMETERS
                 .iter()
@@ -121,15 +122,15 @@ impl Software for Reference {
 }
 
 impl Controller for fixed::Controller {
-    fn step(&mut self, sensed: &Sensed) -> Command {
+    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
         let outputs = self.step(&Reference::inputs(sensed));
-        Command {
+        Ok(Command {
             inlet: outputs.inlet.map(|opening| to_float(opening.0)),
             outlet: outputs.outlet.map(|opening| to_float(opening.0)),
             isolation_shut: outputs.isolation_shut,
             pump_on: outputs.pump_on,
             warning_lamp: outputs.warning_lamp,
-        }
+        })
     }
 
     fn signals(&self, values: &mut [f64]) {

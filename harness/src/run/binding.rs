@@ -11,6 +11,9 @@ use crate::signal::Layout;
 /// Refuses unknown metrics, signals and calibration names, and values the controller cannot take.
 pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error> {
     let (scenario, controller) = (&loaded.scenario, software.describe());
+    if controller.unfit_for(scenario).is_some() {
+        return Ok(());
+    }
     // Open loop stands in for any controller, so it takes any controller's names.
     let open_loop = OpenLoop::is(software);
     let signals: Vec<String> = controller

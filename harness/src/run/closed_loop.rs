@@ -4,7 +4,8 @@ use brakebench_plant::{Input, Measurable, Truth};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use crate::ecu::{Controller, Refusal, Setup, Software};
+use super::warm_up::prepare;
+use crate::ecu::{Controller, Software};
 use crate::judge::Rest;
 use crate::rig::Rig;
 use crate::signal::{Clock, Frame, Layout, seconds};
@@ -21,30 +22,51 @@ pub enum Ending {
     TimeUp,
     /// It cannot go on, for this cause.
     Error(String),
+    /// It never began, because the controller lacks a function.
+    NotApplicable(String),
+}
+
+impl Ending {
+    /// An error that names its tick, counted from 0.
+    pub fn error_at(cause: &str, tick: i64, period_us: i64) -> Self {
+        let time_s = seconds(tick * period_us);
+        Self::Error(format!("{cause}, at {time_s} s (tick {tick})"))
+    }
 }
 
 /// The loop of one run.
-pub struct ClosedLoop {
+pub struct ClosedLoop<'a> {
     rig: Rig,
-    controller: Box<dyn Controller>,
+    controller: Box<dyn Controller + 'a>,
     layout: Layout,
     row: Vec<f64>,
+    period_us: i64,
     last_tick_us: i64,
     /// From when coming to rest ends the run.
     rest_ends_from_us: Option<i64>,
     rest: Rest,
 }
 
-impl ClosedLoop {
+impl<'a> ClosedLoop<'a> {
     /// The loop at time 0, around a car in the state `start`.
-    pub fn new(run: &Run, software: &dyn Software, start: &Truth) -> Result<Self, Refusal> {
+    pub fn new(run: &'a Run, software: &'a dyn Software, start: &Truth) -> Result<Self, Ending> {
         let (scenario, description) = (&run.scenario, software.describe());
         let clock = run.clock(description);
+        if let Some(cause) = description.unfit_for(scenario) {
+            return Err(Ending::NotApplicable(cause));
+        }
+        let (controller, warmed_up) =
+            prepare(scenario, software).map_err(|failure| Ending::Error(failure.0))?;
+        let mut rig = Rig::new(scenario, clock, start);
+        if let Some(earlier) = warmed_up {
+            rig.follow(earlier);
+        }
         Ok(Self {
-            rig: Rig::new(scenario, clock, start),
-            controller: software.start(&Setup::of(scenario))?,
+            rig,
+            controller,
             layout: Layout::new(scenario.model),
             row: vec![0.0; run.columns(description).len()],
+            period_us: clock.period_us,
             last_tick_us: Clock::micros(scenario.duration_s) / clock.period_us * clock.period_us,
             rest_ends_from_us: scenario
                 .driver
@@ -65,8 +87,8 @@ impl ClosedLoop {
         record: impl FnOnce(&[f64]),
     ) -> Option<Ending> {
         let time_us = self.rig.time_us();
-        let error =
-            |cause: &str| Some(Ending::Error(format!("{cause}, at {} s", seconds(time_us))));
+        let period_us = self.period_us;
+        let error = |cause: &str| Some(Ending::error_at(cause, time_us / period_us, period_us));
         let speed_mps = (truth.vx_mps * truth.vx_mps + truth.vy_mps * truth.vy_mps).sqrt();
         let wheels_mps: f32 = truth
             .measurable
@@ -81,7 +103,10 @@ impl ClosedLoop {
         }
 
         let (sensed, controls) = (self.rig.sense(), self.rig.controls());
-        let command = self.controller.step(&sensed);
+        let command = match self.controller.step(&sensed) {
+            Ok(command) => command,
+            Err(failure) => return error(&failure.0),
+        };
         let frame = Frame {
             time_us,
             truth,

@@ -90,10 +90,13 @@ impl<'a> Recorder<'a> {
     /// The outcome of the rows so far.
     pub fn finish(self, ending: Ending) -> Outcome {
         let scenario = &self.run.scenario;
-        let (metrics, mut checks) = self.judge.conclude(|part| {
+        let (mut metrics, mut checks) = self.judge.conclude(|part| {
             let shortest_m = self.car.shortest_stop_m(part.from.into(), part.to_mps);
             shortest_m.ok_or_else(|| "the tyres have no friction limit that stops the car".into())
         });
+        for metric in metrics.iter_mut().filter(|_| self.rows == 0) {
+            metric.value = Err("nothing was simulated".into());
+        }
         let overloads = checks.split_off(scenario.check.len());
         let failure = overloads.iter().find(|check| check.status == CheckStatus::Fail).and_then(|check| {
             let [load, most] = [check.value?, check.max?].map(|load_n| quantity(load_n, "N"));
@@ -108,6 +111,14 @@ impl<'a> Recorder<'a> {
         let unfinished = (ending == Ending::TimeUp && stopping).then(|| {
             format!("the car had not stopped after {simulated_s} s; if that is intended, set `stop_at_rest = false`")
         });
+        let not_applicable = match &ending {
+            Ending::NotApplicable(cause) => Some(cause.clone()),
+            _ => None,
+        };
+        for check in checks.iter_mut().filter(|_| not_applicable.is_some()) {
+            (check.status, check.margin) = (CheckStatus::NotTriggered, None);
+            (check.value, check.reason) = (None, not_applicable.clone());
+        }
         let error = if let Ending::Error(cause) = ending {
             Some(cause)
         } else {
@@ -128,6 +139,7 @@ impl<'a> Recorder<'a> {
         }
         Outcome {
             error,
+            not_applicable,
             failure,
             unfinished,
             metrics,

@@ -22,6 +22,10 @@ table! {
         reaction_s: f64 = 0.3, 0.0..=5.0;
         /// The correcting driver's fastest steering.
         steering_rate_degps: f64 = 500.0, 1.0..=5000.0;
+        /// How long the car is driven before time 0.
+        warm_up_s: f64 = 0.0, 0.0..=600.0;
+        /// When the controller has no power.
+        ignition_off_s: crate::IgnitionOff = crate::IgnitionOff::default();
     }
 }
 

@@ -60,6 +60,8 @@ table! {
 table! {
     /// The `[controller]` table.
     pub struct Controller {
+        /// The functions without which a controller cannot be judged here.
+        needs: Vec<crate::Function> = Vec::new();
         /// Whether ABS is switched on.
         abs: bool = true;
         /// Whether ESC is switched on.
