@@ -5,6 +5,7 @@
 mod actuation;
 mod channel;
 mod driver;
+mod faults;
 mod history;
 mod noise;
 mod sensors;
@@ -17,6 +18,7 @@ use crate::signal::{Clock, Command, Sensed};
 use actuation::Actuation;
 pub use driver::Controls;
 use driver::Driver;
+pub use faults::Faults;
 use sensors::Sensors;
 
 /// The rig around one car.
@@ -28,6 +30,7 @@ pub struct Rig {
     driver: Driver,
     sensors: Sensors,
     actuation: Actuation,
+    faults: Option<Box<Faults>>,
     /// The controls at the end of each step of the planned tick.
     planned: Vec<Controls>,
 }
@@ -36,14 +39,19 @@ impl Rig {
     /// The rig at time 0, around a car in the state `start`.
     pub fn new(scenario: &Scenario, clock: Clock, start: &Truth) -> Self {
         let driver = Driver::new(scenario, clock);
+        let mut faults = Faults::new(scenario, clock, &start.measurable);
+        let seen = (faults.as_mut()).map_or(start.measurable, |faults| {
+            faults.mislead_wheels(&start.measurable)
+        });
         Self {
             clock,
             time_us: 0,
             earlier_us: 0,
-            sensors: Sensors::new(scenario, clock, &start.measurable, driver.controls()),
+            sensors: Sensors::new(scenario, clock, &seen, driver.controls()),
             actuation: Actuation::new(scenario.actuator.delay_ms, clock),
             planned: vec![driver.controls(); clock.steps()],
             driver,
+            faults,
         }
     }
 
@@ -64,7 +72,19 @@ impl Rig {
 
     /// What the controller receives now. Call it once a tick.
     pub fn sense(&mut self) -> Sensed {
-        self.sensors.read(self.earlier_us + self.time_us)
+        let running_us = self.earlier_us + self.time_us;
+        let Some(faults) = &mut self.faults else {
+            return self.sensors.read(running_us);
+        };
+        self.sensors.break_teeth(faults.missing_teeth());
+        let mut sensed = self.sensors.read(running_us);
+        faults.deliver(self.sensors.messages(self.earlier_us), &mut sensed);
+        sensed
+    }
+
+    /// The scenario's faults, if it has any.
+    pub fn faults(&mut self) -> Option<&mut Faults> {
+        self.faults.as_deref_mut()
     }
 
     /// Fills in what acts on the car in each step of the coming tick.
@@ -72,13 +92,21 @@ impl Rig {
         self.driver
             .plan(self.time_us, truth, inputs, &mut self.planned);
         self.actuation.plan(command, inputs);
+        if let Some(faults) = &mut self.faults {
+            faults.impair(inputs);
+        }
     }
 
     /// Takes in what the car did in those steps, and moves on to the next tick.
     pub fn absorb(&mut self, measured: &[Measurable]) {
         for (measured, controls) in measured.iter().zip(&self.planned) {
-            self.sensors.record(measured, *controls);
+            let misled = (self.faults.as_mut()).map(|faults| faults.mislead_wheels(measured));
+            self.sensors
+                .record(misled.as_ref().unwrap_or(measured), *controls);
         }
         self.time_us += self.clock.period_us;
+        if let Some(faults) = &mut self.faults {
+            faults.move_to(self.time_us);
+        }
     }
 }

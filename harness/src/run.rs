@@ -2,6 +2,7 @@
 
 mod binding;
 mod closed_loop;
+mod faults;
 mod ignition;
 mod recorder;
 mod warm_up;
@@ -16,6 +17,7 @@ use crate::judge::Passing;
 use crate::signal::{Clock, Layout, seconds};
 pub use binding::check_names;
 pub use closed_loop::{ClosedLoop, Ending};
+pub use faults::SKIPPED_COLUMN;
 pub use recorder::Recorder;
 pub use warm_up::{power_on, warm_up_ticks};
 
@@ -57,7 +59,9 @@ impl Run {
 
     /// The names of its trace's columns under `controller`.
     pub fn columns(&self, controller: &Description) -> Vec<String> {
-        Layout::new(self.scenario.model).names(&controller.signals)
+        let mut names = Layout::new(self.scenario.model).names(&controller.signals);
+        names.extend(faults::columns(&self.scenario.fault));
+        names
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod actuator;
 pub(crate) mod check;
 pub(crate) mod driver;
 pub(crate) mod ecu;
+pub(crate) mod fault;
 pub(crate) mod formula;
 pub(crate) mod profile;
 pub(crate) mod road;

@@ -30,6 +30,7 @@ pub use format::{
     check::{Check, Condition},
     driver::Driver,
     ecu::{Function, IgnitionOff},
+    fault::{Fault, FaultKind, FaultTarget, Part},
     keys::Rig,
     profile::{Profile, Shape, Waveform},
     road::{PatchSpec, RoadSpec, SurfaceSpec},

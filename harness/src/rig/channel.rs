@@ -2,6 +2,7 @@
 
 use brakebench_scenarios::Channel as Spec;
 
+use super::faults::Message;
 use super::history::History;
 use super::noise::Noise;
 use crate::signal::Clock;
@@ -84,6 +85,14 @@ impl Channel {
             self.value += 0.0;
         }
         self.value
+    }
+
+    /// That value with its time, counted from `start_us`.
+    pub fn message(&self, start_us: i64) -> Message {
+        Message {
+            due_us: self.arrival_us - start_us,
+            value: self.value,
+        }
     }
 
     /// Time since that value arrived.

@@ -5,6 +5,7 @@ use brakebench_scenarios::Scenario;
 
 use super::Controls;
 use super::channel::Channel;
+use super::faults::Message;
 use super::history::{History, Sample};
 use super::tone_wheel::ToneWheel;
 use crate::signal::{Clock, Sensed};
@@ -81,6 +82,20 @@ impl Sensors {
             channel_values(measured, controls),
             measured.wheel_speed_mps.map(f64::from),
         );
+    }
+
+    /// Takes this many neighbouring teeth off each tone wheel, and puts all others back.
+    pub fn break_teeth(&mut self, missing: [usize; 4]) {
+        for (wheel, missing) in self.wheels.iter_mut().zip(missing) {
+            wheel.missing_teeth = missing;
+        }
+    }
+
+    /// The latest message of each sampled sensor, timed from `start_us`.
+    pub fn messages(&self, start_us: i64) -> [Message; 5] {
+        self.channels
+            .each_ref()
+            .map(|channel| channel.message(start_us))
     }
 
     pub fn read(&mut self, now_us: i64) -> Sensed {

@@ -18,6 +18,8 @@ pub struct ToneWheel {
     pitch_m: f64,
     /// Where each edge of a turn lies beyond its whole number of pitches.
     edge_offsets_m: Vec<f64>,
+    /// The first teeth of each turn that give no edge.
+    pub missing_teeth: usize,
     capture_us: i64,
     latency_us: i64,
     period_us: i64,
@@ -56,6 +58,7 @@ impl ToneWheel {
                 .map(error)
                 .map(|error| (phase + error) * pitch_m)
                 .collect(),
+            missing_teeth: 0,
             capture_us: spec.capture_us as i64,
             latency_us: Clock::micros(spec.latency_ms / 1e3),
             period_us: clock.period_us,
@@ -119,6 +122,27 @@ impl ToneWheel {
         self.edge - from
     }
 
+    /// Of the `edges` just passed, those that exist, and where the last of them lies.
+    fn seen_of(&self, edges: i64) -> (i64, f64) {
+        if self.missing_teeth == 0 {
+            return (edges, self.passed_m(edges > 0));
+        }
+        let (teeth, last) = (
+            self.edge_offsets_m.len() as i64,
+            self.edge + i64::from(edges < 0),
+        );
+        let mut places_m = (0..edges.abs()).filter_map(|back| {
+            let edge = last - back * edges.signum();
+            let tooth = edge.rem_euclid(teeth) as usize;
+            (tooth >= self.missing_teeth)
+                .then(|| edge as f64 * self.pitch_m + self.edge_offsets_m[tooth])
+        });
+        let last_m = places_m.next();
+        last_m.map_or((0, 0.0), |last_m| {
+            ((1 + places_m.count() as i64) * edges.signum(), last_m)
+        })
+    }
+
     fn captured_us(&self, time_us: f64) -> i64 {
         // The ECU's clock is positive, where a cast rounds down.
         let on_clock_us = (time_us + ECU_START_US as f64) as i64;
@@ -133,14 +157,10 @@ impl ToneWheel {
     pub fn read(&mut self, history: &History, now_us: i64) -> WheelSensed {
         let (wheel, seen_us) = (self.wheel, now_us - self.latency_us);
         let edges = self.roll_to(history.at(seen_us, |sample| sample.rolled_m[wheel]));
+        let (edges, last_m) = self.seen_of(edges);
         if edges != 0 {
             let span_us = [seen_us - self.period_us, seen_us];
-            let edge_us = self.captured_us(history.crossing_us(
-                wheel,
-                self.passed_m(edges > 0),
-                edges > 0,
-                span_us,
-            ));
+            let edge_us = self.captured_us(history.crossing_us(wheel, last_m, edges > 0, span_us));
             if edge_us > self.last_edge_us {
                 self.speed_mps =
                     edges.abs() as f64 * self.pitch_m * 1e6 / (edge_us - self.last_edge_us) as f64;
@@ -153,7 +173,7 @@ impl ToneWheel {
                 .min(self.pitch_m * 1e6 / (seen_us - self.last_edge_us) as f64);
         }
 
-        let mut speed_mps = if self.exact {
+        let mut speed_mps = if self.exact && self.missing_teeth == 0 {
             history.at(seen_us, |sample| sample.wheel_speed_mps[wheel])
         } else {
             self.speed_mps

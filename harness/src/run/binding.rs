@@ -2,7 +2,7 @@
 
 use brakebench_plant::Model;
 use brakebench_reports::number;
-use brakebench_scenarios::{Error, Loaded, did_you_mean};
+use brakebench_scenarios::{Condition, Error, Loaded, did_you_mean};
 
 use crate::ecu::{OpenLoop, Parameter, STANDARD_SIGNALS, Setup, Software};
 use crate::judge::{METRICS, MetricKind};
@@ -22,7 +22,33 @@ pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error
         .cloned()
         .chain(STANDARD_SIGNALS.map(String::from))
         .collect();
-    let columns = Layout::new(scenario.model).names(&signals);
+    let mut columns = Layout::new(scenario.model).names(&signals);
+    columns.extend(super::faults::columns(&scenario.fault));
+    let known = |key: String, signal: &String| {
+        if columns.contains(signal) || (open_loop && signal.starts_with("controller.")) {
+            return Ok(());
+        }
+        let hint = if Layout::new(Model::Planar).names(&[]).contains(signal) {
+            "; this `model` has no state for it".into()
+        } else if MetricKind::named(signal).is_some() {
+            "; it is a metric, so write `metric`".into()
+        } else if signal.starts_with("fault") && scenario.fault.is_empty() {
+            "; the scenario has no `[[fault]]`".into()
+        } else {
+            did_you_mean(signal, &columns)
+        };
+        Err(loaded.error(&key, format!("there is no signal `{signal}`{hint}")))
+    };
+    let known_in = |table: String, conditions: &[Condition]| {
+        let mut conditions = conditions.iter().enumerate();
+        conditions.try_for_each(|(index, when)| {
+            known(format!("{table}.when.{index}.signal"), &when.signal)
+        })
+    };
+
+    for fault in &scenario.fault {
+        known_in(format!("fault.{}", fault.name), &fault.when)?;
+    }
 
     for check in &scenario.check {
         let at =
@@ -38,29 +64,10 @@ pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error
             };
             return Err(at("metric", format!("there is no metric `{metric}`{hint}")));
         }
-        let conditions = check
-            .when
-            .iter()
-            .enumerate()
-            .map(|(index, when)| (format!("when.{index}.signal"), &when.signal));
-        for (key, signal) in check
-            .signal
-            .iter()
-            .map(|signal| ("signal".to_owned(), signal))
-            .chain(conditions)
-        {
-            if columns.contains(signal) || (open_loop && signal.starts_with("controller.")) {
-                continue;
-            }
-            let hint = if Layout::new(Model::Planar).names(&[]).contains(signal) {
-                "; this `model` has no state for it".into()
-            } else if MetricKind::named(signal).is_some() {
-                "; it is a metric, so write `metric`".into()
-            } else {
-                did_you_mean(signal, &columns)
-            };
-            return Err(at(&key, format!("there is no signal `{signal}`{hint}")));
+        if let Some(signal) = &check.signal {
+            known(format!("check.{}.signal", check.name), signal)?;
         }
+        known_in(format!("check.{}", check.name), &check.when)?;
     }
 
     for (name, value) in scenario

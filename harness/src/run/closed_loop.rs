@@ -4,11 +4,12 @@ use brakebench_plant::{Input, Measurable, Truth};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use super::faults::Triggers;
 use super::warm_up::prepare;
 use crate::ecu::{Controller, Software};
-use crate::judge::Rest;
+use crate::judge::{Columns, Rest};
 use crate::rig::Rig;
-use crate::signal::{Clock, Frame, Layout, seconds};
+use crate::signal::{Clock, Command, Frame, Layout, seconds};
 
 /// No car or wheel is this fast. Beyond it the numbers have run away.
 const ABSURD_MPS: f64 = 1e4;
@@ -41,6 +42,9 @@ pub struct ClosedLoop<'a> {
     layout: Layout,
     row: Vec<f64>,
     period_us: i64,
+    triggers: Triggers,
+    /// It stays in force through a skipped tick.
+    command: Command,
     last_tick_us: i64,
     /// From when coming to rest ends the run.
     rest_ends_from_us: Option<i64>,
@@ -51,7 +55,7 @@ impl<'a> ClosedLoop<'a> {
     /// The loop at time 0, around a car in the state `start`.
     pub fn new(run: &'a Run, software: &'a dyn Software, start: &Truth) -> Result<Self, Ending> {
         let (scenario, description) = (&run.scenario, software.describe());
-        let clock = run.clock(description);
+        let (clock, names) = (run.clock(description), run.columns(description));
         if let Some(cause) = description.unfit_for(scenario) {
             return Err(Ending::NotApplicable(cause));
         }
@@ -61,12 +65,18 @@ impl<'a> ClosedLoop<'a> {
         if let Some(earlier) = warmed_up {
             rig.follow(earlier);
         }
+        let columns = Columns {
+            names: &names,
+            period_us: clock.period_us,
+        };
         Ok(Self {
             rig,
             controller,
             layout: Layout::new(scenario.model),
-            row: vec![0.0; run.columns(description).len()],
             period_us: clock.period_us,
+            row: vec![0.0; names.len()],
+            triggers: Triggers::new(&scenario.fault, columns),
+            command: Command::PASSIVE,
             last_tick_us: Clock::micros(scenario.duration_s) / clock.period_us * clock.period_us,
             rest_ends_from_us: scenario
                 .driver
@@ -103,10 +113,13 @@ impl<'a> ClosedLoop<'a> {
         }
 
         let (sensed, controls) = (self.rig.sense(), self.rig.controls());
-        let command = match self.controller.step(&sensed) {
-            Ok(command) => command,
-            Err(failure) => return error(&failure.0),
-        };
+        if !self.rig.faults().is_some_and(|faults| faults.skip_tick()) {
+            self.command = match self.controller.step(&sensed) {
+                Ok(command) => command,
+                Err(failure) => return error(&failure.0),
+            };
+        }
+        let command = self.command;
         let frame = Frame {
             time_us,
             truth,
@@ -115,8 +128,11 @@ impl<'a> ClosedLoop<'a> {
             sensed: &sensed,
             command: &command,
         };
-        self.controller
-            .signals(self.layout.fill(&frame, &mut self.row));
+        let sound = &mut self.row[..self.triggers.first_column];
+        self.controller.signals(self.layout.fill(&frame, sound));
+        if let Some(faults) = self.rig.faults() {
+            self.triggers.observe(faults, &mut self.row);
+        }
         record(&self.row);
 
         if let Some(fault) = command.fault() {

@@ -5,6 +5,7 @@ use brakebench_reports::{CheckStatus, Trace, quantity};
 use brakebench_scenarios::Check;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::faults::Unstarted;
 use super::{Ending, Outcome, Run};
 use crate::ecu::Description;
 use crate::judge::{Columns, Judge, Passing};
@@ -18,6 +19,7 @@ pub struct Recorder<'a> {
     run: &'a Run,
     car: Car,
     judge: Judge,
+    unstarted: Unstarted<'a>,
     hash: Xxh3Default,
     period_us: i64,
     rows: i64,
@@ -64,6 +66,7 @@ impl<'a> Recorder<'a> {
         Self {
             run,
             judge: Judge::new(columns, &checks, run.scenario.driver.brake_bar.start_s()),
+            unstarted: Unstarted::new(&run.scenario.fault, columns),
             car,
             hash: Xxh3Default::new(),
             period_us: columns.period_us,
@@ -80,6 +83,7 @@ impl<'a> Recorder<'a> {
     /// Takes the next row.
     pub fn record(&mut self, row: &[f64]) {
         self.judge.observe(row);
+        self.unstarted.observe(row);
         self.hash.update(bytemuck::cast_slice(row));
         if let Some(trace) = &mut self.trace {
             trace.push_row(row);
@@ -140,7 +144,7 @@ impl<'a> Recorder<'a> {
         Outcome {
             error,
             not_applicable,
-            failure,
+            failure: failure.or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0)),
             unfinished,
             metrics,
             checks,

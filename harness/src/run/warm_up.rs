@@ -132,6 +132,13 @@ fn route(scenario: &Scenario, description: &Description, duration_s: f64) -> (Ru
         tyre: scenario.tyre.clone(),
         sensors: scenario.sensors.clone(),
         actuator: scenario.actuator.clone(),
+        fault: Vec::from_iter(
+            scenario
+                .fault
+                .iter()
+                .filter(|fault| fault.is_fitted())
+                .cloned(),
+        ),
         ..Scenario::default()
     });
     let steers = run.columns(description).contains(&"yaw_deg".into());

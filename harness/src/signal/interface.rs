@@ -31,9 +31,10 @@ pub struct Sensed {
     pub master_pressure_bar: f64,
     /// The ECU's clock. It does not start at 0, and wraps.
     pub time_us: u32,
-    /// Time since the message with yaw rate and accelerations last arrived.
+    /// Time since the message with yaw rate and accelerations last arrived. A late message
+    /// counts from when it was due.
     pub inertial_age_us: u32,
-    /// Time since the message with the steering angle last arrived.
+    /// Time since the message with the steering angle last arrived, likewise.
     pub steering_age_us: u32,
 }
 

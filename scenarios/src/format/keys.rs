@@ -186,6 +186,11 @@ impl<'a> Keys<'a> {
         entries.find(|(name, _)| !self.knows(name))
     }
 
+    /// The keys that have been asked for.
+    pub fn known(&self) -> &[&'static str] {
+        &self.known
+    }
+
     pub fn knows(&self, name: &str) -> bool {
         self.known.contains(&name)
     }

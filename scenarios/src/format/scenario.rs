@@ -9,7 +9,7 @@ use super::{
     vehicle::check_payload,
 };
 use crate::{
-    Check, Driver, Error, Modulator, Nameplate, Origin, RoadSpec, Sensors, TyreSpec,
+    Check, Driver, Error, Fault, Modulator, Nameplate, Origin, RoadSpec, Sensors, TyreSpec,
     input::tree::{Node, Table, Value},
 };
 
@@ -51,6 +51,9 @@ table! {
         actuator: Modulator = Modulator::default();
         /// What the controller is told.
         controller: Controller = Controller::default();
+        /// The `[[fault]]` tables.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        fault: Vec<Fault> = Vec::new();
         /// The `[[check]]` tables.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         check: Vec<Check> = Vec::new();
@@ -102,6 +105,9 @@ impl Scenario {
         check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;
         scenario.check_steering(&keys)?;
         scenario.check_friction(&keys)?;
+        if scenario.model == Model::QuarterCar {
+            (scenario.fault.iter()).try_for_each(|fault| fault.check_on_quarter_car(&keys))?;
+        }
         Ok(scenario)
     }
 

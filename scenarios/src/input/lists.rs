@@ -1,6 +1,6 @@
 //! Gives a layer one spelling, so that merging and dotted keys need no special cases.
 //!
-//! Lists of checks and patches become tables keyed by name.
+//! Lists of checks, faults and patches become tables keyed by name.
 
 use std::mem;
 
@@ -16,7 +16,12 @@ struct NamedList {
     named_after: &'static [&'static str],
 }
 
-const NAMED_LISTS: [NamedList; 2] = [
+const NAMED_LISTS: [NamedList; 3] = [
+    NamedList {
+        parent: &[],
+        key: "fault",
+        named_after: &["kind"],
+    },
     NamedList {
         parent: &[],
         key: "check",

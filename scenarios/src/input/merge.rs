@@ -15,6 +15,7 @@ enum Rule {
 use Rule::{Clears, Restarts, Rivals};
 
 const FORMULA: &[&str] = &["file", "coefficients", "version", "side"];
+const FAULT_PLACE_AND_TIME: &[&str] = &["target", "at_s", "when", "duration_s", "repeat_s"];
 const BCDE: &[&str] = &[
     "b",
     "c",
@@ -50,7 +51,8 @@ fn rules(path: &[&str]) -> &'static [Rule] {
             Rivals(&["metric"], &["signal"]),
             Clears("metric", &["when", "tolerate_s", "within_s"]),
         ],
-        ["check", _, "when"] => &[Clears("signal", &["above", "below"])],
+        ["fault", _] => &[Restarts("kind", FAULT_PLACE_AND_TIME)],
+        ["check" | "fault", _, "when"] => &[Clears("signal", &["above", "below"])],
         _ => &[],
     }
 }
