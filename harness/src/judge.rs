@@ -3,9 +3,12 @@
 
 mod check;
 mod conduct;
+mod filter;
 mod metrics;
 mod response;
 mod rest;
+mod sampled;
+pub mod steer;
 mod stop;
 mod sustained;
 mod when;
@@ -14,10 +17,11 @@ use brakebench_reports::{CheckResult, Metric};
 use brakebench_scenarios::Check;
 
 use check::Monitor;
-pub use check::complaint;
+pub use check::{check_metric, complaint};
 use conduct::Conduct;
 pub use metrics::{METRICS, MetricKind, Tolerance};
 pub use rest::Rest;
+pub use sampled::Sampled;
 use stop::Stop;
 pub use stop::{Passing, SlowDown};
 pub use when::When;

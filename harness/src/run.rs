@@ -8,7 +8,7 @@ mod recorder;
 mod warm_up;
 
 use brakebench_plant::Car;
-use brakebench_reports::{CheckResult, CheckStatus, Metric, Trace, Verdict};
+use brakebench_reports::{Chart, CheckResult, CheckStatus, Metric, Table, Trace, Verdict};
 use brakebench_scenarios::Scenario;
 use serde::{Deserialize, Serialize};
 
@@ -88,6 +88,21 @@ pub struct Outcome {
     pub brake_onset: Option<Passing>,
     /// The trace, if it was kept.
     pub trace: Option<Trace>,
+    /// What a procedure has for its report, if the trace was kept.
+    pub exhibits: Option<Box<Exhibits>>,
+}
+
+/// What a procedure shows in place of the charts of one run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exhibits {
+    /// What a reader should know, such as what was not simulated.
+    pub notes: Vec<String>,
+    /// Its charts.
+    pub charts: Vec<Chart>,
+    /// Its tables.
+    pub tables: Vec<Table>,
+    /// The run that the outcome's trace is of, as a plain scenario.
+    pub shown: Option<Scenario>,
 }
 
 impl Outcome {

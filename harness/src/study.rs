@@ -3,6 +3,7 @@
 pub mod baseline;
 mod other_side;
 mod presentation;
+pub mod procedure;
 mod reference_stops;
 mod samples;
 mod statistics;
@@ -10,6 +11,7 @@ mod suite;
 mod tyre_page;
 
 pub use other_side::OtherSide;
+pub use procedure::{check_names, outcome, outcomes};
 pub use samples::Samples;
 pub use suite::{Case, Studied, Suite};
 pub use tyre_page::tyre_page;

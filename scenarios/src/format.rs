@@ -9,6 +9,7 @@ pub(crate) mod driver;
 pub(crate) mod ecu;
 pub(crate) mod fault;
 pub(crate) mod formula;
+pub(crate) mod procedure;
 pub(crate) mod profile;
 pub(crate) mod road;
 pub(crate) mod scenario;

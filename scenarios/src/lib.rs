@@ -32,6 +32,7 @@ pub use format::{
     ecu::{Function, IgnitionOff},
     fault::{Fault, FaultKind, FaultTarget, Part},
     keys::Rig,
+    procedure::{Procedure, ProcedureKind, regulations::*},
     profile::{Profile, Shape, Waveform},
     road::{PatchSpec, RoadSpec, SurfaceSpec},
     scenario::Controller,

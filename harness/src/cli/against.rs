@@ -8,8 +8,8 @@ use brakebench_scenarios::{self as scenarios, Error, Loaded};
 use super::options::Common;
 use super::{Stop, controllers};
 use crate::ecu::{OpenLoop, Software};
-use crate::run::check_names;
 use crate::study::OtherSide;
+use crate::study::check_names;
 
 pub enum Against {
     Controller(Box<dyn Software>),

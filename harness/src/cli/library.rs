@@ -67,16 +67,20 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
             .collect()
         }
         Listing::Metrics => {
-            let direction = |better| {
-                if better == Better::Higher {
-                    "higher is better"
-                } else {
-                    "lower is better"
-                }
+            let direction = |better| match better {
+                Better::Higher => "higher is better",
+                Better::Lower => "lower is better",
+                Better::Neither => "should not change",
             };
-            METRICS
-                .iter()
-                .map(|kind| vec![kind.name.into(), direction(kind.better).into()])
+            [("", METRICS.as_slice())]
+                .into_iter()
+                .chain(crate::study::procedure::kinds())
+                .flat_map(|(procedure, kinds)| kinds.iter().map(move |kind| (procedure, kind)))
+                .map(|(procedure, kind)| {
+                    [kind.name, direction(kind.better), procedure]
+                        .map(String::from)
+                        .into()
+                })
                 .collect()
         }
         Listing::Signals => Layout::new(Model::Planar)

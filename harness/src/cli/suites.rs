@@ -11,8 +11,8 @@ use super::against::Against;
 use super::options::{Common, invocation, option};
 use super::{Exit, Stop, controllers, terminal};
 use crate::ecu::{OpenLoop, Software};
-use crate::run::check_names;
 use crate::study::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry, fingerprint};
+use crate::study::check_names;
 use crate::study::{Case, MAX_SEEDS, OtherSide, Studied, Suite};
 
 #[derive(Args)]

@@ -126,6 +126,15 @@ impl Monitor {
     }
 }
 
+/// The result of a check on one of `metrics`.
+pub fn check_metric(check: &Check, metrics: &[Metric]) -> CheckResult {
+    let no_rows = Columns {
+        names: &[],
+        period_us: 1,
+    };
+    Monitor::new(no_rows, check).conclude(metrics)
+}
+
 fn settle(result: &mut CheckResult, value: f64, margin: f64) {
     (result.value, result.margin) = (Some(value), Some(margin));
     result.status = if margin >= 0.0 {

@@ -26,6 +26,7 @@ pub struct Tolerance {
 }
 
 /// One figure of a run.
+#[derive(Clone, Copy)]
 pub struct MetricKind {
     /// Ends in the unit.
     pub name: &'static str,
@@ -56,6 +57,27 @@ impl MetricKind {
             tolerance,
             measure,
         }
+    }
+
+    /// A metric that a procedure measures, with the `[amount, percent]` of its floor and cap.
+    pub const fn declared(
+        name: &'static str,
+        better: Better,
+        floor: [f64; 2],
+        cap: [f64; 2],
+    ) -> Self {
+        Self::new(name, better, floor, cap, |_| {
+            Err("only a procedure measures it".into())
+        })
+    }
+
+    /// One of [`METRICS`], for a procedure's list. In a `static`, a wrong name does not compile.
+    pub const fn standard(name: &str) -> Self {
+        let mut index = 0;
+        while !METRICS[index].name.eq_ignore_ascii_case(name) {
+            index += 1;
+        }
+        METRICS[index]
     }
 
     /// The kind called `name`.

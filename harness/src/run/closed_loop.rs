@@ -59,6 +59,10 @@ impl<'a> ClosedLoop<'a> {
         if let Some(cause) = description.unfit_for(scenario) {
             return Err(Ending::NotApplicable(cause));
         }
+        if scenario.procedure.is_some() {
+            let cause = "a procedure is many runs, and cannot be stepped as one";
+            return Err(Ending::Error(cause.into()));
+        }
         let (controller, warmed_up) =
             prepare(scenario, software).map_err(|failure| Ending::Error(failure.0))?;
         let mut rig = Rig::new(scenario, clock, start);

@@ -152,6 +152,7 @@ impl<'a> Recorder<'a> {
             simulated_s,
             brake_onset,
             trace: self.trace,
+            exhibits: None,
         }
     }
 }

@@ -101,7 +101,7 @@ impl Baseline {
             .sum();
         let chance = self.false_alarm_percent / 100.0 / tests as f64;
         let compared = entry.samples.metrics.iter().filter_map(|(name, accepted)| {
-            let kind = MetricKind::named(name)?;
+            let kind = super::procedure::metric_named(name)?;
             let tolerance = self.tolerances.get(name).unwrap_or(&kind.tolerance);
             gate(
                 kind,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use brakebench_reports::{Comparison, Summary, Trace};
+use brakebench_reports::{Chart, Comparison, Summary, Trace};
 use brakebench_scenarios::{self as scenarios, Error, Loaded, Overrides, Scenario, Sheet};
 
 use super::Samples;
@@ -30,7 +30,19 @@ pub struct Side {
     pub(super) comparison: Comparison,
     pub(super) samples: Samples,
     pub(super) trace: Option<Trace>,
+    /// A procedure's.
+    pub(super) charts: Vec<Chart>,
     pub(super) notes: Vec<String>,
+}
+
+fn read_trace(path: &Path) -> Result<Trace, Error> {
+    let sheet = Sheet::read(path, &["time_s"])?;
+    let mut trace = Trace::new(sheet.header());
+    sheet.for_each_row(&Vec::from_iter(0..sheet.header().len()), |row| {
+        trace.push_row(row);
+        Ok(())
+    })?;
+    Ok(trace)
 }
 
 impl<'a> OtherSide<'a> {
@@ -68,12 +80,9 @@ impl<'a> OtherSide<'a> {
             }
             _ => Samples::new(vec![result.seed], [result.metrics.as_slice()]),
         };
-        let sheet = Sheet::read(&file("trace.csv"), &["time_s"])?;
-        let mut trace = Trace::new(sheet.header());
-        sheet.for_each_row(&Vec::from_iter(0..sheet.header().len()), |row| {
-            trace.push_row(row);
-            Ok(())
-        })?;
+        // A procedure is not compared by a trace, and may have left none.
+        let is_plain = loaded.scenario.procedure.is_none();
+        let trace = (is_plain.then(|| read_trace(&file("trace.csv")))).transpose()?;
 
         let mut notes = Vec::new();
         let earlier = scenarios::load_one(
@@ -98,7 +107,8 @@ impl<'a> OtherSide<'a> {
         Ok(Self::Stored(Box::new(Side {
             comparison,
             samples,
-            trace: Some(trace),
+            trace,
+            charts: Vec::new(),
             notes,
         })))
     }
@@ -130,6 +140,7 @@ impl<'a> OtherSide<'a> {
             },
             samples,
             trace: first.trace,
+            charts: first.exhibits.map(|own| own.charts).unwrap_or_default(),
         }
     }
 }

@@ -34,6 +34,8 @@ pub fn result(
             value,
         }
     };
+    let exhibits = outcome.exhibits.as_deref();
+    let notes = exhibits.iter().flat_map(|own| own.notes.iter().cloned());
     ScenarioResult {
         id: loaded.id.clone(),
         description: scenario.description.clone(),
@@ -63,7 +65,8 @@ pub fn result(
                 .collect::<Vec<_>>()
                 .join(", "),
         },
-        notes: tyre_notes(scenario),
+        notes: notes.chain(tyre_notes(scenario)).collect(),
+        tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),
         settings: scenario.settings().into_iter().map(setting).collect(),
         ..ScenarioResult::default()
     }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::statistics::Mean;
 use crate::ecu::Software;
-use crate::exec;
 use crate::run::{Outcome, Run};
 
 /// Each metric at each seed.
@@ -39,7 +38,7 @@ impl Samples {
             },
             keep_trace: seed == scenario.seed,
         };
-        let outcomes = exec::run_all(software, &seeds.iter().map(run).collect::<Vec<_>>());
+        let outcomes = super::outcomes(software, &seeds.iter().map(run).collect::<Vec<_>>());
         (
             Self::new(
                 seeds,

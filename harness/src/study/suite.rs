@@ -73,16 +73,30 @@ impl Suite<'_> {
         let overlay = other
             .as_ref()
             .and_then(|other| Some((other.comparison.label.as_str(), other.trace.as_ref()?)));
-        let charts = outcome
-            .trace
-            .as_ref()
-            .map(|trace| presentation::charts(scenario, trace, &outcome.checks, overlay));
+        let charts = || {
+            outcome
+                .trace
+                .as_ref()
+                .map(|trace| presentation::charts(scenario, trace, &outcome.checks, overlay))
+        };
+        let charts = match &outcome.exhibits {
+            Some(exhibits) => {
+                let other = (other.as_ref())
+                    .map(|other| (other.comparison.label.as_str(), other.charts.as_slice()));
+                Some(super::procedure::overlay(&exhibits.charts, other))
+            }
+            None => charts(),
+        };
         folder.write_scenario(
             &result,
             &charts.unwrap_or_default(),
             outcome.trace.as_ref(),
             Some(&scenario.to_toml()),
         )?;
+        if let Some(shown) = outcome.exhibits.as_ref().and_then(|own| own.shown.as_ref()) {
+            let name = format!("{}/trace.toml", result.id);
+            folder.write_file(&name, shown.to_toml().as_bytes())?;
+        }
         if self.seeds > 1 {
             let json = serde_json::to_vec(&samples).expect("samples are plain data");
             folder.write_file(&format!("{}/{}", result.id, Samples::FILE), &json)?;

@@ -35,6 +35,9 @@ table! {
         integrator: Integrator = Integrator::SemiImplicit;
         /// Decides all noise, offsets and gains.
         seed: u64 = 1, 0..=i64::MAX as u64;
+        /// If given, the scenario is this test of many runs.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        procedure: Option<crate::Procedure> = None;
         /// The nameplate car.
         vehicle: Nameplate = Nameplate::default();
         /// How the real car differs from it.
@@ -108,6 +111,7 @@ impl Scenario {
         if scenario.model == Model::QuarterCar {
             (scenario.fault.iter()).try_for_each(|fault| fault.check_on_quarter_car(&keys))?;
         }
+        scenario.check_procedure(&keys)?;
         Ok(scenario)
     }
 

@@ -35,6 +35,7 @@ fn rules(path: &[&str]) -> &'static [Rule] {
             Rivals(&["surface"], &["mu"]),
             Clears("surface", &["stiffness", "plough"]),
         ],
+        ["procedure"] => &[Restarts("kind", &["laden"])],
         ["tyre"] => &[
             Restarts("file", &["relaxation"]),
             Restarts("model", &["relaxation"]),

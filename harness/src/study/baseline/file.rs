@@ -13,6 +13,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, value};
 use super::{Baseline, Entry, FALSE_ALARM_PERCENT};
 use crate::judge::{METRICS, MetricKind, Tolerance};
 use crate::study::Samples;
+use crate::study::procedure::{all_metrics, metric_named};
 
 const FORMAT: i64 = 1;
 /// Ten thousand scenarios fit.
@@ -184,9 +185,8 @@ fn resolve(stored: Stored, source: &Origin) -> Result<Baseline, Error> {
             .error(format!("`{name}` {cause}"))
     };
     let kind = |name: &Spanned<String>| {
-        let hint = || did_you_mean(name.get_ref(), METRICS.iter().map(|kind| kind.name));
-        MetricKind::named(name.get_ref())
-            .ok_or_else(|| at(name, &format!("is no metric{}", hint())))
+        let hint = || did_you_mean(name.get_ref(), all_metrics().map(|kind| kind.name));
+        metric_named(name.get_ref()).ok_or_else(|| at(name, &format!("is no metric{}", hint())))
     };
     let mut baseline = Baseline::default();
     if let Some(percent) = stored.false_alarm_percent {

@@ -1,0 +1,108 @@
+//! Procedures: tests that derive many runs from one scenario, and give one outcome.
+//!
+//! To add a kind, declare its keys in the `kinds!` of the scenarios crate, implement [`Method`]
+//! for them in a file beside this one, and add a line to `method`.
+
+mod bench;
+mod finding;
+mod sine_with_dwell;
+
+use brakebench_scenarios::{Error, Loaded, ProcedureKind, Scenario, did_you_mean};
+use rayon::prelude::*;
+
+use crate::ecu::Software;
+use crate::exec;
+use crate::judge::{METRICS, MetricKind};
+use crate::run::{Outcome, Run};
+pub use bench::{Bench, Record};
+pub use finding::{Clause, Finding, Halt, overlay};
+
+/// What one kind of procedure does.
+pub trait Method {
+    /// Every metric that it measures, the most telling first. A name means one thing in all kinds.
+    fn metrics(&self) -> &'static [MetricKind];
+
+    /// Makes its runs on `bench`, and writes what they show into `finding`.
+    fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt>;
+
+    /// Writes into `finding` what measured `logs` of the car in `basis` show.
+    fn judge(&self, _basis: &Scenario, _logs: &[Record], _: &mut Finding) -> Result<(), Halt> {
+        Err(Halt::Error(
+            "this procedure cannot be applied to logs".into(),
+        ))
+    }
+}
+
+fn method(kind: &ProcedureKind) -> &dyn Method {
+    match kind {
+        ProcedureKind::SineWithDwell(keys) => keys,
+    }
+}
+
+/// The outcome of a scenario, whether it is a procedure or a plain run. It keeps no trace.
+pub fn outcome(software: &dyn Software, scenario: &Scenario) -> Outcome {
+    outcomes(software, &[Run::new(scenario.clone())]).swap_remove(0)
+}
+
+/// As [`exec::run_all`], but a scenario may be a procedure. Its outcome then has a representative
+/// trace and its exhibits if `keep_trace` is set.
+pub fn outcomes(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
+    if runs.iter().all(|run| run.scenario.procedure.is_none()) {
+        return exec::run_all(software, runs);
+    }
+    let perform = |run: &Run| {
+        let Some(procedure) = &run.scenario.procedure else {
+            return exec::run_one(software, run);
+        };
+        let method = method(&procedure.kind);
+        let mut bench = Bench::new(software, run.scenario.basis());
+        let mut finding = Finding::new(method.metrics(), run.keep_trace);
+        let ended = match software.describe().unfit_for(&run.scenario) {
+            Some(cause) => Err(Halt::NotApplicable(cause)),
+            None => method.perform(&mut bench, &mut finding),
+        };
+        finding.note(bench.disclaimer());
+        bench.sign(finding.conclude(&run.scenario.check, ended))
+    };
+    runs.par_iter().with_max_len(1).map(perform).collect()
+}
+
+/// The metrics that `scenario` gives.
+pub fn metrics_of(scenario: &Scenario) -> &'static [MetricKind] {
+    (scenario.procedure.as_ref()).map_or(&METRICS, |own| method(&own.kind).metrics())
+}
+
+/// Each kind's name and metrics.
+pub fn kinds() -> impl Iterator<Item = (&'static str, &'static [MetricKind])> {
+    (ProcedureKind::ALL.iter()).map(|(name, default)| (*name, method(&default()).metrics()))
+}
+
+/// The metrics of plain runs, and then of every procedure. Names may repeat.
+pub fn all_metrics() -> impl Iterator<Item = &'static MetricKind> {
+    (METRICS.iter()).chain(kinds().flat_map(|(_, metrics)| metrics))
+}
+
+/// The metric called `name`, of a plain run or of any procedure.
+pub fn metric_named(name: &str) -> Option<&'static MetricKind> {
+    all_metrics().find(|kind| kind.name == name)
+}
+
+/// As [`run::check_names`](crate::run::check_names), but the scenario may be a procedure.
+pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error> {
+    if loaded.scenario.procedure.is_none() {
+        return crate::run::check_names(loaded, software);
+    }
+    let names = || metrics_of(&loaded.scenario).iter().map(|kind| kind.name);
+    for check in &loaded.scenario.check {
+        if let Some(metric) = check.metric.as_ref().filter(|&m| names().all(|n| n != m)) {
+            let hint = did_you_mean(metric, names());
+            return Err(loaded.error(
+                &format!("check.{}.metric", check.name),
+                format!("this procedure has no metric `{metric}`{hint}"),
+            ));
+        }
+    }
+    let mut basis = loaded.clone();
+    basis.scenario = loaded.scenario.basis();
+    crate::run::check_names(&basis, software)
+}

@@ -1,0 +1,118 @@
+//! `[procedure]`: a test of many runs, which the harness derives from the scenario.
+
+pub(crate) mod regulations;
+
+use brakebench_plant::Deviation;
+use serde::Serialize;
+
+use super::{
+    keys::{Field, Key, Keys, Section},
+    vehicle::check_payload,
+};
+use crate::{Driver, Error, Scenario, did_you_mean, input::tree::Node};
+use regulations::*;
+
+/// Declares each kind: its name in files, and the table of its keys.
+macro_rules! kinds {
+    ($($name:literal => $keys:ident,)*) => {
+        /// Which procedure, with its own keys.
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[serde(tag = "kind")]
+        pub enum ProcedureKind {
+            $(#[doc = concat!("`", $name, "`")] #[serde(rename = $name)] $keys($keys),)*
+        }
+
+        impl ProcedureKind {
+            /// Each kind's name, and how to make it with every key at its default.
+            pub const ALL: &[(&str, fn() -> Self)] = &[$(($name, || Self::$keys($keys::default())),)*];
+
+            fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+                match self {
+                    $(Self::$keys(own) => Section::read(own, keys),)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    "sine-with-dwell" => SineWithDwell,
+}
+
+/// The `[procedure]` table.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Procedure {
+    /// Which one.
+    #[serde(flatten)]
+    pub kind: ProcedureKind,
+    /// Whether the payload is at least the vehicle's `laden_payload_kg`.
+    pub laden: bool,
+}
+
+impl Field for Option<Procedure> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        let mut keys = Keys::of(node, key)?;
+        let Some((_, default)) = keys.choice("kind", ProcedureKind::ALL)? else {
+            let hint = did_you_mean("", ProcedureKind::ALL.iter().map(|(name, _)| name));
+            return Err(keys.error(&[], format!("`{key}` needs a `kind`{hint}")));
+        };
+        let (mut kind, mut laden) = (default(), false);
+        keys.read("laden", &mut laden, &())?;
+        kind.read_keys(&mut keys)?;
+        *self = Some(Procedure { kind, laden });
+        keys.finish()
+    }
+}
+
+impl Scenario {
+    /// What each run of its procedure starts from: the loaded car, with no procedure or checks.
+    #[must_use]
+    pub fn basis(&self) -> Self {
+        Self {
+            deviation: self.loaded_deviation(),
+            procedure: None,
+            check: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    fn loaded_deviation(&self) -> Deviation {
+        let mut deviation = self.deviation.clone();
+        if self.procedure.as_ref().is_some_and(|own| own.laden) {
+            deviation.payload_kg = deviation.payload_kg.max(self.vehicle.laden_payload_kg);
+        }
+        deviation
+    }
+
+    /// Refuses what a procedure would otherwise ignore. `keys` is the whole scenario.
+    pub(super) fn check_procedure(&self, keys: &Keys<'_>) -> Result<(), Error> {
+        if self.procedure.is_none() {
+            return Ok(());
+        }
+        check_payload(&self.vehicle, &self.loaded_deviation(), keys)?;
+        let idle = Driver {
+            reaction_s: self.driver.reaction_s,
+            steering_rate_degps: self.driver.steering_rate_degps,
+            warm_up_s: self.driver.warm_up_s,
+            ..Driver::default()
+        };
+        if self.driver != idle {
+            let cause = "a procedure drives the car itself, so `[driver]` may set only \
+                         `warm_up_s`, `reaction_s` and `steering_rate_degps`";
+            return Err(keys.error(&["driver", "procedure"], cause));
+        }
+        match self.check.iter().find(|check| check.signal.is_some()) {
+            Some(check) => Err(keys.error(
+                &[&format!("check.{}.signal", check.name), "procedure"],
+                format!(
+                    "the check `{}` is on a signal, but a procedure has many runs; check one of \
+                     its metrics",
+                    check.name
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+}
