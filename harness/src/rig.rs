@@ -3,6 +3,7 @@
 //! A tick is [`Rig::sense`], then [`Rig::plan`], then the plant's steps, then [`Rig::absorb`].
 
 mod actuation;
+mod bus;
 mod channel;
 mod driver;
 mod faults;
@@ -16,6 +17,7 @@ use brakebench_scenarios::Scenario;
 
 use crate::signal::{Clock, Command, Sensed};
 use actuation::Actuation;
+use bus::Bus;
 pub use driver::Controls;
 use driver::Driver;
 pub use faults::Faults;
@@ -31,6 +33,7 @@ pub struct Rig {
     sensors: Sensors,
     actuation: Actuation,
     faults: Option<Box<Faults>>,
+    bus: Option<Bus>,
     /// The controls at the end of each step of the planned tick.
     planned: Vec<Controls>,
 }
@@ -49,6 +52,7 @@ impl Rig {
             earlier_us: 0,
             sensors: Sensors::new(scenario, clock, &seen, driver.controls()),
             actuation: Actuation::new(scenario.actuator.delay_ms, clock),
+            bus: Bus::new(scenario, clock, &start.powertrain),
             planned: vec![driver.controls(); clock.steps()],
             driver,
             faults,
@@ -73,12 +77,16 @@ impl Rig {
     /// What the controller receives now. Call it once a tick.
     pub fn sense(&mut self) -> Sensed {
         let running_us = self.earlier_us + self.time_us;
-        let Some(faults) = &mut self.faults else {
-            return self.sensors.read(running_us);
-        };
-        self.sensors.break_teeth(faults.missing_teeth());
+        if let Some(faults) = &mut self.faults {
+            self.sensors.break_teeth(faults.missing_teeth());
+        }
         let mut sensed = self.sensors.read(running_us);
-        faults.deliver(self.sensors.messages(self.earlier_us), &mut sensed);
+        if let Some(bus) = &self.bus {
+            sensed.drive = bus.read();
+        }
+        if let Some(faults) = &mut self.faults {
+            faults.deliver(self.sensors.messages(self.earlier_us), &mut sensed);
+        }
         sensed
     }
 
@@ -92,6 +100,9 @@ impl Rig {
         self.driver
             .plan(self.time_us, truth, inputs, &mut self.planned);
         self.actuation.plan(command, inputs);
+        if let Some(bus) = &mut self.bus {
+            bus.plan(command, &truth.powertrain, inputs);
+        }
         if let Some(faults) = &mut self.faults {
             faults.impair(inputs);
         }

@@ -59,7 +59,7 @@ impl Run {
 
     /// The names of its trace's columns under `controller`.
     pub fn columns(&self, controller: &Description) -> Vec<String> {
-        let mut names = Layout::new(self.scenario.model).names(&controller.signals);
+        let mut names = Layout::of(&self.scenario).names(&controller.signals);
         names.extend(faults::columns(&self.scenario.fault));
         names
     }

@@ -6,4 +6,4 @@ mod interface;
 
 pub use clock::{Clock, PERIOD_GRAIN_US, seconds};
 pub use columns::{Frame, Layout, sideslip_rad};
-pub use interface::{Command, Sensed, WheelSensed};
+pub use interface::{Command, DriveSensed, Sensed, WheelSensed};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Road, tyre::Tyre};
+use crate::{Gear, Powertrain, Road, Suspension, tyre::Tyre};
 
 /// Everything the plant needs for one run. The scenario loader checks the ranges.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,8 @@ pub struct Car {
     pub speed_mps: f64,
     /// Heading at time 0.
     pub yaw_rad: f64,
+    /// The gear lever at time 0. `None` leaves the powertrain out: the car is in neutral for good.
+    pub gear: Option<Gear>,
     /// The integration step.
     pub step_s: f64,
     /// How it is taken.
@@ -35,6 +37,15 @@ impl Car {
     /// Air drag over speed squared.
     pub fn drag_n_per_mps2(&self) -> f64 {
         0.5 * self.road.air_density_kgpm3 * self.vehicle.drag_area_m2
+    }
+
+    /// Each wheel's share of the drive torque.
+    pub fn drive_shares(&self) -> [f64; 4] {
+        let front = match self.model.layout() {
+            Layout::Point => 0.5,
+            _ => self.vehicle.front_drive_share,
+        };
+        [front, front, 1.0 - front, 1.0 - front].map(|axle| axle / 2.0)
     }
 }
 
@@ -55,11 +66,76 @@ pub enum Integrator {
 pub enum Model {
     /// One wheel carrying a quarter of the car, in a straight line.
     QuarterCar,
+    /// The same on a spring and a tyre: the two-mass ride model.
+    QuarterCarRide,
     /// Both wheels of each axle on the centre line.
     Bicycle,
+    /// The bicycle with a body that rolls.
+    BicycleRoll,
+    /// The bicycle with heave, pitch and the hop of both axles.
+    HalfCar,
     /// Seven degrees of freedom: two translations, yaw and four wheel spins.
     #[default]
     Planar,
+    /// Ten: also heave, roll and pitch, on wheels without mass.
+    TenDof,
+    /// Fourteen: also the hop of four wheels.
+    Full,
+}
+
+/// Where a model has its wheels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Point,
+    CentreLine,
+    Corners,
+}
+
+impl Model {
+    /// The models that scenarios can name.
+    pub const NAMED: [(&str, Self); 8] = [
+        ("quarter-car", Self::QuarterCar),
+        ("quarter-car-ride", Self::QuarterCarRide),
+        ("bicycle", Self::Bicycle),
+        ("bicycle-roll", Self::BicycleRoll),
+        ("half-car", Self::HalfCar),
+        ("planar", Self::Planar),
+        ("ten-dof", Self::TenDof),
+        ("full", Self::Full),
+    ];
+
+    pub(crate) fn layout(self) -> Layout {
+        match self {
+            Self::QuarterCar | Self::QuarterCarRide => Layout::Point,
+            Self::Bicycle | Self::BicycleRoll | Self::HalfCar => Layout::CentreLine,
+            Self::Planar | Self::TenDof | Self::Full => Layout::Corners,
+        }
+    }
+
+    /// Whether it can steer, and has wheels other than `fl`.
+    pub fn has_yaw(self) -> bool {
+        self.layout() != Layout::Point
+    }
+
+    /// Whether its left and right wheels stand apart.
+    pub fn has_track(self) -> bool {
+        self.layout() == Layout::Corners
+    }
+
+    /// Whether it moves up and down, and so feels an uneven road.
+    pub fn has_heave(self) -> bool {
+        self == Self::QuarterCarRide || self.has_pitch()
+    }
+
+    /// Whether its body pitches.
+    pub fn has_pitch(self) -> bool {
+        matches!(self, Self::HalfCar | Self::TenDof | Self::Full)
+    }
+
+    /// Whether its body rolls.
+    pub fn has_roll(self) -> bool {
+        matches!(self, Self::BicycleRoll | Self::TenDof | Self::Full)
+    }
 }
 
 /// The nameplate car.
@@ -102,6 +178,10 @@ pub struct Vehicle {
     pub drag_area_m2: f64,
     /// Resisting wheel torque over load and radius.
     pub rolling_resistance: f64,
+    /// Used by the models with roll or heave.
+    pub suspension: Suspension,
+    /// Used when a gear is given.
+    pub powertrain: Powertrain,
 }
 
 /// How the real car differs from its nameplate. No controller is told.
@@ -141,13 +221,25 @@ impl Vehicle {
             .map(|arm_m| self.mass_kg * crate::GRAVITY_MPS2 * arm_m / (2.0 * self.wheelbase_m()))
     }
 
+    /// Sideways from the centre of gravity to the line through the wheels of one side.
+    pub fn half_track_at_cg_m(&self) -> f64 {
+        (self.track_front_m * self.cg_to_rear_m + self.track_rear_m * self.cg_to_front_m)
+            / (2.0 * self.wheelbase_m())
+    }
+
     /// The car as it really is.
     pub fn with(&self, deviation: &Deviation) -> Self {
         let mass_kg = self.mass_kg + deviation.payload_kg;
         let share = deviation.payload_kg / mass_kg;
         let forward_m = share * deviation.payload_x_m;
+        let added_kgm2 = |arm_m: f64| self.mass_kg * share * arm_m * arm_m;
+        let mut suspension = self.suspension.clone();
+        suspension.roll_inertia_kgm2 += added_kgm2(deviation.payload_z_m);
+        suspension.pitch_inertia_kgm2 +=
+            added_kgm2(deviation.payload_x_m) + added_kgm2(deviation.payload_z_m);
         Self {
             mass_kg,
+            suspension,
             cg_to_front_m: self.cg_to_front_m - forward_m,
             cg_to_rear_m: self.cg_to_rear_m + forward_m,
             cg_height_m: self.cg_height_m + share * deviation.payload_z_m,
@@ -166,6 +258,8 @@ impl Vehicle {
 pub struct Actuator {
     /// Dead time of every command. Whoever steps the plant applies it.
     pub delay_ms: f64,
+    /// Dead time of the bus to and from the powertrain. Whoever steps the plant applies it.
+    pub bus_delay_ms: f64,
     /// First-order lag of valves and pump.
     pub valve_lag_ms: f64,
     /// First-order lag of brake torque behind pressure.
@@ -196,6 +290,7 @@ impl Actuator {
     /// The modulator of the standard rig.
     pub const PRODUCTION: Self = Self {
         delay_ms: 5.0,
+        bus_delay_ms: 10.0,
         valve_lag_ms: 3.0,
         torque_lag_ms: 8.0,
         instant_inlet: false,
@@ -213,6 +308,7 @@ impl Actuator {
     /// The same without dead time or lag, and with instant inlets.
     pub const IDEAL: Self = Self {
         delay_ms: 0.0,
+        bus_delay_ms: 0.0,
         valve_lag_ms: 0.0,
         torque_lag_ms: 0.0,
         instant_inlet: true,

@@ -2,13 +2,15 @@
 
 use crate::body::{Acceleration, Body, Motion, Push, Turn};
 use crate::hydraulics::{Commands, Fluid, Modulator};
-use crate::lanes::{Integrated, Lanes, Real, lane_state, per_lane};
+use crate::lanes::{Integrated, Lanes, MOST_CARS, Real, gather, lane_state, per_lane};
+use crate::powertrain::driveline::{Controls, Driveline, Driving, Turning};
+use crate::ride::{Ride, Riding, Shaking, Springs};
 use crate::road::grip::{Grip, GripMap};
 use crate::stance::Stance;
 use crate::step::Step;
 use crate::tyre::contact::Contact;
 use crate::wheel::{self, Loading, Wheel};
-use crate::{Car, Integrator};
+use crate::{Car, Integrator, Relief};
 
 lane_state! {
     pub struct State<L: Lanes> {
@@ -19,6 +21,8 @@ lane_state! {
         /// One step behind the forces that shift it, which avoids an algebraic loop.
         pub load_n: L::Wheel,
         pub fluid: Fluid<L>,
+        pub ride: Option<Ride<L>>,
+        pub turning: Option<Turning<L>>,
     }
 }
 
@@ -31,6 +35,7 @@ pub struct Drive<L: Lanes> {
     pub pad_factor: L::Wheel,
     /// 1, or 0 while the forward speed is held.
     pub free: L::Body,
+    pub powertrain: Option<Controls<L>>,
 }
 
 impl<L: Lanes> Drive<L> {
@@ -48,6 +53,13 @@ impl<L: Lanes> Drive<L> {
         self.drive_nm = lanes.first(self.drive_nm);
         self.direct_brake_nm = lanes.first(self.direct_brake_nm);
         self.pad_factor = lanes.first(self.pad_factor);
+        if let Some(Controls {
+            request_nm: [least, most],
+            ..
+        }) = &mut self.powertrain
+        {
+            (*least, *most) = (lanes.first(*least), lanes.first(*most));
+        }
     }
 }
 
@@ -61,6 +73,8 @@ per_lane! {
         pub load_n: L::Wheel,
         pub grip: Grip<L>,
         pub steer_rad: L::Wheel,
+        pub riding: Option<Riding<L>>,
+        pub driving: Option<Driving<L>>,
     }
 }
 
@@ -72,19 +86,28 @@ per_lane! {
         contact: Contact<L>,
         wheel: Wheel<L>,
         modulator: Modulator<L>,
+        pub springs: Option<Springs<L>>,
+        pub driveline: Option<Driveline<L>>,
     }
     shared {
         pub lanes: L,
         step: Step,
         integrator: Integrator,
+        /// A quarter car keeps its line on a road that slopes sideways.
+        has_yaw: bool,
     }
 }
 
 impl<L: Lanes> Dynamics<L> {
     pub fn new(lanes: L, car: &Car) -> Self {
+        let stance = Stance::new(lanes, car);
+        let is_sprung = car.model.has_roll() || car.model.has_heave();
         Self {
+            springs: is_sprung.then(|| Springs::new(lanes, car, stance.static_n)),
+            driveline: car.gear.map(|_| Driveline::new(lanes, car)),
+            has_yaw: car.model.has_yaw(),
             body: Body::new(lanes, car),
-            stance: Stance::new(lanes, car),
+            stance,
             road: GripMap::new(lanes, car),
             contact: Contact::new(lanes, car),
             wheel: Wheel::new(lanes, car),
@@ -95,8 +118,8 @@ impl<L: Lanes> Dynamics<L> {
         }
     }
 
-    /// Rolling straight ahead with released brakes and relaxed tyres.
-    pub fn start(&self, car: &Car) -> (State<L>, Forces<L>) {
+    /// Rolling straight ahead with released brakes and relaxed tyres, in a gear of `ratio`.
+    pub fn start(&self, car: &Car, ratio: f64) -> (State<L>, Forces<L>) {
         let lanes = self.lanes;
         let (motion, nothing) = (Motion::start(lanes, car), lanes.pair(0.0, 0.0));
         let (heading, zero) = (Body::heading(&motion), lanes.body(0.0));
@@ -105,11 +128,31 @@ impl<L: Lanes> Dynamics<L> {
             y_n: zero,
             yaw_nm: zero,
         };
+        let acceleration = self
+            .body
+            .rates(self.step, &motion, heading, &push, lanes.body(1.0))
+            .1;
+        let offset_m = self.in_world(heading, self.stance.place_m());
+        let road_m = if car.model.has_heave() {
+            let mut relief = Relief::new(&car.road, car.vehicle.wheel_radius_m);
+            let found = relief.under(
+                lanes,
+                [0.0; 2],
+                offset_m.map(|offset| L::wheels_of(&offset, 0)),
+            );
+            lanes.wheels(found[0].map(f64::from))
+        } else {
+            lanes.all(0.0)
+        };
         let forces = Forces {
-            acceleration: self
-                .body
-                .rates(self.step, &motion, heading, &push, lanes.body(1.0))
-                .1,
+            acceleration,
+            riding: self.springs.as_ref().map(|_| {
+                Riding::at_rest(
+                    acceleration.felt_mps2.map(|felt| lanes.spread(felt)),
+                    road_m,
+                )
+            }),
+            driving: car.gear.map(|_| Driving::idle(lanes)),
             tyre_n: nothing,
             load_n: self.stance.static_n,
             grip: self.grip(&motion, heading),
@@ -121,23 +164,43 @@ impl<L: Lanes> Dynamics<L> {
             slip: nothing,
             load_n: self.stance.static_n,
             fluid: Fluid::released(lanes),
+            ride: self.springs.as_ref().map(|springs| springs.start(road_m)),
+            turning: self
+                .driveline
+                .as_ref()
+                .map(|driveline| driveline.start(lanes, car, ratio)),
         };
         (state, forces)
     }
 
-    /// Takes one step.
+    /// Whether it is a rigid car in neutral under the default integrator, as on the standard rig.
+    pub fn is_plain(&self) -> bool {
+        self.springs.is_none()
+            && self.driveline.is_none()
+            && self.integrator == Integrator::SemiImplicit
+    }
+
+    /// Takes one step. `reliefs` has one for each car, or is empty on even roads.
+    ///
+    /// `PLAIN` promises [`Self::is_plain`], so that the compiler can leave the other parts out.
     #[inline(always)]
-    pub fn advance(&self, state: &mut State<L>, forces: &mut Forces<L>, drive: &Drive<L>) {
+    pub fn advance<const PLAIN: bool>(
+        &self,
+        state: &mut State<L>,
+        forces: &mut Forces<L>,
+        drive: &Drive<L>,
+        reliefs: &mut [Relief],
+    ) {
         // Each stage's weight, and how far along the next one is probed. One loop serves both
         // integrators, because each call of `rates` is another inlined copy of the whole car.
         let stages: &[(f64, f64)] = match self.integrator {
-            Integrator::SemiImplicit => &[(1.0, 0.0)],
-            Integrator::RungeKutta => &[
+            Integrator::RungeKutta if !PLAIN => &[
                 (1.0 / 6.0, 0.5),
                 (1.0 / 3.0, 0.5),
                 (1.0 / 3.0, 1.0),
                 (1.0 / 6.0, 0.0),
             ],
+            _ => &[(1.0, 0.0)],
         };
         let mut probes = if stages.len() > 1 {
             Some((*state, *state))
@@ -146,7 +209,7 @@ impl<L: Lanes> Dynamics<L> {
         };
         for &(weight, next) in stages {
             let at = probes.as_ref().map_or(&*state, |(_, probe)| probe);
-            let rates = self.rates(at, forces, drive);
+            let rates = self.rates::<PLAIN>(at, forces, drive, reliefs);
             state.add_scaled(&rates, weight * self.step.length_s);
             if let Some((start, probe)) = &mut probes {
                 *probe = *start;
@@ -156,19 +219,41 @@ impl<L: Lanes> Dynamics<L> {
         state.rim_mps = wheel::settled(state.rim_mps);
     }
 
-    /// The velocity of each contact patch in its wheel's axes.
+    /// The forward and leftward velocity of each contact patch.
     #[inline(always)]
-    pub fn patch_velocity_mps(
-        &self,
-        motion: &Motion<L>,
-        steer: Turn<L::Wheel>,
-    ) -> (L::Wheel, L::Wheel) {
+    fn patch_velocity_mps(&self, motion: &Motion<L>, [x_m, y_m]: [L::Wheel; 2]) -> [L::Wheel; 2] {
         let lanes = self.lanes;
         let yaw_rate = lanes.spread(motion.yaw_rate_radps);
-        steer.inward(
-            lanes.spread(motion.vx_mps) - yaw_rate * self.stance.y_m,
-            lanes.spread(motion.vy_mps) + yaw_rate * self.stance.x_m,
-        )
+        [
+            lanes.spread(motion.vx_mps) - yaw_rate * y_m,
+            lanes.spread(motion.vy_mps) + yaw_rate * x_m,
+        ]
+    }
+
+    /// The speed of the road under each wheel, along that wheel.
+    #[inline(always)]
+    pub fn road_speed_mps(&self, state: &State<L>, forces: &Forces<L>) -> L::Wheel {
+        let [x_mps, y_mps] = match &forces.riding {
+            Some(riding) => add(
+                self.patch_velocity_mps(&state.motion, add(self.stance.place_m(), riding.sway_m)),
+                riding.sway_mps,
+            ),
+            None => self.patch_velocity_mps(&state.motion, self.stance.place_m()),
+        };
+        Turn::by(forces.steer_rad).inward(x_mps, y_mps).0
+    }
+
+    #[inline(always)]
+    fn at_wheels(&self, heading: Turn<L::Body>) -> Turn<L::Wheel> {
+        Turn {
+            cos: self.lanes.spread(heading.cos),
+            sin: self.lanes.spread(heading.sin),
+        }
+    }
+
+    #[inline(always)]
+    fn in_world(&self, heading: Turn<L::Body>, [x_m, y_m]: [L::Wheel; 2]) -> [L::Wheel; 2] {
+        self.at_wheels(heading).outward(x_m, y_m).into()
     }
 
     #[inline(always)]
@@ -177,44 +262,125 @@ impl<L: Lanes> Dynamics<L> {
             return self.road.elsewhere();
         }
         let lanes = self.lanes;
-        let heading = Turn {
-            cos: lanes.spread(heading.cos),
-            sin: lanes.spread(heading.sin),
-        };
-        let (x_m, y_m) = heading.outward(self.stance.x_m, self.stance.y_m);
+        let [x_m, y_m] = self.in_world(heading, self.stance.place_m());
         self.road.at(L::join(
             lanes.spread(motion.x_m) + x_m,
             lanes.spread(motion.y_m) + y_m,
         ))
     }
 
+    /// The road's height under each wheel, and its forward and leftward slope.
     #[inline(always)]
-    fn rates(&self, state: &State<L>, forces: &mut Forces<L>, drive: &Drive<L>) -> State<L> {
+    fn ground(
+        &self,
+        motion: &Motion<L>,
+        heading: Turn<L::Body>,
+        place_m: [L::Wheel; 2],
+        reliefs: &mut [Relief],
+    ) -> [L::Wheel; 3] {
+        let (lanes, zero) = (self.lanes, place_m[0].constant(0.0));
+        if reliefs.is_empty() {
+            return [zero; 3];
+        }
+        let [x_m, y_m] = self.in_world(heading, place_m);
+        let mut found = [[[0.0; 4]; 3]; MOST_CARS];
+        for car in 0..L::CARS {
+            found[car] = reliefs[car].under(
+                lanes,
+                [L::body_of(&motion.x_m, car), L::body_of(&motion.y_m, car)],
+                [L::wheels_of(&x_m, car), L::wheels_of(&y_m, car)],
+            );
+        }
+        let (forward, leftward) = self.at_wheels(heading).inward(
+            gather!(lanes, |car| found[car][1]),
+            gather!(lanes, |car| found[car][2]),
+        );
+        [
+            gather!(lanes, |car| found[car][0]),
+            forward,
+            if self.has_yaw { leftward } else { zero },
+        ]
+    }
+
+    #[inline(always)]
+    fn rates<const PLAIN: bool>(
+        &self,
+        state: &State<L>,
+        forces: &mut Forces<L>,
+        drive: &Drive<L>,
+        reliefs: &mut [Relief],
+    ) -> State<L> {
         let (lanes, step) = (self.lanes, self.step);
         let (heading, steer) = (Body::heading(&state.motion), Turn::by(drive.steer_rad));
-        let (along_mps, across_mps) = self.patch_velocity_mps(&state.motion, steer);
+        let (mut place_m, mut load_n) = (self.stance.place_m(), state.load_n.floored(0.0));
+        let (patch_mps, sprung) =
+            if !PLAIN && let (Some(springs), Some(ride)) = (&self.springs, &state.ride) {
+                let posture = springs.posture(ride);
+                place_m = add(place_m, posture.sway_m);
+                let patch_mps = add(
+                    self.patch_velocity_mps(&state.motion, place_m),
+                    posture.sway_mps,
+                );
+                let ground = self.ground(&state.motion, heading, place_m, reliefs);
+                if springs.has_struts {
+                    let rising_mps = ground[1] * patch_mps[0] + ground[2] * patch_mps[1];
+                    load_n = springs.load_n(ride, &posture, ground[0], rising_mps);
+                }
+                (patch_mps, Some((springs, ride, posture, ground)))
+            } else {
+                (self.patch_velocity_mps(&state.motion, place_m), None)
+            };
+
+        let (along_mps, across_mps) = steer.inward(patch_mps[0], patch_mps[1]);
         let grip = self.grip(&state.motion, heading);
-        let load_n = state.load_n.floored(0.0);
         let sliding_mps = L::join(state.rim_mps - along_mps, across_mps);
         let grasp = self
             .contact
             .grasp(step, state.slip, sliding_mps, along_mps, load_n, &grip);
 
         let (along_n, across_n) = L::split(grasp.force_n);
-        let (x_n, y_n) = steer.outward(along_n, across_n);
+        let (mut x_n, mut y_n) = steer.outward(along_n, across_n);
+        if let Some((.., [_, forward, leftward])) = sprung {
+            // The load leans with the road, so a bump takes from the speed what it gives the springs.
+            (x_n, y_n) = (x_n - load_n * forward, y_n - load_n * leftward);
+        }
         let (forward_n, leftward_n) = (L::total(x_n), L::total(y_n));
         let push = Push {
             x_n: lanes.collect(forward_n),
             y_n: lanes.collect(leftward_n),
-            yaw_nm: lanes.collect(L::total(self.stance.x_m * y_n - self.stance.y_m * x_n)),
+            yaw_nm: lanes.collect(L::total(place_m[0] * y_n - place_m[1] * x_n)),
         };
         let (motion, acceleration) =
             self.body
                 .rates(step, &state.motion, heading, &push, drive.free);
 
+        let mut ride_rates = None;
+        if let Some((springs, ride, posture, [road_m, ..])) = &sprung {
+            let [felt_x, felt_y] = acceleration.felt_mps2;
+            let shaking = Shaking {
+                force_n: [x_n, y_n, load_n],
+                road_m: *road_m,
+                felt_mps2: [lanes.spread(felt_x), lanes.spread(felt_y)],
+                yaw_rate_radps: lanes
+                    .spread(state.motion.yaw_rate_radps + motion.yaw_rate_radps * step.lead_s),
+            };
+            let (rates, riding) = springs.rates(step, ride, posture, &shaking);
+            (ride_rates, forces.riding) = (Some(rates), Some(riding));
+        }
+
+        let (mut drive_nm, mut turning_rates) = (drive.drive_nm, None);
+        if !PLAIN
+            && let (Some(driveline), Some(turning), Some(controls)) =
+                (&self.driveline, &state.turning, &drive.powertrain)
+        {
+            let (rates, driving) = driveline.rates(turning, controls, state.rim_mps);
+            drive_nm = drive_nm + driving.shaft_nm;
+            (turning_rates, forces.driving) = (Some(rates), Some(driving));
+        }
+
         let (fluid, clamping_bar) = self.modulator.rates(step, &state.fluid, &drive.commands);
         let loading = Loading {
-            drive_nm: drive.drive_nm,
+            drive_nm,
             clamping_bar: clamping_bar * drive.pad_factor,
             direct_brake_nm: drive.direct_brake_nm,
             load_n,
@@ -222,19 +388,22 @@ impl<L: Lanes> Dynamics<L> {
             tyre_resistance_n_per_mps: grasp.resistance_n_per_mps,
             road_mps2: lanes.spread(motion.vx_mps),
         };
-        *forces = Forces {
-            acceleration,
-            tyre_n: grasp.force_n,
-            load_n,
-            grip,
-            steer_rad: drive.steer_rad,
-        };
+        forces.acceleration = acceleration;
+        (forces.tyre_n, forces.load_n) = (grasp.force_n, load_n);
+        (forces.grip, forces.steer_rad) = (grip, drive.steer_rad);
         State {
             motion,
             rim_mps: self.wheel.acceleration_mps2(step, state.rim_mps, &loading),
             slip: grasp.slip_rate,
             load_n: (self.stance.load_n(forward_n, leftward_n) - state.load_n) * step.per_s,
             fluid,
+            ride: ride_rates,
+            turning: turning_rates,
         }
     }
+}
+
+#[inline(always)]
+fn add<R: Real>(a: [R; 2], b: [R; 2]) -> [R; 2] {
+    [a[0] + b[0], a[1] + b[1]]
 }

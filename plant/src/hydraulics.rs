@@ -2,9 +2,9 @@
 //!
 //! What belongs to a circuit is held at both of its wheels, which lie on a diagonal.
 
+use crate::Car;
 use crate::lanes::{Lanes, Real, lane_state, per_lane};
 use crate::step::{Lag, Step};
-use crate::{Car, Model};
 
 /// Give of the pipe between pump and inlets, which fixes its pressure when isolated.
 const LINE_CM3_PER_BAR: f64 = 0.001;
@@ -77,7 +77,7 @@ impl<L: Lanes> Modulator<L> {
             actuator.caliper_front_cm3_per_bar,
             actuator.caliper_rear_cm3_per_bar,
         );
-        if car.model == Model::QuarterCar {
+        if !car.model.has_yaw() {
             // All wheels must act alike, and still fill the accumulator as a front and a rear do.
             front = front.midpoint(rear);
             rear = front;

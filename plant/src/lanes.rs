@@ -12,6 +12,9 @@ mod real;
 pub use layout::{FourCars, Lanes, OneCar, OneWheel, Wheels};
 pub use real::{Both, Real, Scalar};
 
+/// The most cars that any layout holds.
+pub const MOST_CARS: usize = 4;
+
 /// Something that holds values for each car of a batch.
 pub trait PerLane {
     /// Copies the values of one of `cars` lanes.
@@ -36,6 +39,24 @@ impl<T: PerLane, const N: usize> PerLane for [T; N] {
     fn take_lane(&mut self, from: &Self, lane: usize, cars: usize) {
         for (to, from) in self.iter_mut().zip(from) {
             to.take_lane(from, lane, cars);
+        }
+    }
+}
+
+/// A part that cars of one shape all have, or all lack.
+impl<T: PerLane> PerLane for Option<T> {
+    fn take_lane(&mut self, from: &Self, lane: usize, cars: usize) {
+        if let (Some(to), Some(from)) = (self, from) {
+            to.take_lane(from, lane, cars);
+        }
+    }
+}
+
+impl<T: Integrated> Integrated for Option<T> {
+    #[inline(always)]
+    fn add_scaled(&mut self, rate: &Self, time_s: f64) {
+        if let (Some(state), Some(rate)) = (self, rate) {
+            state.add_scaled(rate, time_s);
         }
     }
 }
@@ -84,4 +105,14 @@ macro_rules! lane_state {
     };
 }
 
-pub(crate) use {lane_state, per_lane};
+/// Four values from each car, in lanes.
+macro_rules! gather {
+    ($lanes:expr, |$car:ident| $values:expr) => {
+        $lanes.gather_wheels(
+            #[inline(always)]
+            |$car| $values,
+        )
+    };
+}
+
+pub(crate) use {gather, lane_state, per_lane};

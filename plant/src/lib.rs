@@ -7,21 +7,28 @@ mod batch;
 mod body;
 mod car;
 mod dynamics;
+mod fleet;
 mod hydraulics;
 mod lanes;
 mod limit;
+mod powertrain;
+mod ride;
 mod road;
 mod signals;
 mod stance;
 mod step;
+mod suspension;
+mod tipping;
 pub mod tyre;
 mod wheel;
 
 pub use batch::{Batch, Instructions, Shape, Width};
 pub use car::{Actuator, Car, Deviation, Integrator, Model, Vehicle};
 pub use limit::Start;
-pub use road::{Patch, Road, Surface};
-pub use signals::{CIRCUIT_OF_WHEEL, Input, Measurable, Truth, Valves};
+pub use powertrain::{Gear, Motor, Powertrain, RADPS_PER_RPM, TorqueRequest};
+pub use road::{Bump, Ground, Patch, Relief, Road, Roughness, Surface};
+pub use signals::{CIRCUIT_OF_WHEEL, Input, Measurable, PowertrainTruth, RideTruth, Truth, Valves};
+pub use suspension::{Suspension, SuspensionError};
 
 /// Wheel names, in the order of every per-wheel array.
 pub const WHEELS: [&str; 4] = ["fl", "fr", "rl", "rr"];

@@ -1,6 +1,11 @@
-//! The road: surfaces, where they lie, and the grade.
+//! The road: surfaces, where they lie, the grade and the relief.
 
 pub(crate) mod grip;
+mod relief;
+mod roughness;
+
+pub use relief::{Bump, Ground, Relief};
+pub use roughness::Roughness;
 
 /// A road, in world coordinates. The car starts at the origin.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,11 +16,20 @@ pub struct Road {
     pub patches: Vec<Patch>,
     /// Rise over run along world x, times 100.
     pub grade_percent: f64,
+    /// Random unevenness. Only models with heave feel it.
+    pub roughness: Option<Roughness>,
+    /// Bumps and potholes, which add to it.
+    pub bumps: Vec<Bump>,
     /// Density of the air above it.
     pub air_density_kgpm3: f64,
 }
 
 impl Road {
+    /// Whether it has neither roughness nor bumps.
+    pub fn is_even(&self) -> bool {
+        self.roughness.is_none() && self.bumps.is_empty()
+    }
+
     /// Gravity along world x and into the road.
     pub(crate) fn gravity_mps2(&self) -> (f64, f64) {
         let rise = self.grade_percent / 100.0;

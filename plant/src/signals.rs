@@ -1,5 +1,7 @@
 //! What goes into the plant and what comes out, for one car.
 
+use crate::{Gear, TorqueRequest};
+
 /// The brake circuit of each wheel: fl and rr, then fr and rl.
 pub const CIRCUIT_OF_WHEEL: [usize; 4] = [0, 1, 1, 0];
 
@@ -12,7 +14,13 @@ pub struct Input {
     pub master_bar: [f32; 2],
     /// Angle of both front wheels.
     pub steer_rad: f32,
-    /// Torque that turns each wheel forwards.
+    /// From 0 to 1. This and the next two act only on a car that has a [`crate::Car::gear`].
+    pub accelerator: f32,
+    /// The gear lever.
+    pub gear: Gear,
+    /// The controller's bounds on drive torque, after their delay.
+    pub torque_request: TorqueRequest,
+    /// Torque that turns each wheel forwards, beside the powertrain's.
     pub drive_nm: [f32; 4],
     /// Brake torque that bypasses the hydraulics; never negative.
     pub direct_brake_nm: [f32; 4],
@@ -28,6 +36,9 @@ impl Default for Input {
             valves: Valves::PASSIVE,
             master_bar: [0.0; 2],
             steer_rad: 0.0,
+            accelerator: 0.0,
+            gear: Gear::Neutral,
+            torque_request: TorqueRequest::NONE,
             drive_nm: [0.0; 4],
             direct_brake_nm: [0.0; 4],
             pad_factor: [1.0; 4],
@@ -64,9 +75,9 @@ impl Valves {
 pub struct Measurable {
     /// Spin times radius.
     pub wheel_speed_mps: [f32; 4],
-    /// Yaw rate.
+    /// About the body's vertical axis.
     pub yaw_rate_radps: f32,
-    /// What accelerometers along x and y read: acceleration less gravity.
+    /// What accelerometers along the body's x and y read: acceleration less gravity.
     pub felt_mps2: [f32; 2],
 }
 
@@ -95,6 +106,8 @@ pub struct Truth {
     pub measurable: Measurable,
     /// Longitudinal slip, without lag.
     pub slip: [f32; 4],
+    /// The slip and the tangent of the slip angle that the carcass has taken up so far.
+    pub lagged_slip: [[f32; 4]; 2],
     /// Caliper pressure.
     pub pressure_bar: [f32; 4],
     /// Tyre force along the wheel.
@@ -111,4 +124,59 @@ pub struct Truth {
     pub outlet: [f32; 4],
     /// Fluid in each circuit's accumulator.
     pub accumulator_cm3: [f32; 2],
+    /// Zero where the model has no such motion.
+    pub ride: RideTruth,
+    /// Zero without a powertrain.
+    pub powertrain: PowertrainTruth,
+    /// Whether the centre of gravity has passed over the wheels. What follows means nothing.
+    pub rolled_over: bool,
+}
+
+/// The body on its springs. Heights are from the position at rest on a flat road.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RideTruth {
+    /// Positive with the right side down.
+    pub roll_rad: f32,
+    /// Positive with the nose down.
+    pub pitch_rad: f32,
+    /// Its rate.
+    pub roll_rate_radps: f32,
+    /// Its rate.
+    pub pitch_rate_radps: f32,
+    /// Height of the body.
+    pub z_m: f32,
+    /// Its rate.
+    pub vz_mps: f32,
+    /// Its acceleration.
+    pub az_mps2: f32,
+    /// Height of each wheel.
+    pub wheel_z_m: [f32; 4],
+    /// Its rate.
+    pub wheel_vz_mps: [f32; 4],
+    /// Compression of each strut.
+    pub travel_m: [f32; 4],
+    /// Height of the road under each wheel.
+    pub road_z_m: [f32; 4],
+    /// The gap under each tyre; zero on the road.
+    pub lift_m: [f32; 4],
+}
+
+/// Engine, gearbox and shafts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PowertrainTruth {
+    /// Of the engine, or the mean of the motors.
+    pub engine_radps: f32,
+    /// The pedal, from 0 to 1.
+    pub accelerator: f32,
+    /// From 1; 0 is neutral and −1 reverse.
+    pub gear: i8,
+    /// Whether the clutch is open for a shift.
+    pub shifting: bool,
+    /// The torque that each half-shaft turns its wheel forwards with.
+    pub shaft_nm: [f32; 4],
+    /// What the engine gives, as torque at each wheel in the direction of the gear. An engine's
+    /// control unit reports this: it leaves out rotating inertia and the shafts' twist.
+    pub engine_nm: [f32; 4],
+    /// What the accelerator asks for, in the same terms.
+    pub demand_nm: [f32; 4],
 }

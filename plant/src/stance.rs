@@ -3,8 +3,8 @@
 //! The simpler models are the planar one with its wheels moved together: on to the centre line for
 //! the bicycle, and under the centre of gravity for the quarter car.
 
+use crate::Car;
 use crate::lanes::{Lanes, Real, Wheels, per_lane};
-use crate::{Car, Model};
 
 /// Stands for no limit where a model has no track to tip over.
 const UNTIPPABLE_M: f64 = 1e3;
@@ -40,7 +40,7 @@ impl<L: Wheels> Stance<L> {
             track_m: lanes.all(UNTIPPABLE_M),
             per_roll_nm: zero,
         };
-        if car.model == Model::QuarterCar {
+        if !car.model.has_yaw() {
             return stance;
         }
         let (height_m, per_wheelbase) = (vehicle.cg_height_m, 0.5 / vehicle.wheelbase_m());
@@ -50,7 +50,7 @@ impl<L: Wheels> Stance<L> {
             weight_n * vehicle.cg_to_front_m * per_wheelbase,
         );
         stance.per_forward_n = lanes.axles(-height_m * per_wheelbase, height_m * per_wheelbase);
-        if car.model == Model::Bicycle {
+        if !car.model.has_track() {
             return stance;
         }
         let left = lanes.wheels([1.0, -1.0, 1.0, -1.0]);
@@ -62,6 +62,11 @@ impl<L: Wheels> Stance<L> {
         );
         stance.per_roll_nm = -left / stance.track_m;
         stance
+    }
+
+    #[inline(always)]
+    pub fn place_m(&self) -> [L::Wheel; 2] {
+        [self.x_m, self.y_m]
     }
 
     /// Wheel load in a straight line, for the total forward force of the tyres.

@@ -1,8 +1,8 @@
 //! Wheel spin under tyre, brake, rolling resistance and drive. Spin is held as rim speed.
 
+use crate::Car;
 use crate::lanes::{Real, Wheels, per_lane};
 use crate::step::Step;
-use crate::{Car, Model};
 
 per_lane! {
     pub struct Wheel<L: Wheels> {
@@ -31,9 +31,10 @@ impl<L: Wheels> Wheel<L> {
     pub fn new(lanes: L, car: &Car) -> Self {
         let vehicle = car.vehicle.with(&car.deviation);
         let radius_m = vehicle.wheel_radius_m;
-        let rear_gain = match car.model {
-            Model::QuarterCar => vehicle.brake_front_nm_per_bar,
-            _ => vehicle.brake_rear_nm_per_bar,
+        let rear_gain = if car.model.has_yaw() {
+            vehicle.brake_rear_nm_per_bar
+        } else {
+            vehicle.brake_front_nm_per_bar
         };
         Self {
             mass_kg: lanes.all(vehicle.wheel_inertia_kgm2 / (radius_m * radius_m)),

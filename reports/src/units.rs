@@ -2,6 +2,10 @@
 
 /// Endings and their symbols. An ending comes before any shorter one that it contains.
 const UNITS: &[(&str, &str)] = &[
+    ("_nms_per_rad", "N·m·s/rad"),
+    ("_nm_per_rad", "N·m/rad"),
+    ("_ns_per_m", "N·s/m"),
+    ("_n_per_m", "N/m"),
     ("_nm_per_bar", "N·m/bar"),
     ("_deg_per_g", "°/g"),
     ("_per_s", "1/s"),
@@ -19,6 +23,7 @@ const UNITS: &[(&str, &str)] = &[
     ("_kph", "km/h"),
     ("_m", "m"),
     ("_m2", "m²"),
+    ("_m3", "m³"),
     ("_mm", "mm"),
     ("_mps", "m/s"),
     ("_mps2", "m/s²"),

@@ -1,6 +1,6 @@
 //! `list` and `show`.
 
-use brakebench_plant::{Model, Surface};
+use brakebench_plant::Surface;
 use brakebench_reports::{Better, number};
 use brakebench_scenarios as scenarios;
 use clap::{Args, ValueEnum};
@@ -83,7 +83,7 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
                 })
                 .collect()
         }
-        Listing::Signals => Layout::new(Model::Planar)
+        Listing::Signals => Layout::ALL
             .names(&controller.signals)
             .into_iter()
             .map(|name| vec![name])

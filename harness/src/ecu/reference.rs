@@ -130,6 +130,7 @@ impl Controller for fixed::Controller {
             isolation_shut: outputs.isolation_shut,
             pump_on: outputs.pump_on,
             warning_lamp: outputs.warning_lamp,
+            ..Command::PASSIVE
         })
     }
 

@@ -2,13 +2,15 @@
 
 mod correction;
 mod cruise;
+mod torques;
 
-use brakebench_plant::{Input, Model, Truth};
+use brakebench_plant::{Gear, Input, Model, Truth};
 use brakebench_scenarios::{Profile, Scenario};
 
 use crate::signal::{Clock, seconds};
 use correction::Correction;
 use cruise::Cruise;
+use torques::Torques;
 
 /// What the driver does at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +33,8 @@ pub struct Driver {
     brake_bar: Profile,
     steering_wheel_deg: Profile,
     road_rad_per_wheel_deg: f64,
+    gear: Gear,
+    torques: Option<Torques>,
     /// When the pedal first moves.
     brake_start_us: Option<i64>,
     holding: SpeedHolding,
@@ -41,16 +45,20 @@ pub struct Driver {
 impl Driver {
     pub fn new(scenario: &Scenario, clock: Clock) -> Self {
         let spec = &scenario.driver;
-        let brake_start_us = spec.brake_bar.start_s().map(Clock::micros);
+        let brake_start_us = spec.brake_start_s().map(Clock::micros);
         Self {
             clock,
             brake_bar: spec.brake_bar.clone(),
             steering_wheel_deg: spec.steering_wheel_deg.clone(),
             road_rad_per_wheel_deg: 1.0_f64.to_radians() / scenario.vehicle.steering_ratio,
+            gear: spec.gear.0,
+            torques: Torques::new(spec),
             brake_start_us,
             holding: match (spec.hold_speed, scenario.model) {
                 (false, _) => SpeedHolding::None,
-                (true, Model::Bicycle) => SpeedHolding::Exact,
+                (true, Model::Bicycle | Model::BicycleRoll) if spec.gear.0 == Gear::Neutral => {
+                    SpeedHolding::Exact
+                }
                 (true, _) => SpeedHolding::ByTorque(Cruise::new(scenario)),
             },
             correction: spec
@@ -79,12 +87,13 @@ impl Driver {
         let coasting = self
             .brake_start_us
             .is_some_and(|start_us| now_us >= start_us);
-        let mut held = Input::default();
+        let mut held = Input {
+            gear: self.gear,
+            ..Input::default()
+        };
         match &mut self.holding {
             SpeedHolding::Exact if !coasting => held.hold_speed = true,
-            SpeedHolding::ByTorque(cruise) if !coasting => {
-                held.drive_nm = cruise.torque_nm(truth, period_s)
-            }
+            SpeedHolding::ByTorque(cruise) if !coasting => cruise.drive(truth, period_s, &mut held),
             _ => {}
         }
         if let Some(correction) = &mut self.correction {
@@ -112,6 +121,9 @@ impl Driver {
                     * self.road_rad_per_wheel_deg) as f32,
                 ..held
             };
+            if let Some(torques) = &self.torques {
+                torques.add_to(input, time_s - step_s / 2.0);
+            }
         }
     }
 }

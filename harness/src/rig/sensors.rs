@@ -8,7 +8,7 @@ use super::channel::Channel;
 use super::faults::Message;
 use super::history::{History, Sample};
 use super::tone_wheel::ToneWheel;
-use crate::signal::{Clock, Sensed};
+use crate::signal::{Clock, DriveSensed, Sensed};
 
 /// The ECU's clock at time 0. It has been running, so that earlier edges have times too.
 pub const ECU_START_US: i64 = 10_000_000;
@@ -117,6 +117,7 @@ impl Sensors {
                 .max(ax.age_us(now_us))
                 .max(ay.age_us(now_us)),
             steering_age_us: steering_wheel.age_us(now_us),
+            drive: DriveSensed::default(),
         }
     }
 }

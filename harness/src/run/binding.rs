@@ -1,6 +1,5 @@
 //! Checks the names in a scenario that only the loaded controller can confirm.
 
-use brakebench_plant::Model;
 use brakebench_reports::number;
 use brakebench_scenarios::{Condition, Error, Loaded, did_you_mean};
 
@@ -22,14 +21,17 @@ pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error
         .cloned()
         .chain(STANDARD_SIGNALS.map(String::from))
         .collect();
-    let mut columns = Layout::new(scenario.model).names(&signals);
+    let mut columns = Layout::of(scenario).names(&signals);
     columns.extend(super::faults::columns(&scenario.fault));
     let known = |key: String, signal: &String| {
         if columns.contains(signal) || (open_loop && signal.starts_with("controller.")) {
             return Ok(());
         }
-        let hint = if Layout::new(Model::Planar).names(&[]).contains(signal) {
-            "; this `model` has no state for it".into()
+        let hint = if Layout::ALL.names(&[]).contains(signal) {
+            match Layout::of(scenario).in_gear().names(&[]).contains(signal) {
+                true => "; it needs a `driver.gear`".into(),
+                false => "; this `model` has no state for it".into(),
+            }
         } else if MetricKind::named(signal).is_some() {
             "; it is a metric, so write `metric`".into()
         } else if signal.starts_with("fault") && scenario.fault.is_empty() {

@@ -21,6 +21,8 @@ pub enum Ending {
     AtRest,
     /// `duration_s` is over.
     TimeUp,
+    /// The car has rolled over.
+    RolledOver,
     /// It cannot go on, for this cause.
     Error(String),
     /// It never began, because the controller lacks a function.
@@ -76,7 +78,7 @@ impl<'a> ClosedLoop<'a> {
         Ok(Self {
             rig,
             controller,
-            layout: Layout::new(scenario.model),
+            layout: Layout::of(scenario),
             period_us: clock.period_us,
             row: vec![0.0; names.len()],
             triggers: Triggers::new(&scenario.fault, columns),
@@ -84,8 +86,7 @@ impl<'a> ClosedLoop<'a> {
             last_tick_us: Clock::micros(scenario.duration_s) / clock.period_us * clock.period_us,
             rest_ends_from_us: scenario
                 .driver
-                .brake_bar
-                .start_s()
+                .brake_start_s()
                 .filter(|_| scenario.stop_at_rest)
                 .map(Clock::micros),
             rest: Rest::default(),
@@ -141,6 +142,9 @@ impl<'a> ClosedLoop<'a> {
 
         if let Some(fault) = command.fault() {
             return error(&fault);
+        }
+        if truth.rolled_over {
+            return Some(Ending::RolledOver);
         }
         if self.rest.reached(speed_mps, truth.vx_mps)
             && self

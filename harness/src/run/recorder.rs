@@ -65,7 +65,7 @@ impl<'a> Recorder<'a> {
             .collect();
         Self {
             run,
-            judge: Judge::new(columns, &checks, run.scenario.driver.brake_bar.start_s()),
+            judge: Judge::new(columns, &checks, run.scenario.driver.brake_start_s()),
             unstarted: Unstarted::new(&run.scenario.fault, columns),
             car,
             hash: Xxh3Default::new(),
@@ -110,7 +110,7 @@ impl<'a> Recorder<'a> {
         let simulated_s = seconds((self.rows - 1).max(0) * self.period_us);
         let brake_onset = self.judge.brake_onset();
         let stopping = scenario.stop_at_rest
-            && scenario.driver.brake_bar.at(simulated_s) > 0.0
+            && scenario.driver.is_braking(simulated_s)
             && self.judge.is_stopping();
         let unfinished = (ending == Ending::TimeUp && stopping).then(|| {
             format!("the car had not stopped after {simulated_s} s; if that is intended, set `stop_at_rest = false`")
@@ -123,12 +123,14 @@ impl<'a> Recorder<'a> {
             (check.status, check.margin) = (CheckStatus::NotTriggered, None);
             (check.value, check.reason) = (None, not_applicable.clone());
         }
+        let rollover = (ending == Ending::RolledOver)
+            .then(|| format!("the car rolled over at {simulated_s} s"));
         let error = if let Ending::Error(cause) = ending {
             Some(cause)
         } else {
             None
         };
-        if error.is_some() {
+        if error.is_some() || rollover.is_some() {
             // What was not broken so far may have been in the part that never ran.
             for check in checks
                 .iter_mut()
@@ -144,7 +146,9 @@ impl<'a> Recorder<'a> {
         Outcome {
             error,
             not_applicable,
-            failure: failure.or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0)),
+            failure: rollover
+                .or(failure)
+                .or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0)),
             unfinished,
             metrics,
             checks,

@@ -1,6 +1,7 @@
 //! The columns of a trace. One list gives both their names and their values.
 
-use brakebench_plant::{Model, Truth, WHEELS};
+use brakebench_plant::{Gear, Model, RADPS_PER_RPM, Truth, WHEELS};
+use brakebench_scenarios::Scenario;
 
 use super::{Command, Sensed, seconds};
 
@@ -28,6 +29,7 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     model: Model,
+    in_gear: bool,
 }
 
 /// Takes each column in turn.
@@ -63,9 +65,27 @@ impl Sink for std::slice::IterMut<'_, f64> {
 }
 
 impl Layout {
-    /// The columns that `model` has states for.
-    pub fn new(model: Model) -> Self {
-        Self { model }
+    /// Every column that any run has.
+    pub const ALL: Self = Self {
+        model: Model::Full,
+        in_gear: true,
+    };
+
+    /// The columns that `scenario` has states for.
+    pub fn of(scenario: &Scenario) -> Self {
+        Self {
+            model: scenario.model,
+            in_gear: scenario.driver.gear.0 != Gear::Neutral,
+        }
+    }
+
+    /// The same with a powertrain.
+    #[must_use]
+    pub fn in_gear(self) -> Self {
+        Self {
+            in_gear: true,
+            ..self
+        }
     }
 
     /// The names, ending with the controller's own `signals`.
@@ -99,7 +119,7 @@ impl Layout {
             command,
             ..
         } = frame;
-        let lateral = self.model != Model::QuarterCar;
+        let lateral = self.model.has_yaw();
         let wheels = if lateral { 4 } else { 1 };
 
         out.one("time_s", seconds(frame.time_us));
@@ -134,6 +154,10 @@ impl Layout {
         out.wheels(wheels, ["mu_", ""], truth.mu);
         out.wheels(wheels, ["inlet_", ""], truth.inlet);
         out.wheels(wheels, ["outlet_", ""], truth.outlet);
+        self.list_ride(truth, wheels, out);
+        if self.in_gear {
+            Self::list_powertrain(frame, wheels, out);
+        }
         out.one("intervention", command.intervenes());
 
         out.one("sensor.time_us", sensed.time_us);
@@ -166,6 +190,51 @@ impl Layout {
         out.one("controller.isolation_fr_rl", command.isolation_shut[1]);
         out.one("controller.pump", command.pump_on);
         out.one("controller.warning_lamp", command.warning_lamp);
+    }
+
+    #[inline(always)]
+    fn list_ride(self, truth: &Truth, wheels: usize, out: &mut impl Sink) {
+        let (ride, degrees) = (&truth.ride, |angle: f32| f64::from(angle).to_degrees());
+        if self.model.has_roll() {
+            out.one("roll_deg", degrees(ride.roll_rad));
+            out.one("roll_rate_degps", degrees(ride.roll_rate_radps));
+        }
+        if self.model.has_pitch() {
+            out.one("pitch_deg", degrees(ride.pitch_rad));
+            out.one("pitch_rate_degps", degrees(ride.pitch_rate_radps));
+        }
+        if self.model.has_heave() {
+            out.one("z_m", ride.z_m);
+            out.one("az_mps2", ride.az_mps2);
+            out.wheels(wheels, ["travel_", "_m"], ride.travel_m);
+            out.wheels(wheels, ["lift_", "_m"], ride.lift_m);
+            out.wheels(wheels, ["road_height_", "_m"], ride.road_z_m);
+        }
+    }
+
+    #[inline(always)]
+    fn list_powertrain(frame: &Frame<'_>, wheels: usize, out: &mut impl Sink) {
+        let (truth, sensed, command) =
+            (&frame.truth.powertrain, &frame.sensed.drive, frame.command);
+        out.one("accelerator_percent", f64::from(truth.accelerator) * 100.0);
+        out.one("gear", truth.gear);
+        out.one(
+            "engine_speed_rpm",
+            f64::from(truth.engine_radps) / RADPS_PER_RPM,
+        );
+        out.wheels(wheels, ["drive_torque_", "_nm"], truth.shaft_nm);
+
+        out.wheels(4, ["sensor.drive_torque_", "_nm"], sensed.torque_nm);
+        out.wheels(4, ["sensor.drive_demand_", "_nm"], sensed.demand_nm);
+        out.one("sensor.engine_speed_rpm", sensed.engine_speed_rpm);
+        out.one("sensor.accelerator_percent", sensed.accelerator_percent);
+        out.one("sensor.gear", sensed.gear);
+        out.one("sensor.shifting", sensed.shifting);
+
+        out.one("controller.lower_drive", command.lower_drive);
+        out.one("controller.raise_drive", command.raise_drive);
+        out.wheels(4, ["controller.drive_max_", "_nm"], command.drive_max_nm);
+        out.wheels(4, ["controller.drive_min_", "_nm"], command.drive_min_nm);
     }
 }
 

@@ -13,6 +13,26 @@ pub struct WheelSensed {
     pub last_edge_us: u32,
 }
 
+/// What the powertrain reports on the bus. All is zero for a car that stays in neutral.
+///
+/// Torques are at the wheels, and positive when they drive the way the gear does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct DriveSensed {
+    /// What the engine or motors give. Rotating inertia takes its share afterwards.
+    pub torque_nm: [f64; 4],
+    /// What the accelerator asks for.
+    pub demand_nm: [f64; 4],
+    /// Of the engine, or the mean of the motors.
+    pub engine_speed_rpm: f64,
+    /// From 0 to 100.
+    pub accelerator_percent: f64,
+    /// From 1; 0 is neutral and −1 reverse.
+    pub gear: i32,
+    /// Whether the clutch is open for a shift.
+    pub shifting: bool,
+}
+
 /// The sensor signals of one tick, in ISO 8855 axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
@@ -36,6 +56,8 @@ pub struct Sensed {
     pub inertial_age_us: u32,
     /// Time since the message with the steering angle last arrived, likewise.
     pub steering_age_us: u32,
+    /// The powertrain's signals.
+    pub drive: DriveSensed,
 }
 
 /// The commands of one tick.
@@ -52,6 +74,15 @@ pub struct Command {
     pub pump_on: bool,
     /// Tells the driver that a function is lost.
     pub warning_lamp: bool,
+    /// Whether `drive_max_nm` applies.
+    pub lower_drive: bool,
+    /// Whether `drive_min_nm` applies.
+    pub raise_drive: bool,
+    /// The most drive torque at each wheel, as in [`DriveSensed`]. Where one engine drives several
+    /// wheels, the strictest of them decides. It wins over `drive_min_nm`.
+    pub drive_max_nm: [f64; 4],
+    /// The least. Zero withdraws engine braking and regeneration.
+    pub drive_min_nm: [f64; 4],
 }
 
 impl Command {
@@ -62,18 +93,23 @@ impl Command {
         isolation_shut: [false; 2],
         pump_on: false,
         warning_lamp: false,
+        lower_drive: false,
+        raise_drive: false,
+        drive_max_nm: [0.0; 4],
+        drive_min_nm: [0.0; 4],
     };
 
     /// Whether it acts on the car. This, not a flag of the controller's, counts as intervention.
     pub fn intervenes(&self) -> bool {
-        *self
-            != Self {
-                warning_lamp: self.warning_lamp,
-                ..Self::PASSIVE
-            }
+        self.inlet != Self::PASSIVE.inlet
+            || self.outlet != Self::PASSIVE.outlet
+            || self.isolation_shut.contains(&true)
+            || self.pump_on
+            || self.lower_drive
+            || self.raise_drive
     }
 
-    /// What is wrong with it, if no modulator could carry it out.
+    /// What is wrong with it, if no car could carry it out.
     pub fn fault(&self) -> Option<String> {
         [("inlet", &self.inlet), ("outlet", &self.outlet)]
             .into_iter()
@@ -86,6 +122,14 @@ impl Command {
                     "the controller set `{valve}_{name}` to {}, which is not from 0 to 1",
                     openings[wheel]
                 ))
+            })
+            .or_else(|| {
+                let is_faulty = |applies: bool, bounds: &[f64; 4]| {
+                    applies && bounds.iter().any(|nm| nm.is_nan())
+                };
+                (is_faulty(self.lower_drive, &self.drive_max_nm)
+                    || is_faulty(self.raise_drive, &self.drive_min_nm))
+                .then(|| "the controller asked for a drive torque that is not a number".into())
             })
     }
 }

@@ -10,3 +10,4 @@ mod reference_tyres;
 mod sensors;
 #[path = "../support/mod.rs"]
 mod support;
+mod vehicles;

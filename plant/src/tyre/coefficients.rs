@@ -59,6 +59,7 @@ impl MagicFormula {
     ];
 
     /// The value of `name`, or what an absent one stands for.
+    #[inline(never)]
     pub fn get(&self, name: &str) -> f64 {
         debug_assert!(Self::NAMES.contains(&name), "{name} is no coefficient");
         self.given.get(name).copied().unwrap_or_else(|| match name {

@@ -1,7 +1,6 @@
 //! The planar model.
 
 use brakebench_plant::{Actuator, Car, Input, Patch, Start, Truth};
-use proptest::prelude::*;
 
 use crate::rig::*;
 
@@ -224,29 +223,4 @@ fn the_limit_stop_includes_load_sensitivity() {
     slide.road.surface = surface("ice");
     slide.road.grade_percent = -20.0;
     assert_eq!(slide.shortest_stop_m(start, 2.0), None);
-}
-
-proptest! {
-    #![proptest_config(seeded(24))]
-
-    #[test]
-    fn mirrored_steering_mirrors_the_run(angle_rad in 0.0..0.4_f64, bar in 0.0..180.0, speed_mps in -10.0..50.0) {
-        let car = Car { speed_mps, ..sedan() };
-        let [left, right] = [angle_rad, -angle_rad].map(|angle| end(&car, 3.0, |time_s| Input { steer_rad: angle as f32, ..pedal(if time_s > 1.0 { bar } else { 0.0 }) }));
-        prop_assert_eq!((left.x_m, left.y_m, left.yaw_rad), (right.x_m, -right.y_m, -right.yaw_rad));
-    }
-
-    #[test]
-    fn no_manoeuvre_gains_energy(angle_rad in -0.5..0.5, bar in 0.0..180.0, speed_mps in -15.0..50.0, road in 0..8usize, relaxation: bool) {
-        let mut car = Car { speed_mps, relaxation, ..lossless() };
-        car.road.surface = brakebench_plant::Surface::NAMED[road].1;
-        let truths = drive(&car, 6.0, |time_s| Input { steer_rad: (angle_rad * libm::sin(3.0 * time_s)) as f32, ..pedal(if time_s > 3.0 { bar } else { 0.0 }) });
-        // The carcasses give back what they stored: at most half of force times deflection.
-        let stored_j = 0.5 * 1450.0 * 9.81 * 0.05;
-        let mut lowest_j = f64::INFINITY;
-        for truth in &truths {
-            lowest_j = lowest_j.min(kinetic_j(truth));
-            prop_assert!(kinetic_j(truth) <= lowest_j + stored_j);
-        }
-    }
 }

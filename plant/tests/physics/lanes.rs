@@ -2,7 +2,8 @@
 
 use brakebench_plant::tyre::{FrictionCurve, Linear, MagicFormula, Relaxation, Tyre};
 use brakebench_plant::{
-    Batch, Car, Input, Instructions, Integrator, Measurable, Model, Patch, Truth, Valves, Width,
+    Batch, Car, Gear, Input, Instructions, Integrator, Measurable, Model, Patch, Roughness,
+    TorqueRequest, Truth, Valves, Width,
 };
 
 use crate::rig::*;
@@ -59,6 +60,16 @@ fn variant(base: &Car, kind: usize, number: usize) -> Car {
         x_m: [shift, 20.0],
         y_m: [0.0, 5.0],
     }];
+    if base.model == Model::Full {
+        car.road.roughness = Some(Roughness {
+            density_m3: 1e-3,
+            seed: number as u64,
+        });
+        car.road.bumps = vec![bump([3.0, 4.0], 0.05 - 0.03 * shift); number];
+    }
+    car.vehicle.suspension.spring_front_n_per_m += 1000.0 * shift;
+    car.vehicle.powertrain.torque_nm[1][1] += 10.0 * shift;
+    car.vehicle.powertrain.final_drive -= 0.2 * shift;
     car.actuator.pump_cm3ps += shift;
     car
 }
@@ -76,6 +87,12 @@ fn input(number: usize, step: usize) -> Input {
         valves,
         steer_rad: 0.2 * libm::sin(phase) as f32,
         drive_nm: [50.0; 4],
+        accelerator: pulse(1.0),
+        gear: [Gear::Automatic, Gear::Fixed(3), Gear::Neutral][(number + step / 700) % 3],
+        torque_request: TorqueRequest {
+            least_nm: [-20.0; 4],
+            most_nm: [900.0, 300.0, 200.0, 400.0],
+        },
         ..pedal(step as f64 * 0.1)
     }
 }
@@ -107,19 +124,39 @@ fn a_car_has_the_same_bits_alone_in_a_batch_and_beside_a_refilled_lane() {
             (Model::Bicycle, Integrator::SemiImplicit, 0),
             (Model::QuarterCar, Integrator::SemiImplicit, 0),
             (Model::Planar, Integrator::RungeKutta, 0),
-        ]);
-    for (model, integrator, kind) in setups {
-        let cars = [0, 1, 2, 3, 4].map(|number| {
-            variant(
-                &Car {
+            (Model::BicycleRoll, Integrator::SemiImplicit, 0),
+            (Model::HalfCar, Integrator::SemiImplicit, 0),
+            (Model::TenDof, Integrator::SemiImplicit, 0),
+        ])
+        .map(|(model, integrator, kind)| {
+            (
+                Car {
                     model,
                     integrator,
                     ..sedan()
                 },
                 kind,
-                number,
             )
         });
+    let driven = [
+        (Model::Full, Integrator::SemiImplicit, sedan()),
+        (Model::Full, Integrator::RungeKutta, electric()),
+        (Model::Planar, Integrator::SemiImplicit, electric()),
+        (Model::QuarterCarRide, Integrator::SemiImplicit, sedan()),
+    ]
+    .map(|(model, integrator, car)| {
+        (
+            Car {
+                model,
+                integrator,
+                gear: Some(Gear::Automatic),
+                ..car
+            },
+            0,
+        )
+    });
+    for (base, kind) in setups.chain(driven) {
+        let cars = [0, 1, 2, 3, 4].map(|number| variant(&base, kind, number));
         let alone = [0, 1, 2, 3, 4].map(|number| {
             let mut batch = Batch::single(&cars[number]);
             [0, STEPS].map(|start| advance(&mut batch, &[(number, start)]).remove(0))

@@ -2,8 +2,13 @@
 
 mod chassis;
 mod hydraulics;
+mod integrators;
 mod lanes;
+mod powertrain;
+mod properties;
+mod ride;
 mod rig;
+mod roads;
 mod standstill;
 mod tyres;
 mod worked_values;

@@ -2,8 +2,8 @@
 
 use brakebench_plant::tyre::{FrictionCurve, MagicFormula, Relaxation, Tyre};
 use brakebench_plant::{
-    Actuator, Batch, Car, Deviation, Input, Integrator, Measurable, Model, Road, Surface, Truth,
-    Vehicle,
+    Actuator, Batch, Bump, Car, Deviation, Input, Integrator, Measurable, Model, Motor, Powertrain,
+    Road, Surface, Suspension, Truth, Vehicle,
 };
 use proptest::test_runner::{Config, RngSeed};
 
@@ -30,6 +30,8 @@ pub fn sedan() -> Car {
             front_drive_share: 1.0,
             drag_area_m2: 0.66,
             rolling_resistance: 0.012,
+            suspension: suspension(),
+            powertrain: petrol(),
         },
         deviation: Deviation::default(),
         tyre: Tyre::MagicFormula(Box::new(MagicFormula::built_in(1450.0))),
@@ -38,14 +40,84 @@ pub fn sedan() -> Car {
             surface: Surface::AS_MEASURED,
             patches: Vec::new(),
             grade_percent: 0.0,
+            roughness: None,
+            bumps: Vec::new(),
             air_density_kgpm3: 1.2,
         },
         actuator: Actuator::PRODUCTION,
         speed_mps: 100.0 / 3.6,
         yaw_rad: 0.0,
+        gear: None,
         step_s: 1e-3,
         integrator: Integrator::SemiImplicit,
     }
+}
+
+fn suspension() -> Suspension {
+    Suspension {
+        roll_inertia_kgm2: 500.0,
+        pitch_inertia_kgm2: 2000.0,
+        unsprung_front_kg: 42.0,
+        unsprung_rear_kg: 38.0,
+        spring_front_n_per_m: 28_000.0,
+        spring_rear_n_per_m: 24_000.0,
+        damper_front_ns_per_m: 2300.0,
+        damper_rear_ns_per_m: 1800.0,
+        anti_roll_nm_per_rad: 50_000.0,
+        bump_travel_m: 0.09,
+        rebound_travel_m: 0.1,
+        stop_n_per_m: 250_000.0,
+        tyre_n_per_m: 230_000.0,
+        tyre_ns_per_m: 100.0,
+    }
+}
+
+fn petrol() -> Powertrain {
+    Powertrain {
+        motor: Motor::Combustion,
+        torque_nm: vec![
+            [800.0, 120.0],
+            [2000.0, 200.0],
+            [5000.0, 200.0],
+            [6500.0, 160.0],
+        ],
+        overrun_nm: 50.0,
+        torque_lag_ms: 60.0,
+        turbo_share: 0.3,
+        turbo_lag_ms: 600.0,
+        idle_rpm: 800.0,
+        inertia_kgm2: 0.16,
+        clutch_nm: 300.0,
+        gear_ratios: vec![3.8, 2.2, 1.5, 1.1, 0.85],
+        final_drive: 3.7,
+        shift_s: 0.3,
+        efficiency: 0.9,
+        shaft_nm_per_rad: 12_000.0,
+        shaft_nms_per_rad: 60.0,
+    }
+}
+
+/// The sedan with a motor at each wheel.
+pub fn electric() -> Car {
+    let mut car = sedan();
+    car.vehicle.front_drive_share = 0.5;
+    car.vehicle.powertrain = Powertrain {
+        motor: Motor::ElectricPerWheel,
+        torque_nm: vec![
+            [0.0, 400.0],
+            [5000.0, 400.0],
+            [8000.0, 250.0],
+            [14_000.0, 140.0],
+        ],
+        overrun_nm: 80.0,
+        torque_lag_ms: 10.0,
+        inertia_kgm2: 0.06,
+        gear_ratios: vec![1.0],
+        final_drive: 9.0,
+        efficiency: 0.95,
+        ..petrol()
+    };
+    car
 }
 
 /// The same without drag or rolling resistance.
@@ -70,6 +142,27 @@ pub fn surface(name: &str) -> Surface {
         .find(|(known, _)| *known == name)
         .unwrap()
         .1
+}
+
+/// Across the whole road.
+pub fn bump(x_m: [f64; 2], height_m: f64) -> Bump {
+    Bump {
+        x_m,
+        y_m: [f64::NEG_INFINITY, f64::INFINITY],
+        height_m,
+    }
+}
+
+/// Of the sine in `values` that has this many cycles a sample.
+pub fn amplitude(values: &[f64], cycles: f64) -> f64 {
+    let parts = values
+        .iter()
+        .zip(0..)
+        .fold((0.0, 0.0), |sums, (value, index)| {
+            let (sin, cos) = libm::sincos(std::f64::consts::TAU * cycles * f64::from(index));
+            (sums.0 + value * sin, sums.1 + value * cos)
+        });
+    2.0 * libm::hypot(parts.0, parts.1) / values.len() as f64
 }
 
 pub fn pedal(bar: f64) -> Input {

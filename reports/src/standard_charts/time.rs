@@ -47,7 +47,7 @@ const fn topic<'a>(title: &'a str, signal: &'a str, least: f64) -> Topic<'a> {
     }
 }
 
-const TOPICS: [Topic; 9] = [
+const TOPICS: [Topic; 13] = [
     Topic {
         main: Some(("vx_mps", "car")),
         per_wheel: Some("wheel_speed_{wheel}_mps"),
@@ -79,6 +79,18 @@ const TOPICS: [Topic; 9] = [
     },
     topic("Lateral acceleration", "ay_mps2", 1.0),
     topic("Roll", "roll_deg", 1.0),
+    topic("Pitch", "pitch_deg", 1.0),
+    Topic {
+        main: None,
+        per_wheel: Some("lift_{wheel}_m"),
+        ..topic("Wheel lift", "", 0.001)
+    },
+    Topic {
+        main: None,
+        per_wheel: Some("drive_torque_{wheel}_nm"),
+        ..topic("Drive torque", "", 1.0)
+    },
+    topic("Engine speed", "engine_speed_rpm", 1.0),
 ];
 
 impl Topic<'_> {

@@ -46,6 +46,7 @@ impl Section for Modulator {
             &mut self.values,
             Actuator {
                 delay_ms: 0.0..=1000.0,
+                bus_delay_ms: 0.0..=1000.0,
                 valve_lag_ms: 0.0..=1000.0,
                 torque_lag_ms: 0.0..=1000.0,
                 instant_inlet,

@@ -1,7 +1,17 @@
 //! `[driver]`.
 
-use super::keys::{Keys, Section};
-use crate::{Error, Profile};
+use brakebench_plant::Gear;
+use serde::{Serialize, Serializer};
+
+use super::keys::{Field, Key, Keys, Section, choose};
+use super::powertrain::MAX_GEARS;
+use crate::{
+    Error, Profile,
+    input::tree::{Node, Value},
+};
+
+/// More than any road vehicle puts on one wheel.
+const MOST_NM: f64 = 1e5;
 
 table! {
     /// The `[driver]` table.
@@ -14,6 +24,34 @@ table! {
         brake_bar: Profile = Profile::Constant(0.0), 0.0..=400.0;
         /// Steering-wheel angle; positive to the left.
         steering_wheel_deg: Profile = Profile::Constant(0.0), -1080.0..=1080.0;
+        /// The gear lever, for the whole run.
+        gear: Lever = Lever(Gear::Neutral);
+        /// The accelerator pedal.
+        accelerator_percent: Profile = Profile::Constant(0.0), 0.0..=100.0;
+        /// Brake torque that bypasses the hydraulics, per wheel.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        brake_fl_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
+        /// The same.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        brake_fr_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
+        /// The same.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        brake_rl_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
+        /// The same.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        brake_rr_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
+        /// Drive torque that bypasses the powertrain, per wheel.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        drive_fl_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
+        /// The same.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        drive_fr_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
+        /// The same.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        drive_rl_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
+        /// The same.
+        #[serde(skip_serializing_if = "Profile::is_zero")]
+        drive_rr_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
         /// Whether to hold the initial speed until the pedal moves.
         hold_speed: bool = false;
         /// Whether to steer against any drift from the initial line.
@@ -30,3 +68,74 @@ table! {
 }
 
 plain_section!(Driver);
+
+impl Driver {
+    /// The brake torque given for each wheel.
+    pub fn brake_nm(&self) -> [&Profile; 4] {
+        [
+            &self.brake_fl_nm,
+            &self.brake_fr_nm,
+            &self.brake_rl_nm,
+            &self.brake_rr_nm,
+        ]
+    }
+
+    /// The drive torque given for each wheel.
+    pub fn drive_nm(&self) -> [&Profile; 4] {
+        [
+            &self.drive_fl_nm,
+            &self.drive_fr_nm,
+            &self.drive_rl_nm,
+            &self.drive_rr_nm,
+        ]
+    }
+
+    /// When braking starts, by the pedal or by torque.
+    pub fn brake_start_s(&self) -> Option<f64> {
+        self.brakes().filter_map(Profile::start_s).reduce(f64::min)
+    }
+
+    /// Whether the driver brakes at `time_s`.
+    pub fn is_braking(&self, time_s: f64) -> bool {
+        self.brakes().any(|brake| brake.at(time_s) > 0.0)
+    }
+
+    fn brakes(&self) -> impl Iterator<Item = &Profile> {
+        self.brake_nm().into_iter().chain([&self.brake_bar])
+    }
+}
+
+/// The gear lever, written as a name or the number of a gear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lever(pub Gear);
+
+impl Serialize for Lever {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Gear::Neutral => serializer.serialize_str("neutral"),
+            Gear::Automatic => serializer.serialize_str("auto"),
+            Gear::Reverse => serializer.serialize_str("reverse"),
+            Gear::Fixed(gear) => serializer.serialize_u8(gear),
+        }
+    }
+}
+
+impl Field for Lever {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        const NAMED: [(&str, Gear); 3] = [
+            ("neutral", Gear::Neutral),
+            ("auto", Gear::Automatic),
+            ("reverse", Gear::Reverse),
+        ];
+        self.0 = if let Value::Text(_) = node.value {
+            choose(node, key, &NAMED)?.1
+        } else {
+            let mut gear = 0_u64;
+            gear.read(node, key, &(1..=MAX_GEARS.into()))?;
+            Gear::Fixed(gear as u8)
+        };
+        Ok(())
+    }
+}

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::keys::{Field, Key, Keys, Section, number};
 use crate::{
-    Error, did_you_mean,
+    Error, ReliefSpec, did_you_mean,
     input::tree::{Node, Value},
 };
 
@@ -30,6 +30,9 @@ table! {
         /// What lies outside every patch.
         #[serde(flatten)]
         surface: SurfaceSpec = SurfaceSpec::default();
+        /// How uneven it is.
+        #[serde(flatten)]
+        relief: ReliefSpec = ReliefSpec::default();
     }
 }
 
@@ -62,7 +65,7 @@ pub struct SurfaceSpec {
 }
 
 impl RoadSpec {
-    pub(crate) fn build(&self) -> Road {
+    pub(crate) fn build(&self, seed: u64) -> Road {
         const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
         let patches = self.patch.iter().map(|patch| Patch {
             surface: patch.surface.values,
@@ -73,6 +76,8 @@ impl RoadSpec {
             surface: self.surface.values,
             patches: patches.collect(),
             grade_percent: self.grade_percent,
+            roughness: self.relief.roughness(seed),
+            bumps: self.relief.bumps(),
             air_density_kgpm3: self.air_density_kgpm3,
         }
     }
@@ -81,6 +86,7 @@ impl RoadSpec {
 impl Section for RoadSpec {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
         self.surface.read_keys(keys)?;
+        self.relief.read(keys)?;
         self.read_keys(keys)
     }
 }

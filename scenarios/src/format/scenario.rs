@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use brakebench_plant::{Car, Deviation, Integrator, Model};
+use brakebench_plant::{Car, Deviation, Gear, Integrator, Model};
 
 use super::{
     keys::{ANY, Field, Key, Keys, Section, choose, number},
+    powertrain::check_gear,
+    states::check_states,
+    suspension::check_suspension,
     vehicle::check_payload,
 };
 use crate::{
@@ -89,10 +92,11 @@ impl Scenario {
             deviation: self.deviation.clone(),
             tyre: self.tyre.build(&self.vehicle),
             relaxation: self.tyre.relaxation,
-            road: self.road.build(),
+            road: self.road.build(self.seed),
             actuator: self.actuator.values.clone(),
             speed_mps: self.driver.speed_kph / 3.6,
             yaw_rad: self.driver.heading_deg.to_radians(),
+            gear: Some(self.driver.gear.0).filter(|&gear| gear != Gear::Neutral),
             step_s,
         }
     }
@@ -106,27 +110,17 @@ impl Scenario {
         scenario.read_keys(&mut keys)?;
         keys.finish()?;
         check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;
-        scenario.check_steering(&keys)?;
+        check_states(&scenario, &keys)?;
+        check_gear(&scenario, &keys)?;
+        if scenario.model.has_roll() || scenario.model.has_heave() {
+            check_suspension(&scenario.car(scenario.step_ms / 1e3), &keys)?;
+        }
         scenario.check_friction(&keys)?;
         if scenario.model == Model::QuarterCar {
             (scenario.fault.iter()).try_for_each(|fault| fault.check_on_quarter_car(&keys))?;
         }
         scenario.check_procedure(&keys)?;
         Ok(scenario)
-    }
-
-    fn check_steering(&self, keys: &Keys<'_>) -> Result<(), Error> {
-        let steering = if self.model != Model::QuarterCar {
-            return Ok(());
-        } else if !self.driver.steering_wheel_deg.is_zero() {
-            "driver.steering_wheel_deg"
-        } else if self.driver.correct_steering {
-            "driver.correct_steering"
-        } else {
-            return Ok(());
-        };
-        let cause = format!("the quarter car cannot steer; `{steering}` needs another `model`");
-        Err(keys.error(&[steering, "model"], cause))
     }
 
     fn check_friction(&self, keys: &Keys<'_>) -> Result<(), Error> {
@@ -158,12 +152,7 @@ impl Field for Model {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let models = [
-            ("quarter-car", Self::QuarterCar),
-            ("bicycle", Self::Bicycle),
-            ("planar", Self::Planar),
-        ];
-        *self = choose(node, key, &models)?.1;
+        *self = choose(node, key, &Self::NAMED)?.1;
         Ok(())
     }
 }

@@ -75,6 +75,8 @@ impl Section for Nameplate {
                 front_drive_share: 0.0..=1.0,
                 drag_area_m2: 0.0..=15.0,
                 rolling_resistance: 0.0..=0.3,
+                suspension,
+                powertrain,
             }
         );
         Ok(())

@@ -1,6 +1,6 @@
 //! Gives a layer one spelling, so that merging and dotted keys need no special cases.
 //!
-//! Lists of checks, faults and patches become tables keyed by name.
+//! Lists of checks, faults, patches and bumps become tables keyed by name.
 
 use std::mem;
 
@@ -16,7 +16,7 @@ struct NamedList {
     named_after: &'static [&'static str],
 }
 
-const NAMED_LISTS: [NamedList; 3] = [
+const NAMED_LISTS: [NamedList; 4] = [
     NamedList {
         parent: &[],
         key: "fault",
@@ -30,6 +30,11 @@ const NAMED_LISTS: [NamedList; 3] = [
     NamedList {
         parent: &["road"],
         key: "patch",
+        named_after: &[],
+    },
+    NamedList {
+        parent: &["road"],
+        key: "bump",
         named_after: &[],
     },
 ];

@@ -34,6 +34,7 @@ fn rules(path: &[&str]) -> &'static [Rule] {
         ["road"] | ["road", "patch", _] => &[
             Rivals(&["surface"], &["mu"]),
             Clears("surface", &["stiffness", "plough"]),
+            Rivals(&["roughness"], &["roughness_m3"]),
         ],
         ["procedure"] => &[Restarts("kind", &["laden"])],
         ["tyre"] => &[

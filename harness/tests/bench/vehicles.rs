@@ -1,0 +1,157 @@
+//! The chassis models, uneven roads, powertrains and presets, through scenarios.
+
+use brakebench::ecu::{OpenLoop, Reference};
+use brakebench::exec::run_one;
+use brakebench::run::Run;
+use brakebench::scenarios::{Loaded, Overrides, load_one, vehicle_presets};
+use brakebench_plant::Model;
+
+use crate::support::*;
+
+fn last(outcome: &brakebench::run::Outcome, name: &str) -> f64 {
+    column(outcome, name).pop().unwrap()
+}
+
+#[test]
+fn every_preset_stops_on_every_model_laden_and_unladen() {
+    for preset in vehicle_presets() {
+        let laden_kg = scenario(&format!("vehicle.preset = '{preset}'"))
+            .vehicle
+            .laden_payload_kg;
+        for ((model, _), payload_kg) in Model::NAMED
+            .into_iter()
+            .flat_map(|model| [(model, 0.0), (model, laden_kg)])
+        {
+            let toml = format!(
+                "model = '{model}'\nvehicle.preset = '{preset}'\ndeviation.payload_kg = {payload_kg}\n\
+                 driver.speed_kph = 60\ndriver.gear = 'auto'\n{FULL_PEDAL}"
+            );
+            let outcome = run_one(&Reference, &Run::new(scenario(&toml)));
+            assert_eq!(outcome.cause(), None, "{toml}");
+            let efficiency = outcome.metric("braking_efficiency").unwrap();
+            assert!(
+                (0.75..1.02).contains(&efficiency),
+                "{efficiency} for {toml}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_preset_holds_its_speed_uphill_by_the_accelerator() {
+    for preset in vehicle_presets() {
+        let toml = format!(
+            "duration_s = 20\nvehicle.preset = '{preset}'\nroad.grade_percent = 6\n\
+             [driver]\nspeed_kph = 80\ngear = 'auto'\nhold_speed = true"
+        );
+        let outcome = traced(&OpenLoop, &toml);
+        assert_close(last(&outcome, "vx_mps"), 80.0 / 3.6, 0.1);
+        assert!((10.0..100.0).contains(&last(&outcome, "accelerator_percent")));
+        assert_eq!(last(&outcome, "sensor.gear"), last(&outcome, "gear"));
+    }
+}
+
+#[test]
+fn torque_per_wheel_gives_the_worked_stop() {
+    let outcome = traced(
+        &OpenLoop,
+        "model = 'quarter-car'\ndriver = { speed_kph = 108, brake_fl_nm = 800 }\n\
+         tyre = { model = 'piecewise', mu = 0.8, relaxation = false }\n\
+         vehicle = { mass_kg = 1500, wheel_radius_m = 0.3, drag_area_m2 = 0, rolling_resistance = 0 }",
+    );
+    assert_close(outcome.metric("stopping_distance_m").unwrap(), 65.93, 0.3);
+}
+
+#[test]
+fn a_rollover_ends_the_run_and_fails_it() {
+    for model in ["planar", "full"] {
+        let desk = Desk::new();
+        desk.write(
+            "tip.toml",
+            format!(
+                "model = '{model}'\nvehicle = {{ preset = 'van', cg_height_m = 1.25 }}\n\
+                 driver.steering_wheel_deg = {{ shape = 'step', amplitude = 150 }}\n\
+                 [[check]]\nsignal = 'x_m'\nmin = 0"
+            ),
+        );
+        desk.expect(1, "run tip.toml --controller none")
+            .says(&["the car rolled over at"]);
+        assert_eq!(desk.results()[0]["verdict"], "fail");
+        assert!(desk.read("brakebench-out/tip/trace.csv").lines().count() < 1000);
+    }
+}
+
+#[test]
+fn the_seed_decides_the_road_unless_it_has_its_own() {
+    let road = |keys: &str| {
+        let toml = format!("model = 'half-car'\nduration_s = 0.1\nroad.roughness = 'c'\n{keys}");
+        column(&traced(&OpenLoop, &toml), "road_height_fl_m")
+    };
+    assert_ne!(road("seed = 1"), road("seed = 2"));
+    assert_eq!(road("seed = 1"), road("seed = 2\nroad.roughness_seed = 1"));
+}
+
+#[test]
+fn what_a_car_or_model_cannot_do_is_named() {
+    for (toml, phrase) in [
+        (
+            "road.roughness = 'C'",
+            "`planar` has no vertical motion; `road.roughness` needs one of",
+        ),
+        (
+            "[[road.bump]]\nx_m = [1, 2]\nheight_m = 0.1",
+            "`road.bump` needs one of",
+        ),
+        (
+            "[[road.bump]]\nheight_m = 0.1",
+            "needs `x_m` and `height_m`",
+        ),
+        (
+            "[[road.bump]]\nx_m = [1, 1.1]\nheight_m = 0.1",
+            "0.32 m long",
+        ),
+        (
+            "model = 'quarter-car-ride'\ndriver.steering_wheel_deg = 5",
+            "cannot steer",
+        ),
+        (
+            "model = 'quarter-car'\ndriver.brake_rr_nm = 5",
+            "has only the wheel `fl`",
+        ),
+        ("model = 'full'\nvehicle.mass_kg = 15000", "too soft"),
+        (
+            "model = 'full'\nvehicle.front_roll_share = 1",
+            "the nearest is",
+        ),
+        (
+            "model = 'full'\nvehicle.suspension.tyre_n_per_m = 1e8",
+            "lower `step_ms`",
+        ),
+        ("driver.accelerator_percent = 50", "does nothing in neutral"),
+        ("driver.gear = 6", "highest is 5"),
+        ("driver.gear = 1", "beyond its 6500 rpm"),
+        ("vehicle.powertrain.gear_ratios = [1, 2]", "must fall"),
+    ] {
+        let error = Loaded::from_toml("test.toml", toml, &Overrides::default()).unwrap_err();
+        assert!(error.to_string().contains(phrase), "{error}");
+    }
+}
+
+#[test]
+fn closed_loop_distance_agrees_with_runge_kutta_over_twenty_seeds() {
+    let dry = load_one("abs/dry-100", &Overrides::default()).unwrap();
+    for model in ["model=planar", "model=full"] {
+        let total_m = |settings: &[&str]| -> f64 {
+            let mut scenario = dry.with(settings).unwrap().scenario;
+            let distances = (1..=20).map(|seed| {
+                scenario.seed = seed;
+                run_one(&Reference, &Run::new(scenario.clone()))
+                    .metric("stopping_distance_m")
+                    .unwrap()
+            });
+            distances.sum()
+        };
+        let reference_m = total_m(&[model, "integrator=runge-kutta", "step_ms=0.1"]);
+        assert_close(total_m(&[model]), reference_m, 0.5);
+    }
+}

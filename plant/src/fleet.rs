@@ -1,0 +1,323 @@
+//! Cars in one layout of lanes: turns their inputs into lanes, steps them, and reads them back.
+
+use crate::dynamics::{Drive, Dynamics, Forces, State};
+use crate::hydraulics::Commands;
+use crate::lanes::{Lanes, PerLane, Real, gather};
+use crate::powertrain::driveline::Controls;
+use crate::powertrain::gearbox::Gearbox;
+use crate::tipping::Tipping;
+use crate::{CIRCUIT_OF_WHEEL, Car, Input, Measurable, PowertrainTruth, Relief, RideTruth, Truth};
+
+/// Slip is reported against at least this road speed, so that it is defined at rest.
+const LEAST_SLIP_SPEED_MPS: f64 = 0.1;
+
+pub trait Cars: Send {
+    fn lanes(&self) -> usize;
+    fn load(&mut self, lane: usize, car: &Car);
+    fn advance(&mut self, inputs: &[Input], measured: &mut [Measurable]);
+    fn read(&self, truths: &mut [Truth]);
+}
+
+/// What is worked out car by car, one for each lane. A list is empty if the shape has no such part.
+struct Apart {
+    reliefs: Vec<Relief>,
+    gearboxes: Vec<Gearbox>,
+    tippings: Vec<Tipping>,
+}
+
+impl Apart {
+    fn new(car: &Car, cars: usize) -> Self {
+        let relief = || Relief::new(&car.road, car.vehicle.wheel_radius_m);
+        let reliefs = (0..cars).filter(|_| car.feels_relief()).map(|_| relief());
+        let gearboxes = (0..cars).filter_map(|_| car.gear.map(|lever| Gearbox::new(car, lever)));
+        Self {
+            reliefs: reliefs.collect(),
+            gearboxes: gearboxes.collect(),
+            tippings: vec![Tipping::new(car); cars],
+        }
+    }
+
+    fn take_lane(&mut self, mut from: Self, lane: usize) {
+        fn take<T>(to: &mut [T], from: &mut Vec<T>, lane: usize) {
+            if let Some(fresh) = from.pop() {
+                to[lane] = fresh;
+            }
+        }
+        take(&mut self.reliefs, &mut from.reliefs, lane);
+        take(&mut self.gearboxes, &mut from.gearboxes, lane);
+        take(&mut self.tippings, &mut from.tippings, lane);
+    }
+}
+
+pub struct Fleet<L: Lanes> {
+    dynamics: Dynamics<L>,
+    state: State<L>,
+    forces: Forces<L>,
+    apart: Apart,
+    has_one_wheel: bool,
+}
+
+impl<L: Lanes> Fleet<L> {
+    #[inline(never)]
+    pub fn new(lanes: L, car: &Car) -> Self {
+        let (dynamics, apart) = (Dynamics::new(lanes, car), Apart::new(car, L::CARS));
+        let ratio = apart.gearboxes.first().map_or(0.0, Gearbox::ratio);
+        let (state, forces) = dynamics.start(car, ratio);
+        Self {
+            dynamics,
+            state,
+            forces,
+            apart,
+            has_one_wheel: !car.model.has_yaw(),
+        }
+    }
+
+    /// Lets the gearboxes decide, if there are any.
+    #[inline(always)]
+    fn controls<'a>(&mut self, input: &impl Fn(usize) -> &'a Input) -> Option<Controls<L>> {
+        let (lanes, gearboxes) = (
+            self.dynamics.lanes,
+            self.apart.gearboxes.get_mut(..L::CARS)?,
+        );
+        for (car, gearbox) in gearboxes.iter_mut().enumerate() {
+            let rim_mps = L::wheels_of(&self.state.rim_mps, car);
+            gearbox.follow(input(car).gear, input(car).accelerator, rim_mps);
+        }
+        Some(Controls {
+            accelerator: gather!(lanes, |car| [input(car).accelerator; 4]),
+            request_nm: [
+                gather!(lanes, |car| input(car).torque_request.least_nm),
+                gather!(lanes, |car| input(car).torque_request.most_nm),
+            ],
+            ratio: gather!(lanes, |car| [gearboxes[car].ratio() as f32; 4]),
+            engagement: gather!(lanes, |car| [gearboxes[car].engagement() as f32; 4]),
+            shifting: gather!(lanes, |car| [u8::from(gearboxes[car].is_shifting()).into();
+                4]),
+        })
+    }
+
+    #[inline(always)]
+    fn drive<const PLAIN: bool>(&mut self, inputs: &[Input], step: usize) -> Drive<L> {
+        let (lanes, steps) = (self.dynamics.lanes, inputs.len() / L::CARS);
+        let input = |car: usize| &inputs[car * steps + step];
+        macro_rules! of_input {
+            (|$input:ident| $values:expr) => {
+                gather!(lanes, |car| {
+                    let $input = input(car);
+                    $values
+                })
+            };
+        }
+        let mut drive = Drive {
+            commands: Commands {
+                master_bar: of_input!(|input| by_wheel(input.master_bar)),
+                valves: L::join(
+                    of_input!(|input| input.valves.inlet),
+                    of_input!(|input| input.valves.outlet),
+                ),
+                circuit: L::join(
+                    of_input!(|input| by_wheel(input.valves.isolation)),
+                    of_input!(|input| by_wheel(input.valves.pump)),
+                ),
+            },
+            steer_rad: of_input!(|input| [input.steer_rad, input.steer_rad, 0.0, 0.0]),
+            drive_nm: of_input!(|input| input.drive_nm),
+            direct_brake_nm: of_input!(|input| input.direct_brake_nm),
+            pad_factor: of_input!(|input| input.pad_factor),
+            free: lanes.gather_body(
+                #[inline(always)]
+                |car| f64::from(u8::from(!input(car).hold_speed)),
+            ),
+            powertrain: if PLAIN { None } else { self.controls(&input) },
+        };
+        if self.has_one_wheel {
+            drive.keep_first_wheel(lanes);
+        }
+        drive
+    }
+
+    #[inline(always)]
+    fn measurable<const PLAIN: bool>(&self, car: usize) -> Measurable {
+        let wheel_speed_mps = L::wheels_of(&self.state.rim_mps, car);
+        if !PLAIN && let Some(riding) = &self.forces.riding {
+            let [felt_x, felt_y] = &riding.felt_mps2;
+            return Measurable {
+                wheel_speed_mps,
+                yaw_rate_radps: L::wheels_of(&riding.gyro_radps, car)[0],
+                felt_mps2: [L::wheels_of(felt_x, car)[0], L::wheels_of(felt_y, car)[0]],
+            };
+        }
+        let [felt_x, felt_y] = &self.forces.acceleration.felt_mps2;
+        Measurable {
+            wheel_speed_mps,
+            yaw_rate_radps: L::body_of(&self.state.motion.yaw_rate_radps, car) as f32,
+            felt_mps2: [
+                L::body_of(felt_x, car) as f32,
+                L::body_of(felt_y, car) as f32,
+            ],
+        }
+    }
+
+    fn take_steps<const PLAIN: bool>(&mut self, inputs: &[Input], measured: &mut [Measurable]) {
+        let steps = inputs.len() / L::CARS;
+        self.dynamics.lanes.vectorize(
+            #[inline(always)]
+            || {
+                for step in 0..steps {
+                    let drive = self.drive::<PLAIN>(inputs, step);
+                    self.dynamics.advance::<PLAIN>(
+                        &mut self.state,
+                        &mut self.forces,
+                        &drive,
+                        &mut self.apart.reliefs,
+                    );
+                    for car in 0..L::CARS {
+                        let now = self.measurable::<PLAIN>(car);
+                        self.apart.tippings[car].follow(now.felt_mps2[1]);
+                        measured[car * steps + step] = now;
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn truths(&self, truths: &mut [Truth]) {
+        let Self {
+            dynamics,
+            state,
+            forces,
+            ..
+        } = self;
+        let (motion, fluid) = (&state.motion, &state.fluid);
+        let road_mps = dynamics.road_speed_mps(state, forces);
+        let (lagged_x, lagged_y) = L::split(state.slip);
+        // Signed by the direction of travel, so that a locked wheel reads −1 in reverse too.
+        let slip = (state.rim_mps - road_mps)
+            / road_mps
+                .abs()
+                .floored(LEAST_SLIP_SPEED_MPS)
+                .copysign(road_mps);
+        let mu = forces.grip.force_scale * dynamics.road.measured_friction;
+        let ((fx_n, fy_n), (inlet, outlet)) = (L::split(forces.tyre_n), L::split(fluid.valves));
+        for (car, truth) in truths[..L::CARS].iter_mut().enumerate() {
+            let [first_circuit, second_circuit, ..] = L::wheels_of(&fluid.accumulator_cm3, car);
+            *truth = Truth {
+                x_m: L::body_of(&motion.x_m, car),
+                y_m: L::body_of(&motion.y_m, car),
+                yaw_rad: L::body_of(&motion.yaw_rad, car),
+                distance_m: L::body_of(&motion.distance_m, car),
+                vx_mps: L::body_of(&motion.vx_mps, car),
+                vy_mps: L::body_of(&motion.vy_mps, car),
+                yaw_rate_radps: L::body_of(&motion.yaw_rate_radps, car),
+                ax_mps2: L::body_of(&forces.acceleration.true_mps2[0], car),
+                ay_mps2: L::body_of(&forces.acceleration.true_mps2[1], car),
+                measurable: self.measurable::<false>(car),
+                slip: L::wheels_of(&slip, car),
+                lagged_slip: [L::wheels_of(&lagged_x, car), L::wheels_of(&lagged_y, car)],
+                pressure_bar: L::wheels_of(&fluid.pressure_bar, car),
+                fx_n: L::wheels_of(&fx_n, car),
+                fy_n: L::wheels_of(&fy_n, car),
+                fz_n: L::wheels_of(&forces.load_n, car),
+                mu: L::wheels_of(&mu, car),
+                inlet: L::wheels_of(&inlet, car),
+                outlet: L::wheels_of(&outlet, car),
+                accumulator_cm3: [first_circuit, second_circuit],
+                ride: RideTruth::default(),
+                powertrain: PowertrainTruth::default(),
+                rolled_over: self.apart.tippings[car].has_tipped,
+            };
+        }
+        self.add_ride(truths);
+        self.add_powertrain(truths);
+    }
+
+    #[inline(always)]
+    fn add_ride(&self, truths: &mut [Truth]) {
+        let (Some(springs), Some(ride), Some(riding)) = (
+            &self.dynamics.springs,
+            &self.state.ride,
+            &self.forces.riding,
+        ) else {
+            return;
+        };
+        let (tilt, tilting) = (L::split(ride.tilt_rad), L::split(ride.tilt_radps));
+        let lift_m = springs.gap_m(ride, riding.road_m).floored(0.0);
+        let upright = springs.upright(ride);
+        for (car, truth) in truths[..L::CARS].iter_mut().enumerate() {
+            truth.rolled_over = L::wheels_of(&upright, car)[0] == 0.0;
+            truth.ride = RideTruth {
+                roll_rad: L::wheels_of(&tilt.0, car)[0],
+                pitch_rad: L::wheels_of(&tilt.1, car)[0],
+                roll_rate_radps: L::wheels_of(&tilting.0, car)[0],
+                pitch_rate_radps: L::wheels_of(&tilting.1, car)[0],
+                z_m: L::wheels_of(&ride.heave_m, car)[0],
+                vz_mps: L::wheels_of(&ride.heave_mps, car)[0],
+                az_mps2: L::wheels_of(&riding.heave_mps2, car)[0],
+                wheel_z_m: L::wheels_of(&ride.hop_m, car),
+                wheel_vz_mps: L::wheels_of(&ride.hop_mps, car),
+                travel_m: L::wheels_of(&riding.travel_m, car),
+                road_z_m: L::wheels_of(&riding.road_m, car),
+                lift_m: L::wheels_of(&lift_m, car),
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn add_powertrain(&self, truths: &mut [Truth]) {
+        let (Some(driveline), Some(turning), Some(driving)) = (
+            &self.dynamics.driveline,
+            &self.state.turning,
+            &self.forces.driving,
+        ) else {
+            return;
+        };
+        let engine_radps = driveline.mean_radps(turning);
+        for (car, truth) in truths[..L::CARS].iter_mut().enumerate() {
+            let gearbox = &self.apart.gearboxes[car];
+            truth.powertrain = PowertrainTruth {
+                engine_radps: L::wheels_of(&engine_radps, car)[0],
+                accelerator: L::wheels_of(&driving.accelerator, car)[0],
+                gear: gearbox.gear,
+                shifting: gearbox.is_shifting(),
+                shaft_nm: L::wheels_of(&driving.shaft_nm, car),
+                engine_nm: L::wheels_of(&driving.engine_nm, car),
+                demand_nm: L::wheels_of(&driving.demand_nm, car),
+            };
+        }
+    }
+}
+
+#[inline(always)]
+fn by_wheel(by_circuit: [f32; 2]) -> [f32; 4] {
+    CIRCUIT_OF_WHEEL.map(|circuit| by_circuit[circuit])
+}
+
+impl<L: Lanes> Cars for Fleet<L> {
+    fn lanes(&self) -> usize {
+        L::CARS
+    }
+
+    fn load(&mut self, lane: usize, car: &Car) {
+        let fresh = Self::new(self.dynamics.lanes, car);
+        self.dynamics.take_lane(&fresh.dynamics, lane, L::CARS);
+        self.state.take_lane(&fresh.state, lane, L::CARS);
+        self.forces.take_lane(&fresh.forces, lane, L::CARS);
+        self.apart.take_lane(fresh.apart, lane);
+    }
+
+    fn advance(&mut self, inputs: &[Input], measured: &mut [Measurable]) {
+        if self.dynamics.is_plain() {
+            self.take_steps::<true>(inputs, measured);
+        } else {
+            self.take_steps::<false>(inputs, measured);
+        }
+    }
+
+    fn read(&self, truths: &mut [Truth]) {
+        self.dynamics.lanes.vectorize(
+            #[inline(always)]
+            || self.truths(truths),
+        );
+    }
+}

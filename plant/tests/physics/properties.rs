@@ -1,0 +1,235 @@
+//! What holds for any car, road and input, on every model.
+
+use brakebench_plant::tyre::{MagicFormula, SteadyTyre, Tyre};
+use brakebench_plant::{Car, Gear, Input, Model, Motor, Roughness, Surface, Truth};
+use proptest::prelude::*;
+
+use crate::rig::*;
+
+prop_compose! {
+    /// From a small car to a tall van, on any surface.
+    fn any_car()(
+        size in 0.6..2.2_f64, springs in 0.8..2.0, dampers in 0.5..1.5, front_m in 1.0..1.6, height_m in 0.4..1.1,
+        roll_share in 0.45..0.65, drive_share in 0.0..1.0, speed_mps in -10.0..45.0, road in 0..8usize, relaxation: bool,
+    ) -> Car {
+        let tyre = Tyre::MagicFormula(Box::new(MagicFormula::built_in(1450.0 * size)));
+        let mut car = Car { speed_mps, relaxation, tyre, ..lossless() };
+        car.road.surface = Surface::NAMED[road].1;
+        let vehicle = &mut car.vehicle;
+        (vehicle.cg_to_front_m, vehicle.cg_height_m) = (front_m, height_m);
+        (vehicle.front_roll_share, vehicle.front_drive_share) = (roll_share, drive_share);
+        let given = &mut vehicle.suspension;
+        for (value, factor) in [
+            (&mut vehicle.mass_kg, 1.0), (&mut vehicle.yaw_inertia_kgm2, 1.0),
+            (&mut given.roll_inertia_kgm2, 1.0), (&mut given.pitch_inertia_kgm2, 1.0),
+            (&mut given.spring_front_n_per_m, springs), (&mut given.spring_rear_n_per_m, springs),
+            (&mut given.damper_front_ns_per_m, dampers), (&mut given.damper_rear_ns_per_m, dampers),
+            (&mut given.anti_roll_nm_per_rad, 1.0), (&mut given.tyre_n_per_m, 1.0),
+        ] {
+            *value *= size * factor;
+        }
+        car
+    }
+}
+
+fn on_every_model(car: &Car) -> impl Iterator<Item = Car> {
+    Model::NAMED.into_iter().map(|(_, model)| Car {
+        model,
+        ..car.clone()
+    })
+}
+
+fn with_motor(mut car: Car, motor: Option<Motor>) -> Car {
+    car.gear = motor.map(|_| Gear::Automatic);
+    if let Some(motor) = motor.filter(|&motor| motor != Motor::Combustion) {
+        car.vehicle.powertrain = electric().vehicle.powertrain;
+        car.vehicle.powertrain.motor = motor;
+    }
+    car
+}
+
+fn any_motor() -> impl Strategy<Value = Option<Motor>> {
+    prop::sample::select(vec![
+        None,
+        Some(Motor::Combustion),
+        Some(Motor::Electric),
+        Some(Motor::ElectricPerWheel),
+    ])
+}
+
+/// Weaves, and brakes from 3 s.
+fn manoeuvre(angle_rad: f64, bar: f64, accelerator: f32) -> impl Fn(f64) -> Input {
+    move |time_s| Input {
+        steer_rad: (angle_rad * libm::sin(3.0 * time_s)) as f32,
+        gear: Gear::Automatic,
+        accelerator,
+        ..pedal(if time_s > 3.0 { bar } else { 0.0 })
+    }
+}
+
+fn half(factor: f64, value: impl Into<f64>) -> f64 {
+    let value = value.into();
+    0.5 * factor * value * value
+}
+
+/// Motion, height, springs and shafts. The forces of `next` are those at the state `now`.
+fn mechanical_j(car: &Car, now: &Truth, next: &Truth) -> f64 {
+    let (vehicle, given, ride) = (&car.vehicle, &car.vehicle.suspension, &now.ride);
+    let rims = now.measurable.wheel_speed_mps.into_iter();
+    let mut energy_j = half(vehicle.mass_kg, now.vx_mps)
+        + half(vehicle.mass_kg, now.vy_mps)
+        + half(vehicle.yaw_inertia_kgm2, now.yaw_rate_radps)
+        + rims.map(|rim| half(1.2 / (0.31 * 0.31), rim)).sum::<f64>()
+        + half(given.roll_inertia_kgm2, ride.roll_rate_radps)
+        + half(given.pitch_inertia_kgm2, ride.pitch_rate_radps)
+        + half(vehicle.powertrain.inertia_kgm2, now.powertrain.engine_radps)
+        + half(
+            1.0 / vehicle.powertrain.shaft_nm_per_rad,
+            now.powertrain.shaft_nm.iter().sum::<f32>(),
+        );
+    if car.model == Model::BicycleRoll {
+        energy_j += half(
+            vehicle.roll_stiffness_nm_per_rad().iter().sum(),
+            ride.roll_rad,
+        ) + vehicle.mass_kg
+            * 9.81
+            * vehicle.cg_height_m
+            * (libm::cos(ride.roll_rad.into()) - 1.0);
+    }
+    if !car.model.has_heave() {
+        return energy_j;
+    }
+    let bars = vehicle.anti_roll_bars_nm_per_rad();
+    for wheel in 0..4 {
+        let (axle, static_n) = match car.model.has_yaw() {
+            true => (wheel / 2, vehicle.static_wheel_load_n()[wheel / 2]),
+            false => (0, vehicle.mass_kg * 9.81 / 4.0),
+        };
+        let wheel_kg = match car.model {
+            Model::TenDof => 0.0,
+            _ => [given.unsprung_front_kg, given.unsprung_rear_kg][axle],
+        };
+        let body_kg = vehicle.mass_kg / 4.0 - wheel_kg;
+        let [travel_m, other_m] =
+            [wheel, wheel ^ 1].map(|wheel| f64::from(next.ride.travel_m[wheel]));
+        let pressed_m = static_n / given.tyre_n_per_m
+            + f64::from(next.ride.road_z_m[wheel] - ride.wheel_z_m[wheel]);
+        let past_stop_m = travel_m - travel_m.clamp(-given.rebound_travel_m, given.bump_travel_m);
+        energy_j += half(body_kg, ride.vz_mps)
+            + half(wheel_kg, ride.wheel_vz_mps[wheel])
+            + 9.81 * (body_kg * f64::from(ride.z_m) + wheel_kg * f64::from(ride.wheel_z_m[wheel]))
+            + (static_n - 9.81 * wheel_kg) * travel_m
+            + half(
+                [given.spring_front_n_per_m, given.spring_rear_n_per_m][axle],
+                travel_m,
+            )
+            + half(bars[axle] / 2.0, (travel_m - other_m) / 1.55)
+            + half(given.stop_n_per_m, past_stop_m)
+            + half(given.tyre_n_per_m, pressed_m.max(0.0));
+    }
+    energy_j
+}
+
+/// Heights move a step apart from speeds, so one step's work on the tyres is in neither.
+fn in_transit_j(car: &Car, now: &Truth, next: &Truth) -> f64 {
+    let of_wheel = |wheel: usize| {
+        let road_m = f64::from(next.ride.road_z_m[wheel] - now.ride.road_z_m[wheel]);
+        let wheel_m = f64::from(now.ride.wheel_vz_mps[wheel]) * car.step_s;
+        f64::from(next.fz_n[wheel]) * (road_m.abs() + wheel_m.abs())
+    };
+    (0..4).map(of_wheel).sum()
+}
+
+/// The work that deflected the carcasses: relaxation length times the integral of force over slip.
+fn carcass_j(tyre: &SteadyTyre, now: &Truth) -> f64 {
+    const PARTS: u32 = 12;
+    let mut energy_j = 0.0;
+    for wheel in 0..4 {
+        let load_n = f64::from(now.fz_n[wheel]);
+        let [x, y] = now.lagged_slip.map(|slip| f64::from(slip[wheel]));
+        let [x_m, y_m] = tyre.relaxation_m(load_n);
+        for share in (0..PARTS).map(|part| (f64::from(part) + 0.5) / f64::from(PARTS)) {
+            let [x_n, y_n] = tyre.force_n(load_n, share * x, libm::atan(share * y));
+            energy_j += (x_n * x * x_m - y_n * y * y_m) / f64::from(PARTS);
+        }
+    }
+    energy_j
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn every_state_stays_finite(
+        car in any_car(), motor in any_motor(), class in 0..8usize, seed: u64, grade in -30.0..30.0,
+        angle_rad in -0.7..0.7, bar in 0.0..250.0, accelerator in 0.0..1.0_f32, long_step: bool,
+    ) {
+        let mut car = with_motor(car, motor);
+        car.road.roughness = Some(Roughness { density_m3: Roughness::CLASSES[class].1, seed });
+        car.road.bumps = vec![bump([8.0, 9.0], 0.15), bump([15.0, 16.0], -0.15)];
+        (car.road.grade_percent, car.step_s) = (grade, if long_step { 4e-3 } else { 1e-3 });
+        for car in on_every_model(&car).filter(|car| !long_step || car.check_suspension().is_ok()) {
+            let truth = end(&car, 8.0, manoeuvre(angle_rad, bar, accelerator));
+            let text = format!("{truth:?}");
+            prop_assert!(!text.contains("NaN") && !text.contains("inf"), "{:?}: {text}", car.model);
+            prop_assert!(truth.vx_mps.abs() < 100.0 && truth.yaw_rate_radps.abs() < 20.0, "{:?}: {text}", car.model);
+        }
+    }
+
+    #[test]
+    fn without_drive_or_grade_energy_never_rises(
+        car in any_car(), regenerates: bool, class in 0..5usize, seed: u64, angle_rad in -0.5..0.5, bar in 0.0..180.0,
+    ) {
+        let mut car = with_motor(car, regenerates.then_some(Motor::Electric));
+        car.road.roughness = class.checked_sub(1).map(|class| Roughness { density_m3: Roughness::CLASSES[class].1, seed });
+        let tyre = SteadyTyre::new(&car.tyre, &car.vehicle, 0, 0.0).on(&car.road.surface);
+        for car in on_every_model(&car) {
+            let truths = drive(&car, 6.0, manoeuvre(angle_rad, bar, 0.0));
+            let mut least_j = f64::INFINITY;
+            for (step, pair) in truths.windows(2).enumerate().step_by(20) {
+                if pair[1].rolled_over {
+                    break;
+                }
+                // The carcasses' energy changes with their load, so it counts only as a reserve.
+                let energy_j = mechanical_j(&car, &pair[0], &pair[1]);
+                let slack_j = in_transit_j(&car, &pair[0], &pair[1]);
+                prop_assert!(energy_j <= least_j + slack_j + 1.0, "{:?} gains {} J by step {step}", car.model, energy_j - least_j);
+                least_j = least_j.min(energy_j + slack_j + carcass_j(&tyre, &pair[0]));
+            }
+        }
+    }
+
+    #[test]
+    fn mirrored_inputs_mirror_the_run(
+        car in any_car(), motor in any_motor(), angle_rad in 0.0..0.4_f64, bar in 0.0..180.0, accelerator in 0.0..1.0_f32,
+    ) {
+        for car in on_every_model(&with_motor(car, motor)).filter(|car| car.model.has_yaw()) {
+            let [left, right] = [1.0, -1.0].map(|side: f64| {
+                let mut car = car.clone();
+                let y_m = [side.min(0.0) * 50.0 + side * 0.1, side.max(0.0) * 50.0 + side * 0.1];
+                car.road.bumps = vec![brakebench_plant::Bump { y_m, ..bump([4.0, 5.0], 0.05) }];
+                end(&car, 4.0, manoeuvre(side * angle_rad, bar, accelerator))
+            });
+            prop_assert_eq!(
+                (left.x_m, left.y_m, left.yaw_rad, left.ride.roll_rad, left.ride.pitch_rad),
+                (right.x_m, -right.y_m, -right.yaw_rad, -right.ride.roll_rad, right.ride.pitch_rad),
+                "{:?}", car.model
+            );
+        }
+    }
+
+    #[test]
+    fn a_braked_car_stays_put_on_a_grade(
+        car in any_car(), motor in any_motor(), grade in -20.0..20.0, yaw_rad in -3.0..3.0, seed: u64,
+    ) {
+        let mut car = Car { speed_mps: 0.0, yaw_rad, ..with_motor(car, motor) };
+        (car.road.surface, car.road.grade_percent) = (Surface::AS_MEASURED, grade);
+        car.road.roughness = Some(Roughness { density_m3: 64e-6, seed });
+        for car in on_every_model(&car) {
+            let truths = drive(&car, 25.0, |_| Input { gear: Gear::Automatic, ..pedal(150.0) });
+            let (settled, last) = (&truths[15_000], &truths[25_000]);
+            let moved_m = libm::hypot(last.x_m - settled.x_m, last.y_m - settled.y_m);
+            prop_assert!(moved_m < 1e-4 && last.measurable.wheel_speed_mps == [0.0; 4], "{:?} moves {moved_m} m", car.model);
+        }
+    }
+}

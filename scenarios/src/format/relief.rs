@@ -1,0 +1,116 @@
+//! The keys of `[road]` that make it uneven, and `[[road.bump]]`.
+
+use brakebench_plant::{Bump, Roughness};
+
+use super::keys::{Field, Key, Keys};
+use crate::{Error, input::tree::Node};
+
+/// Every wheel is tested against every bump at every step.
+const MAX_BUMPS: usize = 256;
+/// Steeper than this, a hump is a kerb, which a tyre that touches at one point cannot climb.
+const STEEPEST_HUMP: f64 = 1.0;
+
+table! {
+    /// How uneven a road is.
+    pub struct ReliefSpec {
+        /// ISO 8608's `Gd(n0)`, in place of a class.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        roughness_m3: Option<f64> = None, 0.0..=1.0;
+        /// The `[[road.bump]]` tables.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        bump: Vec<BumpSpec> = Vec::new();
+    }
+    also {
+        /// A class of ISO 8608.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        roughness: Option<&'static str> = None;
+        /// Decides the heights, in place of the scenario's seed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        roughness_seed: Option<u64> = None;
+    }
+}
+
+table! {
+    /// A hump or a pothole, in world coordinates.
+    pub struct BumpSpec {
+        /// From and to along x.
+        x_m: Option<[f64; 2]> = None;
+        /// From and to along y; unbounded if absent.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        y_m: Option<[f64; 2]> = None;
+        /// Negative for a pothole.
+        height_m: f64 = 0.0, -0.5..=0.5;
+    }
+    also {
+        /// Unique on its road.
+        name: String = String::new();
+    }
+}
+
+impl ReliefSpec {
+    pub(crate) fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        let classes = [&[("none", 0.0)], Roughness::CLASSES.as_slice()].concat();
+        self.roughness = keys.choice("roughness", &classes)?.map(|(name, _)| name);
+        let mut seed = 0;
+        keys.read("roughness_seed", &mut seed, &(0..=i64::MAX as u64))?;
+        self.roughness_seed = keys.table.has("roughness_seed").then_some(seed);
+        self.read_keys(keys)?;
+        keys.either(&["roughness"], &["roughness_m3"])
+    }
+
+    /// The random part, if there is one, under the scenario's `seed`.
+    pub(crate) fn roughness(&self, seed: u64) -> Option<Roughness> {
+        let mut classes = Roughness::CLASSES.into_iter();
+        let class = classes.find(|(name, _)| Some(*name) == self.roughness);
+        let density_m3 = self.roughness_m3.or(class.map(|(_, mean_m3)| mean_m3))?;
+        let seed = self.roughness_seed.unwrap_or(seed);
+        (density_m3 > 0.0).then_some(Roughness { density_m3, seed })
+    }
+
+    pub(crate) fn bumps(&self) -> Vec<Bump> {
+        let bumps = self.bump.iter().filter_map(|bump| {
+            Some(Bump {
+                x_m: bump.x_m?,
+                y_m: bump.y_m.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]),
+                height_m: bump.height_m,
+            })
+        });
+        bumps.collect()
+    }
+}
+
+impl Field for Vec<BumpSpec> {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        for (name, entry) in &Keys::of(node, key)?.table.0 {
+            if self.len() == MAX_BUMPS {
+                let cause = format!("a road may have at most {MAX_BUMPS} bumps");
+                return Err(entry.origin.error(cause));
+            }
+            let mut keys = Keys::of(entry, key.child(name))?;
+            let mut bump = BumpSpec {
+                name: name.clone(),
+                ..BumpSpec::default()
+            };
+            bump.read_keys(&mut keys)?;
+            keys.finish()?;
+            let Some([from, to]) = bump.x_m.filter(|_| keys.table.has("height_m")) else {
+                return Err(
+                    keys.error(&[], format!("the bump `{name}` needs `x_m` and `height_m`"))
+                );
+            };
+            let shortest_m = std::f64::consts::PI * bump.height_m / STEEPEST_HUMP;
+            if to - from < shortest_m {
+                let cause = format!(
+                    "the bump `{name}` is too steep for a tyre that touches at one point; \
+                     at this height it must be {:.2} m long or more",
+                    (shortest_m * 100.0).ceil() / 100.0
+                );
+                return Err(keys.error(&["x_m", "height_m"], cause));
+            }
+            self.push(bump);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! Refuses a scenario that needs states which its model lacks.
+
+use brakebench_plant::{Model, WHEELS};
+
+use super::keys::Keys;
+use crate::{Error, Scenario};
+
+/// `keys` is the whole scenario.
+pub(crate) fn check_states(scenario: &Scenario, keys: &Keys<'_>) -> Result<(), Error> {
+    let (driver, relief) = (&scenario.driver, &scenario.road.relief);
+    let require = |is_used: bool, key: &str, has: fn(Model) -> bool, lack: &str| {
+        if !is_used || has(scenario.model) {
+            return Ok(());
+        }
+        let names = |is_meant: &dyn Fn(Model) -> bool| {
+            let meant = Model::NAMED
+                .into_iter()
+                .filter(|(_, model)| is_meant(*model));
+            let names: Vec<_> = meant.map(|(name, _)| format!("`{name}`")).collect();
+            names.join(", ")
+        };
+        let cause = format!(
+            "the model {} {lack}; `{key}` needs one of {}",
+            names(&|model| model == scenario.model),
+            names(&has)
+        );
+        Err(keys.error(&[key, "model"], cause))
+    };
+
+    for (is_used, key) in [
+        (
+            !driver.steering_wheel_deg.is_zero(),
+            "driver.steering_wheel_deg",
+        ),
+        (driver.correct_steering, "driver.correct_steering"),
+    ] {
+        require(is_used, key, Model::has_yaw, "cannot steer")?;
+    }
+    for (kind, torques) in [("brake", driver.brake_nm()), ("drive", driver.drive_nm())] {
+        for (wheel, torque) in WHEELS.into_iter().zip(torques).skip(1) {
+            if !torque.is_zero() {
+                let key = format!("driver.{kind}_{wheel}_nm");
+                require(true, &key, Model::has_yaw, "has only the wheel `fl`")?;
+            }
+        }
+    }
+    let roughness = match relief.roughness_m3 {
+        Some(_) => "road.roughness_m3",
+        None => "road.roughness",
+    };
+    for (is_used, key) in [
+        (relief.roughness(0).is_some(), roughness),
+        (!relief.bump.is_empty(), "road.bump"),
+    ] {
+        require(is_used, key, Model::has_heave, "has no vertical motion")?;
+    }
+    Ok(())
+}
