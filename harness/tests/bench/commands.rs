@@ -77,8 +77,8 @@ impl Software for Stuck {
 }
 
 impl Controller for Stuck {
-    fn step(&mut self, _: &Sensed) -> Command {
-        self.0
+    fn step(&mut self, _: &Sensed) -> Result<Command, brakebench::ecu::Failure> {
+        Ok(self.0)
     }
 }
 
