@@ -5,37 +5,25 @@ mod peak;
 mod probe;
 mod slip;
 mod split;
+mod target;
 
 use crate::calibration::Calibration;
 use crate::esc::Correction;
-use crate::estimate::{Motion, Released, Wheel};
+use crate::estimate::{Motion, Regime, Wheel};
 use crate::hydraulics::{Hydraulics, Request};
-use crate::layout::{FL, FR, axle, each_wheel, is_front, towards};
+use crate::layout::{axle, each_wheel};
 use crate::tuning::Tuning;
-use crate::units::{Acceleration, Pressure, Ratio, Speed, YawRate, ticks};
+use crate::units::{Pressure, ticks};
 
 use peak::{Dither, PeakSearch};
 use probe::Probe;
 use split::YawMomentLimit;
+use target::Targets;
 
 /// A wheel is handed back once it has taken all that was asked of it for this long.
 const HAND_BACK_TICKS: i32 = ticks(150);
 /// The model's pressure only creeps up the last of the way.
 const NEARLY: Pressure = Pressure::lit("3");
-/// Brake-force distribution waits for this deceleration, which ordinary driving stays under.
-const EBD_DECELERATION: Acceleration = Acceleration::lit("5");
-/// Lateral over longitudinal acceleration at which slip comes down to keep side force.
-const GENTLE_TURN: Ratio = Ratio::lit("0.12");
-const FIRM_TURN: Ratio = Ratio::lit("0.3");
-/// Added to the deceleration in that ratio, to stand clear of the lateral sensor's errors.
-const LEAST_GRIP: Acceleration = Acceleration::lit("1.5");
-/// The most slip in a firm turn, front and rear: the rear must keep the greater reserve.
-const TURN_SLIP: [Ratio; 2] = [Ratio::lit("0.17"), Ratio::lit("0.08")];
-/// The oversteer at which the wheels that feed it or could resist it are down to their least slip.
-const FULL_RELIEF: YawRate = YawRate::lit("10");
-const LEAST_SLIP_SHARE: Ratio = Ratio::lit("0.15");
-/// Slip added to the outer front wheel by then. It spoils the side force that turns the car.
-const SPOILING_SLIP: Ratio = Ratio::lit("0.4");
 
 #[derive(Clone, Debug)]
 pub struct Abs {
@@ -60,16 +48,16 @@ impl Abs {
         }
     }
 
-    /// Whether any wheel gets less than the driver asks.
+    /// Whether any wheel is kept from the driver's pressure.
     pub fn is_active(&self) -> bool {
         self.anti_lock
     }
 
-    pub fn released(&self) -> Released {
+    pub fn regime(&self) -> Regime {
         match self.probe.release() {
             Some(released) => released,
-            None if self.engaged == [0; 4] => Released::Passive,
-            None => Released::None,
+            None if self.engaged == [0; 4] => Regime::Passive,
+            None => Regime::Slipping,
         }
     }
 
@@ -103,9 +91,7 @@ impl Abs {
         let ceilings =
             self.split
                 .update(calibration, motion, wheels, &slips, engaged, esc.oversteer);
-        let turning = (motion.lateral_acceleration.abs()
-            / (motion.acceleration.abs() + LEAST_GRIP))
-            .ramp(GENTLE_TURN, FIRM_TURN);
+        let targets = Targets::new(calibration, motion, wheels, esc, engaged);
 
         let requests = each_wheel(|index| {
             let wheel = &wheels[index];
@@ -115,27 +101,7 @@ impl Abs {
             }
             let peak = slips[index];
             let dithered = peak + peak * self.dither.swing(tuning, index);
-            let mut slip = dithered;
-            slip -= (slip - TURN_SLIP[axle(index)]).max(Ratio::ZERO) * turning;
-            if calibration.esc {
-                slip = slip * relief(index, esc.oversteer);
-                if is_front(index) && esc.pumped[index] {
-                    slip += SPOILING_SLIP
-                        * towards(index, -esc.oversteer).ramp(YawRate::ZERO, FULL_RELIEF);
-                }
-            }
-            let mut slip_speed = wheel.ground * slip;
-            if !is_front(index)
-                && !engaged[FL]
-                && !engaged[FR]
-                && motion.acceleration < -EBD_DECELERATION
-            {
-                let front = wheels[FL]
-                    .slip_speed
-                    .max(wheels[FR].slip_speed)
-                    .max(Speed::ZERO);
-                slip_speed = slip_speed.min(front + wheel.ground * tuning.ebd_rear_extra_slip());
-            }
+            let (slip_speed, at_peak) = targets.slip_speed(index, dithered);
 
             let gains = &car.axles[axle(index)];
             let demand = motion.master + esc.extra[index];
@@ -156,10 +122,7 @@ impl Abs {
                 ceilings[index]
             };
 
-            let searching = engaged[index]
-                && anti_lock
-                && allowed < ceiling.min(demand)
-                && slip >= dithered - dithered / 16;
+            let searching = engaged[index] && anti_lock && allowed < ceiling.min(demand) && at_peak;
             self.peaks[index].update(tuning, &self.dither, motion, wheel, searching);
 
             let limit = allowed.min(ceiling);
@@ -169,31 +132,16 @@ impl Abs {
             } else {
                 (self.engaged[index] - 1).max(0)
             };
-            if self.engaged[index] > 0 {
+            if self.engaged[index] > 0 || esc.pumped[index] {
                 Request::Hold(limit.min(demand))
-            } else if esc.pumped[index] {
-                Request::Hold(demand)
             } else {
                 Request::Driver
             }
         });
-        peak::share(&mut self.peaks, wheels);
+        if self.dither.is_ending() {
+            peak::share(&mut self.peaks, wheels);
+        }
         self.anti_lock = anti_lock && self.engaged != [0; 4];
         requests
     }
-}
-
-/// The share of its slip that a wheel keeps in oversteer. The inner wheels' braking feeds the
-/// rotation, and the outer rear wheel's costs the side force that would stop it.
-fn relief(wheel: usize, oversteer: YawRate) -> Ratio {
-    let feeding = towards(wheel, oversteer);
-    let error = if is_front(wheel) {
-        feeding
-    } else {
-        feeding.max(-feeding / 2)
-    };
-    if error <= YawRate::ZERO {
-        return Ratio::ONE;
-    }
-    (Ratio::ONE - error / FULL_RELIEF).max(LEAST_SLIP_SHARE)
 }

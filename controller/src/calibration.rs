@@ -36,6 +36,7 @@ impl Parameter {
     }
 
     /// Compares after quantising, so that whatever `get` returns, `set` accepts.
+    #[inline(never)]
     pub(crate) fn check(&'static self, value: Wide) -> Result<(), CalibrationError> {
         let allowed = round(self.min)..=round(self.max);
         if allowed.contains(&round(value)) {
@@ -54,6 +55,7 @@ fn round(value: Wide) -> Wide {
 }
 
 /// The nearest [`Fix`].
+#[inline(never)]
 pub(crate) fn quantise(value: Wide) -> Fix {
     Fix::saturating_from_num(round(value))
 }

@@ -59,6 +59,13 @@ pub struct Car {
     pub per_rear_track: Gain<YawRate, Speed>,
 }
 
+// Out of line, these 128-bit operations take 6 kB less flash.
+#[inline(never)]
+fn times(a: Wide, b: Wide) -> Wide {
+    a.saturating_mul(b)
+}
+
+#[inline(never)]
 fn over(dividend: Wide, divisor: Wide) -> Wide {
     dividend.checked_div(divisor).unwrap_or_else(Wide::zero)
 }
@@ -76,30 +83,21 @@ impl Axle {
         roll_share: Wide,
     ) -> Result<Self, CalibrationError> {
         let radius_m = plate.wheel_radius_m;
-        let response = over(
-            brake_nm_per_bar.saturating_mul(radius_m),
-            plate.wheel_inertia_kgm2,
-        );
-        let effort = over(plate.mass_kg.saturating_mul(radius_m), brake_nm_per_bar);
-        let yaw_length_m = over(
-            plate.yaw_inertia_kgm2,
-            plate.mass_kg.saturating_mul(track_m),
-        );
+        let response = over(times(brake_nm_per_bar, radius_m), plate.wheel_inertia_kgm2);
+        let effort = over(times(plate.mass_kg, radius_m), brake_nm_per_bar);
+        let yaw_length_m = over(plate.yaw_inertia_kgm2, times(plate.mass_kg, track_m));
         WHEEL_RESPONSE.check(response)?;
         BRAKE_EFFORT.check(effort)?;
         YAW_EFFORT.check(yaw_length_m)?;
-        let per_degree = |length_m: Wide| length_m.saturating_mul(RADIANS_PER_DEGREE);
+        let per_degree = |length_m: Wide| times(length_m, RADIANS_PER_DEGREE);
         Ok(Self {
             rim_response: unit(response),
             rim_effort: unit(over(Wide::ONE, response)),
             car_effort: unit(effort),
-            yaw_effort: unit(per_degree(yaw_length_m * 2).saturating_mul(effort)),
+            yaw_effort: unit(times(per_degree(yaw_length_m * 2), effort)),
             half_track: unit(per_degree(track_m / 2)),
             lever: unit(per_degree(ahead_m)),
-            load_shift: unit(over(
-                roll_share.saturating_mul(plate.cg_height_m * 2),
-                track_m,
-            )),
+            load_shift: unit(over(times(roll_share, plate.cg_height_m * 2), track_m)),
         })
     }
 }
@@ -121,7 +119,7 @@ impl Car {
             -plate.cg_to_rear_m,
             Wide::ONE - plate.front_roll_share,
         )?;
-        let rear_arc_m = plate.track_rear_m.saturating_mul(RADIANS_PER_DEGREE);
+        let rear_arc_m = times(plate.track_rear_m, RADIANS_PER_DEGREE);
         Ok(Self {
             axles: [front, rear],
             steering: unit(over(Wide::ONE, plate.steering_ratio)),

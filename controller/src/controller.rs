@@ -56,7 +56,7 @@ impl Controller {
             calibration,
             inputs,
             &self.hydraulics,
-            self.abs.released(),
+            self.abs.regime(),
             self.esc.is_following(),
         );
         let Estimator { motion, wheels, .. } = &self.estimator;

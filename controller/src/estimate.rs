@@ -18,7 +18,7 @@ pub use direction::Direction;
 use direction::DirectionFinder;
 use offsets::Offsets;
 use sideslip::{Adhesion, Sideslip};
-pub use speed::Released;
+pub use speed::Regime;
 use speed::SpeedEstimator;
 pub use wheel::Wheel;
 
@@ -69,7 +69,7 @@ impl Motion {
 pub struct Estimator {
     pub motion: Motion,
     pub wheels: [Wheel; 4],
-    /// Inputs cut to their range and results at the limit of Q16.16, since power-on.
+    /// Inputs cut to their range and estimates found at the limit of Q16.16, since power-on.
     pub saturations: u16,
     offsets: Offsets,
     direction: DirectionFinder,
@@ -83,7 +83,7 @@ impl Estimator {
         calibration: &Calibration,
         inputs: &Inputs,
         hydraulics: &Hydraulics,
-        released: Released,
+        regime: Regime,
         following: bool,
     ) {
         let Calibration { car, tuning, .. } = calibration;
@@ -117,7 +117,7 @@ impl Estimator {
         }
         motion.lateral_acceleration.approach(ay, SMOOTHING);
 
-        let passive = released == Released::Passive;
+        let passive = regime == Regime::Passive;
         motion.direction = self.direction.update(motion, ax, passive);
         self.speed
             .predict(tuning, motion, &self.wheels, ax, passive);
@@ -146,14 +146,13 @@ impl Estimator {
         for (wheel, ground) in self.wheels.iter_mut().zip(ground) {
             wheel.compare(ground.max(Speed::ZERO));
         }
-        self.speed
-            .correct(motion, &self.wheels, hydraulics, released);
+        self.speed.correct(motion, &self.wheels, hydraulics, regime);
 
         let railed = self.wheels.iter().map(|wheel| {
             u16::from(is_saturated(wheel.force)) + u16::from(is_saturated(wheel.acceleration))
         });
-        self.saturations = self
-            .saturations
-            .saturating_add(clipped + railed.sum::<u16>());
+        self.saturations = self.saturations.saturating_add(
+            clipped + railed.sum::<u16>() + u16::from(is_saturated(motion.slide_rate)),
+        );
     }
 }

@@ -3,10 +3,10 @@
 //! One flow law serves both ways. It turns a wanted pressure into valve openings, and those
 //! openings into the pressure that will result.
 
-use heapless::HistoryBuf;
+use heapless::Deque;
 
 use crate::io::Outputs;
-use crate::layout::{CIRCUITS, each_wheel};
+use crate::layout::{each_wheel, wheels_of};
 use crate::tuning::Tuning;
 use crate::units::{Gain, Pressure, Ratio, TICKS_PER_S, ticks};
 
@@ -20,7 +20,7 @@ const DEADBAND: Pressure = Pressure::lit("0.1");
 /// The pump runs on after the last release, since the model may have missed some fluid.
 const PUMP_OVERRUN_TICKS: i32 = ticks(200);
 /// Holds the longest dead time that can be calibrated.
-const HISTORY_TICKS: usize = 8;
+const MAX_IN_TRANSIT: usize = 8;
 const TICK_MS: Ratio = Ratio::lit("5");
 
 /// What a wheel's valves are asked for.
@@ -38,7 +38,8 @@ pub struct Hydraulics {
     pub committed: [Pressure; 4],
     /// Wheel pressures as the brake torques now feel them.
     pub acting: [Pressure; 4],
-    history: HistoryBuf<[Pressure; 4], HISTORY_TICKS>,
+    /// `committed` of the ticks whose commands are still on their way.
+    in_transit: Deque<[Pressure; 4], MAX_IN_TRANSIT>,
     /// Fluid in each accumulator, as the front caliper pressure it would make.
     stored: [Pressure; 2],
     pump_ticks: i32,
@@ -56,7 +57,7 @@ impl Hydraulics {
         Self {
             committed: [Pressure::ZERO; 4],
             acting: [Pressure::ZERO; 4],
-            history: HistoryBuf::new_with([Pressure::ZERO; 4]),
+            in_transit: Deque::new(),
             stored: [Pressure::ZERO; 2],
             pump_ticks: 0,
             delay_ticks: delay.0.saturating_to_num(),
@@ -83,7 +84,8 @@ impl Hydraulics {
         let inlet_flow = tuning.inlet_barps() / TICKS_PER_S;
         let outlet_flow = tuning.outlet_barps() / TICKS_PER_S;
         let pump_flow = tuning.pump_front_barps() / TICKS_PER_S;
-        for (circuit, wheels) in CIRCUITS.into_iter().enumerate() {
+        for circuit in 0..2 {
+            let wheels = wheels_of(circuit);
             let isolated = pumped[wheels[0]] || pumped[wheels[1]];
             let supply = if isolated {
                 PUMP_MAX.max(master)
@@ -96,6 +98,8 @@ impl Hydraulics {
                 (wheels[0], Ratio::ONE, Ratio::ONE),
                 (wheels[1], tuning.caliper_rear_share(), self.rear_per_front),
             ] {
+                // The remainder lets the compiler drop the bounds checks, and with them the panic.
+                let wheel = wheel % 4;
                 let pressure = &mut self.committed[wheel];
                 let target = match requests[wheel] {
                     Request::Hold(target) => target,
@@ -137,10 +141,11 @@ impl Hydraulics {
     }
 
     fn follow_commands(&mut self) {
-        self.history.write(self.committed);
-        let newest = self.history.recent_index().unwrap_or(0);
-        let index = (newest + HISTORY_TICKS - self.delay_ticks % HISTORY_TICKS) % HISTORY_TICKS;
-        let arrived = self.history.get(index).unwrap_or(&self.committed);
+        let full = self.in_transit.push_back(self.committed).is_err();
+        if self.in_transit.len() <= self.delay_ticks && !full {
+            return;
+        }
+        let arrived = self.in_transit.pop_front().unwrap_or(self.committed);
         self.acting = each_wheel(|wheel| {
             self.acting[wheel] + (arrived[wheel] - self.acting[wheel]) * self.lag_share
         });
@@ -155,5 +160,70 @@ fn meter(wanted: Pressure, head: Pressure, flow: Pressure) -> (Ratio, Pressure) 
         (wanted / full, wanted.min(head))
     } else {
         (Ratio::ONE, full.min(head).max(Pressure::ZERO))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MASTER: Pressure = Pressure::lit("100");
+
+    fn run(model: &mut Hydraulics, request: Request, pumped: bool, count: i32) -> Outputs {
+        let master = if pumped { Pressure::ZERO } else { MASTER };
+        let requests = [request, Request::Driver, Request::Driver, Request::Driver];
+        let mut step = || {
+            model.command(
+                &Tuning::DEFAULT,
+                master,
+                requests,
+                [pumped, false, false, false],
+            )
+        };
+        (0..count).fold(Outputs::PASSIVE, |_, _| step())
+    }
+
+    fn bar(model: &Hydraulics) -> f64 {
+        model.committed[0].0.to_num()
+    }
+
+    #[test]
+    fn an_open_inlet_follows_the_orifice_law() {
+        let mut model = Hydraulics::new(&Tuning::DEFAULT);
+        assert_eq!(
+            run(&mut model, Request::Driver, false, ticks(100)),
+            Outputs::PASSIVE
+        );
+        // The root of the difference falls by half the flow constant each second.
+        let root = 10.0 - 40.0 * 0.1;
+        assert!((bar(&model) - (100.0 - root * root)).abs() < 1.0);
+    }
+
+    #[test]
+    fn a_request_is_met_and_then_the_valves_rest() {
+        let mut model = Hydraulics::new(&Tuning::DEFAULT);
+        run(&mut model, Request::Driver, false, ticks(500));
+        let outputs = run(
+            &mut model,
+            Request::Hold(Pressure::lit("40")),
+            false,
+            ticks(150),
+        );
+        assert!((bar(&model) - 40.0).abs() < 0.11);
+        assert_eq!(
+            (outputs.inlet[0], outputs.outlet[0]),
+            (Ratio::ZERO, Ratio::ZERO)
+        );
+        assert!(outputs.pump_on);
+    }
+
+    #[test]
+    fn the_pump_feeds_one_wheel_of_one_circuit() {
+        let mut model = Hydraulics::new(&Tuning::DEFAULT);
+        let outputs = run(&mut model, Request::Hold(MASTER), true, ticks(100));
+        // 8 cm³/s into 0.025 cm³/bar.
+        assert!((bar(&model) - 32.0).abs() < 0.1);
+        assert_eq!(outputs.isolation_shut, [true, false]);
+        assert_eq!(outputs.inlet[1..], [Ratio::ONE, Ratio::ONE, Ratio::ZERO]);
     }
 }

@@ -5,8 +5,10 @@ pub const FR: usize = 1;
 pub const RL: usize = 2;
 pub const RR: usize = 3;
 
-/// The front and the rear wheel of each diagonal circuit.
-pub const CIRCUITS: [[usize; 2]; 2] = [[FL, RR], [FR, RL]];
+/// The front and the rear wheel of a diagonal circuit.
+pub const fn wheels_of(circuit: usize) -> [usize; 2] {
+    if circuit == 0 { [FL, RR] } else { [FR, RL] }
+}
 
 pub const fn is_front(wheel: usize) -> bool {
     wheel < RL
@@ -31,7 +33,7 @@ pub fn towards<T: core::ops::Neg<Output = T>>(wheel: usize, leftward: T) -> T {
     }
 }
 
-/// One value for each wheel. Unlike `array::from_fn`, it is always unrolled.
+/// One value for each wheel.
 #[inline(always)]
 pub fn each_wheel<T>(mut value: impl FnMut(usize) -> T) -> [T; 4] {
     [value(FL), value(FR), value(RL), value(RR)]

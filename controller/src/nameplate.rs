@@ -56,8 +56,4 @@ nameplate! {
     brake_rear_nm_per_bar: "0.5"..="300", "6.5";
     /// The front axle's share of lateral load transfer.
     front_roll_share: "0"..="1", "0.55";
-    /// Drag coefficient times frontal area.
-    drag_area_m2: "0"..="10", "0.66";
-    /// Resisting wheel torque over load and radius.
-    rolling_resistance: "0"..="0.3", "0.012";
 }

@@ -44,7 +44,7 @@ tuning! {
     /// Master pressure from which the driver counts as braking.
     pedal_threshold_bar: Pressure = "2", "1"..="20";
     /// Below this speed ABS lets the wheels lock.
-    abs_min_speed_mps: Speed = "1.5", "0.5"..="10";
+    abs_min_speed_mps: Speed = "1.2", "0.5"..="10";
     /// Braking slip at which ABS begins, and from which it searches for the tyre's peak.
     abs_initial_slip: Ratio = "0.15", "0.02"..="0.5";
     /// The least slip that the search may settle on.

@@ -4,6 +4,7 @@
 //! negates the result exactly. The operators of `fixed` wrap and round down, which would make a
 //! left turn differ from a right turn.
 
+use core::hint::cold_path;
 use core::marker::PhantomData;
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
@@ -16,10 +17,30 @@ pub type Wide = I32F32;
 
 const RAIL: i64 = i32::MAX as i64;
 
+/// A branch that is never taken costs less than a clamp, and there are hundreds in a tick.
 #[inline]
 const fn saturate(bits: i64) -> Fix {
-    let bits = if bits > RAIL { RAIL } else { bits };
-    Fix::from_bits(if bits < -RAIL { -RAIL } else { bits } as i32)
+    if bits as i32 as i64 == bits {
+        return Fix::from_bits(bits as i32);
+    }
+    cold_path();
+    rail(bits < 0)
+}
+
+const fn rail(negative: bool) -> Fix {
+    Fix::from_bits(if negative { -i32::MAX } else { i32::MAX })
+}
+
+/// For a sum or difference with `first`, which can overflow only on that operand's side.
+#[inline]
+const fn or_rail(result: Option<Fix>, first: Fix) -> Fix {
+    match result {
+        Some(value) => value,
+        None => {
+            cold_path();
+            rail(first.is_negative())
+        }
+    }
 }
 
 #[inline]
@@ -33,12 +54,23 @@ const fn product(a: Fix, b: Fix) -> Fix {
     saturate((exact + (1 << 15) + (exact >> 63)) >> 16)
 }
 
-/// Rounds towards zero. Division by zero gives the rail on the side of the dividend.
+/// A quotient `q` within `(1 + q²) / 16384`. Division by zero gives the rail on the dividend's side.
+///
+/// A Cortex-M4 divides 32 bits in one instruction and 64 in a hundred, so the dividend is scaled up
+/// as far as 32 bits allow, and the divisor down by the rest.
 #[inline]
 const fn quotient(a: Fix, b: Fix) -> Fix {
-    saturate(match (widen(a) << 16).checked_div(widen(b)) {
-        Some(bits) => bits,
-        None => widen(a).signum() * RAIL,
+    let (dividend, divisor) = (a.to_bits().unsigned_abs(), b.to_bits().unsigned_abs());
+    let up = (dividend | 0x8000).leading_zeros();
+    let magnitude = match (dividend << up).checked_div(divisor >> (Fix::FRAC_NBITS - up)) {
+        Some(bits) => bits as i64,
+        None if dividend == 0 => 0,
+        None => RAIL,
+    };
+    saturate(if a.is_negative() == b.is_negative() {
+        magnitude
+    } else {
+        -magnitude
     })
 }
 
@@ -69,7 +101,7 @@ macro_rules! units {
             /// The magnitude.
             #[inline]
             pub fn abs(self) -> Self {
-                Self(self.0.saturating_abs())
+                self.max(-self)
             }
 
             /// Limited to `low..=high`; `high` wins if they cross.
@@ -106,7 +138,14 @@ macro_rules! units {
             /// 0 at `start`, 1 at `end`, linear between and held outside.
             #[inline]
             pub fn ramp(self, start: Self, end: Self) -> Ratio {
-                ((self - start) / (end - start)).within(Ratio::ZERO, Ratio::ONE)
+                let (along, span) = (self - start, end - start);
+                if (along > Self::ZERO) != (span > Self::ZERO) {
+                    Ratio::ZERO
+                } else if along.abs() >= span.abs() {
+                    Ratio::ONE
+                } else {
+                    along / span
+                }
             }
         }
 
@@ -125,7 +164,7 @@ macro_rules! units {
             type Output = Self;
             #[inline]
             fn add(self, other: Self) -> Self {
-                Self(saturate(widen(self.0) + widen(other.0)))
+                Self(or_rail(self.0.checked_add(other.0), self.0))
             }
         }
 
@@ -133,7 +172,7 @@ macro_rules! units {
             type Output = Self;
             #[inline]
             fn sub(self, other: Self) -> Self {
-                Self(saturate(widen(self.0) - widen(other.0)))
+                Self(or_rail(self.0.checked_sub(other.0), self.0))
             }
         }
 
@@ -155,7 +194,7 @@ macro_rules! units {
             type Output = Self;
             #[inline]
             fn neg(self) -> Self {
-                Self(self.0.saturating_neg())
+                Self(or_rail(self.0.checked_neg(), Fix::ZERO))
             }
         }
 
@@ -267,7 +306,7 @@ impl Angle {
         (sin, cos)
     }
 
-    /// The arctangent, within 0.1° up to ±45° and held beyond.
+    /// The arctangent, within 0.2° up to ±45° and held beyond.
     #[inline]
     pub(crate) fn atan(tangent: Ratio) -> Self {
         const CUBIC: Ratio = Ratio::lit("0.3085");
@@ -337,3 +376,6 @@ impl<Out: Unit, In: Unit> Gain<Out, In> {
         Self::from_fix(quotient(output.fix(), input.fix()))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -14,8 +14,12 @@ use crate::units::{Acceleration, Pressure, Ratio, Speed, ticks};
 const MIN_SLIP_CHANGE: Ratio = Ratio::lit("0.15");
 /// A change of force beyond this share is another road, not the curve's slope.
 const NEW_ROAD: Ratio = Ratio::lit("0.45");
+/// On ice, noise alone makes up that share.
+const FORCE_NOISE: Pressure = Pressure::lit("3");
 /// Left and right forces within this share are the same road.
 const SAME_ROAD: Ratio = Ratio::lit("0.3");
+/// The most slip at a rear wheel, over that at the front one.
+const MAX_REAR_SHARE: Ratio = Ratio::lit("1.15");
 /// The most the target moves in one step, as a share. Too little slip costs more than too much.
 const MAX_RISE: Ratio = Ratio::lit("0.45");
 const MAX_FALL: Ratio = Ratio::lit("0.2");
@@ -52,6 +56,11 @@ impl Dither {
         }
     }
 
+    /// Whether this is the last tick of a step.
+    pub fn is_ending(&self) -> bool {
+        self.tick == self.step - 1
+    }
+
     /// The share by which a wheel's target is now moved.
     pub fn swing(&self, tuning: &Tuning, wheel: usize) -> Ratio {
         let share = tuning.abs_dither_share();
@@ -76,6 +85,8 @@ pub struct PeakSearch {
     sum: Point,
     samples: i32,
     previous: Option<Point>,
+    /// The force at the end of the last step that was measured.
+    known_force: Option<Pressure>,
 }
 
 const NOTHING: Point = Point {
@@ -90,6 +101,7 @@ impl PeakSearch {
             sum: NOTHING,
             samples: 0,
             previous: None,
+            known_force: None,
         }
     }
 
@@ -103,14 +115,25 @@ impl PeakSearch {
         wheel: &Wheel,
         searching: bool,
     ) {
+        // What was learnt on a slippery road would hold the wheel back on a good one.
+        if self
+            .known_force
+            .take_if(|known| wheel.mean_force > *known + *known * NEW_ROAD + FORCE_NOISE)
+            .is_some()
+        {
+            self.slip = self.slip.max(tuning.abs_initial_slip());
+        }
         let settle = dither.step / 2;
         if dither.tick >= settle && searching && motion.speed > MIN_SPEED {
             self.sum.force += wheel.force;
             self.sum.slip += motion.per_speed * wheel.slip_speed;
             self.samples += 1;
         }
-        if dither.tick == dither.step - 1 {
+        if dither.is_ending() {
             let point = (self.samples == dither.step - settle).then_some(self.sum);
+            if point.is_some() {
+                self.known_force = Some(wheel.mean_force);
+            }
             if let (Some(before), Some(now)) = (self.previous, point) {
                 self.climb(tuning, before, now);
             }
@@ -126,7 +149,6 @@ impl PeakSearch {
         let slip_change =
             ((now.slip - before.slip) / ((now.slip + before.slip) / 2)).limit(Ratio::ONE * 2);
         if force_change.abs() > NEW_ROAD {
-            self.slip = self.slip.max(tuning.abs_initial_slip());
             return;
         }
         // Per cent of force for each per cent of slip: 1 at the curve's foot, 0 at its peak.
@@ -139,7 +161,8 @@ impl PeakSearch {
 }
 
 /// Two wheels of an axle that find the same force are on the same road. One guess for both has
-/// less noise, and no yaw moment.
+/// less noise, and no yaw moment. A rear wheel meets the road of the front one, and must not slip
+/// much more than it, or the car would lose its heading.
 #[inline]
 pub fn share(searches: &mut [PeakSearch; 4], wheels: &[Wheel; 4]) {
     for [left, right] in [[FL, FR], [RL, RR]] {
@@ -147,6 +170,46 @@ pub fn share(searches: &mut [PeakSearch; 4], wheels: &[Wheel; 4]) {
         if (a - b).abs() < a.min(b) * SAME_ROAD {
             let mean = (searches[left].slip + searches[right].slip) / 2;
             (searches[left].slip, searches[right].slip) = (mean, mean);
+        }
+    }
+    for [front, rear] in [[FL, RL], [FR, RR]] {
+        searches[rear].slip = searches[rear]
+            .slip
+            .min(searches[front].slip * MAX_REAR_SHARE);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::units::{Fix, Gain};
+
+    #[test]
+    fn settles_within_a_per_cent_of_the_peak_force() {
+        let tuning = &Tuning::DEFAULT;
+        let speed = Speed::lit("20");
+        let motion = Motion {
+            speed,
+            per_speed: Gain::of(Ratio::ONE, speed),
+            acceleration: Acceleration::lit("-8"),
+            ..Motion::default()
+        };
+        for peak in [0.06, 0.15, 0.35] {
+            // 1 at `peak`, and less on both sides.
+            let friction = |slip: Ratio| {
+                let slip: f64 = slip.0.to_num();
+                2.0 * peak * slip / (peak * peak + slip * slip)
+            };
+            let (mut search, mut dither) = (PeakSearch::new(tuning), Dither::default());
+            let mut wheel = Wheel::default();
+            for _ in 0..ticks(3000) {
+                dither.advance(&motion, true);
+                let slip = search.slip + search.slip * dither.swing(tuning, FL);
+                wheel.slip_speed = speed * slip;
+                wheel.force = Pressure(Fix::from_num(80.0 * friction(slip)));
+                search.update(tuning, &dither, &motion, &wheel, true);
+            }
+            assert!(friction(search.slip) > 0.99, "{:?} for {peak}", search.slip);
         }
     }
 }

@@ -2,15 +2,16 @@
 //!
 //! Both go together, so that the car stays straight. If they do not come up, the front ones go too.
 
-use crate::estimate::{Motion, Released, Wheel};
+use crate::estimate::{Motion, Regime, Wheel};
 use crate::layout::{RL, RR, is_front};
 use crate::tuning::Tuning;
 use crate::units::{Acceleration, Pressure, Ratio, Speed, ticks};
 
 /// An error this small is tolerated at any speed.
 const TOLERATED_ERROR: Speed = Speed::lit("0.1");
-/// Slower than this, the stop is over before a better estimate would pay for the release.
+/// With less speed or time left, the stop is over before a better estimate would pay for the release.
 const MIN_SPEED: Speed = Speed::lit("5");
+const MIN_TIME_LEFT_S: Ratio = Ratio::lit("1.2");
 /// Long enough to average the sensor's noise.
 const READ_TICKS: i32 = ticks(40);
 /// On a soft tyre the wheel overshoots. Reading on while it swings back averages that out.
@@ -26,7 +27,7 @@ const REST_TICKS: i32 = ticks(600);
 
 #[derive(Clone, Debug, Default)]
 pub struct Probe {
-    release: Option<Released>,
+    release: Option<Regime>,
     front_too: bool,
     /// Since the last release began or ended.
     elapsed: i32,
@@ -36,7 +37,7 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn release(&self) -> Option<Released> {
+    pub fn release(&self) -> Option<Regime> {
         self.release
     }
 
@@ -76,13 +77,13 @@ impl Probe {
         let tolerated =
             Ratio((motion.speed * tuning.abs_speed_tolerance_share() + TOLERATED_ERROR).0);
         if self.elapsed >= REST_TICKS
-            && motion.speed > MIN_SPEED
+            && motion.speed > MIN_SPEED.max(-motion.acceleration.over(MIN_TIME_LEFT_S))
             && motion.speed_variance > tolerated * tolerated
         {
             let forces = wheels.map(|wheel| wheel.mean_force);
             let (force, slip) = ((forces[RL] + forces[RR]) / 2, (slips[RL] + slips[RR]) / 2);
             *self = Self {
-                release: Some(Released::Rear { force, slip }),
+                release: Some(Regime::RearReleased { force, slip }),
                 forces,
                 ..Self::default()
             };

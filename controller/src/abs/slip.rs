@@ -17,6 +17,8 @@ const UNSMOOTHED: Ratio = Ratio::lit("0.35");
 const FAR_BELOW: Ratio = Ratio::lit("0.65");
 /// There the pressure leads the force by up to this share, to meet a better road quickly.
 const BOOST: Ratio = Ratio::lit("0.32");
+/// Counted with the force, so that an emptied brake gets going too.
+const BOOST_SEED: Pressure = Pressure::lit("4");
 /// How far ahead a skid is looked for, front and rear. Weak rear brakes take longer to show one.
 const LOOK_AHEAD_S: [Ratio; 2] = [Ratio::lit("0.009"), Ratio::lit("0.024")];
 /// More for each m/s² that the wheel dives: it then holds more pressure, which takes longer to dump.
@@ -47,7 +49,8 @@ pub fn pressure(
 
     let far = target * FAR_BELOW - wheel.mean_slip_speed.max(wheel.slip_speed + to_come);
     if far > Speed::ZERO {
-        wanted += wheel.force.max(Pressure::ZERO) * ((far / target).min(Ratio::ONE) * BOOST);
+        wanted += (wheel.force.max(Pressure::ZERO) + BOOST_SEED)
+            * ((far / target).min(Ratio::ONE) * BOOST);
     }
     wanted
 }

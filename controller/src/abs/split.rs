@@ -1,13 +1,13 @@
 //! Limits the yaw moment when one side of the road grips better than the other.
 //!
 //! The gripping front wheel is let ahead of the sliding one only gradually, so that the driver
-//! has time to steer against it, and no further while the car yaws. The gripping rear wheel stays
+//! has time to steer against it, and no further while the car yaws or the driver strains. The gripping rear wheel stays
 //! near the sliding one, since its side force is what holds the car.
 
 use crate::calibration::Calibration;
 use crate::estimate::{Motion, Wheel};
 use crate::layout::{FL, FR, axle, each_wheel, is_front, opposite, towards};
-use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, TICKS_PER_S, YawRate};
+use crate::units::{Acceleration, Angle, Gain, Pressure, Ratio, Speed, TICKS_PER_S, YawRate};
 
 const NO_LIMIT: Pressure = Pressure::lit("1000");
 /// Two wheels on the same road differ by up to this share.
@@ -18,6 +18,9 @@ const RAMP_SPEED: Speed = Speed::lit("14");
 const MAX_ALLOWANCE: Acceleration = Acceleration::lit("5");
 /// How fast the allowance is taken back, in m/s³ for each °/s of yaw towards the gripping side.
 const YAW_FEEDBACK: Gain<Acceleration, YawRate> = Gain::lit("1");
+/// And for each degree that the driver has to steer against it, beyond an easy correction.
+const STEER_FEEDBACK: Gain<Acceleration, Angle> = Gain::lit("6");
+const EASY_CORRECTION: Angle = Angle::lit("2");
 /// The share of the front allowance that the rear gets.
 const REAR_SHARE: Ratio = Ratio::lit("0.2");
 
@@ -46,12 +49,14 @@ impl YawMomentLimit {
         }
         let imbalance = wheels[FL].mean_force - wheels[FR].mean_force;
         let initial = tuning.split_initial_mps2();
-        let pulled = oversteer * imbalance.0.signum().to_num::<i32>();
+        let side: i32 = imbalance.0.signum().saturating_to_num();
+        let pulled = (oversteer * side).max(YawRate::ZERO);
+        let strain = (-motion.steer * side - EASY_CORRECTION).max(Angle::ZERO);
         let ramp = tuning.split_ramp_mps3() * (motion.per_speed * RAMP_SPEED).min(Ratio::ONE);
         // The allowance never runs far ahead of what is used, or a later split would meet no limit.
         let used = imbalance.abs() * 2 >= car.axles[0].car_effort * (self.allowance + initial);
         let rate = if used {
-            ramp - YAW_FEEDBACK * pulled.max(YawRate::ZERO)
+            ramp - YAW_FEEDBACK * pulled - STEER_FEEDBACK * strain
         } else {
             -ramp
         };

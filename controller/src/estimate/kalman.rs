@@ -48,16 +48,16 @@ impl Default for Kalman {
     }
 }
 
-/// `sum + a · b`.
+/// `sum + a · b`. The limits above keep every term under a million, so there is no need to saturate.
 #[inline]
 fn plus(sum: Wide, a: Wide, b: Wide) -> Wide {
-    sum.saturating_add(a.saturating_mul(b))
+    sum.wrapping_add(a.wrapping_mul(b))
 }
 
 /// `sum − a · b`.
 #[inline]
 fn minus(sum: Wide, a: Wide, b: Wide) -> Wide {
-    sum.saturating_sub(a.saturating_mul(b))
+    sum.wrapping_sub(a.wrapping_mul(b))
 }
 
 impl Kalman {
@@ -118,7 +118,7 @@ impl Kalman {
             return;
         };
         let inverse = Wide::from_bits(inverse.saturating_mul(4));
-        let [to_speed, to_bias, to_gain] = [speed, bias, gain].map(|p| p.saturating_mul(inverse));
+        let [to_speed, to_bias, to_gain] = [speed, bias, gain].map(|p| p.wrapping_mul(inverse));
 
         let surprise = Wide::from(surprise.0);
         self.speed = plus(self.speed, to_speed, surprise);
@@ -129,5 +129,59 @@ impl Kalman {
         self.bias_variance = minus(self.bias_variance, to_bias, bias).max(Wide::ZERO);
         self.bias_gain_covariance = minus(self.bias_gain_covariance, to_bias, gain);
         self.gain_variance = minus(self.gain_variance, to_gain, gain).max(Wide::ZERO);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::units::Fix;
+
+    type Matrix = [[f64; 3]; 3];
+
+    fn times(a: Matrix, b: Matrix) -> Matrix {
+        core::array::from_fn(|i| core::array::from_fn(|j| (0..3).map(|k| a[i][k] * b[k][j]).sum()))
+    }
+
+    #[test]
+    fn follows_the_textbook_filter_and_learns_the_accelerometer() {
+        let mut filter = Kalman::default();
+        filter.set_speed(Speed::lit("40"));
+        let mut state = [40.0, 0.0, 0.0];
+        let mut covariance = [[0.0025, 0.0, 0.0], [0.0, 0.36, 0.0], [0.0, 0.0, 1e-4]];
+        let mut true_mps = 40.0;
+        for tick in 0..1000 {
+            // Rolls for a second, then brakes with the wheels read once at half time.
+            let true_mps2 = if tick < 200 { 0.0 } else { -8.0 };
+            let reading = true_mps2 * 1.015 + 0.75;
+            true_mps += true_mps2 * 0.005;
+            filter.predict(Acceleration(Fix::from_num(reading)));
+            state[0] += (reading - state[1] - state[2] * reading) * 0.005;
+            let step = [
+                [1.0, -0.005, -0.005 * reading],
+                [0.0, 1.0, 0.0],
+                [0.0, 0.0, 1.0],
+            ];
+            let transposed = core::array::from_fn(|i| step.map(|row| row[i]));
+            covariance = times(times(step, covariance), transposed);
+            covariance[0][0] += 2e-6;
+            covariance[1][1] += 1e-6;
+            if tick < 200 || (600..610).contains(&tick) {
+                filter.correct(
+                    Speed(Fix::from_num(true_mps)) - filter.speed(),
+                    Speed::lit("0.03"),
+                );
+                let (row, surprise) = (covariance[0], true_mps - state[0]);
+                for i in 0..3 {
+                    let gain = row[i] / (row[0] + 0.03 * 0.03);
+                    state[i] += gain * surprise;
+                    covariance[i] = core::array::from_fn(|j| covariance[i][j] - gain * row[j]);
+                }
+            }
+            assert!((filter.speed().0.to_num::<f64>() - state[0]).abs() < 1e-3);
+            assert!((filter.variance().0.to_num::<f64>() - covariance[0][0]).abs() < 1e-4);
+        }
+        // Uncorrected, the gain error alone would be 0.48 m/s by now.
+        assert!((filter.speed().0.to_num::<f64>() - true_mps).abs() < 0.03);
     }
 }

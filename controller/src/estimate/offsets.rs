@@ -11,6 +11,9 @@ const MIN_SPEED: Speed = Speed::lit("4");
 const MAX_YAW_RATE: YawRate = YawRate::lit("3");
 const MAX_AY: Acceleration = Acceleration::lit("1");
 const MAX_STEER: Angle = Angle::lit("0.3");
+/// The wheels show the yaw rate best, unless their radii differ. The steering, whose own offset
+/// is worth at most this, keeps them honest.
+const MAX_DISAGREEMENT: YawRate = YawRate::lit("1.2");
 /// Harder than this, the wheels slip unequally.
 const MAX_ACCELERATION: Acceleration = Acceleration::lit("1.5");
 /// The mean starts as if it had seen this many zeros, so that the first sample cannot throw it.
@@ -29,6 +32,9 @@ pub struct Offsets {
     pub ay: Acceleration,
     /// At the road wheels.
     pub steer: Angle,
+    /// The mean of the yaw-rate sensor less what the steering implies, and less what the wheels do.
+    against_steering: YawRate,
+    against_wheels: YawRate,
     samples: i32,
 }
 
@@ -60,15 +66,19 @@ impl Offsets {
         self.samples = (self.samples + 1).min(MEMORY_TICKS);
         let share = Ratio::ONE / (self.samples + PRIOR_TICKS);
 
+        let per_degree = car.yaw_gain(motion.speed, UNDERSTEER_DEG_PER_G) * DEGREE;
+        let from_steering = per_degree * Ratio(steer.0);
         let from_wheels = car.per_rear_track * (wheels[RR].speed - wheels[RL].speed);
-        self.yaw_rate.approach(yaw_rate - from_wheels, share);
-        self.yaw_rate = self.yaw_rate.limit(MAX_YAW_RATE);
+        self.against_steering
+            .approach(yaw_rate - from_steering, share);
+        self.against_wheels.approach(yaw_rate - from_wheels, share);
+        let refinement = (self.against_wheels - self.against_steering).limit(MAX_DISAGREEMENT);
+        self.yaw_rate = (self.against_steering + refinement).limit(MAX_YAW_RATE);
 
         let turning = yaw_rate - self.yaw_rate;
         self.ay.approach(ay - motion.speed * turning, share);
         self.ay = self.ay.limit(MAX_AY);
 
-        let per_degree = car.yaw_gain(motion.speed, UNDERSTEER_DEG_PER_G) * DEGREE;
         self.steer
             .approach(steer - Angle((turning / per_degree).0), share);
         self.steer = self.steer.limit(MAX_STEER);

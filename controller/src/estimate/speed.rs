@@ -3,7 +3,6 @@
 use super::kalman::Kalman;
 use super::sensors::MAX_SPEED;
 use super::{Motion, SMOOTHING, Wheel};
-
 use crate::hydraulics::Hydraulics;
 use crate::layout::{FL, FR, RL, RR};
 use crate::tuning::Tuning;
@@ -35,6 +34,8 @@ const RELEASED_NOISE: Ratio = Ratio::lit("0.006");
 const OVERTAKING: Ratio = Ratio::lit("0.003");
 /// A ringing wheel overtakes too, so this is weak evidence however far ahead it is.
 const OVERTAKING_NOISE: Speed = Speed::lit("0.3");
+/// Slower than this a wheel rings by more than it slips.
+const OVERTAKING_MIN_SPEED: Speed = Speed::lit("6");
 /// A surprise this great is not the accelerometer's doing, and must not be learnt as its bias.
 const GROSS_ERROR: Speed = Speed::lit("1.5");
 /// The most a car is taken to slow when there is no accelerometer.
@@ -43,14 +44,14 @@ const WALKING: Speed = Speed::lit("1.5");
 
 /// What ABS is doing to the wheels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Released {
+pub enum Regime {
     /// Nothing: the driver's pressure is below the tyres' limit.
     #[default]
     Passive,
     /// Holding them in slip.
-    None,
+    Slipping,
     /// It has let the rear wheels go, from this force and slip, to read the speed.
-    Rear { force: Pressure, slip: Ratio },
+    RearReleased { force: Pressure, slip: Ratio },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -104,11 +105,10 @@ impl SpeedEstimator {
     #[inline]
     pub fn correct(
         &mut self,
-
         motion: &mut Motion,
         wheels: &[Wheel; 4],
         hydraulics: &Hydraulics,
-        released: Released,
+        regime: Regime,
     ) {
         let pressures = &hydraulics.acting;
         let least = UNBRAKED.max(hydraulics.residual() + UNBRAKED / 3);
@@ -117,13 +117,13 @@ impl SpeedEstimator {
         });
         self.idle_ticks = count_while(idle, self.idle_ticks, IDLE_TICKS);
         let mut rear_up = false;
-        let measurement = match released {
-            Released::Passive => Some(rolling(motion, wheels, pressures)),
+        let measurement = match regime {
+            Regime::Passive => Some(rolling(motion, wheels, pressures)),
             _ if self.idle_ticks >= IDLE_TICKS => {
                 Some(released_reading(motion, wheels, Speed::ZERO))
             }
-            Released::None => None,
-            Released::Rear { force, slip } => {
+            Regime::Slipping => None,
+            Regime::RearReleased { force, slip } => {
                 let unbraked = least + force / 6;
                 let up = |wheel: usize| pressures[wheel].max(wheels[wheel].force) < unbraked;
                 rear_up = up(RL) && up(RR) && rear_outruns(wheels);
@@ -143,11 +143,12 @@ impl SpeedEstimator {
             .map(|wheel| wheel.mean_slip_speed)
             .fold(MAX_SPEED, Speed::min);
         let overtaking = -least_slip - motion.speed * OVERTAKING - ROLLING_NOISE;
-        let bound = (motion.braking && overtaking > Speed::ZERO && released != Released::Passive)
-            .then(|| (overtaking.min(OVERTAKING_NOISE), OVERTAKING_NOISE));
+        let bound =
+            (motion.braking && motion.speed > OVERTAKING_MIN_SPEED && overtaking > Speed::ZERO)
+                .then(|| (overtaking.min(OVERTAKING_NOISE), OVERTAKING_NOISE));
         if let Some((surprise, noise)) = measurement.or(bound) {
             if motion.speed < WALKING || !motion.inertial_valid || motion.is_reversing() {
-                // The teeth come too seldom to teach the filter anything.
+                // Without frequent teeth and a usable accelerometer, the filter learns nothing.
                 self.filter
                     .set_speed(self.filter.speed() + surprise * SMOOTHING);
                 return;

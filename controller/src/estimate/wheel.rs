@@ -9,8 +9,8 @@ use crate::io::{PERIOD_US, WheelSensor};
 use crate::units::{Acceleration, Fix, Pressure, Ratio, Speed, TICKS_PER_S};
 
 /// The observer's gains: it settles in about 20 ms, and tooth errors make 0.3 bar of noise.
-const SPEED_GAIN: Ratio = Ratio::lit("0.52");
-const FORCE_GAIN_PER_S: Ratio = Ratio::lit("48");
+const SPEED_GAIN: Ratio = Ratio::lit("0.6");
+const FORCE_GAIN_PER_S: Ratio = Ratio::lit("46");
 /// No wheel gains this much in a tick: the sensor has only just begun to read.
 const IMPLAUSIBLE_JUMP: Speed = Speed::lit("8");
 /// A reading is carried forward by no more than this, since acceleration does not last.
@@ -94,5 +94,33 @@ impl Wheel {
 
     pub fn is_stopped(&self) -> bool {
         self.speed < STOPPED
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Calibration, Nameplate};
+
+    #[test]
+    fn force_follows_from_the_torque_balance() {
+        let car = Calibration::new(&Nameplate::SEDAN, true, true).unwrap().car;
+        // 60 bar against a tyre worth 50: 10 bar × 20 N·m/bar × 0.31 m / 1.2 kg·m².
+        let rim_mps2 = -10.0 * 20.0 * 0.31 / 1.2;
+        let mut wheel = Wheel::default();
+        for tick in 1..60 {
+            let time_us = tick * PERIOD_US;
+            // The reading is the mean of the period that ended at the last edge.
+            let mean_mps = 30.0 + rim_mps2 * (f64::from(tick) - 0.5) * 0.005;
+            let speed = Speed(Fix::from_num(mean_mps));
+            let sensor = WheelSensor {
+                edge_count: tick,
+                last_edge_us: time_us,
+                speed,
+            };
+            wheel.observe(&car.axles[0], &sensor, time_us, Pressure::lit("60"));
+        }
+        assert!((wheel.force.0.to_num::<f64>() - 50.0).abs() < 0.05);
+        assert!((wheel.speed.0.to_num::<f64>() - (30.0 + rim_mps2 * 59.0 * 0.005)).abs() < 0.01);
     }
 }

@@ -33,9 +33,7 @@ impl Reference {
             steering_ratio,
             brake_front_nm_per_bar,
             brake_rear_nm_per_bar,
-            front_roll_share,
-            drag_area_m2,
-            rolling_resistance
+            front_roll_share
         );
         let mut calibration =
             Calibration::new(&nameplate, setup.abs, setup.esc).map_err(|error| Refusal {
