@@ -1,6 +1,6 @@
 //! A software-in-the-loop test bench for ABS and ESC controllers.
 //!
-//! Each module uses only those before it: [`signal`], [`rig`], [`ecu`], [`judge`], [`run`],
+//! Each module uses only those before it: [`signal`], [`log`], [`rig`], [`ecu`], [`judge`], [`run`],
 //! [`exec`], [`study`], [`cli`].
 //!
 //! ```
@@ -16,6 +16,7 @@ pub mod cli;
 pub mod ecu;
 pub mod exec;
 pub mod judge;
+pub mod log;
 pub mod rig;
 pub mod run;
 pub mod signal;

@@ -17,6 +17,7 @@ mod format;
 mod input;
 mod library;
 mod loaded;
+mod log_map;
 mod sheet;
 mod suggest;
 mod target;
@@ -43,6 +44,7 @@ pub use format::{
 };
 pub use library::{BuiltIn, built_ins, vehicle_presets};
 pub use loaded::{Loaded, Overrides, load_tyre};
+pub use log_map::{LogMap, LogTime, MappedSignal, Unit};
 pub use sheet::Sheet;
 pub use suggest::did_you_mean;
 pub use target::{load, load_one};

@@ -107,9 +107,14 @@ impl Loaded {
 
     /// The scenario as it was loaded, with further `KEY=VALUE` settings. No file is read again.
     pub fn with(&self, settings: &[impl AsRef<str>]) -> Result<Self, Error> {
+        self.beneath(setting::layer(settings, &self.keys)?, &Overrides::default())
+    }
+
+    pub(crate) fn beneath(&self, layer: Table, overrides: &Overrides) -> Result<Self, Error> {
         let mut stack = Stack::default();
         stack.keys = Table::clone(&self.keys);
-        stack.add(setting::layer(settings, &self.keys)?)?;
+        stack.add(layer)?;
+        overrides.apply(&mut stack)?;
         Ok(Self {
             id: self.id.clone(),
             target: self.target.clone(),

@@ -3,6 +3,8 @@
 //! The header is the first line that names the columns which the reader needs. Finding it settles
 //! the separator too, and passes over any title above it.
 
+mod cell;
+
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
@@ -24,6 +26,7 @@ pub struct Sheet {
     body_offset: usize,
     header: Vec<String>,
     required: Vec<usize>,
+    clock_column: Option<usize>,
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -42,10 +45,8 @@ fn cells(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
         .map(|cell| cell.trim().trim_matches('"'))
 }
 
-/// Names match in any letter case, and with spaces or hyphens for underscores.
 fn same_name(a: &str, b: &str) -> bool {
-    let plain = |name: &str| name.to_lowercase().replace([' ', '-'], "_");
-    plain(a) == plain(b)
+    Sheet::plain_name(a) == Sheet::plain_name(b)
 }
 
 impl Sheet {
@@ -96,6 +97,7 @@ impl Sheet {
             body_offset: span.end,
             header,
             required: Vec::new(),
+            clock_column: None,
         };
         let missing = |name| {
             sheet.source.error(format!(
@@ -130,6 +132,49 @@ impl Sheet {
         }
     }
 
+    /// A name in lower case, with underscores for spaces and hyphens. Names match in this form.
+    pub fn plain_name(name: &str) -> String {
+        name.to_lowercase().replace([' ', '-'], "_")
+    }
+
+    /// The rows under the header, up to the first that holds a number.
+    fn opening_rows(&self) -> Vec<Vec<String>> {
+        let records =
+            reader(&self.source.text()[self.body_offset..], self.separator).into_records();
+        let mut rows = Vec::new();
+        for record in records.map_while(Result::ok).take(MAX_TITLE_LINES) {
+            let row = Vec::from_iter(cells(&record, self.separator).map(String::from));
+            let (is_remark, is_data) =
+                (is_remark(&row), row.iter().any(|text| cell::is_value(text)));
+            rows.extend((!is_remark).then_some(row));
+            if is_data && !is_remark {
+                break;
+            }
+        }
+        rows
+    }
+
+    /// The unit that the file states for a column: in brackets after its name, or in a row of units.
+    pub fn unit(&self, column: usize) -> Option<String> {
+        let beneath = match self.opening_rows().as_slice() {
+            [units, _, ..] => units.get(column).cloned(),
+            _ => None,
+        };
+        let beneath = beneath.map(|text| text.trim_matches(['[', ']', '(', ')']).to_owned());
+        let name = self.header[column].strip_suffix([']', ')']);
+        let after_name = name.and_then(|name| Some(name.rsplit_once(['[', '('])?.1.to_owned()));
+        let mut stated = beneath.into_iter().chain(after_name);
+        stated.find(|unit| !["", "-"].contains(&unit.trim()))
+    }
+
+    /// If `column` holds clock times or ISO 8601 dates, has them read as seconds and says so.
+    pub fn take_clock_times(&mut self, column: usize) -> bool {
+        let first = self.opening_rows().pop().unwrap_or_default();
+        let is_clock = (first.get(column)).is_some_and(|text| cell::clock_s(text).is_some());
+        self.clock_column = is_clock.then_some(column);
+        is_clock
+    }
+
     /// Calls `take` with each row's values in `columns`; an empty cell is NaN. What it refuses is
     /// reported at that row's line.
     ///
@@ -146,39 +191,37 @@ impl Sheet {
             .read_record(&mut record)
             .map_err(|cause| self.source.error(cause.to_string()))?
         {
-            let texts: Vec<&str> = cells(&record, self.separator).collect();
+            let mut texts = Vec::with_capacity(record.len());
+            texts.extend(cells(&record, self.separator));
             let wanted = || {
                 columns
                     .iter()
                     .map(|&column| (column, texts.get(column).copied().unwrap_or_default()))
             };
-            let is_units = !any
-                && wanted().all(|(_, text)| {
-                    !text.starts_with(|first: char| first.is_ascii_digit() || "+.,".contains(first))
-                        && text.parse::<f64>().is_err()
-                });
+            let is_units = !any && !texts.iter().any(|text| cell::is_value(text));
             let is_header = wanted().all(|(column, text)| text == self.header[column]);
-            if is_units
-                || is_header
-                || texts.iter().all(|text| text.is_empty())
-                || texts[0].starts_with('#')
-            {
+            if is_units || is_header || is_remark(&texts) {
                 continue;
             }
             let mut read = || {
-                if texts
-                    .iter()
-                    .skip(self.header.len())
-                    .any(|text| !text.is_empty())
-                {
+                let width = self.header.len();
+                // Where a logger stopped mid-row, its last number may be cut short too.
+                let is_cut =
+                    records.position().byte() == body.len() as u64 && !body.ends_with(['\n', '\r']);
+                // With spaces between cells, an empty one cannot be told from a missing one.
+                let is_short = texts.len() < width && (is_cut || self.separator == b' ');
+                if is_short || texts.iter().skip(width).any(|text| !text.is_empty()) {
                     return Err(format!(
-                        "this row has {} cells, but the header has {}",
-                        texts.len(),
-                        self.header.len()
+                        "this row has {} cells, but the header has {width}",
+                        texts.len()
                     ));
                 }
                 for (value, (column, text)) in row.iter_mut().zip(wanted()) {
-                    *value = number(text, &mut decimal_mark).map_err(|fault| {
+                    let read = match self.clock_column == Some(column) {
+                        true => cell::clock_s(text).ok_or("is not a time like those before it"),
+                        false => cell::number(text, &mut decimal_mark),
+                    };
+                    *value = read.map_err(|fault| {
                         format!(
                             "`{}` in column `{}` {fault}",
                             excerpt(text),
@@ -206,20 +249,8 @@ impl Sheet {
     }
 }
 
-/// A file has one decimal mark, so the other one cannot pass as a thousands separator unnoticed.
-fn number(text: &str, decimal_mark: &mut Option<u8>) -> Result<f64, &'static str> {
-    if text.is_empty() {
-        return Ok(f64::NAN);
-    }
-    let mark = text.bytes().find(|byte| b".,".contains(byte));
-    let value = text
-        .parse()
-        .or_else(|_| text.replace(',', ".").replace('\u{2212}', "-").parse())
-        .map_err(|_| "is not a number")?;
-    if mark.is_some_and(|mark| mark != *decimal_mark.get_or_insert(mark)) {
-        return Err(
-            "has another decimal mark than the cells before it; remove any thousands separators",
-        );
-    }
-    Ok(value)
+/// Whether a row is empty or a comment. A spreadsheet's `#N/A` begins none.
+fn is_remark(texts: &[impl AsRef<str>]) -> bool {
+    let is_comment = |first: &str| first.starts_with('#') && first != "#N/A";
+    texts.iter().all(|text| text.as_ref().is_empty()) || is_comment(texts[0].as_ref())
 }

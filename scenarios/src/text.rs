@@ -3,18 +3,25 @@
 use std::{fs, io, path::Path};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
 use crate::{Error, Origin, error::Kind};
 
 /// The size limit of scenario, vehicle, tyre and calibration files.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
+/// Detection is slow, and a long log with one `°` in its header need not all go through it.
+const SAMPLE_BYTES: usize = 256 << 10;
+
 /// The text of a file of at most `max_bytes`, in UTF-8, UTF-16 or a Windows code page.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, Error> {
     let bytes = read_bytes(path, max_bytes)
         .map_err(|cause| Error::in_file(path, format!("cannot be read: {cause}")))?;
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes, true);
+    let sample = bytes
+        .len()
+        .min(Encoding::ascii_valid_up_to(&bytes) + SAMPLE_BYTES);
+    detector.feed(&bytes[..sample], sample == bytes.len());
     let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
     Ok(text.into_owned())
 }

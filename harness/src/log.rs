@@ -1,0 +1,151 @@
+//! Recorded logs, as signals with the bench's names and units.
+//!
+//! A source, such as [`csv`], yields each column's samples as they were stored. All else is
+//! done here, the same for every source.
+
+mod csv;
+mod signal;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use brakebench_reports::{Trace, quantity};
+use brakebench_scenarios::{Error, LogMap, LogTime, MappedSignal, Unit};
+
+use crate::signal::{Clock, seconds};
+pub use signal::{Cursor, Signal};
+
+/// Longer logs are used a part at a time. It also catches milliseconds taken for seconds.
+const MAX_DURATION_S: f64 = 4.0 * 3600.0;
+
+/// One signal as a source found it, not yet converted.
+struct Stored {
+    mapped: MappedSignal,
+    /// The unit that the file states for it.
+    unit: Option<String>,
+    /// From the log's first row; never falling.
+    times_us: Arc<[i64]>,
+    values: Vec<f64>,
+}
+
+/// A log whose signals each keep their own sample times. Time 0 is the start of the part in use.
+pub struct Log {
+    path: PathBuf,
+    signals: Vec<Signal>,
+    duration_us: i64,
+}
+
+impl Log {
+    /// Reads the signals that `map` names. Without one, every column is a signal of its own name.
+    pub fn read(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
+        let time = map.map(|map| map.time.clone()).unwrap_or_default();
+        let stored = csv::read(path, &time, map.map(|map| map.signals.as_slice()))?;
+        let refuse = |cause| Error::in_file(path, cause);
+        let ends = stored.iter().filter_map(|stored| stored.times_us.last());
+        let span_us = part_in_use(&time, ends.copied().max().unwrap_or(0)).map_err(refuse)?;
+
+        let mut signals = Vec::new();
+        for stored in stored {
+            let origin = stored.mapped.origin.clone();
+            let signal = Signal::convert(stored, span_us[0]).map_err(|cause| match origin {
+                Some(origin) => origin.error(cause),
+                None => refuse(cause),
+            })?;
+            signal.check_gaps(span_us, time.max_gap_s).map_err(refuse)?;
+            signals.push(signal);
+        }
+        let constants = map.iter().flat_map(|map| &map.signals);
+        let constants = constants.filter(|mapped| mapped.column.is_none());
+        signals.extend(constants.map(|mapped| Signal::constant(&mapped.name, mapped.offset)));
+        Ok(Self {
+            path: path.into(),
+            signals,
+            duration_us: span_us[1] - span_us[0],
+        })
+    }
+
+    /// The file it came from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Every signal but time.
+    pub fn signals(&self) -> &[Signal] {
+        &self.signals
+    }
+
+    /// The signal called `name`, in any letter case.
+    pub fn signal(&self, name: &str) -> Option<&Signal> {
+        let find = |same: fn(&str, &str) -> bool| self.signals.iter().find(|s| same(&s.name, name));
+        find(str::eq).or_else(|| find(str::eq_ignore_ascii_case))
+    }
+
+    /// From the first sample to the last.
+    pub fn duration_us(&self) -> i64 {
+        self.duration_us
+    }
+
+    /// The usual time between samples of its fastest signal.
+    pub fn period_us(&self) -> i64 {
+        let steps = self.signals.iter().filter_map(Signal::usual_step_us);
+        steps.min().unwrap_or(1)
+    }
+
+    /// The times from 0 to its end, `period_us` apart.
+    pub fn ticks(&self, period_us: i64) -> impl Iterator<Item = i64> + use<> {
+        (0..=self.duration_us / period_us).map(move |tick| tick * period_us)
+    }
+
+    /// `time_s` and every signal, sampled evenly. [`Self::period_us`] keeps the log's own rate.
+    pub fn trace(&self, period_us: i64) -> Trace {
+        let names = self.signals.iter().map(|signal| signal.name.as_str());
+        let mut trace = Trace::new(["time_s"].into_iter().chain(names));
+        let mut cursors = Vec::from_iter(self.signals.iter().map(Signal::cursor));
+        let mut row = Vec::new();
+        for time_us in self.ticks(period_us) {
+            row.clear();
+            row.push(seconds(time_us));
+            row.extend(cursors.iter_mut().map(|cursor| cursor.at(time_us)));
+            trace.push_row(&row);
+        }
+        trace
+    }
+}
+
+fn part_in_use(time: &LogTime, end_us: i64) -> Result<[i64; 2], String> {
+    let from_us = Clock::micros(time.from_s);
+    let to_us = time.to_s.map_or(end_us, Clock::micros).min(end_us);
+    let length = quantity(seconds(end_us), "s");
+    if to_us <= from_us {
+        return Err(format!(
+            "it lasts {length}, which leaves nothing after {} s",
+            time.from_s
+        ));
+    }
+    if seconds(to_us - from_us) > MAX_DURATION_S {
+        return Err(format!(
+            "it lasts {length}, and the limit is {MAX_DURATION_S} s; in the map's `[time]`, check \
+             the `unit`, or choose a part with `from_s` and `to_s`"
+        ));
+    }
+    Ok([from_us, to_us])
+}
+
+/// The factor from a column to the unit of the signal `name`. The column's unit is the one `given`
+/// in the map, else the one `stated` in the file, else the one its name ends in, else the signal's.
+fn conversion(
+    name: &str,
+    column: &str,
+    given: Option<Unit>,
+    stated: Option<&str>,
+) -> Result<f64, String> {
+    let Some(wanted) = Unit::ending(name) else {
+        return Ok(1.0);
+    };
+    let unit = match (given, stated) {
+        (Some(unit), _) => Some(unit),
+        (None, Some(stated)) => Some(Unit::for_signal(stated, name)?),
+        (None, None) => Unit::ending(column),
+    };
+    Ok(unit.and_then(|unit| unit.factor_to(wanted)).unwrap_or(1.0))
+}

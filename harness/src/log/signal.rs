@@ -1,0 +1,147 @@
+//! One signal of a log, and its value at any time.
+
+use std::sync::Arc;
+
+use brakebench_reports::{quantity, unit_of};
+
+use super::{Stored, conversion};
+use crate::signal::{Clock, seconds};
+
+/// Ours: unless the map says otherwise, a gap is longer than this many usual steps, within these
+/// bounds. So jitter and a few lost messages are bridged, and a logger's pause is not.
+const GAP_STEPS: i64 = 10;
+const GAP_BOUNDS_US: [i64; 2] = [100_000, 2_000_000];
+
+/// The samples of one signal, in the unit that its name ends in.
+pub struct Signal {
+    /// As a column of a trace.
+    pub name: String,
+    /// Counted from the log's first row, so that signals of one rate can share them.
+    times_us: Arc<[i64]>,
+    zero_us: i64,
+    values: Vec<f64>,
+    /// Whether it steps, as flags, counters and commands do. Other signals are linear between samples.
+    holds: bool,
+}
+
+/// Reads a signal at times that never fall.
+pub struct Cursor<'a> {
+    signal: &'a Signal,
+    index: usize,
+}
+
+impl Signal {
+    pub(super) fn convert(stored: Stored, zero_us: i64) -> Result<Self, String> {
+        let Stored {
+            mapped,
+            unit,
+            times_us,
+            mut values,
+        } = stored;
+        let (name, column) = (mapped.name, mapped.column.unwrap_or_default());
+        if values.is_empty() {
+            return Err(format!("the column `{column}` is empty"));
+        }
+        let factor = mapped.factor * conversion(&name, &column, mapped.unit, unit.as_deref())?;
+        for value in &mut values {
+            *value = *value * factor + mapped.offset;
+        }
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(format!("`{name}` is too large to represent"));
+        }
+        let is_slip = name.starts_with("slip_");
+        let steps =
+            name.starts_with("controller.") || (["", "µs"].contains(&unit_of(&name)) && !is_slip);
+        Ok(Self {
+            holds: mapped.hold.unwrap_or(steps),
+            name,
+            times_us,
+            zero_us,
+            values,
+        })
+    }
+
+    pub(super) fn constant(name: &str, value: f64) -> Self {
+        Self {
+            name: name.into(),
+            times_us: [0].into(),
+            zero_us: 0,
+            values: vec![value],
+            holds: true,
+        }
+    }
+
+    /// The median time between samples.
+    pub(super) fn usual_step_us(&self) -> Option<i64> {
+        let steps = self.times_us.windows(2).map(|pair| pair[1] - pair[0]);
+        let mut steps = Vec::from_iter(steps.filter(|&step_us| step_us > 0));
+        let middle = steps.len().checked_sub(1)? / 2;
+        Some(*steps.select_nth_unstable(middle).1)
+    }
+
+    /// Refuses to make up a long stretch. A signal that steps may be logged only when it changes.
+    pub(super) fn check_gaps(
+        &self,
+        [from_us, to_us]: [i64; 2],
+        max_gap_s: Option<f64>,
+    ) -> Result<(), String> {
+        if self.holds {
+            return Ok(());
+        }
+        let [least_us, most_us] = GAP_BOUNDS_US;
+        let usual = || {
+            (GAP_STEPS.saturating_mul(self.usual_step_us().unwrap_or(0))).clamp(least_us, most_us)
+        };
+        let limit_us = max_gap_s.map_or_else(usual, Clock::micros);
+        let mut last_us = from_us;
+        for time_us in self.times_us.iter().chain([&to_us]) {
+            let time_us = *time_us.clamp(&from_us, &to_us);
+            if time_us - last_us > limit_us {
+                let [from, to] = [last_us, time_us].map(|at_us| quantity(seconds(at_us), "s"));
+                return Err(format!(
+                    "`{}` has no sample from {from} to {to} after the first row; in the map's \
+                     `[time]`, choose a part with `from_s` and `to_s`, bridge the gap with \
+                     `max_gap_s`, or correct the `unit`",
+                    self.name
+                ));
+            }
+            last_us = time_us;
+        }
+        Ok(())
+    }
+
+    /// Whether its samples are exactly the ticks of this period.
+    pub fn ticks_with(&self, period_us: i64) -> bool {
+        let mut steps = self.times_us.windows(2).map(|pair| pair[1] - pair[0]);
+        self.times_us.len() > 1 && steps.all(|step_us| step_us == period_us)
+    }
+
+    /// A reader from its start.
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor {
+            signal: self,
+            index: 0,
+        }
+    }
+}
+
+impl Cursor<'_> {
+    /// The value at `time_us`: at a sample, exactly that sample; beyond either end, the nearest.
+    pub fn at(&mut self, time_us: i64) -> f64 {
+        let Signal {
+            times_us, values, ..
+        } = self.signal;
+        let time_us = time_us + self.signal.zero_us;
+        while (times_us.get(self.index + 1)).is_some_and(|&next_us| next_us <= time_us) {
+            self.index += 1;
+        }
+        let (before_us, before) = (times_us[self.index], values[self.index]);
+        match times_us.get(self.index + 1) {
+            Some(after_us) if time_us > before_us && !self.signal.holds => {
+                let share = (time_us - before_us) as f64 / (after_us - before_us) as f64;
+                before + (values[self.index + 1] - before) * share
+            }
+            _ => before,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The column map: which column of a log is which signal, in what unit and with what sign.
+
+mod unit;
+
+use std::path::Path;
+
+use crate::format::keys::{ANY, Key, Keys, number};
+use crate::input::tree::{Node, Table, Value};
+use crate::{Error, Loaded, Origin, Overrides, text};
+pub use unit::Unit;
+
+/// Names of signals that hold a dot, which TOML reads as nesting.
+const PREFIXES: [&str; 2] = ["sensor", "controller"];
+
+/// A column map. Keys outside `[time]` and `[signals]` are those of a scenario.
+#[derive(Clone, Debug)]
+pub struct LogMap {
+    /// The `[time]` table.
+    pub time: LogTime,
+    /// The `[signals]` table.
+    pub signals: Vec<MappedSignal>,
+    /// The map's file.
+    pub origin: Origin,
+    scenario_keys: Table,
+}
+
+/// When a log's rows were recorded, and which of them to use.
+#[derive(Clone, Debug)]
+pub struct LogTime {
+    /// The column of time stamps.
+    pub column: String,
+    /// Its unit, if the map gives it.
+    pub unit: Option<Unit>,
+    /// The time between rows, in place of a column.
+    pub period_ms: Option<f64>,
+    /// Whether the rows are evenly spaced, however much their stamps jitter.
+    pub even: bool,
+    /// The start of the part to use, counted from the first row.
+    pub from_s: f64,
+    /// Its end.
+    pub to_s: Option<f64>,
+    /// The longest time without a sample that is bridged.
+    pub max_gap_s: Option<f64>,
+}
+
+/// One signal and where it comes from.
+#[derive(Clone, Debug)]
+pub struct MappedSignal {
+    /// Its name in traces, which ends in its unit.
+    pub name: String,
+    /// The log's column. With none, the signal is the constant `offset`.
+    pub column: Option<String>,
+    /// The column's unit, if the map gives it.
+    pub unit: Option<Unit>,
+    /// Sign and scale, applied after converting the unit.
+    pub factor: f64,
+    /// Added last.
+    pub offset: f64,
+    /// Whether it steps from sample to sample, if the map says.
+    pub hold: Option<bool>,
+    /// Its line in the map.
+    pub origin: Option<Origin>,
+}
+
+impl Default for LogTime {
+    fn default() -> Self {
+        Self {
+            column: "time_s".into(),
+            unit: None,
+            period_ms: None,
+            even: false,
+            from_s: 0.0,
+            to_s: None,
+            max_gap_s: None,
+        }
+    }
+}
+
+impl LogMap {
+    /// Reads a map file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let origin = text::open(path)?;
+        let mut keys = Table::parse(&origin)?;
+        if let Some(parent) = keys.get("extends") {
+            let cause = "a map extends nothing; give that scenario with `--scenario`";
+            return Err(parent.origin.error(cause));
+        }
+        let time = keys.remove("time").map(|node| LogTime::read(&node));
+        let listed = keys.remove("signals");
+        let listed = listed.ok_or_else(|| origin.error("a map needs a `[signals]` table"))?;
+        let mut signals = Vec::new();
+        read_signals(&listed, "", &mut signals)?;
+        if signals.iter().all(|signal| signal.column.is_none()) {
+            return Err(listed.origin.error("`[signals]` names no column"));
+        }
+        Ok(Self {
+            time: time.transpose()?.unwrap_or_default(),
+            signals,
+            origin,
+            scenario_keys: keys,
+        })
+    }
+
+    /// `base`, then this map's scenario keys, then `overrides`.
+    pub fn lay_over(&self, base: &Loaded, overrides: &Overrides) -> Result<Loaded, Error> {
+        base.beneath(self.scenario_keys.clone(), overrides)
+    }
+}
+
+impl LogTime {
+    fn read(node: &Node) -> Result<Self, Error> {
+        let mut time = Self::default();
+        if let Some(column) = node.as_text() {
+            time.column = column.into();
+            return Ok(time);
+        }
+        let mut keys = Keys::of(node, Key::ROOT.child("time"))?;
+        keys.read("column", &mut time.column, &())?;
+        keys.read("even", &mut time.even, &())?;
+        time.unit = read_unit(&mut keys, "time_s")?;
+        time.period_ms = keys.number("period_ms", 0.001..=60_000.0)?;
+        time.from_s = keys.number("from_s", 0.0..=1e9)?.unwrap_or(0.0);
+        time.to_s = keys.number("to_s", time.from_s..=1e9)?;
+        time.max_gap_s = keys.number("max_gap_s", 0.0..=1e9)?;
+        keys.finish()?;
+        keys.either(&["column", "unit", "even"], &["period_ms"])?;
+        Ok(time)
+    }
+}
+
+fn read_signals(table: &Node, prefix: &str, all: &mut Vec<MappedSignal>) -> Result<(), Error> {
+    let key = Key::ROOT.child("signals");
+    for (name, node) in &Keys::of(table, key)?.table.0 {
+        let name = format!("{prefix}{name}");
+        if PREFIXES.contains(&name.as_str()) {
+            read_signals(node, &format!("{name}."), all)?;
+        } else if name == "time_s" {
+            return Err(node.origin.error("time has its own table, `[time]`"));
+        } else if all.iter().any(|signal| signal.name == name) {
+            return Err(node.origin.error(format!("`{name}` is given twice")));
+        } else {
+            all.push(MappedSignal::read(&name, node, key.child(&name))?);
+        }
+    }
+    Ok(())
+}
+
+impl MappedSignal {
+    /// The signal `name`, which `column` holds as it is.
+    pub fn plain(name: impl Into<String>, column: Option<String>) -> Self {
+        Self {
+            name: name.into(),
+            column,
+            unit: None,
+            factor: 1.0,
+            offset: 0.0,
+            hold: None,
+            origin: None,
+        }
+    }
+
+    fn read(name: &str, node: &Node, key: Key<'_>) -> Result<Self, Error> {
+        let mut signal = Self::plain(name, None);
+        signal.origin = Some(node.origin.clone());
+        match &node.value {
+            Value::Text(column) => signal.column = Some(column.clone()),
+            Value::Integer(_) | Value::Float(_) => signal.offset = number(node, key, &ANY)?,
+            Value::Table(_) => signal.read_keys(&mut Keys::of(node, key)?)?,
+            _ => return Err(node.expected(key, "a column in quotes, a table or a constant")),
+        }
+        Ok(signal)
+    }
+
+    fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        keys.read("column", &mut self.column, &())?;
+        self.unit = read_unit(keys, &self.name)?;
+        let sign = keys.number("sign", ANY)?.unwrap_or(1.0);
+        self.factor = sign * keys.number("scale", ANY)?.unwrap_or(1.0);
+        self.offset = keys.number("offset", ANY)?.unwrap_or(0.0);
+        let mut hold = false;
+        keys.read("hold", &mut hold, &())?;
+        self.hold = keys.table.has("hold").then_some(hold);
+        keys.finish()?;
+        if sign.abs() != 1.0 {
+            return Err(keys.error(
+                &["sign"],
+                "`sign` must be 1 or -1; other factors are `scale`",
+            ));
+        }
+        match self.column {
+            Some(_) => Ok(()),
+            None => Err(keys.error(&[], format!("`{}` needs a `column`", self.name))),
+        }
+    }
+}
+
+/// The `unit` key, which must measure the same as the unit of `signal`.
+fn read_unit(keys: &mut Keys<'_>, signal: &str) -> Result<Option<Unit>, Error> {
+    let mut given: Option<String> = None;
+    keys.read("unit", &mut given, &())?;
+    let unit = given.map(|given| Unit::for_signal(&given, signal));
+    unit.transpose()
+        .map_err(|cause| keys.error(&["unit"], cause))
+}
