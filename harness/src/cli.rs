@@ -2,6 +2,7 @@
 
 mod against;
 mod arguments;
+mod campaigns;
 mod controllers;
 mod library;
 mod options;
@@ -55,6 +56,10 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => suites::run(&arguments),
         Command::Compare(arguments) => suites::compare(&arguments),
         Command::Accept(arguments) => suites::accept(&arguments),
+        Command::Sweep(arguments) => campaigns::sweep(&arguments),
+        Command::Merge(arguments) => campaigns::merge(&arguments),
+        Command::Search(arguments) => campaigns::search(&arguments),
+        Command::Margin(arguments) => campaigns::margin(&arguments),
         Command::List(arguments) => library::list(&arguments),
         Command::Show(arguments) => library::show(&arguments),
         Command::Tyre(arguments) => tyre::tyre(&arguments),

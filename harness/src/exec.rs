@@ -27,8 +27,27 @@ pub fn run_one(software: &dyn Software, run: &Run) -> Outcome {
     result.expect("every run has an outcome")
 }
 
+/// Takes each outcome as its run ends, on any thread, with the run's index.
+pub type Done<'a> = &'a (dyn Fn(usize, Outcome) + Sync);
+
 /// The outcome of each run, in order.
 pub fn run_all(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
+    in_order(runs.len(), |done| for_each_outcome(software, runs, done))
+}
+
+/// The `count` outcomes that `work` hands over, by their index.
+pub(crate) fn in_order(count: usize, work: impl FnOnce(Done<'_>)) -> Vec<Outcome> {
+    let outcomes = Mutex::new(vec![Outcome::default(); count]);
+    work(&|index, outcome| {
+        outcomes.lock().expect("storing an outcome cannot panic")[index] = outcome
+    });
+    outcomes
+        .into_inner()
+        .expect("storing an outcome cannot panic")
+}
+
+/// Does all `runs`, in any order.
+pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: Done<'_>) {
     let mut by_shape: HashMap<_, Vec<(usize, &Run)>> = HashMap::new();
     for (index, run) in runs.iter().enumerate() {
         by_shape
@@ -36,7 +55,6 @@ pub fn run_all(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
             .or_default()
             .push((index, run));
     }
-    let outcomes = Mutex::new(vec![Outcome::default(); runs.len()]);
     by_shape.into_par_iter().for_each(|(_, group)| {
         let (width, lanes) = if group.len() < LEAST_FOR_LANES {
             (Width::One, 1)
@@ -51,20 +69,9 @@ pub fn run_all(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
         (0..workers).into_par_iter().for_each(|_| {
             let runs =
                 std::iter::from_fn(|| queue.lock().expect("taking a run cannot panic").next());
-            run_in_lanes(
-                software,
-                width,
-                Instructions::Best,
-                runs,
-                |index, outcome| {
-                    outcomes.lock().expect("storing an outcome cannot panic")[index] = outcome;
-                },
-            );
+            run_in_lanes(software, width, Instructions::Best, runs, done);
         });
     });
-    outcomes
-        .into_inner()
-        .expect("storing an outcome cannot panic")
 }
 
 struct Lane<'a, Tag> {

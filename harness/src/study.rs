@@ -1,6 +1,7 @@
 //! Work that takes several runs: suites, comparisons and baselines.
 
 pub mod baseline;
+pub mod campaign;
 mod other_side;
 mod presentation;
 pub mod procedure;

@@ -1,9 +1,11 @@
 //! The output folder: whole files only, this run's only, and never at the cost of a user's.
 
+mod journal;
 mod manifest;
 mod names;
 
 use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, report_svg, summary};
+pub use journal::{Journal, JournalName};
 use manifest::{Entry, Manifest};
 use std::collections::HashSet;
 use std::fs;
@@ -42,6 +44,9 @@ pub enum OutputError {
     /// An earlier result was changed, so it can neither stay nor be removed.
     #[error("{} was changed after brakebench wrote it; move it, or choose another --out", .0.display())]
     Edited(PathBuf),
+    /// Interrupted work is in the folder, and other work would replace it.
+    #[error("{} holds an interrupted sweep; repeat that command to finish it, delete the file, or choose another --out", .0.display())]
+    Unfinished(PathBuf),
     /// The file system refused.
     #[error("cannot write {}: {cause}", path.display())]
     Io {
@@ -75,6 +80,25 @@ impl OutputFolder {
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, OutputError> {
+        Self::take(root, ids, None)
+    }
+
+    /// Like [`open`](Self::open), but keeps the journal that the same work left there.
+    pub fn resume(
+        root: &Path,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+        name: JournalName,
+    ) -> Result<(Self, Journal), OutputError> {
+        let folder = Self::take(root, ids, Some(&name))?;
+        let journal = Journal::open(&folder, name)?;
+        Ok((folder, journal))
+    }
+
+    fn take(
+        root: &Path,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+        journal: Option<&JournalName>,
+    ) -> Result<Self, OutputError> {
         let ids: Vec<String> = ids.into_iter().map(|id| id.as_ref().to_owned()).collect();
         names::check_ids(&ids)?;
         fs::create_dir_all(root).map_err(at(root))?;
@@ -88,18 +112,32 @@ impl OutputFolder {
             partials: AtomicUsize::new(0),
         };
 
-        let earlier = folder.earlier_results()?;
+        let mut earlier = folder.earlier_results()?;
+        let (earlier_journal, keep_journal) = folder.earlier_journal(journal)?.unzip();
+        earlier.extend(earlier_journal);
+        let journal_file = journal.map(|name| name.file.clone());
         let of_scenarios =
             (ids.iter()).flat_map(|id| SCENARIO_FILES.map(|file| format!("{id}/{file}")));
         // Resolved paths, so that a file system that ignores letter case knows its own files.
         let resolve = |name: &String| fs::canonicalize(root.join(name)).ok();
         let ours: HashSet<_> = earlier.iter().filter_map(resolve).collect();
-        for name in RUN_FILES.map(String::from).into_iter().chain(of_scenarios) {
+        for name in RUN_FILES
+            .map(String::from)
+            .into_iter()
+            .chain(of_scenarios)
+            .chain(journal_file)
+        {
             if occupied(root, &name)? && !resolve(&name).is_some_and(|path| ours.contains(&path)) {
                 return Err(OutputError::Foreign(root.join(name)));
             }
         }
+        if keep_journal == Some(true) {
+            earlier.pop();
+        }
         folder.remove(&earlier)?;
+        if keep_journal != Some(true) {
+            folder.drop_claim();
+        }
         Ok(folder)
     }
 
@@ -144,21 +182,35 @@ impl OutputFolder {
         if occupied(&self.root, name)? {
             return Err(OutputError::Foreign(path));
         }
+        // Listed before it appears, so that a kill never leaves a result unaccounted for.
+        self.replace(&path, name, content, |entry| self.manifest.append(entry))
+            .map(drop)
+    }
+
+    /// Puts `content` at `path` whole or not at all, calling `announce` just before.
+    fn replace(
+        &self,
+        path: &Path,
+        name: &str,
+        content: impl FnOnce(&mut dyn io::Write) -> io::Result<()>,
+        announce: impl FnOnce(&Entry) -> io::Result<()>,
+    ) -> Result<Entry, OutputError> {
         let number = self.partials.fetch_add(1, Ordering::Relaxed);
         let partial = self
             .root
             .join(PRIVATE)
             .join(format!("{PARTIAL_PREFIX}{number}"));
-        let written = fs::File::create_new(&partial)
-            .and_then(|file| Entry::of(name, file, content))
-            // Listed before it appears, so that a kill never leaves a result unaccounted for.
-            .and_then(|entry| self.manifest.append(&entry))
-            .and_then(|()| fs::create_dir_all(path.parent().unwrap_or(&self.root)))
-            .and_then(|()| fs::rename(&partial, &path));
+        let written = fs::File::create_new(&partial).and_then(|file| {
+            let entry = Entry::of(name, file, content)?;
+            announce(&entry)?;
+            fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
+            fs::rename(&partial, path)?;
+            Ok(entry)
+        });
         if written.is_err() {
             _ = fs::remove_file(&partial);
         }
-        written.map_err(at(&path))
+        written.map_err(at(path))
     }
 
     /// Writes `index.html`, `junit.xml` and, last of all, `summary.json`; then frees the folder.

@@ -28,7 +28,7 @@ pub use check::{CheckResult, CheckStatus, Subject};
 pub use comparison::{
     BaselineComparison, BaselineMetric, Change, Comparison, Difference, ReferenceStop,
 };
-pub use folder::{OutputError, OutputFolder};
+pub use folder::{Journal, JournalName, OutputError, OutputFolder};
 pub use junit::junit_xml;
 pub use metric::{Better, Metric};
 pub use page::{Page, Table};
@@ -37,5 +37,5 @@ pub use result::{Provenance, ScenarioResult, Setting, Verdict};
 pub use standard_charts::{ChartInputs, FrictionCurve, standard_charts};
 pub use summary::{Summary, SummaryError};
 pub use text::{number, quantity};
-pub use trace::{Column, Trace};
+pub use trace::{Column, Trace, spreadsheet_text};
 pub use units::{label_of, unit_of};

@@ -71,7 +71,7 @@ impl Trace {
     /// Writes CSV with a header row. Each value reads back to the same bits.
     pub fn write_csv(&self, mut out: impl io::Write) -> io::Result<()> {
         let mut header = csv::Writer::from_writer(&mut out);
-        header.write_record(self.columns.iter().map(|name| inert(name)))?;
+        header.write_record(self.columns.iter().map(|name| spreadsheet_text(name)))?;
         header.flush()?;
         drop(header);
 
@@ -93,8 +93,8 @@ impl Trace {
     }
 }
 
-/// Keeps a spreadsheet from running a column name as a formula.
-fn inert(name: &str) -> String {
+/// Text for a CSV cell, which a spreadsheet will not run as a formula.
+pub fn spreadsheet_text(name: &str) -> String {
     if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         format!("'{name}")
     } else {

@@ -6,13 +6,14 @@ use std::{
 };
 
 use crate::{
-    Error, Origin, Scenario, TyreSpec,
+    Axis, Error, Origin, Scenario, TyreSpec,
     error::Kind,
     input::{
         files::Stack,
         setting,
         tree::{Node, Table},
     },
+    sweep,
 };
 
 /// What the command line lays over every scenario, in the order of these fields.
@@ -70,6 +71,8 @@ pub struct Loaded {
     pub target: String,
     /// The scenario.
     pub scenario: Scenario,
+    /// What campaigns vary.
+    pub sweep: Arc<[Axis]>,
     source: Origin,
     keys: Arc<Table>,
 }
@@ -100,6 +103,7 @@ impl Loaded {
             id,
             target,
             scenario: Scenario::resolve(&stack.keys, source)?,
+            sweep: sweep::read(&stack.keys)?.into(),
             source: source.clone(),
             keys: Arc::new(stack.keys),
         })
@@ -119,9 +123,15 @@ impl Loaded {
             id: self.id.clone(),
             target: self.target.clone(),
             scenario: Scenario::resolve(&stack.keys, &self.source)?,
+            sweep: Arc::clone(&self.sweep),
             source: self.source.clone(),
             keys: Arc::new(stack.keys),
         })
+    }
+
+    /// A scenario file that loads to an equal scenario and sweep.
+    pub fn to_toml(&self) -> String {
+        self.scenario.to_toml() + &sweep::to_toml(&self.sweep)
     }
 
     /// Whether it is one of the built-in library.

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{library, suites, tyre};
+use super::{campaigns, library, suites, tyre};
 
 /// A software-in-the-loop test bench for ABS and ESC controllers.
 #[derive(Parser)]
@@ -25,6 +25,14 @@ pub enum Command {
     Compare(suites::CompareArguments),
     /// Record a baseline for `run --baseline`
     Accept(suites::AcceptArguments),
+    /// Run one scenario many times, varying its seed and other keys
+    Sweep(campaigns::SweepArguments),
+    /// Join the shards of a sweep
+    Merge(campaigns::MergeArguments),
+    /// Look for a failing case, shrink it, and save it as a scenario
+    Search(campaigns::SearchArguments),
+    /// Find how much delay, noise or any other key a controller tolerates
+    Margin(campaigns::MarginArguments),
     /// List the built-in scenarios, or other names that scenarios use
     List(library::ListArguments),
     /// Print one scenario with every default resolved, as valid input

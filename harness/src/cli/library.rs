@@ -107,9 +107,7 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
 
 pub fn show(arguments: &ShowArguments) -> Result<Exit, Stop> {
     terminal::data(
-        &scenarios::load_one(&arguments.target, &arguments.scenario.overrides())?
-            .scenario
-            .to_toml(),
+        &scenarios::load_one(&arguments.target, &arguments.scenario.overrides())?.to_toml(),
     )?;
     Ok(Exit::Passed)
 }

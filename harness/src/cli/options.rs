@@ -67,7 +67,7 @@ impl ScenarioOptions {
 }
 
 /// The options of every command that runs scenarios.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Common {
     /// The controller under test; `none` leaves the loop open [default: reference]
     #[arg(long, value_name = "reference|none|PATH")]
@@ -97,6 +97,18 @@ impl Common {
                 .chain(self.scenario.words())
                 .chain(more.iter().cloned()),
         )
+    }
+
+    /// The command that runs `target` with further `settings` and one `seed`.
+    pub fn rerunning(&self, target: &str, settings: &[String], seed: u64) -> String {
+        let mut common = self.clone();
+        common
+            .scenario
+            .set
+            .retain(|setting| !setting.starts_with("sweep."));
+        common.scenario.set.extend_from_slice(settings);
+        common.scenario.seed = Some(seed);
+        common.repeating("run", target, &[])
     }
 
     /// Runs `work` on the threads asked for.

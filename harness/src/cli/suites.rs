@@ -281,7 +281,7 @@ fn report(
     Ok((summary, studied))
 }
 
-fn exit(summary: &Summary) -> Exit {
+pub fn exit(summary: &Summary) -> Exit {
     let each = summary
         .scenarios
         .iter()

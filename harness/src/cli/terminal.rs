@@ -99,6 +99,23 @@ pub fn aligned(rows: &[Vec<String>], left: usize) -> Vec<String> {
         .collect()
 }
 
+/// A result's notes and tables.
+pub fn findings(result: &ScenarioResult) {
+    for table in &result.tables {
+        let rows = [std::slice::from_ref(&table.header), &table.rows].concat();
+        line(&format!(
+            "{}\n  {}\n",
+            table.title,
+            aligned(&rows, usize::MAX).join("\n  ")
+        ));
+        styled(Style::new(), "", "");
+    }
+    for note in &result.notes {
+        line(note);
+    }
+    styled(Style::new(), "", "");
+}
+
 /// A row per scenario, with what failed and by how much beneath it.
 pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
     let heading = ["scenario"]

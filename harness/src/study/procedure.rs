@@ -47,8 +47,13 @@ pub fn outcome(software: &dyn Software, scenario: &Scenario) -> Outcome {
 /// As [`exec::run_all`], but a scenario may be a procedure. Its outcome then has a representative
 /// trace and its exhibits if `keep_trace` is set.
 pub fn outcomes(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
+    exec::in_order(runs.len(), |done| for_each_outcome(software, runs, done))
+}
+
+/// As [`exec::for_each_outcome`], but a scenario may be a procedure.
+pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: exec::Done<'_>) {
     if runs.iter().all(|run| run.scenario.procedure.is_none()) {
-        return exec::run_all(software, runs);
+        return exec::for_each_outcome(software, runs, done);
     }
     let perform = |run: &Run| {
         let Some(procedure) = &run.scenario.procedure else {
@@ -64,7 +69,10 @@ pub fn outcomes(software: &dyn Software, runs: &[Run]) -> Vec<Outcome> {
         finding.note(bench.disclaimer());
         bench.sign(finding.conclude(&run.scenario.check, ended))
     };
-    runs.par_iter().with_max_len(1).map(perform).collect()
+    runs.par_iter()
+        .with_max_len(1)
+        .enumerate()
+        .for_each(|(index, run)| done(index, perform(run)));
 }
 
 /// The metrics that `scenario` gives.

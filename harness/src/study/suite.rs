@@ -41,7 +41,17 @@ pub struct Studied {
     pub samples: Samples,
 }
 
-impl Suite<'_> {
+impl<'a> Suite<'a> {
+    /// One seed each, judged by the checks alone.
+    pub fn plain(software: &'a dyn Software) -> Self {
+        Self {
+            software,
+            seeds: 1,
+            metrics_are_checked: false,
+            baseline: None,
+        }
+    }
+
     /// Works through `cases` in parallel, calling `progress` after each.
     pub fn run(
         &self,

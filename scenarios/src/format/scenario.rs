@@ -107,6 +107,8 @@ impl Scenario {
         let mut scenario = Self::default();
         // Followed already; it is known here for the sake of suggestions.
         keys.node("extends");
+        // Only campaigns read it.
+        keys.node("sweep");
         scenario.read_keys(&mut keys)?;
         keys.finish()?;
         check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;

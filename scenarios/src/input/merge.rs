@@ -55,6 +55,11 @@ fn rules(path: &[&str]) -> &'static [Rule] {
         ],
         ["fault", _] => &[Restarts("kind", FAULT_PLACE_AND_TIME)],
         ["check" | "fault", _, "when"] => &[Clears("signal", &["above", "below"])],
+        ["sweep", ..] => &[
+            Rivals(&["values"], &["uniform", "log_uniform", "normal", "steps"]),
+            Rivals(&["uniform"], &["log_uniform", "normal"]),
+            Rivals(&["log_uniform"], &["normal"]),
+        ],
         _ => &[],
     }
 }

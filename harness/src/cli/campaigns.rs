@@ -1,0 +1,327 @@
+//! `sweep`, `merge`, `search` and `margin`.
+
+use std::path::{Path, PathBuf};
+
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
+use brakebench_scenarios::{self as scenarios, Loaded};
+use clap::{Args, ValueEnum, value_parser};
+
+use super::options::{Common, invocation};
+use super::{Exit, Stop, controllers, suites, terminal};
+use crate::study::campaign::{
+    self, CampaignError, Design, Margin, Sampling, Search, Shard, Space, Sweep, Walk,
+};
+use crate::study::{Case, Suite};
+
+/// What `margin` moves when it is given no key, and how far it goes unless told.
+const USUAL_WALKS: [(&str, f64); 2] = [("actuator.delay_ms", 101.0), ("sensors.noise_scale", 25.0)];
+
+/// One scenario, and what varies in it.
+#[derive(Args)]
+struct Varied {
+    /// A scenario file or built-in name
+    target: String,
+    /// Vary a key over a range or a list, beside those of [sweep]: road.mu=0.1..1.1 or actuator.delay_ms=2,5,10
+    #[arg(long, value_name = "KEY=VALUES", value_parser = sweep_setting)]
+    vary: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct SweepArguments {
+    #[command(flatten)]
+    varied: Varied,
+    /// How many runs [default: one per combination of a grid]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// How to choose them [default: random with --runs, else grid]
+    #[arg(long, value_enum)]
+    sampling: Option<SamplingName>,
+    /// Do only part I of N, for `merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run nothing, and print the scenario that repeats this row of runs.csv
+    #[arg(long, value_name = "RUN")]
+    row: Option<u64>,
+    /// Exit 0 even if the scenario has no checks
+    #[arg(long)]
+    allow_unchecked: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SamplingName {
+    Random,
+    #[value(alias = "lhs")]
+    LatinHypercube,
+    Grid,
+}
+
+#[derive(Args)]
+pub struct MergeArguments {
+    /// The results folder of every shard
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    /// Where to write the results
+    #[arg(long, value_name = "DIR", default_value = "brakebench-out")]
+    out: PathBuf,
+    /// Exit 0 even if the scenario has no checks
+    #[arg(long)]
+    allow_unchecked: bool,
+}
+
+#[derive(Args)]
+pub struct SearchArguments {
+    #[command(flatten)]
+    varied: Varied,
+    /// Give up after about this many runs
+    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    runs: u64,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct MarginArguments {
+    /// Files, folders, or built-in names and groups
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
+    /// The key to move [default: actuator.delay_ms, and then sensors.noise_scale]
+    #[arg(long)]
+    key: Option<String>,
+    /// Where to start [default: the scenario's own value]
+    #[arg(
+        long,
+        value_name = "VALUE",
+        requires = "key",
+        allow_negative_numbers = true
+    )]
+    from: Option<f64>,
+    /// How far to go
+    #[arg(
+        long,
+        value_name = "VALUE",
+        requires = "key",
+        allow_negative_numbers = true
+    )]
+    to: Option<f64>,
+    /// Exit 1 unless this much is tolerated
+    #[arg(
+        long,
+        value_name = "VALUE",
+        requires = "key",
+        allow_negative_numbers = true
+    )]
+    require: Option<f64>,
+    /// Seeds that must all pass at each value
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u64).range(1..=1000))]
+    seeds: u64,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// `--vary` as the `--set` that it stands for.
+fn sweep_setting(text: &str) -> Result<String, &'static str> {
+    let (key, values) = text
+        .split_once('=')
+        .ok_or("expected KEY=FROM..TO or KEY=A,B,C")?;
+    let value = |word: &str| {
+        word.trim()
+            .parse::<toml::Value>()
+            .or(word.trim().parse::<f64>().map(Into::into))
+            .unwrap_or(word.trim().into())
+    };
+    let range = values
+        .split_once("..")
+        .map(|(from, to)| [from, to].map(value))
+        .filter(|ends| !ends.iter().any(toml::Value::is_str));
+    let (spread, list) = range.map_or_else(
+        || ("values", values.split(',').map(value).collect()),
+        |ends| ("uniform", ends.to_vec()),
+    );
+    Ok(format!(
+        "sweep.\"{}\"={{ {spread} = {} }}",
+        key.trim(),
+        toml::Value::Array(list)
+    ))
+}
+
+impl Varied {
+    fn load(&self, common: &Common) -> Result<Loaded, Stop> {
+        let mut overrides = common.scenario.overrides();
+        overrides.set.extend_from_slice(&self.vary);
+        Ok(scenarios::load_one(&self.target, &overrides)?)
+    }
+}
+
+impl From<CampaignError> for Stop {
+    fn from(error: CampaignError) -> Self {
+        match error {
+            CampaignError::Input(error) => error.into(),
+            CampaignError::Output(error) => error.into(),
+        }
+    }
+}
+
+pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
+    let common = &arguments.common;
+    let software = controllers::load(common.controller.as_deref())?;
+    let loaded = arguments.varied.load(common)?;
+    let sampling = arguments.sampling.map(|name| match name {
+        SamplingName::Random => Sampling::Random,
+        SamplingName::LatinHypercube => Sampling::LatinHypercube,
+        SamplingName::Grid => Sampling::Grid,
+    });
+    let sweep = Sweep {
+        space: Space::new(software.as_ref(), &loaded, loaded.sweep.to_vec())?,
+        design: Design::new(
+            loaded.sweep.to_vec(),
+            sampling,
+            arguments.runs,
+            loaded.scenario.seed,
+        )?,
+        shard: arguments.shard.unwrap_or(Shard::WHOLE),
+        command: invocation(),
+    };
+    if let Some(run) = arguments.row {
+        terminal::data(&sweep.scenario(run)?.scenario.to_toml())?;
+        return Ok(Exit::Passed);
+    }
+    let bar = terminal::progress(sweep.shard.count(&sweep.design));
+    let rerunning = |settings: &[String], seed| common.rerunning(&loaded.target, settings, seed);
+    let (folder, results) =
+        common.on_threads(|| sweep.run(&common.out, |rows| bar.inc(rows), rerunning))??;
+    bar.finish_and_clear();
+    conclude(folder, results, 1, &common.out, arguments.allow_unchecked)
+}
+
+pub fn merge(arguments: &MergeArguments) -> Result<Exit, Stop> {
+    let (folder, results) = campaign::merge(&arguments.folders, &arguments.out, invocation())?;
+    conclude(
+        folder,
+        results,
+        1,
+        &arguments.out,
+        arguments.allow_unchecked,
+    )
+}
+
+pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
+    let common = &arguments.common;
+    let software = controllers::load(common.controller.as_deref())?;
+    let loaded = arguments.varied.load(common)?;
+    let search = Search::new(
+        Space::new(software.as_ref(), &loaded, loaded.sweep.to_vec())?,
+        arguments.runs,
+    )?;
+    let found_id = format!("{}-found", loaded.id);
+    let folder = OutputFolder::open(&common.out, [&loaded.id, &found_id])?;
+    let bar = terminal::progress(arguments.runs);
+    let searched = common.on_threads(|| search.run(|runs| bar.inc(runs)))??;
+    bar.finish_and_clear();
+
+    let (mut result, charts) = search.present(&searched, invocation());
+    let mut failures = Vec::new();
+    if let Some(mut found) = searched.found {
+        let settings = search.space.settings(&found.shrunk);
+        let saved = common.out.join(&found_id).join("scenario.toml");
+        result.notes.push(format!(
+            "The failure is saved as {}. Copy it among your scenarios to keep it.",
+            saved.display()
+        ));
+        found.loaded.id = found_id;
+        found.loaded.scenario.description = format!(
+            "{} with {}",
+            loaded.id,
+            if settings.is_empty() {
+                "nothing changed".into()
+            } else {
+                settings.join(", ")
+            }
+        );
+        let case = Case {
+            command: common.rerunning(&loaded.target, &settings, loaded.scenario.seed),
+            loaded: found.loaded,
+            other: None,
+        };
+        failures = Suite::plain(software.as_ref()).run(&[case], &folder, || {})?;
+    }
+    folder.write_scenario(&result, &charts, None, Some(&loaded.to_toml()))?;
+    let results = [result]
+        .into_iter()
+        .chain(failures.into_iter().map(|studied| studied.result));
+    conclude(folder, results.collect(), 1, &common.out, false)
+}
+
+pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
+    let common = &arguments.common;
+    let software = controllers::load(common.controller.as_deref())?;
+    let usual_end = |key: &str| {
+        USUAL_WALKS
+            .iter()
+            .find(|(usual, _)| *usual == key)
+            .map(|(_, to)| *to)
+    };
+    let walks = match &arguments.key {
+        Some(key) => vec![(
+            key.as_str(),
+            arguments
+                .to
+                .or(usual_end(key))
+                .ok_or_else(|| Stop::usage(format!("say how far `{key}` should go with --to")))?,
+        )],
+        None => USUAL_WALKS.into(),
+    };
+    let targets = scenarios::load(&arguments.targets, &common.scenario.overrides())?;
+    let mut margins = Vec::new();
+    for (loaded, &(key, to)) in targets
+        .iter()
+        .flat_map(|loaded| walks.iter().map(move |walk| (loaded, walk)))
+    {
+        let walk = Walk {
+            key: key.into(),
+            from: arguments.from,
+            to,
+            required: arguments.require,
+            seeds: arguments.seeds,
+        };
+        margins.push((
+            format!("{}/{key}", loaded.id),
+            loaded,
+            Margin::new(software.as_ref(), loaded, walk)?,
+        ));
+    }
+
+    let folder = OutputFolder::open(&common.out, margins.iter().map(|(id, ..)| id))?;
+    let (bar, mut results) = (terminal::progress(margins.len() as u64), Vec::new());
+    for (id, loaded, margin) in margins {
+        let rerunning =
+            |settings: &[String], seed| common.rerunning(&loaded.target, settings, seed);
+        let (result, chart) = common.on_threads(|| margin.run(id, invocation(), rerunning))??;
+        folder.write_scenario(&result, &[chart], None, Some(&loaded.scenario.to_toml()))?;
+        results.push(result);
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+    conclude(folder, results, usize::MAX, &common.out, false)
+}
+
+/// Writes the summary and prints it. The first `own` results are the campaign's, and the rest its runs'.
+fn conclude(
+    folder: OutputFolder,
+    results: Vec<ScenarioResult>,
+    own: usize,
+    out: &Path,
+    allow_unchecked: bool,
+) -> Result<Exit, Stop> {
+    let mut summary = Summary::new(invocation(), results);
+    summary.allow_unchecked = allow_unchecked;
+    folder.finish(&summary)?;
+    summary
+        .scenarios
+        .iter()
+        .take(own)
+        .for_each(terminal::findings);
+    terminal::results(&summary.scenarios, out, false);
+    Ok(suites::exit(&summary))
+}

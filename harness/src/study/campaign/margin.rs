@@ -1,0 +1,302 @@
+//! How far one key can move before the first failure.
+
+use brakebench_reports::{
+    Better, Chart, CheckResult, CheckStatus, Colour, Marker, Metric, ScenarioResult, Series, Style,
+    Verdict, number, quantity, unit_of,
+};
+use brakebench_scenarios::{Axis, Error, Loaded, Spread};
+use indexmap::IndexMap;
+
+use super::score::{fails, relative_margin};
+use super::shrink::roundest_between;
+use super::space::{Space, as_number};
+use super::sweep_page::limit_line;
+use crate::ecu::Software;
+use crate::run::Outcome;
+use crate::study::presentation;
+
+/// The way is first walked in this many even steps, so a failure narrower than one can be missed.
+const STEPS: usize = 24;
+/// Halvings of the step in which it first fails, which end within 0.1 % of the way.
+const HALVINGS: usize = 6;
+/// The chart shows this many checks, the nearest to failing.
+const CHARTED_CHECKS: usize = 5;
+
+/// Which key to move, and how far.
+pub struct Walk {
+    /// Dotted as for `--set`.
+    pub key: String,
+    /// Where to start, if not at the scenario's own value.
+    pub from: Option<f64>,
+    /// Where to give up.
+    pub to: f64,
+    /// What must be tolerated, if more than the start.
+    pub required: Option<f64>,
+    /// How many seeds must pass at each value.
+    pub seeds: u64,
+}
+
+/// A walk, checked against its scenario and controller.
+pub struct Margin<'a> {
+    space: Space<'a>,
+    walk: Walk,
+    from: f64,
+}
+
+/// All seeds at one value.
+struct Level {
+    value: f64,
+    /// The lowest of each check.
+    margins: IndexMap<String, f64>,
+    /// The first seed that failed, and why.
+    failure: Option<(u64, String)>,
+}
+
+impl<'a> Margin<'a> {
+    /// Refuses a key, or ends, that the scenario cannot take.
+    pub fn new(software: &'a dyn Software, nominal: &'a Loaded, walk: Walk) -> Result<Self, Error> {
+        let key = &walk.key;
+        nominal.with(&[format!("{key}={}", walk.to)])?;
+        let own = nominal
+            .scenario
+            .settings()
+            .into_iter()
+            .find(|(name, _)| name == key)
+            .and_then(|(_, value)| as_number(&value));
+        let from = walk.from.or(own).ok_or_else(|| {
+            Error::new(format!(
+                "the scenario has no number for `{key}` to start from; give --from"
+            ))
+        })?;
+        let range = [from.min(walk.to), from.max(walk.to)];
+        if from == walk.to
+            || !from.is_finite()
+            || walk
+                .required
+                .is_some_and(|required| !(range[0]..=range[1]).contains(&required))
+        {
+            return Err(Error::new(format!(
+                "`{key}` must go from {from} to another value, and through any that is required"
+            )));
+        }
+        let axis = Axis {
+            key: key.clone(),
+            spread: Spread::Uniform(range),
+            steps: None,
+        };
+        let space = Space::new(software, nominal, vec![axis])?;
+        space.require_checks()?;
+        Ok(Self { space, walk, from })
+    }
+
+    fn scenario(&self, value: f64, seed: u64) -> Result<Loaded, Error> {
+        self.space.scenario(
+            &vec![Some(self.space.as_key_takes(0, value.into()))],
+            Some(seed),
+        )
+    }
+
+    fn levels(&self, values: &[f64]) -> Result<Vec<Level>, Error> {
+        let seeds = || {
+            (0..self.walk.seeds)
+                .map(|more| (self.space.nominal.scenario.seed + more) & i64::MAX as u64)
+        };
+        let scenarios = values
+            .iter()
+            .flat_map(|&value| seeds().map(move |seed| self.scenario(value, seed)));
+        let outcomes = self
+            .space
+            .outcomes(scenarios)
+            .into_iter()
+            .collect::<Result<Vec<Outcome>, _>>()?;
+        let level = |(&value, outcomes): (&f64, &[Outcome])| {
+            let mut margins = IndexMap::new();
+            for check in outcomes.iter().flat_map(|outcome| &outcome.checks) {
+                if let Some(margin) = relative_margin(check) {
+                    margins
+                        .entry(check.name.clone())
+                        .and_modify(|lowest: &mut f64| *lowest = lowest.min(margin))
+                        .or_insert(margin);
+                }
+            }
+            let failed = seeds().zip(outcomes).find(|(_, outcome)| fails(outcome));
+            let value = as_number(&self.space.as_key_takes(0, value.into())).unwrap_or(value);
+            Level {
+                value,
+                margins,
+                failure: failed.map(|(seed, outcome)| (seed, outcome.complaints().join("; "))),
+            }
+        };
+        Ok(values
+            .iter()
+            .zip(outcomes.chunks(self.walk.seeds as usize))
+            .map(level)
+            .collect())
+    }
+
+    /// The result under `id`, and its chart. `repeating` gives the command for settings and a seed.
+    pub fn run(
+        &self,
+        id: String,
+        command: String,
+        repeating: impl Fn(&[String], u64) -> String,
+    ) -> Result<(ScenarioResult, Chart), Error> {
+        let (
+            from,
+            Walk {
+                key,
+                to,
+                required,
+                seeds,
+                ..
+            },
+        ) = (self.from, &self.walk);
+        let at = |step: f64| from + (to - from) * step / STEPS as f64;
+        let between =
+            (1..STEPS).map(|step| roundest_between(at(step as f64 - 1.0), at(step as f64 + 1.0)));
+        let mut values: Vec<f64> = [from]
+            .into_iter()
+            .chain(between)
+            .chain([*to])
+            .chain(*required)
+            .collect();
+        values.sort_by(|a, b| (a - from).abs().total_cmp(&(b - from).abs()));
+        let mut levels = self.levels(&values)?;
+        let first_failure =
+            |levels: &[Level]| levels.iter().position(|level| level.failure.is_some());
+        for _ in 0..HALVINGS {
+            let Some(failing @ 1..) = first_failure(&levels) else {
+                break;
+            };
+            let middle = self.levels(&[roundest_between(
+                levels[failing - 1].value,
+                levels[failing].value,
+            )])?;
+            levels.splice(failing..failing, middle);
+        }
+        let failing = first_failure(&levels);
+        let tolerated = levels[..failing.unwrap_or(levels.len())]
+            .last()
+            .map(|level| level.value);
+
+        let (unit, rising) = (unit_of(key), *to > from);
+        let mut result = presentation::result(
+            self.space.nominal,
+            self.space.software,
+            &Outcome::default(),
+            command,
+        );
+        let failure =
+            failing.and_then(|index| Some((levels[index].value, levels[index].failure.as_ref()?)));
+        result.notes = vec![match tolerated {
+            Some(value) if failure.is_some() => format!(
+                "`{key}` is tolerated from {} to {}, over {seeds} seeds.",
+                number(from),
+                quantity(value, unit)
+            ),
+            Some(value) => format!(
+                "`{key}` is tolerated all the way from {} to {}, over {seeds} seeds.",
+                number(from),
+                quantity(value, unit)
+            ),
+            None => format!("It fails already where `{key}` starts."),
+        }];
+        if let Some((value, (seed, why))) = failure {
+            result
+                .notes
+                .push(format!("First failure at {}: {why}", quantity(value, unit)));
+            result.notes.push(format!(
+                "To see it: {}",
+                repeating(&[format!("{key}={value}")], *seed)
+            ));
+        }
+        let wanted = required.unwrap_or(from);
+        let margin = tolerated.map(|value| {
+            if rising {
+                value - wanted
+            } else {
+                wanted - value
+            }
+        });
+        let passed = margin.is_some_and(|margin| margin >= 0.0);
+        result.checks = vec![CheckResult {
+            name: "tolerance".into(),
+            asked: format!("no failure with {key} as far as {}", quantity(wanted, unit)),
+            status: if passed {
+                CheckStatus::Pass
+            } else {
+                CheckStatus::Fail
+            },
+            value: tolerated,
+            min: rising.then_some(wanted),
+            max: (!rising).then_some(wanted),
+            margin,
+            unit: unit.into(),
+            reason: tolerated.is_none().then(|| "it fails at the start".into()),
+            ..CheckResult::default()
+        }];
+        let better = if rising {
+            Better::Higher
+        } else {
+            Better::Lower
+        };
+        let metric = |name, value: Option<f64>, otherwise: &str| Metric {
+            name: format!("{name}_{}", key.replace('.', "_")),
+            value: value.ok_or(otherwise.into()),
+            better,
+        };
+        result.metrics = vec![
+            metric("tolerated", tolerated, "it fails at the start"),
+            metric("failing", failure.map(|(value, _)| value), "nothing failed"),
+        ];
+        (result.id, result.trace_hash, result.verdict) = (
+            id,
+            String::new(),
+            if passed { Verdict::Pass } else { Verdict::Fail },
+        );
+        Ok((result, self.chart(&levels, failure.map(|(value, _)| value))))
+    }
+
+    fn chart(&self, levels: &[Level], failing: Option<f64>) -> Chart {
+        let mut lowest: IndexMap<&String, f64> = IndexMap::new();
+        for (name, &margin) in levels.iter().flat_map(|level| &level.margins) {
+            lowest
+                .entry(name)
+                .and_modify(|lowest| *lowest = lowest.min(margin))
+                .or_insert(margin);
+        }
+        lowest.sort_by(|_, a, _, b| a.total_cmp(b));
+        let line = |name: &&String| {
+            Series::line(
+                *name,
+                levels.iter().filter_map(|level| {
+                    Some([level.value, level.margins.get(*name)?.clamp(-1.0, 1.0)])
+                }),
+            )
+        };
+        let failures = levels
+            .iter()
+            .filter(|level| level.failure.is_some())
+            .map(|level| [level.value, 0.0]);
+        Chart {
+            series: [Series::line("failed", failures)
+                .styled(Style::Points)
+                .coloured(Colour::Black)]
+            .into_iter()
+            .chain(lowest.keys().take(CHARTED_CHECKS).map(line))
+            .collect(),
+            limits: vec![limit_line()],
+            markers: Vec::from_iter(failing.map(|value| Marker {
+                label: "first failure".into(),
+                at: [value, 0.0],
+                colour: Colour::Vermilion,
+            })),
+            wide: true,
+            ..Chart::new(
+                "Check margins, at the worst seed",
+                &self.walk.key,
+                "Margin as a share of the limit, within ±1",
+            )
+        }
+    }
+}
