@@ -4,6 +4,7 @@ mod against;
 mod arguments;
 mod campaigns;
 mod controllers;
+mod judge;
 mod library;
 mod options;
 mod suites;
@@ -60,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Merge(arguments) => campaigns::merge(&arguments),
         Command::Search(arguments) => campaigns::search(&arguments),
         Command::Margin(arguments) => campaigns::margin(&arguments),
+        Command::Judge(arguments) => judge::judge(&arguments),
         Command::List(arguments) => library::list(&arguments),
         Command::Show(arguments) => library::show(&arguments),
         Command::Tyre(arguments) => tyre::tyre(&arguments),

@@ -1,6 +1,8 @@
 //! Metrics and checks, accumulated row by row. It sees named signals and nothing else, so it
 //! serves measured logs as well as runs.
 
+pub mod adhesion;
+pub mod braking;
 mod check;
 mod conduct;
 mod filter;
@@ -12,6 +14,7 @@ pub mod steer;
 mod stop;
 mod sustained;
 mod when;
+mod whole;
 
 use brakebench_reports::{CheckResult, Metric};
 use brakebench_scenarios::Check;
@@ -25,6 +28,7 @@ pub use sampled::Sampled;
 use stop::Stop;
 pub use stop::{Passing, SlowDown};
 pub use when::When;
+pub use whole::{complete, judge_trace};
 
 /// The names of evenly spaced rows' values.
 #[derive(Clone, Copy, Debug)]

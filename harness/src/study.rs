@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod campaign;
+mod measured;
 mod other_side;
 mod presentation;
 pub mod procedure;
@@ -11,6 +12,7 @@ mod statistics;
 mod suite;
 mod tyre_page;
 
+pub use measured::{Judged, judge_logs};
 pub use other_side::OtherSide;
 pub use procedure::{check_names, outcome, outcomes};
 pub use samples::Samples;

@@ -33,6 +33,8 @@ pub enum Command {
     Search(campaigns::SearchArguments),
     /// Find how much delay, noise or any other key a controller tolerates
     Margin(campaigns::MarginArguments),
+    /// Apply a scenario's procedure or checks to measured logs
+    Judge(super::judge::JudgeArguments),
     /// List the built-in scenarios, or other names that scenarios use
     List(library::ListArguments),
     /// Print one scenario with every default resolved, as valid input

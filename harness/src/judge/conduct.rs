@@ -6,7 +6,7 @@ use crate::signal::seconds;
 /// Locks and spins count above this speed, as in UN R13-H.
 const COUNTING_SPEED_MPS: f64 = 15.0 / 3.6;
 /// Ours: a wheel is locked beyond this slip.
-const LOCK_SLIP: f64 = -0.9;
+pub(super) const LOCK_SLIP: f64 = -0.9;
 /// Ours: a car spins beyond this sideslip.
 const SPIN_SIDESLIP_DEG: f64 = 20.0;
 /// Below walking pace, sideslip says nothing about stability.

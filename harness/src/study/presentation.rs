@@ -152,7 +152,7 @@ pub fn charts(
 }
 
 /// A response check reports a time, but its chart shows the signal's limits until each deadline.
-fn as_drawn(result: &CheckResult, check: &Check) -> CheckResult {
+pub fn as_drawn(result: &CheckResult, check: &Check) -> CheckResult {
     let (Some(within_s), Some(signal)) = (check.within_s, &check.signal) else {
         return result.clone();
     };

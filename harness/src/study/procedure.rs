@@ -3,9 +3,14 @@
 //! To add a kind, declare its keys in the `kinds!` of the scenarios crate, implement [`Method`]
 //! for them in a file beside this one, and add a line to `method`.
 
+mod abs_check;
+mod adhesion;
 mod bench;
+mod braking;
+mod car;
 mod finding;
 mod sine_with_dwell;
+mod stop;
 
 use brakebench_scenarios::{Error, Loaded, ProcedureKind, Scenario, did_you_mean};
 use rayon::prelude::*;
@@ -36,6 +41,9 @@ pub trait Method {
 fn method(kind: &ProcedureKind) -> &dyn Method {
     match kind {
         ProcedureKind::SineWithDwell(keys) => keys,
+        ProcedureKind::Stop(keys) => keys,
+        ProcedureKind::Adhesion(keys) => keys,
+        ProcedureKind::AbsCheck(keys) => keys,
     }
 }
 
@@ -75,6 +83,18 @@ pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: exec::Done<
         .for_each(|(index, run)| done(index, perform(run)));
 }
 
+/// The outcome of the procedure of `scenario`, if it has one, with measured `logs` as its runs.
+pub fn judge(scenario: &Scenario, logs: &[Record]) -> Option<Outcome> {
+    let method = method(&scenario.procedure.as_ref()?.kind);
+    let mut finding = Finding::new(method.metrics(), true);
+    let ended = match logs {
+        [] => Err(Halt::Error("there is no log".into())),
+        _ => method.judge(&scenario.basis(), logs, &mut finding),
+    };
+    finding.note("This evaluation is not type approval, and does not verify the test conditions.");
+    Some(finding.conclude(&scenario.check, ended))
+}
+
 /// The metrics that `scenario` gives.
 pub fn metrics_of(scenario: &Scenario) -> &'static [MetricKind] {
     (scenario.procedure.as_ref()).map_or(&METRICS, |own| method(&own.kind).metrics())
@@ -100,17 +120,23 @@ pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error
     if loaded.scenario.procedure.is_none() {
         return crate::run::check_names(loaded, software);
     }
+    check_metric_names(loaded)?;
+    let mut basis = loaded.clone();
+    basis.scenario = loaded.scenario.basis();
+    crate::run::check_names(&basis, software)
+}
+
+/// Refuses a check on a metric that the scenario does not give.
+pub fn check_metric_names(loaded: &Loaded) -> Result<(), Error> {
     let names = || metrics_of(&loaded.scenario).iter().map(|kind| kind.name);
     for check in &loaded.scenario.check {
         if let Some(metric) = check.metric.as_ref().filter(|&m| names().all(|n| n != m)) {
             let hint = did_you_mean(metric, names());
             return Err(loaded.error(
                 &format!("check.{}.metric", check.name),
-                format!("this procedure has no metric `{metric}`{hint}"),
+                format!("this scenario has no metric `{metric}`{hint}"),
             ));
         }
     }
-    let mut basis = loaded.clone();
-    basis.scenario = loaded.scenario.basis();
-    crate::run::check_names(&basis, software)
+    Ok(())
 }

@@ -37,6 +37,9 @@ macro_rules! kinds {
 
 kinds! {
     "sine-with-dwell" => SineWithDwell,
+    "stop" => Stop,
+    "adhesion" => Adhesion,
+    "abs-check" => AbsCheck,
 }
 
 /// The `[procedure]` table.
@@ -90,6 +93,10 @@ impl Scenario {
     pub(super) fn check_procedure(&self, keys: &Keys<'_>) -> Result<(), Error> {
         if self.procedure.is_none() {
             return Ok(());
+        }
+        if !self.model.has_yaw() {
+            let cause = "a procedure needs a `model` with four wheels that can steer";
+            return Err(keys.error(&["model", "procedure"], cause));
         }
         check_payload(&self.vehicle, &self.loaded_deviation(), keys)?;
         let idle = Driver {

@@ -221,7 +221,8 @@ pub fn overlay(charts: &[Chart], other: Option<(&str, &[Chart])>) -> Vec<Chart> 
         let twins = others.iter().filter(|twin| twin.title == chart.title);
         let main = (twins.flat_map(|twin| &twin.series))
             .filter(|series| matches!(series.style, Style::Bold | Style::Points));
-        let added: Vec<Series> = (main.enumerate())
+        let differing = main.filter(|&series| !chart.series.contains(series));
+        let added: Vec<Series> = (differing.enumerate())
             .map(|(index, series)| Series {
                 label: if index == 0 { label } else { "" }.into(),
                 points: series.points.clone(),

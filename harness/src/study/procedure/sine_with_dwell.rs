@@ -8,6 +8,7 @@ use brakebench_reports::Better::{Higher, Lower, Neither};
 use brakebench_reports::{number, quantity};
 use brakebench_scenarios::{Profile, Scenario, Shape, SineWithDwell, Waveform};
 
+use super::car::in_top_gear;
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::judge::MetricKind;
 use crate::judge::steer::{self, Channels, DISPLACEMENT_READING_S, Ramp, Swerve};
@@ -118,7 +119,7 @@ fn side(direction: f64) -> &'static str {
 
 /// S7.6: three each way, for as long as a trial takes to reach 0.5 g.
 fn ramps(bench: &mut Bench<'_>) -> Result<Vec<(String, Scenario)>, Halt> {
-    let basis = bench.basis.clone();
+    let basis = in_top_gear(bench.basis.clone());
     let ramp = |direction: f64, length_s: f64, seed| {
         let mut scenario = basis.clone();
         (scenario.duration_s, scenario.seed) = (RAMP_START_S + length_s, seed);
@@ -146,7 +147,7 @@ fn ramps(bench: &mut Bench<'_>) -> Result<Vec<(String, Scenario)>, Halt> {
 
 /// S7.9.
 fn swerves(bench: &mut Bench<'_>, a_deg: f64) -> Result<Vec<(String, Scenario)>, Halt> {
-    let coasting = bench.arriving(bench.basis.clone(), SPEED_KPH, STEER_START_S)?;
+    let coasting = bench.arriving(in_top_gear(bench.basis.clone()), SPEED_KPH, STEER_START_S)?;
     let mut runs = Vec::new();
     for direction in [1.0, -1.0] {
         for amplitude_deg in steer::amplitudes_deg(a_deg) {

@@ -2,8 +2,32 @@
 
 use crate::{
     Error,
-    format::keys::{Keys, Section},
+    format::keys::{Field, Key, Keys, Section, choose},
+    input::tree::Node,
 };
+
+/// Declares a key whose value is one of some names.
+macro_rules! choice {
+    (
+        $(#[$meta:meta])*
+        pub enum $name:ident { $($(#[$option_meta:meta])* $option:ident = $text:literal,)* }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        pub enum $name {
+            $($(#[$option_meta])* #[serde(rename = $text)] $option,)*
+        }
+
+        impl Field for $name {
+            type Rule = ();
+
+            fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+                *self = choose(node, key, &[$(($text, Self::$option),)*])?.1;
+                Ok(())
+            }
+        }
+    };
+}
 
 table! {
     /// FMVSS 126 S7.6 and S7.9: slowly increasing steer, then both sine-with-dwell series.
@@ -27,3 +51,106 @@ table! {
 }
 
 plain_section!(SineWithDwell);
+
+/// The standard rig's full pedal, which stands for the regulations' 500 N.
+const FULL_PEDAL_BAR: f64 = 180.0;
+
+choice! {
+    /// Which stop is made.
+    pub enum StopTest {
+        /// UN R13-H Annex 3, 2.1.1(A).
+        Type0 = "r13h-type-0",
+        /// UN R13-H Annex 3, 2.1.1(B).
+        Type0InGear = "r13h-type-0-in-gear",
+        /// UN R13-H Annex 6, 4.2.
+        R13hAbsFailed = "r13h-abs-failed",
+        /// UN R13-H Annex 3, 2.2.2, with one circuit failed.
+        Secondary = "r13h-secondary",
+        /// FMVSS 135 S7.5.
+        Cold = "fmvss135-cold",
+        /// FMVSS 135 S7.6.
+        HighSpeed = "fmvss135-high-speed",
+        /// FMVSS 135 S7.8.
+        Fmvss135AbsFailed = "fmvss135-abs-failed",
+        /// FMVSS 135 S7.10.
+        CircuitFailed = "fmvss135-circuit-failed",
+    }
+}
+
+table! {
+    /// A straight stop with a limit on its distance, made with the best pedal.
+    pub struct Stop {
+        /// Which one.
+        test: StopTest = StopTest::Type0;
+        /// The pressure that a pedal force of 500 N makes.
+        full_pedal_bar: f64 = FULL_PEDAL_BAR, 10.0..=400.0;
+        /// The car's top speed; worked out from its powertrain unless given.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        top_speed_kph: Option<f64> = None, 50.0..=500.0;
+    }
+}
+
+plain_section!(Stop);
+
+choice! {
+    /// Which of the two surfaces of UN R13-H Annex 6, 5.2.2 the road stands for.
+    pub enum Grip {
+        /// k of about 0.8.
+        High = "high",
+        /// k of 0.3 or less.
+        Low = "low",
+    }
+}
+
+table! {
+    /// UN R13-H Annex 6, 5.2: adhesion utilisation.
+    pub struct Adhesion {
+        /// What the road stands for.
+        grip: Grip = Grip::High;
+        /// The pressure that a pedal force of 500 N makes.
+        full_pedal_bar: f64 = FULL_PEDAL_BAR, 10.0..=400.0;
+    }
+}
+
+plain_section!(Adhesion);
+
+choice! {
+    /// Which additional check is made.
+    pub enum AbsTest {
+        /// 5.3.1.
+        Lock = "lock",
+        /// 5.3.2.
+        HighToLow = "high-to-low",
+        /// 5.3.3.
+        LowToHigh = "low-to-high",
+        /// 5.3.4, 5.3.5 and 5.3.7.
+        Split = "split",
+    }
+}
+
+table! {
+    /// UN R13-H Annex 6, 5.3: the additional checks. The scenario's road is the high surface.
+    pub struct AbsCheck {
+        /// Which one.
+        test: AbsTest = AbsTest::Lock;
+        /// Friction of the low surface, as `road.mu`.
+        low_mu: f64 = 0.25, 0.05..=1.0;
+        /// Its stiffness, as `road.stiffness`.
+        low_stiffness: f64 = 0.4, 0.01..=10.0;
+        /// The ABS's category. Category 2 is excused the braking rate on split friction.
+        category: u64 = 1, 1..=2;
+        /// The high surface's k, if it is known already.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        k_high: Option<f64> = None, 0.01..=3.0;
+        /// The low surface's.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        k_low: Option<f64> = None, 0.01..=3.0;
+        /// The pressure that a pedal force of 500 N makes.
+        full_pedal_bar: f64 = FULL_PEDAL_BAR, 10.0..=400.0;
+        /// The car's top speed; worked out from its powertrain unless given.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        top_speed_kph: Option<f64> = None, 50.0..=500.0;
+    }
+}
+
+plain_section!(AbsCheck);

@@ -1,0 +1,108 @@
+//! `judge`: a scenario's procedure or checks, applied to measured logs.
+
+use std::path::PathBuf;
+
+use brakebench_reports::{OutputFolder, Summary};
+use brakebench_scenarios::{self as scenarios, Error, LogMap, Overrides};
+use clap::Args;
+use rayon::prelude::*;
+
+use super::options::invocation;
+use super::{Exit, Stop, suites, terminal};
+use crate::log::Log;
+use crate::study::procedure::{Record, check_metric_names};
+use crate::study::{Judged, judge_logs};
+
+#[derive(Args)]
+pub struct JudgeArguments {
+    /// A file or a built-in name: the procedure or checks, and the car
+    target: String,
+    /// CSV logs. A procedure takes them as its runs; plain checks judge each alone
+    #[arg(value_name = "LOG", required = true)]
+    logs: Vec<PathBuf>,
+    /// Which column is which signal [default: columns have the names of traces]
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// The measured car: a vehicle preset or file
+    #[arg(long, value_name = "NAME|FILE")]
+    vehicle: Option<String>,
+    /// Set any scenario key, such as procedure.a_deg=28.1; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Where to write the results
+    #[arg(long, value_name = "DIR", default_value = "brakebench-out")]
+    out: PathBuf,
+}
+
+pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
+    let overrides = Overrides {
+        vehicle: arguments.vehicle.clone(),
+        set: arguments.set.clone(),
+        ..Overrides::default()
+    };
+    let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
+    let target = &arguments.target;
+    let loaded = match &map {
+        Some(map) => map.lay_over(
+            &scenarios::load_one(target, &Overrides::default())?,
+            &overrides,
+        )?,
+        None => scenarios::load_one(target, &overrides)?,
+    };
+    check_metric_names(&loaded)?;
+
+    let out = arguments.out.canonicalize().ok();
+    let read = |path: &PathBuf| {
+        let place = path.canonicalize().ok();
+        if (place.zip(out.as_ref())).is_some_and(|(place, out)| place.starts_with(out)) {
+            let cause = "lies where the results would replace it; give another --out";
+            return Err(Error::in_file(path, cause));
+        }
+        Log::read(path, map.as_ref()).map(|log| Record::from(&log))
+    };
+    let read: Vec<_> = arguments.logs.par_iter().map(read).collect();
+    let mut logs = read.into_iter().collect::<Result<Vec<_>, _>>()?;
+    label_apart(&mut logs, &arguments.logs)?;
+
+    let judged = judge_logs(&loaded, logs, &invocation());
+    let folder = OutputFolder::open(&arguments.out, judged.iter().map(|each| &each.result.id))?;
+    let mut results = Vec::new();
+    for Judged {
+        result,
+        charts,
+        trace,
+    } in judged
+    {
+        folder.write_scenario(
+            &result,
+            &charts,
+            trace.as_ref(),
+            Some(&loaded.scenario.to_toml()),
+        )?;
+        results.push(result);
+    }
+    let summary = Summary::new(invocation(), results);
+    folder.finish(&summary)?;
+    terminal::results(&summary.scenarios, &arguments.out, false);
+    Ok(suites::exit(&summary))
+}
+
+/// Numbers logs whose names are alike, and refuses one that is given twice: it would count twice.
+fn label_apart(logs: &mut [Record], paths: &[PathBuf]) -> Result<(), Error> {
+    let places = Vec::from_iter(paths.iter().map(|path| path.canonicalize().ok()));
+    let labels = Vec::from_iter(logs.iter().map(|log| log.label.to_lowercase()));
+    for (index, log) in logs.iter_mut().enumerate() {
+        if places[..index].contains(&places[index]) {
+            return Err(Error::in_file(&paths[index], "is given twice"));
+        }
+        if labels
+            .iter()
+            .filter(|&label| *label == labels[index])
+            .count()
+            > 1
+        {
+            log.label += &format!("-{}", index + 1);
+        }
+    }
+    Ok(())
+}
