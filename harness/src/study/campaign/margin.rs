@@ -295,7 +295,7 @@ impl<'a> Margin<'a> {
             ..Chart::new(
                 "Check margins, at the worst seed",
                 &self.walk.key,
-                "Margin as a share of the limit, within ±1",
+                "Margin over limit",
             )
         }
     }

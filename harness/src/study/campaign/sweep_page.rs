@@ -8,7 +8,7 @@ use brakebench_scenarios::Spread;
 
 use super::design::{Sampling, Shard};
 use super::digest::{Digest, Sampled, wilson};
-use super::space::{as_number, label, part, value_at};
+use super::space::{as_number, label, levels, part, value_at};
 
 /// More dots than this would only cover one another.
 const MAPPED_PASSES: usize = 1500;
@@ -293,11 +293,31 @@ fn axis_label(digest: &Digest<'_>, axis: usize) -> String {
 /// The two inputs that matter most; or the only one, against the margin.
 fn map(digest: &Digest<'_>, inputs: &[usize]) -> Option<Chart> {
     let (across, up) = (*inputs.first()?, inputs.get(1).copied());
+    // Runs at one of a few values would cover one another, so they are fanned out around it.
+    let fanned = |axis: usize, run: &Sampled| {
+        let (coordinate, count) = (
+            run.coordinates[axis],
+            levels(&digest.design.axes[axis]).unwrap_or(1) as f64,
+        );
+        let (here, next) = (
+            position(digest, axis, coordinate),
+            position(
+                digest,
+                axis,
+                coordinate + (1.0 / count).copysign(0.5 - coordinate),
+            ),
+        );
+        if count > 1.0 {
+            here + 0.4 * (here - next).abs() * ((coordinate * count).fract() - 0.5)
+        } else {
+            here
+        }
+    };
     let dot = |run: &Sampled| {
-        let height = up.map_or(run.margin.unwrap_or(f64::NAN), |up| {
-            position(digest, up, run.coordinates[up])
-        });
-        [position(digest, across, run.coordinates[across]), height]
+        [
+            fanned(across, run),
+            up.map_or(run.margin.unwrap_or(f64::NAN), |up| fanned(up, run)),
+        ]
     };
     let passes = digest
         .sample()
@@ -349,11 +369,8 @@ fn pass_rate(digest: &Digest<'_>, axis: usize) -> Chart {
         .collect();
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let line = Series::line("", points).coloured(Colour::Blue);
-    Chart::new(
-        format!("Pass rate against {}", digest.design.axes[axis].key),
-        axis_label(digest, axis),
-        "Passed (%)",
-    )
-    .with(line.clone().styled(Style::Points))
-    .with(line)
+    let title = format!("Pass rate against {}", digest.design.axes[axis].key);
+    let mut chart = Chart::new(title, axis_label(digest, axis), "Passed (%)");
+    chart.y.include = Some([0.0, 100.0]);
+    chart.with(line.clone().styled(Style::Points)).with(line)
 }
