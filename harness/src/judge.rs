@@ -6,6 +6,7 @@ pub mod braking;
 mod check;
 mod conduct;
 mod filter;
+mod keeping;
 mod metrics;
 mod response;
 mod rest;
@@ -22,6 +23,7 @@ use brakebench_scenarios::Check;
 use check::Monitor;
 pub use check::{check_metric, complaint};
 use conduct::Conduct;
+use keeping::Keeping;
 pub use metrics::{METRICS, MetricKind, Tolerance};
 pub use rest::Rest;
 pub use sampled::Sampled;
@@ -60,6 +62,9 @@ pub struct Judge {
     time_us: i64,
     stop: Stop,
     conduct: Conduct,
+    keeping: Keeping,
+    /// The pedal's column and whether it is down, if its start is not known beforehand.
+    pedal: Option<(usize, bool)>,
     monitors: Vec<Monitor>,
 }
 
@@ -71,6 +76,8 @@ impl Judge {
             time_us: 0,
             stop: Stop::new(columns, brake_start_s),
             conduct: Conduct::new(columns, brake_start_s),
+            keeping: Keeping::new(columns),
+            pedal: None,
             monitors: checks
                 .iter()
                 .map(|check| Monitor::new(columns, check))
@@ -78,10 +85,27 @@ impl Judge {
         }
     }
 
+    /// Measures the stop from the last application of the pedal before the car first comes to rest.
+    pub fn watch_pedal(&mut self, columns: Columns<'_>) {
+        self.pedal = columns
+            .find("master_pressure_bar")
+            .map(|column| (column, false));
+        self.stop.begin_at(f64::INFINITY);
+    }
+
     /// Takes the next row.
     pub fn observe(&mut self, row: &[f64]) {
         let time_s = crate::signal::seconds(self.time_us);
+        if let Some((column, was_down)) = &mut self.pedal {
+            let down = row[*column] > 0.0;
+            if down & !std::mem::replace(was_down, down) && self.stop.whole().is_err() {
+                let start_s = crate::signal::seconds((self.time_us - self.period_us).max(0));
+                self.stop.begin_at(start_s);
+                self.conduct.begin_stop_at(start_s);
+            }
+        }
         self.stop.observe(time_s, row);
+        self.keeping.observe(row);
         self.conduct.observe(time_s, row);
         for monitor in &mut self.monitors {
             monitor.observe(self.time_us, row);
@@ -99,7 +123,7 @@ impl Judge {
         self.stop.is_under_way()
     }
 
-    /// Every one of [`METRICS`], and each check's result.
+    /// Every one of [`METRICS`] but those of a path or gap that the signals lack, and each check's result.
     ///
     /// Signals cannot tell the physical limit: `shortest_m` gives it, or the reason there is none.
     pub fn conclude(
@@ -109,14 +133,16 @@ impl Judge {
         let evidence = metrics::Evidence {
             stop: &self.stop,
             conduct: &self.conduct,
+            keeping: &self.keeping,
             shortest_m: &shortest_m,
         };
-        let metrics: Vec<Metric> = METRICS.iter().map(|kind| kind.measure(&evidence)).collect();
+        let mut metrics: Vec<Metric> = METRICS.iter().map(|kind| kind.measure(&evidence)).collect();
         let checks = self
             .monitors
             .iter()
             .map(|monitor| monitor.conclude(&metrics))
             .collect();
+        metrics.retain(|metric| !self.keeping.has_no_task_for(&metric.name));
         (metrics, checks)
     }
 }

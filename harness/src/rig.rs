@@ -15,11 +15,11 @@ mod tone_wheel;
 use brakebench_plant::{Input, Measurable, Truth};
 use brakebench_scenarios::Scenario;
 
-use crate::signal::{Clock, Command, Sensed};
+use crate::signal::{Clock, Command, Sensed, Tracking};
 use actuation::Actuation;
 use bus::Bus;
-pub use driver::Controls;
 use driver::Driver;
+pub use driver::{Controls, Lane, Outline, Track};
 pub use faults::Faults;
 use sensors::Sensors;
 
@@ -72,6 +72,11 @@ impl Rig {
     /// What the driver does now.
     pub fn controls(&self) -> Controls {
         self.driver.controls()
+    }
+
+    /// How well the driver keeps to path, speed and gap now. Call it once a tick.
+    pub fn tracking(&mut self, truth: &Truth) -> Tracking {
+        self.driver.measure(self.time_us, truth)
     }
 
     /// What the controller receives now. Call it once a tick.

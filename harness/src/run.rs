@@ -76,7 +76,7 @@ pub struct Outcome {
     pub failure: Option<String>,
     /// Set if time ran out during a stop, which keeps it from passing.
     pub unfinished: Option<String>,
-    /// Every one of [`METRICS`](crate::judge::METRICS).
+    /// The [`METRICS`](crate::judge::METRICS); those of a path or gap only if it had one.
     pub metrics: Vec<Metric>,
     /// The scenario's checks.
     pub checks: Vec<CheckResult>,

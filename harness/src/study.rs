@@ -10,6 +10,7 @@ mod reference_stops;
 mod samples;
 mod statistics;
 mod suite;
+mod task_charts;
 mod tyre_page;
 
 pub use measured::{Judged, judge_logs};

@@ -5,10 +5,14 @@ pub(crate) mod keys;
 
 pub(crate) mod actuator;
 pub(crate) mod check;
+mod closed_loop;
 pub(crate) mod driver;
 pub(crate) mod ecu;
 pub(crate) mod fault;
 pub(crate) mod formula;
+pub(crate) mod lead;
+mod logged;
+pub(crate) mod path;
 pub(crate) mod powertrain;
 pub(crate) mod procedure;
 pub(crate) mod profile;

@@ -34,6 +34,8 @@ pub use format::{
     ecu::{Function, IgnitionOff},
     fault::{Fault, FaultKind, FaultTarget, Part},
     keys::Rig,
+    lead::Lead,
+    path::{Course, Follower, PathSpec, Route, Turn},
     procedure::{Procedure, ProcedureKind, regulations::*},
     profile::{Profile, Shape, Waveform},
     relief::{BumpSpec, ReliefSpec},

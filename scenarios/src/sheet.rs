@@ -13,7 +13,7 @@ use crate::error::excerpt;
 use crate::{Error, Origin, did_you_mean};
 
 /// An hour of a hundred signals at 200 Hz fits.
-const MAX_SHEET_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_SHEET_BYTES: u64 = 2 << 30;
 /// The header must be among this many first lines.
 const MAX_TITLE_LINES: usize = 200;
 const SEPARATORS: [u8; 5] = *b",;\t| ";
@@ -52,7 +52,10 @@ fn same_name(a: &str, b: &str) -> bool {
 impl Sheet {
     /// Reads the file, which must have each of the `required` columns once.
     pub fn read(path: &Path, required: &[&str]) -> Result<Self, Error> {
-        let source = Origin::read(path, MAX_SHEET_BYTES)?;
+        Self::parse(&Origin::read(path, MAX_SHEET_BYTES)?, required)
+    }
+
+    pub(crate) fn parse(source: &Origin, required: &[&str]) -> Result<Self, Error> {
         // The line with the most of the names is the header, or else the one to complain of.
         let mut best = (0, 0..0, b',', Vec::new());
         let mut offset = 0;

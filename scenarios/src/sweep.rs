@@ -134,6 +134,7 @@ fn plain(node: &Node, key: &str) -> toml::Value {
             .filter(|_| key.ends_with("file") || key == "vehicle.preset")
             .unwrap_or_else(|| text.clone())
             .into(),
+        Value::File(source) => source.to_string().into(),
         Value::List(items) => items
             .iter()
             .map(|item| plain(item, key))

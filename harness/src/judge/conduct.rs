@@ -115,6 +115,12 @@ impl Conduct {
         }
     }
 
+    /// Forgets any earlier application of the pedal.
+    pub fn begin_stop_at(&mut self, brake_start_s: f64) {
+        self.brake_start_s = Some(brake_start_s);
+        (self.steering_at_pedal_deg, self.steering.value) = (None, 0.0);
+    }
+
     pub fn observe(&mut self, time_s: f64, row: &[f64]) {
         let speed_mps = self.speed.read(row);
         self.speed.peak(speed_mps);

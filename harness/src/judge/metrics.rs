@@ -4,11 +4,13 @@ use brakebench_reports::{Better, Metric};
 use serde::{Deserialize, Serialize};
 
 use super::conduct::Conduct;
+use super::keeping::Keeping;
 use super::stop::{Passing, SlowDown, Stop};
 
 pub(super) struct Evidence<'a> {
     pub stop: &'a Stop,
     pub conduct: &'a Conduct,
+    pub keeping: &'a Keeping,
     pub shortest_m: &'a dyn Fn(SlowDown) -> Result<f64, String>,
 }
 
@@ -124,9 +126,14 @@ fn braking_efficiency(evidence: &Evidence<'_>) -> Result<f64, String> {
 
 /// Every metric, the most telling first: name, better, `[amount, percent]` of floor and of cap.
 #[rustfmt::skip]
-pub static METRICS: [MetricKind; 15] = {
+pub static METRICS: [MetricKind; 20] = {
     use Better::{Higher, Lower};
     [
+        MetricKind::new("least_cone_clearance_m", Higher, [0.01, 0.0], [0.1, 0.0], |of| of.keeping.least_cone_clearance_m()),
+        MetricKind::new("peak_path_error_m", Lower, [0.01, 3.0], [0.1, 25.0], |of| of.keeping.path_error_m.peak()),
+        MetricKind::new("rms_path_error_m", Lower, [0.005, 3.0], [0.05, 25.0], |of| of.keeping.path_error_m.rms()),
+        MetricKind::new("least_gap_m", Higher, [0.1, 1.0], [1.0, 10.0], |of| of.keeping.gap_m.least()),
+        MetricKind::new("rms_gap_error_m", Lower, [0.05, 3.0], [0.5, 25.0], |of| of.keeping.gap_error_m.rms()),
         MetricKind::new("stopping_distance_m", Lower, [0.02, 0.3], [0.2, 3.0], |of| of.stop.whole().map(length_m)),
         MetricKind::new("mfdd_mps2", Higher, [0.005, 0.5], [0.03, 4.0], |of| of.stop.developed().map(mfdd_mps2)),
         MetricKind::new("braking_efficiency", Higher, [0.005, 0.0], [0.04, 0.0], braking_efficiency),

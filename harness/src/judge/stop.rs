@@ -145,6 +145,11 @@ impl Stop {
         self.end = at_rest.then_some(now);
     }
 
+    /// Forgets any earlier application of the pedal.
+    pub fn begin_at(&mut self, brake_start_s: f64) {
+        (self.brake_start_s, self.onset, self.end) = (Some(brake_start_s), None, None);
+    }
+
     pub fn onset(&self) -> Option<Passing> {
         self.onset
     }

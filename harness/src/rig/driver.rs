@@ -1,16 +1,39 @@
-//! The driver: tables against time, and corrections from what the car does.
+//! The driver: tables against time, and hands and feet that answer what the car does.
 
 mod correction;
 mod cruise;
+mod feet;
+mod handling;
+mod least_squares;
+mod line;
+mod pace;
+mod path;
+mod preview;
+mod propulsion;
 mod torques;
+mod track;
+mod view;
 
 use brakebench_plant::{Gear, Input, Model, Truth};
 use brakebench_scenarios::{Profile, Scenario};
 
-use crate::signal::{Clock, seconds};
+use crate::signal::{Clock, Tracking, seconds};
 use correction::Correction;
 use cruise::Cruise;
+use feet::Feet;
+use pace::Pace;
+use path::OnPath;
 use torques::Torques;
+pub use track::{Lane, Outline, Track};
+use view::{LOOK_US, View};
+
+/// How far a closed-loop driver turns the road wheels, which no car's go beyond 40°.
+fn steering_limit_rad(scenario: &Scenario) -> f64 {
+    let wheel_deg = scenario.driver.steering_limit_deg;
+    (wheel_deg / scenario.vehicle.steering_ratio)
+        .min(40.0)
+        .to_radians()
+}
 
 /// What the driver does at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +48,7 @@ enum SpeedHolding {
     None,
     /// The bicycle's speed is a parameter, not a state.
     Exact,
-    ByTorque(Cruise),
+    ByTorque(Box<Cruise>),
 }
 
 pub struct Driver {
@@ -33,12 +56,17 @@ pub struct Driver {
     brake_bar: Profile,
     steering_wheel_deg: Profile,
     road_rad_per_wheel_deg: f64,
-    gear: Gear,
     torques: Option<Torques>,
-    /// When the pedal first moves.
-    brake_start_us: Option<i64>,
+    next_look_us: i64,
+    /// What stays the same from one look to the next.
+    held: Input,
+    /// When holding the speed ends.
+    coast_from_us: i64,
+    keep_throttle_from_us: i64,
     holding: SpeedHolding,
     correction: Option<Correction>,
+    path: Option<OnPath>,
+    pace: Option<(Pace, Feet)>,
     controls: Controls,
 }
 
@@ -51,15 +79,24 @@ impl Driver {
             brake_bar: spec.brake_bar.clone(),
             steering_wheel_deg: spec.steering_wheel_deg.clone(),
             road_rad_per_wheel_deg: 1.0_f64.to_radians() / scenario.vehicle.steering_ratio,
-            gear: spec.gear.0,
             torques: Torques::new(spec),
-            brake_start_us,
+            next_look_us: 0,
+            held: Input {
+                gear: spec.gear.0,
+                ..Input::default()
+            },
+            coast_from_us: (spec.coast_from_s.map(Clock::micros).into_iter())
+                .chain(brake_start_us.filter(|_| spec.hold_speed))
+                .fold(i64::MAX, i64::min),
+            keep_throttle_from_us: spec.keep_throttle_from_s.map_or(i64::MAX, Clock::micros),
+            path: spec.path.as_ref().map(|path| OnPath::new(scenario, path)),
+            pace: Pace::new(spec).map(|pace| (pace, Feet::new(scenario))),
             holding: match (spec.hold_speed, scenario.model) {
                 (false, _) => SpeedHolding::None,
                 (true, Model::Bicycle | Model::BicycleRoll) if spec.gear.0 == Gear::Neutral => {
                     SpeedHolding::Exact
                 }
-                (true, _) => SpeedHolding::ByTorque(Cruise::new(scenario)),
+                (true, _) => SpeedHolding::ByTorque(Box::new(Cruise::new(scenario))),
             },
             correction: spec
                 .correct_steering
@@ -75,6 +112,36 @@ impl Driver {
         self.controls
     }
 
+    pub fn measure(&mut self, now_us: i64, truth: &Truth) -> Tracking {
+        let mut tracking = Tracking::default();
+        if let Some(path) = &mut self.path {
+            path.measure(truth, &mut tracking);
+        }
+        if let Some((pace, _)) = &self.pace {
+            pace.measure(seconds(now_us), truth, &mut tracking);
+        }
+        tracking
+    }
+
+    /// Decides what to do until the next look.
+    fn look(&mut self, now_us: i64, view: &View) {
+        match &mut self.holding {
+            SpeedHolding::None => {}
+            SpeedHolding::Exact => self.held.hold_speed = true,
+            SpeedHolding::ByTorque(_) if now_us > self.keep_throttle_from_us => {}
+            SpeedHolding::ByTorque(cruise) => cruise.look(view, &mut self.held),
+        }
+        if let Some(correction) = &mut self.correction {
+            correction.look(now_us, view);
+        }
+        if let Some(path) = &mut self.path {
+            path.look(view);
+        }
+        if let Some((pace, feet)) = &mut self.pace {
+            feet.look(pace.look(seconds(now_us), view), view, &mut self.held);
+        }
+    }
+
     /// Sets the driver's part of each step's input, and notes the controls at each step's end.
     pub fn plan(
         &mut self,
@@ -83,35 +150,34 @@ impl Driver {
         inputs: &mut [Input],
         ends: &mut [Controls],
     ) {
-        let (period_s, step_s) = (seconds(self.clock.period_us), seconds(self.clock.step_us));
-        let coasting = self
-            .brake_start_us
-            .is_some_and(|start_us| now_us >= start_us);
-        let mut held = Input {
-            gear: self.gear,
-            ..Input::default()
-        };
-        match &mut self.holding {
-            SpeedHolding::Exact if !coasting => held.hold_speed = true,
-            SpeedHolding::ByTorque(cruise) if !coasting => cruise.drive(truth, period_s, &mut held),
-            _ => {}
-        }
-        if let Some(correction) = &mut self.correction {
-            correction.look(now_us, truth, period_s);
-        }
-
+        let step_s = seconds(self.clock.step_us);
         let mut end_us = now_us;
         for (input, end) in inputs.iter_mut().zip(ends) {
+            if end_us >= self.next_look_us {
+                self.look(end_us, &View::of(truth, seconds(end_us - now_us)));
+                self.next_look_us += LOOK_US;
+            }
+            if end_us >= self.coast_from_us {
+                (self.holding, self.coast_from_us) = (SpeedHolding::None, i64::MAX);
+                (self.held.accelerator, self.held.drive_nm) = (0.0, [0.0; 4]);
+                self.held.hold_speed = false;
+            }
             end_us += self.clock.step_us;
             let time_s = seconds(end_us);
-            let correction_deg = self
-                .correction
-                .as_mut()
-                .map_or(0.0, |correction| correction.turn_deg(step_s));
             *end = Controls {
-                steering_wheel_deg: self.steering_wheel_deg.at(time_s) + correction_deg,
+                steering_wheel_deg: self.steering_wheel_deg.at(time_s),
                 master_pressure_bar: self.brake_bar.at(time_s),
             };
+            if let Some(correction) = &mut self.correction {
+                end.steering_wheel_deg += correction.turn_deg(step_s);
+            }
+            if let Some(path) = &mut self.path {
+                end.steering_wheel_deg += path.turn_deg(step_s);
+            }
+            if let Some((pace, feet)) = &mut self.pace {
+                pace.step(time_s - step_s / 2.0, step_s);
+                end.master_pressure_bar += feet.press_bar(step_s);
+            }
             let start = std::mem::replace(&mut self.controls, *end);
             *input = Input {
                 master_bar: [(0.5 * (start.master_pressure_bar + end.master_pressure_bar)) as f32;
@@ -119,7 +185,7 @@ impl Driver {
                 steer_rad: (0.5
                     * (start.steering_wheel_deg + end.steering_wheel_deg)
                     * self.road_rad_per_wheel_deg) as f32,
-                ..held
+                ..self.held
             };
             if let Some(torques) = &self.torques {
                 torques.add_to(input, time_s - step_s / 2.0);

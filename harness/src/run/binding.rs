@@ -27,7 +27,9 @@ pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error
         if columns.contains(signal) || (open_loop && signal.starts_with("controller.")) {
             return Ok(());
         }
-        let hint = if Layout::ALL.names(&[]).contains(signal) {
+        let hint = if let Some(task) = crate::signal::task_for(signal) {
+            format!("; it needs {task}")
+        } else if Layout::ALL.names(&[]).contains(signal) {
             match Layout::of(scenario).in_gear().names(&[]).contains(signal) {
                 true => "; it needs a `driver.gear`".into(),
                 false => "; this `model` has no state for it".into(),

@@ -87,6 +87,7 @@ impl<'a> ClosedLoop<'a> {
             rest_ends_from_us: scenario
                 .driver
                 .brake_start_s()
+                .or(scenario.driver.works_pedals().then_some(0.0))
                 .filter(|_| scenario.stop_at_rest)
                 .map(Clock::micros),
             rest: Rest::default(),
@@ -130,6 +131,7 @@ impl<'a> ClosedLoop<'a> {
             truth,
             steering_wheel_deg: controls.steering_wheel_deg,
             master_pressure_bar: controls.master_pressure_bar,
+            tracking: &self.rig.tracking(truth),
             sensed: &sensed,
             command: &command,
         };

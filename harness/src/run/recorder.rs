@@ -1,7 +1,7 @@
 //! Turns the rows of a run into its outcome.
 
 use brakebench_plant::{Car, Start, WHEELS};
-use brakebench_reports::{CheckStatus, Trace, quantity};
+use brakebench_reports::{CheckStatus, Metric, Trace, quantity};
 use brakebench_scenarios::Check;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -63,9 +63,13 @@ impl<'a> Recorder<'a> {
             .cloned()
             .chain(overloads)
             .collect();
+        let mut judge = Judge::new(columns, &checks, run.scenario.driver.brake_start_s());
+        if run.scenario.driver.works_pedals() {
+            judge.watch_pedal(columns);
+        }
         Self {
             run,
-            judge: Judge::new(columns, &checks, run.scenario.driver.brake_start_s()),
+            judge,
             unstarted: Unstarted::new(&run.scenario.fault, columns),
             car,
             hash: Xxh3Default::new(),
@@ -125,6 +129,13 @@ impl<'a> Recorder<'a> {
         }
         let rollover = (ending == Ending::RolledOver)
             .then(|| format!("the car rolled over at {simulated_s} s"));
+        let is_collision = |metric: &Metric| {
+            metric.name == "least_gap_m" && metric.value.as_ref().is_ok_and(|gap_m| *gap_m <= 0.0)
+        };
+        let collision = metrics
+            .iter()
+            .any(is_collision)
+            .then(|| "the car hit the vehicle ahead".to_owned());
         let error = if let Ending::Error(cause) = ending {
             Some(cause)
         } else {
@@ -147,6 +158,7 @@ impl<'a> Recorder<'a> {
             error,
             not_applicable,
             failure: rollover
+                .or(collision)
                 .or(failure)
                 .or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0)),
             unfinished,

@@ -3,7 +3,8 @@
 use brakebench_plant::{Gear, Model, RADPS_PER_RPM, Truth, WHEELS};
 use brakebench_scenarios::Scenario;
 
-use super::{Command, Sensed, seconds};
+use super::tracking::Tasks;
+use super::{Command, Sensed, Tracking, seconds};
 
 /// Sideslip is taken against at least this forward speed, so that it is defined at rest.
 const LEAST_SIDESLIP_SPEED_MPS: f64 = 0.5;
@@ -19,6 +20,8 @@ pub struct Frame<'a> {
     pub steering_wheel_deg: f64,
     /// The pressure the driver makes.
     pub master_pressure_bar: f64,
+    /// How well the driver keeps to path, speed and gap.
+    pub tracking: &'a Tracking,
     /// What the controller received.
     pub sensed: &'a Sensed,
     /// What it answered.
@@ -30,6 +33,7 @@ pub struct Frame<'a> {
 pub struct Layout {
     model: Model,
     in_gear: bool,
+    tasks: Tasks,
 }
 
 /// Takes each column in turn.
@@ -69,6 +73,7 @@ impl Layout {
     pub const ALL: Self = Self {
         model: Model::Full,
         in_gear: true,
+        tasks: Tasks::ALL,
     };
 
     /// The columns that `scenario` has states for.
@@ -76,6 +81,7 @@ impl Layout {
         Self {
             model: scenario.model,
             in_gear: scenario.driver.gear.0 != Gear::Neutral,
+            tasks: Tasks::of(&scenario.driver),
         }
     }
 
@@ -96,6 +102,7 @@ impl Layout {
             truth: &Truth::default(),
             steering_wheel_deg: 0.0,
             master_pressure_bar: 0.0,
+            tracking: &Tracking::default(),
             sensed: &Sensed::default(),
             command: &Command::PASSIVE,
         };
@@ -158,6 +165,8 @@ impl Layout {
         if self.in_gear {
             Self::list_powertrain(frame, wheels, out);
         }
+        self.tasks
+            .list(frame.tracking, |name, value| out.one(name, value));
         out.one("intervention", command.intervenes());
 
         out.one("sensor.time_us", sensed.time_us);

@@ -142,13 +142,15 @@ pub fn charts(
         .into_iter()
         .filter(|_| tyre.has_friction_limit())
         .map(|surface| friction_curve(scenario, &tyre, surface));
-    standard_charts(&ChartInputs {
+    let mut charts = super::task_charts::of_run(scenario, trace);
+    charts.extend(standard_charts(&ChartInputs {
         trace,
         other,
         checks: &drawn.collect::<Vec<_>>(),
         patches: &scenario.road.patch.iter().map(region).collect::<Vec<_>>(),
         friction_curves: &curves.collect::<Vec<_>>(),
-    })
+    }));
+    charts
 }
 
 /// A response check reports a time, but its chart shows the signal's limits until each deadline.

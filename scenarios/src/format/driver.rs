@@ -54,11 +54,28 @@ table! {
         drive_rr_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
         /// Whether to hold the initial speed until the pedal moves.
         hold_speed: bool = false;
+        /// When to stop holding it, and leave the accelerator where it is.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        keep_throttle_from_s: Option<f64> = None, 0.0..=super::scenario::MAX_TIME_S;
+        /// When to stop holding it, and coast.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        coast_from_s: Option<f64> = None, 0.0..=super::scenario::MAX_TIME_S;
+        /// A speed to keep with both pedals; with a lead vehicle, the most.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        target_speed_kph: Option<Profile> = None, 0.0..=400.0;
+        /// A vehicle to follow.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        lead: Option<crate::Lead> = None;
+        /// A path to follow.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        path: Option<crate::PathSpec> = None;
         /// Whether to steer against any drift from the initial line.
         correct_steering: bool = false;
-        /// The correcting driver's reaction time.
+        /// A human driver's reaction time.
         reaction_s: f64 = 0.3, 0.0..=5.0;
-        /// The correcting driver's fastest steering.
+        /// How far a closed-loop driver turns the wheel.
+        steering_limit_deg: f64 = 540.0, 1.0..=1080.0;
+        /// A closed-loop driver's fastest steering.
         steering_rate_degps: f64 = 500.0, 1.0..=5000.0;
         /// How long the car is driven before time 0.
         warm_up_s: f64 = 0.0, 0.0..=600.0;
@@ -90,14 +107,22 @@ impl Driver {
         ]
     }
 
+    /// Whether the pedals follow from what the car does, and not from tables.
+    pub fn works_pedals(&self) -> bool {
+        self.lead.is_some() || self.target_speed_kph.is_some()
+    }
+
     /// When braking starts, by the pedal or by torque.
     pub fn brake_start_s(&self) -> Option<f64> {
         self.brakes().filter_map(Profile::start_s).reduce(f64::min)
     }
 
-    /// Whether the driver brakes at `time_s`.
+    /// Whether the driver brakes at `time_s`, or has to stop.
     pub fn is_braking(&self, time_s: f64) -> bool {
+        let lead_kph = self.lead.as_ref().and_then(|lead| lead.speed_kph.as_ref());
+        let mut speeds_kph = lead_kph.into_iter().chain(&self.target_speed_kph);
         self.brakes().any(|brake| brake.at(time_s) > 0.0)
+            || speeds_kph.any(|speed_kph| speed_kph.at(time_s) == 0.0)
     }
 
     fn brakes(&self) -> impl Iterator<Item = &Profile> {

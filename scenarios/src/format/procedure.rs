@@ -102,12 +102,13 @@ impl Scenario {
         let idle = Driver {
             reaction_s: self.driver.reaction_s,
             steering_rate_degps: self.driver.steering_rate_degps,
+            steering_limit_deg: self.driver.steering_limit_deg,
             warm_up_s: self.driver.warm_up_s,
             ..Driver::default()
         };
         if self.driver != idle {
             let cause = "a procedure drives the car itself, so `[driver]` may set only \
-                         `warm_up_s`, `reaction_s` and `steering_rate_degps`";
+                         `warm_up_s`, `reaction_s`, `steering_limit_deg` and `steering_rate_degps`";
             return Err(keys.error(&["driver", "procedure"], cause));
         }
         match self.check.iter().find(|check| check.signal.is_some()) {

@@ -191,7 +191,7 @@ fn read_waveform(keys: &mut Keys<'_>, range: &Range) -> Result<Waveform, Error> 
     let key = keys.key;
     let Some((name, read_shape)) = keys.choice("shape", &SHAPES)? else {
         let hint = crate::did_you_mean("", SHAPES.map(|(name, _)| name));
-        return Err(keys.error(&[], format!("`{key}` needs a `shape`{hint}")));
+        return Err(keys.error(&[], format!("`{key}` needs a `file` or a `shape`{hint}")));
     };
     let shape = read_shape(keys)?;
     let amplitude = keys.number("amplitude", range.clone())?;
@@ -219,9 +219,29 @@ impl Field for Profile {
                 let columns = [("time_s", &TIME_S), ("value", range)];
                 Self::Points(points(node, key, columns, MAX_POINTS)?)
             }
-            Value::Table(_) => Self::Waveform(read_waveform(&mut Keys::of(node, key)?, range)?),
+            Value::Table(_) => {
+                let keys = &mut Keys::of(node, key)?;
+                keys.either(&["shape"], &["file"])?;
+                match keys.node("file") {
+                    Some(file) => Self::Points(super::logged::read_points(
+                        file,
+                        keys,
+                        [&TIME_S, range],
+                        MAX_POINTS,
+                    )?),
+                    None => Self::Waveform(read_waveform(keys, range)?),
+                }
+            }
             _ => Self::Constant(number(node, key, range)?),
         };
         Ok(())
+    }
+}
+
+impl Field for Option<Profile> {
+    type Rule = Range;
+
+    fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
+        self.insert(Profile::Constant(0.0)).read(node, key, range)
     }
 }

@@ -114,6 +114,7 @@ impl Scenario {
         check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;
         check_states(&scenario, &keys)?;
         check_gear(&scenario, &keys)?;
+        super::closed_loop::check_drivers(&scenario.driver, &keys)?;
         if scenario.model.has_roll() || scenario.model.has_heave() {
             check_suspension(&scenario.car(scenario.step_ms / 1e3), &keys)?;
         }

@@ -33,6 +33,7 @@ pub(crate) fn check_states(scenario: &Scenario, keys: &Keys<'_>) -> Result<(), E
             "driver.steering_wheel_deg",
         ),
         (driver.correct_steering, "driver.correct_steering"),
+        (driver.path.is_some(), "driver.path"),
     ] {
         require(is_used, key, Model::has_yaw, "cannot steer")?;
     }

@@ -22,6 +22,10 @@ const MIN_CG_HEIGHT_M: f64 = 0.0;
 pub struct Nameplate {
     /// For reports: the preset's name or the file's stem, unless given.
     pub name: String,
+    /// The body ahead of the front axle.
+    pub overhang_front_m: f64,
+    /// The body behind the rear axle.
+    pub overhang_rear_m: f64,
     /// The car.
     #[serde(flatten)]
     pub values: Vehicle,
@@ -35,6 +39,8 @@ impl Default for Nameplate {
         });
         Self {
             name: DEFAULT_PRESET.to_owned(),
+            overhang_front_m: 0.9,
+            overhang_rear_m: 1.0,
             values: VALUES.clone(),
         }
     }
@@ -53,6 +59,8 @@ impl Section for Nameplate {
         // Its values have been laid under the others already.
         keys.node("preset");
         keys.read("name", &mut self.name, &())?;
+        keys.read("overhang_front_m", &mut self.overhang_front_m, &(0.0..=5.0))?;
+        keys.read("overhang_rear_m", &mut self.overhang_rear_m, &(0.0..=5.0))?;
         read_fields!(
             keys,
             &mut self.values,

@@ -52,6 +52,9 @@ impl Stack {
             layer.find("vehicle.preset").cloned(),
             layer.find("tyre.file").cloned(),
         );
+        if let Some(driver) = layer.table_mut(&["driver"]) {
+            read_sheets(driver)?;
+        }
         merge(&mut self.keys, layer, Displace::Choices);
         if let Some(preset) = preset {
             let keys = self.read_vehicle(&preset)?;
@@ -144,11 +147,41 @@ impl Stack {
     }
 }
 
+/// Reads in each CSV file that a table under `keys` names.
+fn read_sheets(keys: &mut Table) -> Result<(), Error> {
+    for table in keys
+        .0
+        .iter_mut()
+        .filter_map(|(_, node)| node.as_table_mut())
+    {
+        read_sheets(table)?;
+        let named = |file: &&mut Node| file.origin.kind() != Kind::Value;
+        if let Some(file) = table.get_mut("file").filter(named)
+            && let Some(name) = file.as_text()
+        {
+            let path = beside(file, name);
+            let source = Origin::read(&path, crate::sheet::MAX_SHEET_BYTES);
+            let unread = |error: Error| {
+                file.origin
+                    .error(format!("`{}` {}", path.display(), error.cause))
+            };
+            file.value = Value::File(source.map_err(unread)?);
+        }
+    }
+    Ok(())
+}
+
+/// Paths start at the file that holds `node`.
+fn beside(node: &Node, name: &str) -> PathBuf {
+    let folder = node.origin.file().and_then(Path::parent);
+    folder.unwrap_or(Path::new("")).join(name)
+}
+
 pub(crate) fn is_toml(path: &Path) -> bool {
     (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// The built-in or the file that `node` names. Paths start at the file that holds `node`.
+/// The built-in or the file that `node` names.
 fn locate(
     node: &Node,
     key: &str,
@@ -163,8 +196,7 @@ fn locate(
     if node.origin.kind() == Kind::Value {
         return Err(node.expected(key, "a built-in name"));
     }
-    let folder = node.origin.file().and_then(Path::parent);
-    let path = folder.unwrap_or(Path::new("")).join(name);
+    let path = beside(node, name);
     text::open(&path).map_err(|error| {
         let hint = if path.exists() || path.extension().is_some() {
             String::new()

@@ -10,12 +10,22 @@ enum Rule {
     Clears(&'static str, &'static [&'static str]),
     /// Another value for the key drops all keys but these.
     Restarts(&'static str, &'static [&'static str]),
+    /// The key drops all keys of a table that has the other.
+    Discards(&'static str, &'static str),
 }
 
-use Rule::{Clears, Restarts, Rivals};
+use Rule::{Clears, Discards, Restarts, Rivals};
 
 const FORMULA: &[&str] = &["file", "coefficients", "version", "side"];
 const FAULT_PLACE_AND_TIME: &[&str] = &["target", "at_s", "when", "duration_s", "repeat_s"];
+const COURSE: &[&str] = &[
+    "course",
+    "side",
+    "run_up_m",
+    "radius_m",
+    "lane_offset_m",
+    "free_line",
+];
 const BCDE: &[&str] = &[
     "b",
     "c",
@@ -48,7 +58,15 @@ fn rules(path: &[&str]) -> &'static [Rule] {
             Rivals(&["curve"], &["c1", "c2", "c3"]),
             Rivals(&["points"], &["mu", "peak_slip", "shape"]),
         ],
-        ["driver", _] => &[Restarts("shape", &["amplitude", "start_s"])],
+        ["driver", "path"] => &[
+            Restarts("course", &["follower", "side", "run_up_m"]),
+            Rivals(&["points", "file"], COURSE),
+            Rivals(&["points"], &["file", "x_column", "y_column"]),
+        ],
+        ["driver", _] | ["driver", "lead", _] => &[
+            Restarts("shape", &["amplitude", "start_s"]),
+            Discards("file", "shape"),
+        ],
         ["check", _] => &[
             Rivals(&["metric"], &["signal"]),
             Clears("metric", &["when", "tolerate_s", "within_s"]),
@@ -115,6 +133,8 @@ impl Rule {
                 clear(other, one);
             }
             Clears(key, keys) => clear(&[key], keys),
+            Discards(key, other) if layer.has(key) && base.has(other) => base.0.clear(),
+            Discards(..) => {}
             Restarts(key, kept) => {
                 let choice = |table: &Table| Some(table.get(key)?.as_text()?.to_lowercase());
                 if layer.has(key) && choice(layer) != choice(base) {

@@ -24,6 +24,8 @@ pub(crate) enum Value {
     Text(String),
     List(Vec<Node>),
     Table(Table),
+    /// The text of a CSV file that a key names.
+    File(Origin),
 }
 
 /// Keys in the order they were written.
@@ -99,6 +101,7 @@ impl Node {
             Value::Text(text) => format!("the text \"{}\"", excerpt(text)),
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
+            Value::File(_) => "a file".into(),
         };
         self.origin
             .error(format!("`{key}` must be {what}, not {found}"))

@@ -3,10 +3,10 @@
 //! The hands stay still for the reaction time after the pedal moves. Then the driver points the
 //! car at a spot on the line ahead, and winds on whatever it takes to hold it there.
 
-use brakebench_plant::Truth;
 use brakebench_scenarios::Scenario;
 
-use crate::signal::{Clock, sideslip_rad};
+use super::view::{LOOK_S, View};
+use crate::signal::Clock;
 
 /// How far ahead that spot lies.
 const PREVIEW_S: f64 = 1.2;
@@ -23,13 +23,13 @@ const FULL_GAIN_MPS: f64 = 14.0;
 const LEAST_SPEED_MPS: f64 = 2.0;
 /// The lag of arms and hands.
 const ARM_LAG_S: f64 = 0.1;
-const STEERING_LOCK_RAD: f64 = 0.6;
 
 pub struct Correction {
     line_rad: f64,
     line_sin_cos: (f64, f64),
     steering_ratio: f64,
     rate_degps: f64,
+    most_rad: f64,
     reacts_at_us: i64,
     wound_on_rad: f64,
     wanted_deg: f64,
@@ -44,6 +44,7 @@ impl Correction {
             line_sin_cos: libm::sincos(line_rad),
             steering_ratio: scenario.vehicle.steering_ratio,
             rate_degps: scenario.driver.steering_rate_degps,
+            most_rad: super::steering_limit_rad(scenario),
             reacts_at_us: brake_start_us + Clock::micros(scenario.driver.reaction_s),
             wound_on_rad: 0.0,
             wanted_deg: 0.0,
@@ -52,23 +53,26 @@ impl Correction {
     }
 
     /// Decides where the wheel should be.
-    pub fn look(&mut self, now_us: i64, truth: &Truth, period_s: f64) {
-        if now_us < self.reacts_at_us || truth.vx_mps < LEAST_SPEED_MPS {
+    pub fn look(&mut self, now_us: i64, view: &View) {
+        if now_us < self.reacts_at_us || view.vx_mps < LEAST_SPEED_MPS {
             return;
         }
         let (sin, cos) = self.line_sin_cos;
-        let off_line_m = cos * truth.y_m - sin * truth.x_m;
-        let aim_rad = self.line_rad
-            - libm::atan(off_line_m / (truth.vx_mps * PREVIEW_S).max(LEAST_PREVIEW_M));
-        let heading_error_rad = aim_rad - truth.yaw_rad;
-        let gain = HEADING_GAIN * (FULL_GAIN_MPS / truth.vx_mps).min(1.0);
-        let locked = |angle_rad: f64| angle_rad.clamp(-STEERING_LOCK_RAD, STEERING_LOCK_RAD);
+        let off_line_m = cos * view.position_m[1] - sin * view.position_m[0];
+        let aim_rad =
+            self.line_rad - libm::atan(off_line_m / (view.vx_mps * PREVIEW_S).max(LEAST_PREVIEW_M));
+        let heading_error_rad = aim_rad - view.yaw_rad;
+        let gain = HEADING_GAIN * (FULL_GAIN_MPS / view.vx_mps).min(1.0);
+        let locked = |angle_rad: f64| angle_rad.clamp(-self.most_rad, self.most_rad);
         self.wound_on_rad = locked(
             self.wound_on_rad
-                + gain * WIND_ON_PER_S * (heading_error_rad - sideslip_rad(truth)) * period_s,
+                + gain
+                    * WIND_ON_PER_S
+                    * (heading_error_rad - libm::atan(view.vy_mps / view.vx_mps))
+                    * LOOK_S,
         );
         let angle_rad = locked(
-            gain * (heading_error_rad - ANTICIPATION_S * truth.yaw_rate_radps) + self.wound_on_rad,
+            gain * (heading_error_rad - ANTICIPATION_S * view.yaw_rate_radps) + self.wound_on_rad,
         );
         self.wanted_deg = angle_rad.to_degrees() * self.steering_ratio;
     }

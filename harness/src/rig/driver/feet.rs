@@ -1,0 +1,87 @@
+//! Turns a wanted acceleration into accelerator and brake, correcting by feel.
+
+use brakebench_plant::Input;
+use brakebench_scenarios::Scenario;
+
+use super::propulsion::Propulsion;
+use super::view::{LOOK_S, View};
+
+/// The standard rig's full pedal, and how fast it is reached.
+const FULL_BAR: f64 = 180.0;
+const FASTEST_BARPS: f64 = FULL_BAR / 0.15;
+/// How fast the driver makes up for an acceleration that fails to come.
+const FEEL_PER_S: f64 = 1.5;
+/// What was asked is expected with this lag, so that the pedals' own lag is not made up for.
+const EXPECTED_LAG_S: f64 = 0.1;
+/// For less than this the foot stays off the brake.
+const COASTING_MPS2: f64 = 0.05;
+/// Slower than this, a braked car tells nothing about the brakes.
+const CRAWL_MPS: f64 = 0.5;
+
+pub struct Feet {
+    propulsion: Propulsion,
+    bar_per_mps2: f64,
+    expected_mps2: f64,
+    /// What has had to be added to the wanted acceleration.
+    trim_mps2: f64,
+    wanted_bar: f64,
+    master_bar: f64,
+}
+
+impl Feet {
+    /// The driver knows the nameplate's brakes, and has to feel any deviation.
+    pub fn new(scenario: &Scenario) -> Self {
+        let car = &scenario.vehicle;
+        let nm_per_bar = 2.0 * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar);
+        Self {
+            propulsion: Propulsion::new(scenario),
+            bar_per_mps2: car.mass_kg * car.wheel_radius_m / nm_per_bar,
+            expected_mps2: 0.0,
+            trim_mps2: 0.0,
+            wanted_bar: 0.0,
+            master_bar: 0.0,
+        }
+    }
+
+    /// Sets the accelerator or the drive torque of `input`, and where the brake is to go.
+    pub fn look(&mut self, wanted_mps2: f64, view: &View, input: &mut Input) {
+        (input.accelerator, input.drive_nm) = (0.0, [0.0; 4]);
+        let crawling = view.vx_mps < CRAWL_MPS;
+        let missing_mps2 = self.expected_mps2 - (view.ax_mps2 + view.vy_mps * view.yaw_rate_radps);
+        self.expected_mps2 += (wanted_mps2 - self.expected_mps2) * (LOOK_S / EXPECTED_LAG_S);
+        let resistance_mps2 = self.propulsion.resistance_mps2(view.vx_mps.abs());
+        if crawling && wanted_mps2 < 0.0 {
+            // Enough to hold it whichever way the road slopes.
+            self.trim_mps2 = self.trim_mps2.min(0.0);
+            self.brake(resistance_mps2.abs() - wanted_mps2 - self.trim_mps2);
+            return;
+        }
+        let push_mps2 = wanted_mps2 + resistance_mps2 + self.trim_mps2;
+        let braking_mps2 = self.propulsion.reach_mps2(view)[0] - push_mps2;
+        self.brake(braking_mps2 - COASTING_MPS2);
+        let can_do_more = if braking_mps2 > 0.0 {
+            self.wanted_bar < FULL_BAR || missing_mps2 > 0.0
+        } else {
+            self.propulsion.push(push_mps2, view, input) || missing_mps2 < 0.0
+        };
+        if can_do_more && !view.shifting {
+            self.trim_mps2 += FEEL_PER_S * missing_mps2 * LOOK_S;
+        }
+    }
+
+    fn brake(&mut self, by_mps2: f64) {
+        self.wanted_bar = if by_mps2 > 0.0 {
+            (by_mps2 * self.bar_per_mps2).min(FULL_BAR)
+        } else {
+            0.0
+        };
+    }
+
+    /// Moves the brake pedal for one step, and returns its pressure.
+    pub fn press_bar(&mut self, step_s: f64) -> f64 {
+        let most_bar = FASTEST_BARPS * step_s;
+        self.master_bar =
+            (self.wanted_bar).clamp(self.master_bar - most_bar, self.master_bar + most_bar);
+        self.master_bar
+    }
+}

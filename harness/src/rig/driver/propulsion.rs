@@ -1,0 +1,75 @@
+//! From a wanted push to the accelerator in gear, or else to torque at the driven wheels.
+
+use brakebench_plant::{GRAVITY_MPS2, Gear, Input, Powertrain};
+use brakebench_scenarios::Scenario;
+
+use super::view::View;
+
+/// What an ordinary car has in a middle gear, and enough for any public road's grade.
+pub const MOST_MPS2: f64 = 3.5;
+
+pub struct Propulsion {
+    nm_per_mps2: [f64; 4],
+    /// `None` in neutral.
+    powertrain: Option<Powertrain>,
+    drag_per_m: f64,
+    rolling_mps2: f64,
+    climb_mps2: f64,
+}
+
+impl Propulsion {
+    pub fn new(scenario: &Scenario) -> Self {
+        let (vehicle, road) = (scenario.vehicle.with(&scenario.deviation), &scenario.road);
+        let front = if scenario.model.has_yaw() {
+            vehicle.front_drive_share
+        } else {
+            0.5
+        };
+        let climb = libm::sin(libm::atan(road.grade_percent / 100.0))
+            * libm::cos(scenario.driver.heading_deg.to_radians());
+        Self {
+            nm_per_mps2: [front, front, 1.0 - front, 1.0 - front]
+                .map(|share| share / 2.0 * vehicle.mass_kg * vehicle.wheel_radius_m),
+            drag_per_m: 0.5 * road.air_density_kgpm3 * vehicle.drag_area_m2 / vehicle.mass_kg,
+            rolling_mps2: vehicle.rolling_resistance * GRAVITY_MPS2,
+            climb_mps2: climb * GRAVITY_MPS2,
+            powertrain: (scenario.driver.gear.0 != Gear::Neutral).then_some(vehicle.powertrain),
+        }
+    }
+
+    /// The push that keeps `speed_mps` on the initial heading.
+    pub fn resistance_mps2(&self, speed_mps: f64) -> f64 {
+        (self.drag_per_m * speed_mps * speed_mps + self.rolling_mps2).copysign(speed_mps)
+            + self.climb_mps2
+    }
+
+    /// The push with the accelerator released and floored; in neutral, without and with all torque.
+    pub fn reach_mps2(&self, view: &View) -> [f64; 2] {
+        let Some(powertrain) = &self.powertrain else {
+            return [0.0, MOST_MPS2];
+        };
+        let per_nm = powertrain.ratio(view.gear) * powertrain.efficiency
+            / self.nm_per_mps2.iter().sum::<f64>();
+        [
+            -powertrain.overrun_nm * per_nm,
+            powertrain.peak_nm() * per_nm,
+        ]
+    }
+
+    /// Asks for `push_mps2`, and returns whether it is within reach.
+    pub fn push(&self, push_mps2: f64, view: &View, input: &mut Input) -> bool {
+        if self.powertrain.is_none() {
+            let given_mps2 = push_mps2.clamp(-MOST_MPS2, MOST_MPS2);
+            input.drive_nm = self.nm_per_mps2.map(|gain| (gain * given_mps2) as f32);
+            return given_mps2 == push_mps2;
+        }
+        let [released, floored] = self.reach_mps2(view);
+        let pedal = (push_mps2 - released) / (floored - released);
+        input.accelerator = if pedal > 0.0 {
+            pedal.min(1.0) as f32
+        } else {
+            0.0
+        };
+        (0.0..=1.0).contains(&pedal) && !view.shifting
+    }
+}

@@ -1,0 +1,26 @@
+//! `[driver.lead]`.
+
+use super::keys::{Keys, Section};
+use crate::{Error, Profile};
+
+table! {
+    /// A vehicle ahead, and how the driver follows it.
+    pub struct Lead {
+        /// Its speed; without, the driver's initial speed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        speed_kph: Option<Profile> = None, 0.0..=400.0;
+        /// Bumper to bumper at time 0; without, the gap that the driver wants.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        gap_m: Option<f64> = None, 0.1..=10_000.0;
+        /// The wanted gap grows by this much travel.
+        time_gap_s: f64 = 1.5, 0.5..=10.0;
+        /// The wanted gap at rest.
+        standstill_gap_m: f64 = 3.0, 0.5..=100.0;
+    }
+}
+
+impl Section for Option<Lead> {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        self.insert(Lead::default()).read_keys(keys)
+    }
+}

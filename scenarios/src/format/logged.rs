@@ -1,0 +1,78 @@
+//! Keys whose values come from a CSV file.
+
+use super::keys::{ANY, Key, Keys, Range};
+use crate::{
+    Error, Sheet,
+    input::tree::{Node, Value},
+};
+
+impl Sheet {
+    /// The sheet that `file`, a key of `table`, names.
+    pub(crate) fn named_by(file: &Node, table: Key<'_>, required: &[&str]) -> Result<Self, Error> {
+        match &file.value {
+            Value::File(source) => Self::parse(source, required),
+            _ => Err(file.expected(table.child("file"), "a path in quotes")),
+        }
+    }
+}
+
+/// The `[time_s, value]` points of `{ file = …, column = … }`. Rows without a value are left out,
+/// as a log of several rates has them.
+pub(crate) fn read_points(
+    file: &Node,
+    keys: &mut Keys<'_>,
+    [times_s, values]: [&Range; 2],
+    max_points: usize,
+) -> Result<Vec<[f64; 2]>, Error> {
+    let key = keys.key.to_string();
+    let mut time_column = "time_s".to_owned();
+    let mut column = key.rsplit('.').next().unwrap_or_default().to_owned();
+    keys.read("column", &mut column, &())?;
+    keys.read("time_column", &mut time_column, &())?;
+    let scale = keys.number("scale", ANY)?.unwrap_or(1.0);
+    let offset = keys.number("offset", ANY)?.unwrap_or(0.0);
+    let deadband = keys.number("deadband", 0.0..=1e6)?.unwrap_or(0.0);
+    let time_scale = keys.number("time_scale", 1e-12..=3600.0)?.unwrap_or(1.0);
+    let start_s = keys.number("start_s", times_s.clone())?;
+    keys.finish()?;
+
+    let sheet = Sheet::named_by(file, keys.key, &[&time_column, &column])?;
+    let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);
+    sheet.for_each_row(sheet.required(), |row| {
+        let first = *first.get_or_insert(row[0]);
+        if row[1].is_nan() {
+            return Ok(());
+        }
+        let time_s = start_s.map_or(row[0] * time_scale, |start_s| {
+            start_s + (row[0] - first) * time_scale
+        });
+        let value = Some(row[1] * scale + offset).filter(|value| !(..=deadband).contains(&value.abs()));
+        let value = value.unwrap_or(0.0);
+        if !times_s.contains(&time_s) {
+            return Err(format!(
+                "the time must be from {} to {} s, not {time_s}; `start_s` moves the first row, and `time_scale` converts to seconds",
+                times_s.start(),
+                times_s.end()
+            ));
+        }
+        if let Some([before_s, _]) = points.last().filter(|last| last[0] >= time_s) {
+            return Err(format!("time must increase, but {time_s} s follows {before_s} s"));
+        }
+        if !values.contains(&value) {
+            return Err(format!(
+                "`{key}` must be from {} to {}, not {value}; `scale` converts units, and `deadband` removes noise about 0",
+                values.start(),
+                values.end()
+            ));
+        }
+        if points.len() == max_points {
+            return Err(format!("`{key}` may have at most {max_points} rows"));
+        }
+        points.push([time_s, value]);
+        Ok(())
+    })?;
+    if points.is_empty() {
+        return Err(file.origin.error(format!("the column `{column}` is empty")));
+    }
+    Ok(points)
+}
