@@ -7,6 +7,7 @@ mod controllers;
 mod judge;
 mod library;
 mod options;
+mod replay;
 mod suites;
 mod terminal;
 mod tyre;
@@ -62,6 +63,7 @@ pub fn main() -> ExitCode {
         Command::Search(arguments) => campaigns::search(&arguments),
         Command::Margin(arguments) => campaigns::margin(&arguments),
         Command::Judge(arguments) => judge::judge(&arguments),
+        Command::Replay(arguments) => replay::replay(&arguments),
         Command::List(arguments) => library::list(&arguments),
         Command::Show(arguments) => library::show(&arguments),
         Command::Tyre(arguments) => tyre::tyre(&arguments),

@@ -6,6 +6,7 @@ mod actuation;
 mod bus;
 mod channel;
 mod driver;
+mod edges;
 mod faults;
 mod history;
 mod noise;
@@ -20,6 +21,7 @@ use actuation::Actuation;
 use bus::Bus;
 use driver::Driver;
 pub use driver::{Controls, Lane, Outline, Track};
+pub use edges::Edges;
 pub use faults::Faults;
 use sensors::Sensors;
 

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::ecu::Description;
 use crate::judge::Passing;
 use crate::signal::{Clock, Layout, seconds};
-pub use binding::check_names;
+pub use binding::{check_names, check_names_with};
 pub use closed_loop::{ClosedLoop, Ending};
 pub use faults::SKIPPED_COLUMN;
 pub use recorder::Recorder;

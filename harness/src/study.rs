@@ -7,6 +7,7 @@ mod other_side;
 mod presentation;
 pub mod procedure;
 mod reference_stops;
+pub mod replay;
 mod samples;
 mod statistics;
 mod suite;

@@ -170,6 +170,12 @@ impl Sheet {
         stated.find(|unit| !["", "-"].contains(&unit.trim()))
     }
 
+    /// Whether the first row has words in `column`.
+    pub fn starts_with_text(&self, column: usize) -> bool {
+        let first = self.opening_rows().pop().unwrap_or_default();
+        (first.get(column)).is_some_and(|text| cell::number(text, &mut None).is_err())
+    }
+
     /// If `column` holds clock times or ISO 8601 dates, has them read as seconds and says so.
     pub fn take_clock_times(&mut self, column: usize) -> bool {
         let first = self.opening_rows().pop().unwrap_or_default();
@@ -252,8 +258,13 @@ impl Sheet {
     }
 }
 
-/// Whether a row is empty or a comment. A spreadsheet's `#N/A` begins none.
+/// Whether a row is empty or a comment. A spreadsheet's errors, such as `#DIV/0!`, begin none.
 fn is_remark(texts: &[impl AsRef<str>]) -> bool {
-    let is_comment = |first: &str| first.starts_with('#') && first != "#N/A";
+    let is_error = |first: &str| {
+        let is_too_wide = texts.len() > 1 && first.starts_with("###");
+        let is_shouted = first.ends_with(['!', '?']) && first == first.to_uppercase();
+        is_too_wide || is_shouted || ["#N/A", "#NV"].contains(&first)
+    };
+    let is_comment = |first: &str| first.starts_with('#') && !is_error(first);
     texts.iter().all(|text| text.as_ref().is_empty()) || is_comment(texts[0].as_ref())
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use brakebench_reports::Summary;
-use brakebench_scenarios::{self as scenarios, Error, Loaded};
+use brakebench_scenarios::{self as scenarios, Error, Loaded, Overrides};
 
 use super::options::Common;
 use super::{Stop, controllers};
@@ -45,28 +45,13 @@ impl Against {
         tested: &'a dyn Software,
         common: &Common,
     ) -> Result<OtherSide<'a>, Stop> {
-        let (software, calibration, label) = match self {
-            Self::Results(folder, summary) => {
-                return Ok(OtherSide::stored(folder, summary, loaded)?);
-            }
-            Self::Controller(software) if OpenLoop::is(software.as_ref()) => {
-                return Ok(OtherSide::open_loop(&loaded.scenario));
-            }
-            Self::Controller(software) => {
-                (software.as_ref(), None, software.describe().name.clone())
-            }
-            Self::Calibration(path) => (
-                tested,
-                Some(path.clone()),
-                path.file_name().unwrap_or_default().display().to_string(),
-            ),
-        };
-        // The command line's calibration is what is under test, so the other side goes without.
-        let mut overrides = common.scenario.overrides();
-        overrides.calibration = calibration;
-        overrides
-            .set
-            .retain(|setting| !setting.trim_start().starts_with("controller.calibration"));
+        if let Self::Results(folder, summary) = self {
+            return Ok(OtherSide::stored(folder, summary, loaded)?);
+        }
+        let (label, software, overrides) = self.live(tested, common).expect("it is not stored");
+        if matches!(self, Self::Controller(_)) && OpenLoop::is(software) {
+            return Ok(OtherSide::open_loop(&loaded.scenario));
+        }
         let mut other = scenarios::load_one(&loaded.target, &overrides)?;
         // Checks may name signals that only the controller under test has.
         let checks = std::mem::take(&mut other.scenario.check);
@@ -77,5 +62,31 @@ impl Against {
             software,
             scenario: Box::new(other.scenario),
         })
+    }
+
+    /// The name, controller and overrides of a side that is run and not read from a folder.
+    pub fn live<'a>(
+        &'a self,
+        tested: &'a dyn Software,
+        common: &Common,
+    ) -> Option<(String, &'a dyn Software, Overrides)> {
+        let (label, software, calibration) = match self {
+            Self::Results(..) => return None,
+            Self::Controller(software) => {
+                (software.describe().name.clone(), software.as_ref(), None)
+            }
+            Self::Calibration(path) => (
+                path.file_name().unwrap_or_default().display().to_string(),
+                tested,
+                Some(path.clone()),
+            ),
+        };
+        // The command line's calibration is what is under test, so the other side goes without.
+        let mut overrides = common.scenario.overrides();
+        overrides.calibration = calibration;
+        overrides
+            .set
+            .retain(|setting| !setting.trim_start().starts_with("controller.calibration"));
+        Some((label, software, overrides))
     }
 }

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{campaigns, library, suites, tyre};
+use super::{campaigns, library, replay, suites, tyre};
 
 /// A software-in-the-loop test bench for ABS and ESC controllers.
 #[derive(Parser)]
@@ -35,6 +35,8 @@ pub enum Command {
     Margin(campaigns::MarginArguments),
     /// Apply a scenario's procedure or checks to measured logs
     Judge(super::judge::JudgeArguments),
+    /// Feed recorded sensor signals to a controller, or to two back to back
+    Replay(replay::ReplayArguments),
     /// List the built-in scenarios, or other names that scenarios use
     List(library::ListArguments),
     /// Print one scenario with every default resolved, as valid input

@@ -8,6 +8,8 @@ use clap::Args;
 
 use super::Stop;
 
+pub const DEFAULT_OUT: &str = "brakebench-out";
+
 /// What is laid over every scenario.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Scenario options")]
@@ -73,7 +75,7 @@ pub struct Common {
     #[arg(long, value_name = "reference|none|PATH")]
     pub controller: Option<String>,
     /// Where to write the results
-    #[arg(long, value_name = "DIR", default_value = "brakebench-out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     pub out: PathBuf,
     /// Threads to use [default: one per core]
     #[arg(long, short, value_name = "N")]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use brakebench_scenarios::{Error, LogTime, MappedSignal, Sheet};
+use brakebench_scenarios::{Error, LogTime, MappedSignal, Sheet, Unit};
 
 use super::{Stored, conversion};
 use crate::signal::Clock;
@@ -103,17 +103,19 @@ pub(super) fn read(
         .collect())
 }
 
-/// Every named column that is not among `columns` yet, which it is added to.
+/// Every named column of numbers that is not among `columns` yet, which it is added to.
 fn under_own_names(sheet: &Sheet, columns: &mut Vec<usize>) -> Result<Vec<MappedSignal>, Error> {
     let mut signals = Vec::new();
     for (column, written) in sheet.header().iter().enumerate() {
-        if written.is_empty() || columns.contains(&column) {
+        let could_be_ours = written.contains('.') || Unit::ending(written).is_some();
+        let is_notes = !could_be_ours && sheet.starts_with_text(column);
+        if written.is_empty() || is_notes || columns.contains(&column) {
             continue;
         }
         sheet.column(written)?;
         columns.push(column);
-        // Users name their own faults, in any case.
-        let name = match written.starts_with("fault.") {
+        // Users name their own faults and signals, in any case.
+        let name = match written.starts_with("fault.") || written.starts_with("controller.") {
             true => written.clone(),
             false => Sheet::plain_name(written),
         };

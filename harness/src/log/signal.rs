@@ -71,6 +71,14 @@ impl Signal {
         }
     }
 
+    /// Its largest magnitude.
+    pub fn peak(&self) -> f64 {
+        self.values
+            .iter()
+            .map(|value| value.abs())
+            .fold(0.0, f64::max)
+    }
+
     /// The median time between samples.
     pub(super) fn usual_step_us(&self) -> Option<i64> {
         let steps = self.times_us.windows(2).map(|pair| pair[1] - pair[0]);

@@ -9,6 +9,15 @@ use crate::signal::Layout;
 
 /// Refuses unknown metrics, signals and calibration names, and values the controller cannot take.
 pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error> {
+    check_names_with(loaded, software, &[])
+}
+
+/// The same, where a log adds the signals `logged`.
+pub fn check_names_with(
+    loaded: &Loaded,
+    software: &dyn Software,
+    logged: &[String],
+) -> Result<(), Error> {
     let (scenario, controller) = (&loaded.scenario, software.describe());
     if controller.unfit_for(scenario).is_some() {
         return Ok(());
@@ -23,6 +32,7 @@ pub fn check_names(loaded: &Loaded, software: &dyn Software) -> Result<(), Error
         .collect();
     let mut columns = Layout::of(scenario).names(&signals);
     columns.extend(super::faults::columns(&scenario.fault));
+    columns.extend_from_slice(logged);
     let known = |key: String, signal: &String| {
         if columns.contains(signal) || (open_loop && signal.starts_with("controller.")) {
             return Ok(());

@@ -39,7 +39,12 @@ impl From<Passing> for Start {
 impl<'a> Recorder<'a> {
     /// A recorder that has seen no rows.
     pub fn new(run: &'a Run, controller: &Description) -> Self {
-        let (names, car) = (run.columns(controller), run.car(controller));
+        Self::of_columns(run, controller, run.columns(controller))
+    }
+
+    /// The same for rows with other columns, as a replay has.
+    pub fn of_columns(run: &'a Run, controller: &Description, names: Vec<String>) -> Self {
+        let car = run.car(controller);
         let columns = Columns {
             names: &names,
             period_us: controller.period_us.into(),
