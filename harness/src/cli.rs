@@ -4,9 +4,11 @@ mod against;
 mod arguments;
 mod campaigns;
 mod controllers;
+mod init;
 mod judge;
 mod library;
 mod options;
+mod project;
 mod replay;
 mod suites;
 mod terminal;
@@ -15,8 +17,9 @@ mod tyre;
 use std::process::ExitCode;
 
 use brakebench_reports::OutputError;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
+use crate::ecu::Software;
 use arguments::{Arguments, Command};
 
 /// How a command ends, as its exit code.
@@ -54,7 +57,32 @@ impl Stop {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let ended = match Arguments::parse().command {
+    let exit = obey().unwrap_or_else(|stop| {
+        terminal::error(&stop.to_string());
+        stop.exit()
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// The same for a program of your own, with the software that `make` gives as the default
+/// controller. Call it first in `main`: the program is also its own worker, which isolates each run.
+pub fn main_with<S: Software + 'static>(make: fn() -> S) -> ExitCode {
+    _ = controllers::OWN.set(Box::new(move || Box::new(make())));
+    main()
+}
+
+fn obey() -> Result<Exit, Stop> {
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some((name, matches)) = matches.subcommand()
+        && !["header", "init", "tyre", "worker"].contains(&name)
+    {
+        project::enter(matches)?;
+    }
+    match arguments.command {
+        Command::Init(arguments) => init::init(&arguments),
+        Command::Header => init::header(),
+        Command::Worker(arguments) => controllers::worker(&arguments),
         Command::Run(arguments) => suites::run(&arguments),
         Command::Compare(arguments) => suites::compare(&arguments),
         Command::Accept(arguments) => suites::accept(&arguments),
@@ -67,10 +95,5 @@ pub fn main() -> ExitCode {
         Command::List(arguments) => library::list(&arguments),
         Command::Show(arguments) => library::show(&arguments),
         Command::Tyre(arguments) => tyre::tyre(&arguments),
-    };
-    let exit = ended.unwrap_or_else(|stop| {
-        terminal::error(&stop.to_string());
-        stop.exit()
-    });
-    ExitCode::from(exit as u8)
+    }
 }

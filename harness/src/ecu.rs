@@ -1,7 +1,14 @@
 //! Controllers, and the one interface that all of them go through.
 
+pub mod abi;
+#[doc(hidden)]
+pub mod export;
+#[cfg(unix)]
+mod library;
+mod limits;
 mod open_loop;
 mod reference;
+mod servo;
 
 use std::collections::BTreeMap;
 
@@ -11,8 +18,11 @@ use brakebench_scenarios::Scenario;
 use serde::{Deserialize, Serialize};
 
 use crate::signal::{Command, Sensed};
+#[cfg(unix)]
+pub use library::Library;
 pub use open_loop::OpenLoop;
 pub use reference::Reference;
+pub use servo::PressureServo;
 
 /// Signals that scenarios may ask of any controller. A check on one that is missing fails.
 pub const STANDARD_SIGNALS: [&str; 4] = ["abs_active", "esc_active", "speed_mps", "sideslip_deg"];
@@ -24,6 +34,11 @@ pub trait Software: Sync {
 
     /// A controller at power-on, which shares nothing with any other.
     fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal>;
+
+    /// For software that runs in other processes: what the executor hands whole runs to.
+    fn isolation(&self) -> Option<&dyn std::any::Any> {
+        None
+    }
 }
 
 /// A running controller.
@@ -98,8 +113,7 @@ pub struct Setup<'a> {
     /// What [`Controller::shut_down`] left; empty at the first power-on.
     pub memory: &'a [u8],
     /// For the bench's pressure servo alone.
-    #[expect(dead_code)]
-    modulator: &'a Actuator,
+    pub(crate) modulator: &'a Actuator,
 }
 
 impl<'a> Setup<'a> {
@@ -128,6 +142,13 @@ impl<'a> Setup<'a> {
 #[error("{0}")]
 pub struct Failure(pub String);
 
+impl From<Failure> for Refusal {
+    fn from(Failure(cause): Failure) -> Self {
+        let key = "controller".into();
+        Self { key, cause }
+    }
+}
+
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         Self(refusal.cause)
@@ -135,7 +156,7 @@ impl From<Refusal> for Failure {
 }
 
 /// Why a controller cannot start.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{cause}")]
 pub struct Refusal {
     /// The dotted scenario key at fault.

@@ -2,6 +2,9 @@
 //!
 //! How runs are grouped and ordered has no effect on any outcome.
 
+#[cfg(unix)]
+mod isolated;
+
 use std::collections::HashMap;
 use std::sync::Mutex;
 
@@ -10,6 +13,8 @@ use rayon::prelude::*;
 
 use crate::ecu::Software;
 use crate::run::{ClosedLoop, Outcome, Recorder, Run};
+#[cfg(unix)]
+pub use isolated::{Isolated, LoadError, Workers, serve};
 
 /// From this many runs of one shape, four lanes finish sooner than one.
 const LEAST_FOR_LANES: usize = 3;
@@ -48,6 +53,10 @@ pub(crate) fn in_order(count: usize, work: impl FnOnce(Done<'_>)) -> Vec<Outcome
 
 /// Does all `runs`, in any order.
 pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: Done<'_>) {
+    if software.isolation().is_some() {
+        let each = runs.par_iter().enumerate().with_max_len(1);
+        return each.for_each(|(index, run)| done(index, run_one(software, run)));
+    }
     let mut by_shape: HashMap<_, Vec<(usize, &Run)>> = HashMap::new();
     for (index, run) in runs.iter().enumerate() {
         by_shape
@@ -89,6 +98,10 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
     runs: impl IntoIterator<Item = (Tag, &'run Run)>,
     mut done: impl FnMut(Tag, Outcome),
 ) {
+    #[cfg(unix)]
+    if let Some(isolated) = Isolated::of(software) {
+        return (runs.into_iter()).for_each(|(tag, run)| done(tag, isolated.run(run)));
+    }
     let controller = software.describe();
     let mut runs = runs.into_iter().fuse().peekable();
     let Some((_, first)) = runs.peek() else {

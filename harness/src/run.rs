@@ -1,6 +1,7 @@
 //! One run: a scenario and a controller in, an outcome out.
 
 mod binding;
+mod built_in_checks;
 mod closed_loop;
 mod faults;
 mod ignition;
@@ -16,6 +17,7 @@ use crate::ecu::Description;
 use crate::judge::Passing;
 use crate::signal::{Clock, Layout, seconds};
 pub use binding::{check_names, check_names_with};
+pub use built_in_checks::leave_out_unwatchable;
 pub use closed_loop::{ClosedLoop, Ending};
 pub use faults::SKIPPED_COLUMN;
 pub use recorder::Recorder;

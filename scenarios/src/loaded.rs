@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Axis, Error, Origin, Scenario, TyreSpec,
+    Axis, Check, Defaults, Error, Origin, Scenario, TyreSpec,
     error::Kind,
     input::{
         files::Stack,
@@ -17,8 +17,10 @@ use crate::{
 };
 
 /// What the command line lays over every scenario, in the order of these fields.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Overrides {
+    /// The project's files, which alone lie under the scenario.
+    pub defaults: Defaults,
     /// `--vehicle`: a preset or a vehicle file. It replaces the whole `[vehicle]` table.
     pub vehicle: Option<String>,
     /// `--tyre`: a `.tir` file, or a TOML file of `[tyre]` keys.
@@ -73,6 +75,8 @@ pub struct Loaded {
     pub scenario: Scenario,
     /// What campaigns vary.
     pub sweep: Arc<[Axis]>,
+    /// What its report should say of how it was loaded.
+    pub notes: Vec<String>,
     source: Origin,
     keys: Arc<Table>,
 }
@@ -95,7 +99,8 @@ impl Loaded {
         parts: &mut Vec<PathBuf>,
     ) -> Result<Self, Error> {
         let mut stack = Stack::default();
-        let stacked = stack.add_scenario(source, source);
+        let stacked = overrides.defaults.apply(&mut stack);
+        let stacked = stacked.and_then(|()| stack.add_scenario(source, source));
         let stacked = stacked.and_then(|()| overrides.apply(&mut stack));
         parts.append(&mut stack.parts);
         stacked?;
@@ -104,6 +109,7 @@ impl Loaded {
             target,
             scenario: Scenario::resolve(&stack.keys, source)?,
             sweep: sweep::read(&stack.keys)?.into(),
+            notes: Vec::new(),
             source: source.clone(),
             keys: Arc::new(stack.keys),
         })
@@ -124,6 +130,7 @@ impl Loaded {
             target: self.target.clone(),
             scenario: Scenario::resolve(&stack.keys, &self.source)?,
             sweep: Arc::clone(&self.sweep),
+            notes: self.notes.clone(),
             source: self.source.clone(),
             keys: Arc::new(stack.keys),
         })
@@ -132,6 +139,29 @@ impl Loaded {
     /// A scenario file that loads to an equal scenario and sweep.
     pub fn to_toml(&self) -> String {
         self.scenario.to_toml() + &sweep::to_toml(&self.sweep)
+    }
+
+    /// Takes out each check that is all built in and for which `why` gives a reason, and notes it.
+    pub fn leave_out_built_in_checks(&mut self, why: impl Fn(&Check) -> Option<String>) {
+        self.scenario.check.retain(|check| {
+            let is_built_in =
+                |keys: &Table| (keys.0.iter()).all(|(_, node)| node.origin.kind() == Kind::BuiltIn);
+            let built_in = self
+                .keys
+                .table(&["check", &check.name])
+                .is_some_and(is_built_in);
+            let Some(reason) = why(check).filter(|_| built_in) else {
+                return true;
+            };
+            let name = &check.name;
+            (self.notes).push(format!(
+                "The built-in check `{name}` was left out: {reason}."
+            ));
+            if let Some(checks) = Arc::make_mut(&mut self.keys).table_mut(&["check"]) {
+                checks.remove(name);
+            }
+            false
+        });
     }
 
     /// Whether it is one of the built-in library.

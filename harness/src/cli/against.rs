@@ -84,6 +84,7 @@ impl Against {
         // The command line's calibration is what is under test, so the other side goes without.
         let mut overrides = common.scenario.overrides();
         overrides.calibration = calibration;
+        super::project::suit(&mut overrides.defaults, software);
         overrides
             .set
             .retain(|setting| !setting.trim_start().starts_with("controller.calibration"));

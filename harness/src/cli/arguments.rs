@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{campaigns, library, replay, suites, tyre};
+use super::{campaigns, controllers, init, library, replay, suites, tyre};
 
 /// A software-in-the-loop test bench for ABS and ESC controllers.
 #[derive(Parser)]
@@ -41,6 +41,12 @@ pub enum Command {
     List(library::ListArguments),
     /// Print one scenario with every default resolved, as valid input
     Show(library::ShowArguments),
+    /// Write a starter project for testing your own controller
+    Init(init::InitArguments),
+    /// Print brakebench.h, the C interface for controllers
+    Header,
+    #[command(hide = true)]
+    Worker(controllers::WorkerArguments),
     /// Describe and plot a tyre, or print its forces at given points
     Tyre(tyre::TyreArguments),
 }

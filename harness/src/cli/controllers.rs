@@ -1,14 +1,104 @@
-//! Finds the controller that `--controller` names.
+//! Finds the controller that `--controller` names, and is the worker that isolates it.
 
-use super::Stop;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use brakebench_scenarios::{Error, did_you_mean};
+use clap::Args;
+
+use super::{Exit, Stop, project};
 use crate::ecu::{OpenLoop, Reference, Software};
 
+/// Makes the controller that a user's own program was built around.
+pub type Make = Box<dyn Fn() -> Box<dyn Software> + Send + Sync>;
+
+pub static OWN: OnceLock<Make> = OnceLock::new();
+
+#[derive(Args)]
+pub struct WorkerArguments {
+    /// Without one, the program's own controller
+    library: Option<PathBuf>,
+}
+
+/// What to type to start this program.
+pub fn program() -> String {
+    let own = std::env::args_os().next().filter(|_| OWN.get().is_some());
+    own.map_or("brakebench".into(), |name| name.display().to_string())
+}
+
 pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
-    match name.unwrap_or("reference") {
-        "reference" => Ok(Box::new(Reference)),
-        "none" => Ok(Box::new(OpenLoop)),
-        other => Err(Stop::usage(format!(
-            "there is no controller `{other}`; use `reference` or `none`"
+    match name {
+        None if OWN.get().is_some() => isolate(None),
+        None if let Some(file) = project::file() => Err(Stop::usage(format!(
+            "`--controller` is required inside a project ({}); give your library, `reference` or `none`",
+            file.display()
         ))),
+        None | Some("reference") => Ok(Box::new(Reference)),
+        Some("none") => Ok(Box::new(OpenLoop)),
+        Some(name) => match Path::new(name) {
+            path if path.is_file() => isolate(Some(path)),
+            path if path.exists() => Err(Error::in_file(
+                path,
+                "is not a file; give the controller's shared library",
+            )
+            .into()),
+            path if path.extension().is_some() || path.components().count() > 1 => Err(
+                Error::in_file(path, "the controller's library is missing: no such file").into(),
+            ),
+            _ => Err(Stop::usage(format!(
+                "there is no controller `{name}`: no such file, and not `reference` or `none`{}",
+                did_you_mean(name, ["reference", "none"])
+            ))),
+        },
     }
+}
+
+#[cfg(unix)]
+fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
+    use std::ffi::OsStr;
+    use std::time::Duration;
+
+    use crate::exec::{Isolated, LoadError, Workers};
+
+    const PATIENCE: &str = "BRAKEBENCH_HANG_S";
+
+    let program = std::env::current_exe()
+        .map_err(|cause| Stop::Incomplete(format!("cannot find this program: {cause}")))?;
+    let words = [program.as_os_str(), OsStr::new("worker"), OsStr::new("--")];
+    let mut workers = Workers::new(words.into_iter().chain(library.map(Path::as_os_str)));
+    if let Some(text) = std::env::var_os(PATIENCE) {
+        let seconds = text.to_str().and_then(|text| text.trim().parse().ok());
+        workers.patience = (seconds.filter(|seconds| (0.1..=1e6).contains(seconds)))
+            .map(Duration::from_secs_f64)
+            .ok_or_else(|| Stop::usage(format!("{PATIENCE} must be from 0.1 to 1000000")))?;
+    }
+    let path = library.unwrap_or(&program);
+    match Isolated::load(workers) {
+        Ok(software) => Ok(Box::new(software)),
+        Err(LoadError::Invalid(cause)) => Err(Error::in_file(path, cause).into()),
+        Err(failure) => Err(Stop::Incomplete(format!("{}: {failure}", path.display()))),
+    }
+}
+
+#[cfg(unix)]
+pub fn worker(arguments: &WorkerArguments) -> Result<Exit, Stop> {
+    let error = crate::exec::serve(|| match (&arguments.library, OWN.get()) {
+        (Some(path), _) => Ok(Box::new(crate::ecu::Library::open(path)?)),
+        (None, Some(make)) => Ok(make()),
+        (None, None) => Err("no controller was named".into()),
+    });
+    Err(Stop::usage(error.to_string()))
+}
+
+#[cfg(not(unix))]
+const NEEDS_UNIX: &str = "your own controller can be tested on Unix only; on Windows, use WSL";
+
+#[cfg(not(unix))]
+fn isolate(_library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
+    Err(Stop::usage(NEEDS_UNIX))
+}
+
+#[cfg(not(unix))]
+pub fn worker(_arguments: &WorkerArguments) -> Result<Exit, Stop> {
+    Err(Stop::usage(NEEDS_UNIX))
 }

@@ -39,7 +39,9 @@ pub struct ShowArguments {
 }
 
 pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
-    let software = controllers::load(arguments.controller.as_deref())?;
+    let needs_controller = matches!(arguments.what, Listing::Signals | Listing::Calibration);
+    let unneeded = (!needs_controller).then_some("none");
+    let software = controllers::load(arguments.controller.as_deref().or(unneeded))?;
     let controller = software.describe();
     let rows: Vec<Vec<String>> = match arguments.what {
         Listing::Scenarios => scenarios::built_ins()

@@ -41,6 +41,7 @@ impl ScenarioOptions {
             calibration,
         } = self.clone();
         Overrides {
+            defaults: super::project::defaults(),
             vehicle,
             tyre,
             calibration,
@@ -92,7 +93,7 @@ impl Common {
         } else {
             target.into()
         };
-        let words = ["brakebench".into(), verb.into(), target].into_iter();
+        let words = [super::controllers::program(), verb.into(), target].into_iter();
         quoted(
             words
                 .chain(option("controller", self.controller.clone()))
@@ -140,7 +141,7 @@ pub fn invocation() -> String {
     let arguments = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());
-    quoted(["brakebench".to_owned()].into_iter().chain(arguments))
+    quoted([super::controllers::program()].into_iter().chain(arguments))
 }
 
 fn quoted(words: impl Iterator<Item = String>) -> String {

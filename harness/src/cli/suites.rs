@@ -244,7 +244,8 @@ fn cases<'a>(
     software: &dyn Software,
     command_and_other: impl Fn(&Loaded) -> Result<(String, Option<OtherSide<'a>>), Stop>,
 ) -> Result<Vec<Case<'a>>, Stop> {
-    let case = |loaded: Loaded| {
+    let case = |mut loaded: Loaded| {
+        crate::run::leave_out_unwatchable(&mut loaded, software);
         check_names(&loaded, software)?;
         let (command, other) = command_and_other(&loaded)?;
         Ok(Case {
@@ -253,10 +254,13 @@ fn cases<'a>(
             other,
         })
     };
-    scenarios::load(targets, &common.scenario.overrides())?
-        .into_iter()
-        .map(case)
-        .collect()
+    scenarios::load(
+        super::project::targets(targets),
+        &common.scenario.overrides(),
+    )?
+    .into_iter()
+    .map(case)
+    .collect()
 }
 
 /// Runs the suite and writes every output. `not_run` is listed after its results.

@@ -203,10 +203,10 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
 }
 
 fn details(result: &ScenarioResult) -> Vec<String> {
-    let failed = result
-        .checks
-        .iter()
-        .filter(|check| result.verdict != Verdict::Error && check.status != CheckStatus::Pass);
+    let failed = result.checks.iter().filter(|check| {
+        ![Verdict::Error, Verdict::NotApplicable].contains(&result.verdict)
+            && check.status != CheckStatus::Pass
+    });
     let mut lines: Vec<String> = result
         .cause
         .iter()

@@ -117,6 +117,10 @@ pub fn check_names_with(
         };
         return Err(loaded.error(&format!("controller.calibration.{name}"), cause));
     }
+    // Foreign code may crash or hang as it starts, which is for each run to report.
+    if software.isolation().is_some() {
+        return Ok(());
+    }
     software
         .start(&Setup::of(scenario))
         .map(drop)

@@ -22,6 +22,7 @@ pub struct Recorder<'a> {
     unstarted: Unstarted<'a>,
     hash: Xxh3Default,
     period_us: i64,
+    width: usize,
     rows: i64,
     trace: Option<Trace>,
 }
@@ -79,6 +80,7 @@ impl<'a> Recorder<'a> {
             car,
             hash: Xxh3Default::new(),
             period_us: columns.period_us,
+            width: names.len(),
             rows: 0,
             trace: run.keep_trace.then(|| Trace::new(names)),
         }
@@ -87,6 +89,11 @@ impl<'a> Recorder<'a> {
     /// The car that it judges.
     pub fn car(&self) -> &Car {
         &self.car
+    }
+
+    /// How many values a row has.
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     /// Takes the next row.

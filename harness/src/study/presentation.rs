@@ -65,7 +65,10 @@ pub fn result(
                 .collect::<Vec<_>>()
                 .join(", "),
         },
-        notes: notes.chain(tyre_notes(scenario)).collect(),
+        notes: notes
+            .chain(tyre_notes(scenario))
+            .chain(loaded.notes.clone())
+            .collect(),
         tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),
         settings: scenario.settings().into_iter().map(setting).collect(),
         ..ScenarioResult::default()

@@ -1,0 +1,94 @@
+//! `init` and `header`: a project that works as it stands.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use brakebench_scenarios::Error;
+use clap::Args;
+
+use super::{Exit, Stop, terminal};
+use crate::ecu::abi::HEADER;
+
+macro_rules! starter {
+    ($($path:literal $(from $stored:literal)?,)*) => {
+        [$(($path, starter!(@text $($stored)? $path))),*]
+    };
+    (@text $stored:literal $($path:literal)?) => {
+        include_str!(concat!("../../starter/", $stored))
+    };
+}
+
+/// Each file's path and text. Those that tools would heed in this repository have other names here.
+const FILES: &[(&str, &str)] = &starter![
+    "README.md",
+    "Makefile",
+    "brakebench.h",
+    "controller.c",
+    "brakebench.toml" from "project.toml",
+    "vehicle.toml",
+    "tyre.toml",
+    "calibration.toml",
+    "scenarios/_stop.toml",
+    "scenarios/dry.toml",
+    "scenarios/wet.toml",
+    "scenarios/snow.toml",
+    "scenarios/dry-to-snow.toml",
+    "scenarios/gentle-stop.toml",
+    ".gitignore" from "gitignore",
+    ".github/workflows/brakebench.yml" from "workflow.yml",
+];
+
+#[derive(Args)]
+pub struct InitArguments {
+    /// The folder to write in; nothing in it is overwritten
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
+    let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
+    // A repository has these already, and the project works without ours.
+    let is_kept = |name| ["README.md", ".gitignore"].contains(&name) && exists(name);
+    let files = FILES.iter().filter(|(name, _)| !is_kept(name));
+
+    let taken = Vec::from_iter(
+        files
+            .clone()
+            .map(|&(name, _)| name)
+            .filter(|name| exists(name)),
+    );
+    if !taken.is_empty() {
+        let cause = format!("already has {}; nothing was written", taken.join(", "));
+        return Err(Error::in_file(folder, cause).into());
+    }
+    for (name, _) in files.clone() {
+        let path = folder.join(name);
+        if let Some(file) = path.ancestors().find(|above| above.is_file()) {
+            return Err(Error::in_file(file, "is not a folder; nothing was written").into());
+        }
+    }
+    for (name, text) in files {
+        let path = folder.join(name);
+        write_new(&path, &text.replace("@VERSION@", env!("CARGO_PKG_VERSION"))).map_err(
+            |cause| Stop::Incomplete(format!("cannot write {}: {cause}", path.display())),
+        )?;
+    }
+
+    let place = Path::new(".").join(folder).display().to_string();
+    terminal::line(&format!(
+        "Wrote a project with a threshold ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so",
+        shlex::try_quote(&place).unwrap_or_default()
+    ));
+    Ok(Exit::Passed)
+}
+
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create_new(path)?.write_all(text.as_bytes())
+}
+
+pub fn header() -> Result<Exit, Stop> {
+    terminal::data(HEADER)?;
+    Ok(Exit::Passed)
+}

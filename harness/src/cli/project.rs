@@ -1,0 +1,57 @@
+//! The project around the working folder, if there is one.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use brakebench_scenarios::{Defaults, Loaded, Overrides, Project};
+use clap::ArgMatches;
+
+use super::Stop;
+use crate::ecu::{Reference, Software};
+
+static PROJECT: OnceLock<Project> = OnceLock::new();
+
+/// Reads the project file, for a command that was given `arguments`.
+pub fn enter(arguments: &ArgMatches) -> Result<(), Stop> {
+    if let Some(mut project) = Project::find()? {
+        let controller = arguments.try_get_one::<String>("controller").ok().flatten();
+        if controller.is_some_and(|name| name == "reference") {
+            suit(&mut project.defaults, &Reference);
+        }
+        _ = PROJECT.set(project);
+    }
+    Ok(())
+}
+
+/// Drops the project's calibration if it is all meant for another controller than `software`.
+pub fn suit(defaults: &mut Defaults, software: &dyn Software) {
+    let overrides = Overrides {
+        calibration: defaults.calibration.clone(),
+        ..Overrides::default()
+    };
+    // A file that does not load stays, for the scenario's loading to report.
+    let Ok(loaded) = Loaded::from_toml("", "", &overrides) else {
+        return;
+    };
+    let values = loaded.scenario.controller.calibration;
+    let mut parameters = software.describe().parameters.iter();
+    if !parameters.any(|parameter| values.contains_key(&parameter.name)) {
+        defaults.calibration = None;
+    }
+}
+
+pub fn file() -> Option<&'static Path> {
+    Some(&PROJECT.get()?.file)
+}
+
+pub fn defaults() -> Defaults {
+    (PROJECT.get()).map_or_else(Defaults::default, |project| project.defaults.clone())
+}
+
+/// The targets that were `given`, or else the project's.
+pub fn targets(given: &[String]) -> &[String] {
+    match PROJECT.get() {
+        Some(project) if given.is_empty() => &project.targets,
+        _ => given,
+    }
+}

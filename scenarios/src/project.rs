@@ -1,0 +1,115 @@
+//! `brakebench.toml`: what all of a project's runs have in common.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    Error,
+    format::keys::{Field, Key, Keys},
+    input::{
+        files::Stack,
+        tree::{Node, Table, Value},
+    },
+    library, text,
+};
+
+const FILE_NAME: &str = "brakebench.toml";
+
+/// A project file. Its paths are given from the working folder.
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// Where it is.
+    pub file: PathBuf,
+    /// What lies under every scenario.
+    pub defaults: Defaults,
+    /// What runs when no target is given.
+    pub targets: Vec<String>,
+}
+
+/// The vehicle, tyre and calibration of scenarios that name none of their own.
+#[derive(Clone, Debug, Default)]
+pub struct Defaults {
+    /// The keys that name vehicle and tyre.
+    layer: Table,
+    /// A TOML file of `name = value`.
+    pub calibration: Option<PathBuf>,
+}
+
+impl Defaults {
+    pub(crate) fn apply(&self, stack: &mut Stack) -> Result<(), Error> {
+        stack.add(self.layer.clone())?;
+        (self.calibration.as_ref()).map_or(Ok(()), |path| stack.add_calibration(path))
+    }
+}
+
+impl Project {
+    /// The nearest project at or above the working folder.
+    pub fn find() -> Result<Option<Self>, Error> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let levels = (here.ancestors()).position(|folder| folder.join(FILE_NAME).is_file());
+        let folder = levels.map(|levels| PathBuf::from_iter(std::iter::repeat_n("..", levels)));
+        folder.map(|folder| Self::read(&folder)).transpose()
+    }
+
+    fn read(folder: &Path) -> Result<Self, Error> {
+        let file = folder.join(FILE_NAME);
+        let source = text::open(&file)?;
+        let table = Table::parse(&source)?;
+        let mut keys = Keys::new(&table, Key::ROOT, &source);
+        let [vehicle, tyre, calibration, targets] =
+            ["vehicle", "tyre", "calibration", "targets"].map(|name| keys.node(name));
+        if let Some((name, node)) = keys.unknown() {
+            let cause = format!(
+                "unknown key `{name}`; a project has `vehicle`, `tyre`, `calibration` and `targets`"
+            );
+            return Err(node.origin.error(cause));
+        }
+        let text = |name: &str, node: &Node| {
+            let mut text = String::new();
+            text.read(node, Key::ROOT.child(name), &()).map(|()| text)
+        };
+
+        let mut defaults = Defaults::default();
+        for (path, node) in [(["vehicle", "preset"], vehicle), (["tyre", "file"], tyre)] {
+            if let Some(node) = node {
+                text(path[0], node)?;
+                defaults
+                    .layer
+                    .0
+                    .extend(Table::nesting(&path, node.clone()).0);
+            }
+        }
+        if let Some(node) = calibration {
+            let path = folder.join(text("calibration", node)?);
+            text::open(&path).map_err(|error| node.origin.error(error.to_string()))?;
+            defaults.calibration = Some(path);
+        }
+
+        let nodes = match targets {
+            Some(node) if let Value::List(nodes) = &node.value => match nodes.is_empty() {
+                true => return Err(node.origin.error("`targets` selects no scenario")),
+                false => nodes.as_slice(),
+            },
+            node => node.map_or(&[][..], std::slice::from_ref),
+        };
+        let target = |node: &Node| {
+            let name = text("targets", node)?;
+            let path = folder.join(&name);
+            if path.exists() {
+                Ok(path.to_string_lossy().into_owned())
+            } else if library::scenario_names()
+                .iter()
+                .any(|known| Path::new(known).starts_with(&name))
+            {
+                Ok(name)
+            } else {
+                let cause = format!("`{name}` is no file, folder or built-in scenario");
+                Err(node.origin.error(cause))
+            }
+        };
+        Ok(Self {
+            file,
+            defaults,
+            targets: nodes.iter().map(target).collect::<Result<_, _>>()?,
+        })
+    }
+}
