@@ -6,6 +6,7 @@ pub mod braking;
 mod check;
 mod conduct;
 mod filter;
+pub mod handling;
 mod keeping;
 mod metrics;
 mod response;

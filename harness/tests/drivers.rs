@@ -4,7 +4,7 @@ mod support;
 
 use std::fs;
 
-use brakebench::ecu::{OpenLoop, Reference};
+use brakebench::ecu::{Controller, Description, OpenLoop, Reference, Refusal, Setup, Software};
 use brakebench::exec::{run_all, run_one};
 use brakebench::reports::Verdict;
 use brakebench::rig::{Lane, Outline, Track};
@@ -285,6 +285,89 @@ fn a_driver_gives_the_same_bits_alone_and_in_lanes() {
     });
     for (run, together) in runs.iter().zip(run_all(&OpenLoop, &runs)) {
         assert_eq!(run_one(&OpenLoop, run).trace_hash, together.trace_hash);
+    }
+}
+
+/// Open loop at another period.
+struct Idle(Description);
+
+impl Software for Idle {
+    fn describe(&self) -> &Description {
+        &self.0
+    }
+
+    fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        OpenLoop.start(setup)
+    }
+}
+
+#[test]
+fn a_driver_keeps_its_own_rate_whatever_the_controllers_period() {
+    let both = [
+        "driver.hold_speed=false",
+        "driver.lead.speed_kph=[[1, 60], [4, 40]]",
+    ];
+    let run = Run::traced(load(LANE_CHANGE, &both).unwrap());
+    let [fast, usual, odd, slow] = [1000, 5000, 7000, 35_000].map(|period_us| {
+        let description = Description {
+            period_us,
+            ..OpenLoop.describe().clone()
+        };
+        let outcome = run_one(&Idle(description), &run);
+        // All four have a row at this time.
+        ["x_m", "y_m", "gap_m"].map(|name| at(&outcome, name, 4.2))
+    });
+    assert_eq!(fast, usual);
+    for (found, expected) in odd.into_iter().chain(slow).zip(usual.into_iter().cycle()) {
+        assert_near(found, expected, 0.05);
+    }
+}
+
+#[test]
+fn the_correcting_driver_settles_against_a_steady_pull() {
+    let pulling = "duration_s = 9
+        controller.esc = false
+        driver = { correct_steering = true, brake_fr_nm = [[1, 0], [1.2, 400]] }";
+    for vehicle in vehicle_presets() {
+        for speed_kph in [70, 130] {
+            let settings = [
+                format!("vehicle.preset={vehicle}"),
+                format!("driver.speed_kph={speed_kph}"),
+            ];
+            let outcome = drive(pulling, &[&settings[0], &settings[1]]);
+            assert_eq!(at(&outcome, "steering_wheel_deg", 1.3), 0.0);
+            let yaw_degps = column(&outcome, "yaw_rate_degps");
+            let late_degps = peak(yaw_degps[7 * 200..].iter().copied());
+            assert!(
+                late_degps < 0.15 * peak(yaw_degps),
+                "{settings:?}: {late_degps}"
+            );
+            assert_near(at(&outcome, "y_m", 8.9), 0.0, 0.1);
+        }
+    }
+}
+
+#[test]
+fn the_correcting_driver_holds_the_line_on_split_friction_with_little_steering() {
+    let split = load_one("abs/split-50", &Overrides::default()).unwrap();
+    for vehicle in vehicle_presets() {
+        let settings = [
+            &format!("vehicle.preset={vehicle}"),
+            "road.patch.left.mu=0.2",
+        ];
+        let outcome = run_one(
+            &Reference,
+            &Run::new(split.with(&settings).unwrap().scenario),
+        );
+        // Within what UN R13-H allows in the first 2 s, and well on its own side of the line.
+        assert!(
+            outcome.metric("steering_correction_deg").unwrap() < 120.0,
+            "{vehicle}"
+        );
+        assert!(
+            outcome.metric("lateral_deviation_m").unwrap() < 0.4,
+            "{vehicle}"
+        );
     }
 }
 

@@ -7,6 +7,8 @@ const UNITS: &[(&str, &str)] = &[
     ("_ns_per_m", "N·s/m"),
     ("_n_per_m", "N/m"),
     ("_nm_per_bar", "N·m/bar"),
+    ("_mps2_per_deg", "m/s² per °"),
+    ("_deg_s", "°·s"),
     ("_deg_per_g", "°/g"),
     ("_per_s", "1/s"),
     ("_barps", "bar/s"),
@@ -40,7 +42,7 @@ const UNITS: &[(&str, &str)] = &[
 ];
 
 /// Words that are written in capitals.
-const ACRONYMS: &[&str] = &["abs", "esc", "mfdd", "rms", "fl", "fr", "rl", "rr"];
+const ACRONYMS: &[&str] = &["abs", "esc", "mfdd", "rms", "tb", "fl", "fr", "rl", "rr"];
 
 fn split(name: &str) -> (&str, &'static str) {
     UNITS

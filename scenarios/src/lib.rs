@@ -37,7 +37,7 @@ pub use format::{
     keys::Rig,
     lead::Lead,
     path::{Course, Follower, PathSpec, Route, Turn},
-    procedure::{Procedure, ProcedureKind, regulations::*},
+    procedure::{Procedure, ProcedureKind, iso::*, regulations::*},
     profile::{Profile, Shape, Waveform},
     relief::{BumpSpec, ReliefSpec},
     road::{PatchSpec, RoadSpec, SurfaceSpec},

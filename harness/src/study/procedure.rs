@@ -9,6 +9,7 @@ mod bench;
 mod braking;
 mod car;
 mod finding;
+mod iso;
 mod sine_with_dwell;
 mod stop;
 
@@ -42,6 +43,18 @@ fn method(kind: &ProcedureKind) -> &dyn Method {
     match kind {
         ProcedureKind::SineWithDwell(keys) => keys,
         ProcedureKind::Stop(keys) => keys,
+        ProcedureKind::DoubleLaneChange(keys) => keys,
+        ProcedureKind::ObstacleAvoidance(keys) => keys,
+        ProcedureKind::StepSteer(keys) => keys,
+        ProcedureKind::SineSteer(keys) => keys,
+        ProcedureKind::FrequencyResponse(keys) => keys,
+        ProcedureKind::ConstantRadius(keys) => keys,
+        ProcedureKind::ConstantSteer(keys) => keys,
+        ProcedureKind::ConstantSpeed(keys) => keys,
+        ProcedureKind::BrakingInTurn(keys) => keys,
+        ProcedureKind::OpenLoopSplit(keys) => keys,
+        ProcedureKind::AbsStops(keys) => keys,
+        ProcedureKind::Fishhook(keys) => keys,
         ProcedureKind::Adhesion(keys) => keys,
         ProcedureKind::AbsCheck(keys) => keys,
     }

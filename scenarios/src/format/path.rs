@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::keys::{Keys, Range, Section, number};
+use super::keys::{Field, Key, Keys, Range, Section, choose, number};
 use crate::{
     Error, Sheet,
     input::tree::{Node, Value},
@@ -37,6 +37,15 @@ pub enum Follower {
     Human,
     /// Reacts at once, and keeps as close as it can.
     Robot,
+}
+
+impl Field for Follower {
+    type Rule = ();
+
+    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+        *self = choose(node, key, &[("human", Self::Human), ("robot", Self::Robot)])?.1;
+        Ok(())
+    }
 }
 
 /// Where a path leads.
@@ -132,10 +141,9 @@ const COURSES: [(&str, ReadCourse); 3] = [
 
 impl Section for Option<PathSpec> {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
-        const FOLLOWERS: [(&str, Follower); 2] =
-            [("human", Follower::Human), ("robot", Follower::Robot)];
         const SIDES: [(&str, Turn); 2] = [("left", Turn::Left), ("right", Turn::Right)];
-        let (_, follower) = keys.choice("follower", &FOLLOWERS)?.unwrap_or(FOLLOWERS[0]);
+        let mut follower = Follower::Human;
+        keys.read("follower", &mut follower, &())?;
         keys.either(&["course"], &["points", "file"])?;
         keys.either(&["points"], &["file"])?;
         let route = match keys.choice("course", &COURSES)? {

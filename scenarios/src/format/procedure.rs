@@ -1,5 +1,6 @@
 //! `[procedure]`: a test of many runs, which the harness derives from the scenario.
 
+pub(crate) mod iso;
 pub(crate) mod regulations;
 
 use brakebench_plant::Deviation;
@@ -10,6 +11,7 @@ use super::{
     vehicle::check_payload,
 };
 use crate::{Driver, Error, Scenario, did_you_mean, input::tree::Node};
+use iso::*;
 use regulations::*;
 
 /// Declares each kind: its name in files, and the table of its keys.
@@ -38,6 +40,18 @@ macro_rules! kinds {
 kinds! {
     "sine-with-dwell" => SineWithDwell,
     "stop" => Stop,
+    "double-lane-change" => DoubleLaneChange,
+    "obstacle-avoidance" => ObstacleAvoidance,
+    "step-steer" => StepSteer,
+    "sine-steer" => SineSteer,
+    "frequency-response" => FrequencyResponse,
+    "constant-radius" => ConstantRadius,
+    "constant-steer" => ConstantSteer,
+    "constant-speed" => ConstantSpeed,
+    "braking-in-turn" => BrakingInTurn,
+    "open-loop-split" => OpenLoopSplit,
+    "abs-stops" => AbsStops,
+    "fishhook" => Fishhook,
     "adhesion" => Adhesion,
     "abs-check" => AbsCheck,
 }

@@ -118,7 +118,7 @@ fn side(direction: f64) -> &'static str {
 }
 
 /// S7.6: three each way, for as long as a trial takes to reach 0.5 g.
-fn ramps(bench: &mut Bench<'_>) -> Result<Vec<(String, Scenario)>, Halt> {
+pub(super) fn ramps(bench: &mut Bench<'_>) -> Result<Vec<(String, Scenario)>, Halt> {
     let basis = in_top_gear(bench.basis.clone());
     let ramp = |direction: f64, length_s: f64, seed| {
         let mut scenario = basis.clone();
