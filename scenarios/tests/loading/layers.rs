@@ -104,6 +104,7 @@ fn files_are_inlined_and_overrides_apply_in_order() {
         .map(Into::into)
         .into(),
         seed: Some(4),
+        ..Overrides::default()
     };
     let text = "vehicle.cg_height_m = 1\ntyre = { model = 'linear', relaxation = false }";
     let loaded = Loaded::from_toml("test.toml", text, &overrides).unwrap();
