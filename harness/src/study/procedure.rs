@@ -10,6 +10,7 @@ mod braking;
 mod car;
 mod finding;
 mod iso;
+mod lamp;
 mod sine_with_dwell;
 mod stop;
 
@@ -57,6 +58,8 @@ fn method(kind: &ProcedureKind) -> &dyn Method {
         ProcedureKind::Fishhook(keys) => keys,
         ProcedureKind::Adhesion(keys) => keys,
         ProcedureKind::AbsCheck(keys) => keys,
+        ProcedureKind::Malfunction(keys) => keys,
+        ProcedureKind::SensorFault(keys) => keys,
     }
 }
 

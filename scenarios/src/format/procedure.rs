@@ -54,6 +54,8 @@ kinds! {
     "fishhook" => Fishhook,
     "adhesion" => Adhesion,
     "abs-check" => AbsCheck,
+    "malfunction" => Malfunction,
+    "sensor-fault" => SensorFault,
 }
 
 /// The `[procedure]` table.

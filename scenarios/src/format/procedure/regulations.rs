@@ -154,3 +154,28 @@ table! {
 }
 
 plain_section!(AbsCheck);
+
+/// Declares a kind that has no keys of its own.
+macro_rules! keyless {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+        pub struct $name {}
+
+        impl Section for $name {
+            fn read(&mut self, _: &mut Keys<'_>) -> Result<(), Error> {
+                Ok(())
+            }
+        }
+    };
+}
+
+keyless! {
+    /// FMVSS 126 S7.10: the lamp comes on, survives a restart, and goes out after the repair.
+    Malfunction
+}
+
+keyless! {
+    /// UN R13-H Annex 6, 4.1.1: the speed by which a wheel sensor's fault is found.
+    SensorFault
+}

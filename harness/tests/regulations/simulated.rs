@@ -1,0 +1,165 @@
+//! Whole procedures on the simulated `sedan`.
+
+use brakebench::ecu::{
+    Controller, Description, Failure, OpenLoop, Reference, Refusal, Setup, Software,
+};
+use brakebench::reports::Verdict;
+use brakebench::run::{Outcome, Run};
+use brakebench::signal::{Command, Sensed};
+use brakebench::study::{self, procedure};
+
+use crate::made_up::{built_in, failed};
+use crate::support::assert_close;
+
+fn outcome(software: &dyn Software, name: &str, set: &[&str]) -> Outcome {
+    study::outcome(software, &built_in(name, set))
+}
+
+#[test]
+fn without_a_controller_the_sedan_spins_and_locks() {
+    let swerves = outcome(
+        &OpenLoop,
+        "fmvss126/sine-with-dwell",
+        &["deviation.payload_kg=0"],
+    );
+    assert_eq!(failed(&swerves), ["yaw-after-1s", "yaw-after-1750ms"]);
+    assert!(swerves.metric("peak_sideslip_deg").unwrap() > 45.0);
+    // From a separate 7-DOF simulation of the standard rig.
+    assert_close(swerves.metric("angle_a_deg").unwrap(), 21.7, 3.0);
+    for name in [
+        "r13h/lock-unladen",
+        "r13h/adhesion-high-laden",
+        "r13h/split-laden",
+    ] {
+        assert!(
+            failed(&outcome(&OpenLoop, name, &[])).contains(&"lock"),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_reference_controller_passes_sine_with_dwell_type_0_and_utilisation() {
+    let braking = ["type-0", "type-0-in-gear", "adhesion-high", "adhesion-low"].into_iter();
+    let braking =
+        braking.flat_map(|name| ["laden", "unladen"].map(|load| format!("r13h/{name}-{load}")));
+    for name in braking.chain(["fmvss126/sine-with-dwell".into()]) {
+        let outcome = outcome(&Reference, &name, &[]);
+        assert_eq!(
+            outcome.verdict(),
+            Verdict::Pass,
+            "{name}: {:?}",
+            outcome.complaints()
+        );
+    }
+}
+
+#[test]
+fn k_is_a_little_below_the_peak_of_a_tyre_whose_friction_ignores_load() {
+    let set = [
+        "tyre.model=burckhardt",
+        "road.stiffness=1",
+        "vehicle.drag_area_m2=0",
+    ];
+    for (name, mu) in [
+        ("r13h/adhesion-high-laden", 0.8),
+        ("r13h/adhesion-low-unladen", 0.25),
+    ] {
+        let outcome = outcome(&OpenLoop, name, &set);
+        for axle in ["k_front", "k_rear"] {
+            let share = outcome.metric(axle).unwrap() / mu;
+            assert!((0.93..1.01).contains(&share), "{name}, {axle}: {share}");
+        }
+    }
+}
+
+#[test]
+fn with_the_abs_failed_the_driver_modulates_the_pedal() {
+    let stop = outcome(&OpenLoop, "fmvss135/abs-failed-unladen", &[]);
+    assert_eq!(failed(&stop), ["lamp"]);
+    // Shorter than with locked wheels, which keep 0.733 of a friction of 1.05.
+    assert!(stop.metric("stopping_distance_m").unwrap() < 51.0);
+}
+
+#[test]
+fn a_slow_car_is_excused_the_high_speed_stop() {
+    let at = |top| outcome(&OpenLoop, "fmvss135/high-speed-laden", &[top]);
+    assert_eq!(
+        at("procedure.top_speed_kph=125").verdict(),
+        Verdict::NotApplicable
+    );
+    assert_close(
+        at("procedure.top_speed_kph=126")
+            .metric("initial_speed_kph")
+            .unwrap(),
+        100.8,
+        0.2,
+    );
+}
+
+#[test]
+fn an_outcome_depends_on_the_seed_but_not_on_threads_or_reports() {
+    let scenario = built_in("r13h/adhesion-high-laden", &[]);
+    let one_thread = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
+    let plain = one_thread.install(|| study::outcome(&Reference, &scenario));
+    let reported = study::outcomes(&Reference, &[Run::traced(scenario)]).remove(0);
+    assert_eq!(
+        (plain.trace_hash, &plain.metrics),
+        (reported.trace_hash, &reported.metrics)
+    );
+    assert_ne!(
+        outcome(&Reference, "r13h/adhesion-high-laden", &["seed=2"]).trace_hash,
+        plain.trace_hash
+    );
+}
+
+/// Crashes once the pedal is pressed.
+struct Crashing;
+
+impl Software for Crashing {
+    fn describe(&self) -> &Description {
+        Reference.describe()
+    }
+
+    fn start(&self, _: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        Ok(Box::new(Self))
+    }
+}
+
+impl Controller for Crashing {
+    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
+        match sensed.master_pressure_bar > 50.0 {
+            true => Err(Failure("it crashed".into())),
+            false => Ok(Command::PASSIVE),
+        }
+    }
+}
+
+#[test]
+fn a_run_that_errors_makes_the_procedure_an_error() {
+    let outcome = outcome(&Crashing, "r13h/adhesion-high-laden", &[]);
+    assert_eq!(outcome.verdict(), Verdict::Error);
+    assert!(
+        outcome
+            .cause()
+            .unwrap()
+            .starts_with("ABS stop 1: it crashed")
+    );
+    assert!(outcome.metrics.iter().all(|metric| metric.value.is_err()));
+}
+
+#[test]
+fn a_metric_means_the_same_in_every_procedure() {
+    for kind in procedure::all_metrics() {
+        let first = procedure::metric_named(kind.name).unwrap();
+        assert_eq!(
+            (kind.better, kind.tolerance),
+            (first.better, first.tolerance),
+            "{}",
+            kind.name
+        );
+    }
+}
