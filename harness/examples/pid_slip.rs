@@ -1,7 +1,7 @@
 //! A PID slip controller that asks for pressures, with the whole command line around it:
 //!
 //! ```sh
-//! cargo run --example pid_slip -- run abs/dry-100 abs/wet-80 abs/snow-50
+//! cargo run --example pid_slip -- run abs/dry-100 abs/wet-80
 //! ```
 
 use std::process::ExitCode;

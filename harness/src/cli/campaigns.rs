@@ -147,10 +147,12 @@ fn sweep_setting(text: &str) -> Result<String, &'static str> {
 }
 
 impl Varied {
-    fn load(&self, common: &Common) -> Result<Loaded, Stop> {
+    fn load(&self, common: &Common, software: &dyn crate::ecu::Software) -> Result<Loaded, Stop> {
         let mut overrides = common.scenario.overrides();
         overrides.set.extend_from_slice(&self.vary);
-        Ok(scenarios::load_one(&self.target, &overrides)?)
+        let mut loaded = scenarios::load_one(&self.target, &overrides)?;
+        crate::run::leave_out_unwatchable(&mut loaded, software);
+        Ok(loaded)
     }
 }
 
@@ -166,7 +168,7 @@ impl From<CampaignError> for Stop {
 pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
     let common = &arguments.common;
     let software = controllers::load(common.controller.as_deref())?;
-    let loaded = arguments.varied.load(common)?;
+    let loaded = arguments.varied.load(common, software.as_ref())?;
     let sampling = arguments.sampling.map(|name| match name {
         SamplingName::Random => Sampling::Random,
         SamplingName::LatinHypercube => Sampling::LatinHypercube,
@@ -209,7 +211,7 @@ pub fn merge(arguments: &MergeArguments) -> Result<Exit, Stop> {
 pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
     let common = &arguments.common;
     let software = controllers::load(common.controller.as_deref())?;
-    let loaded = arguments.varied.load(common)?;
+    let loaded = arguments.varied.load(common, software.as_ref())?;
     let search = Search::new(
         Space::new(software.as_ref(), &loaded, loaded.sweep.to_vec())?,
         arguments.runs,
@@ -272,7 +274,13 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
         )],
         None => USUAL_WALKS.into(),
     };
-    let targets = scenarios::load(&arguments.targets, &common.scenario.overrides())?;
+    let mut targets = scenarios::load(
+        super::project::targets(&arguments.targets),
+        &common.scenario.overrides(),
+    )?;
+    for loaded in &mut targets {
+        crate::run::leave_out_unwatchable(loaded, software.as_ref());
+    }
     let mut margins = Vec::new();
     for (loaded, &(key, to)) in targets
         .iter()

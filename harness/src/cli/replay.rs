@@ -112,8 +112,16 @@ impl ReplayArguments {
         let beside = self.log.with_file_name("scenario.toml");
         let is_beside = self.target.is_none() && map.is_none() && beside.is_file();
         let beside = is_beside.then(|| beside.to_string_lossy().into_owned());
-        let none = Overrides::default();
-        let first = if map.is_some() { &none } else { overrides };
+        // The project lies under the map, and has nothing to add to a scenario that a run saved.
+        let mut first = overrides.clone();
+        let defaults = std::mem::take(&mut first.defaults);
+        if map.is_some() {
+            first = Overrides::default();
+        }
+        if !is_beside {
+            first.defaults = defaults;
+        }
+        let first = &first;
         let mut loaded = match self.target.as_ref().or(beside.as_ref()) {
             Some(target) => scenarios::load_one(target, first)?,
             None => Loaded::from_toml("the default scenario", "", first)?,

@@ -206,7 +206,11 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
     } else {
         file.baseline.entries.clone()
     };
-    for (case, Studied { samples, .. }) in cases.iter().zip(studied) {
+    for (case, Studied { samples, result }) in cases.iter().zip(studied) {
+        if result.verdict == Verdict::NotApplicable {
+            entries.remove(&case.loaded.id);
+            continue;
+        }
         entries.insert(
             case.loaded.id.clone(),
             Entry {
@@ -225,7 +229,10 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
     terminal::line(&format!(
         "Baseline: {} ({} accepted with {seeds} seeds each{rest})",
         path.display(),
-        cases.len()
+        cases
+            .iter()
+            .filter(|case| entries.contains_key(&case.loaded.id))
+            .count()
     ));
     Ok(Exit::Passed)
 }

@@ -19,6 +19,8 @@ const DEADBAND_BAR: f64 = 0.25;
 const SANE_BAR: std::ops::RangeInclusive<f64> = -10.0..=1000.0;
 /// An ideal inlet passes everything when fully open.
 const METERED_MAX: f64 = 0.98;
+/// An accumulator that holds less needs no pump.
+const EMPTY_CM3: f64 = 0.01;
 /// Give of the pipe between pump and inlets.
 const LINE_CM3_PER_BAR: f64 = 0.001;
 /// About what a running pump keeps across an open inlet.
@@ -30,7 +32,10 @@ pub struct PressureServo {
     modulator: Actuator,
     clock: Clock,
     fluid: Fluid,
-    /// The command of each coming step, as far as dead time and lag have decided it already.
+    /// How much of the way to its command a valve moves in one step, and how many steps it takes to shut.
+    lag_share: f64,
+    shutting_steps: usize,
+    /// The command of each coming step, as far as the dead time has decided it already.
     on_the_way: VecDeque<Valves>,
     last_master_bar: Option<f64>,
 }
@@ -45,6 +50,11 @@ struct Valves {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Fluid {
+    /// Where valves and pump are, behind their commands.
+    inlet: [f64; 4],
+    outlet: [f64; 4],
+    isolation: [f64; 2],
+    pump: f64,
     wheel_bar: [f64; 4],
     line_bar: [f64; 2],
     stored_cm3: [f64; 2],
@@ -54,12 +64,18 @@ impl PressureServo {
     /// A servo for the modulator of `setup`, to be called every `period_us`.
     pub fn new(setup: &Setup<'_>, period_us: u32) -> Self {
         let (modulator, clock) = (setup.modulator.clone(), Clock::new(period_us, 1.0));
-        let late_s = (modulator.delay_ms + modulator.valve_lag_ms) / 1e3;
-        let late_steps = (late_s / seconds(clock.step_us)).round() as usize;
+        let step_ms = clock.step_us as f64 / 1e3;
+        let late_steps = (modulator.delay_ms / step_ms).round() as usize;
+        let lag_steps = modulator.valve_lag_ms / step_ms;
         Self {
             modulator,
             clock,
-            fluid: Fluid::default(),
+            fluid: Fluid {
+                inlet: [1.0; 4],
+                ..Fluid::default()
+            },
+            lag_share: 1.0 / (lag_steps + 0.5).max(1.0),
+            shutting_steps: (3.0 * lag_steps).ceil() as usize,
             on_the_way: vec![Valves::PASSIVE; late_steps].into(),
             last_master_bar: None,
         }
@@ -83,12 +99,24 @@ impl PressureServo {
         if let Some(last_bar) = self.last_master_bar.replace(master_bar) {
             for (step, valves) in self.on_the_way.drain(..steps).enumerate() {
                 let bar = last_bar + (master_bar - last_bar) * (step as f64 + 0.5) / steps as f64;
-                self.fluid.flow(&self.modulator, &valves, bar, step_s);
+                self.fluid.follow(&valves, self.lag_share);
+                self.fluid.flow(&self.modulator, bar, step_s);
             }
         }
         let mut ahead = self.fluid;
-        for valves in &self.on_the_way {
-            ahead.flow(&self.modulator, valves, master_bar, step_s);
+        let shut = Valves {
+            inlet: [0.0; 4],
+            outlet: [0.0; 4],
+            isolated: ahead.isolation.map(|share| share > 0.5),
+            pump_on: ahead.pump > 0.5,
+        };
+        for valves in self
+            .on_the_way
+            .iter()
+            .chain(std::iter::repeat_n(&shut, self.shutting_steps))
+        {
+            ahead.follow(valves, self.lag_share);
+            ahead.flow(&self.modulator, master_bar, step_s);
         }
 
         let valves = self.meter(&ahead, master_bar, wanted_bar);
@@ -134,7 +162,7 @@ impl PressureServo {
         }
         valves.pump_on = valves.isolated.contains(&true)
             || valves.outlet != [0.0; 4]
-            || fluid.stored_cm3 != [0.0; 2];
+            || fluid.stored_cm3.iter().any(|&cm3| cm3 > EMPTY_CM3);
         valves
     }
 }
@@ -155,11 +183,23 @@ impl Fluid {
         modulator.accumulator_empty_bar + spring_bar * share
     }
 
-    fn flow(&mut self, modulator: &Actuator, valves: &Valves, master_bar: f64, step_s: f64) {
+    fn follow(&mut self, valves: &Valves, share: f64) {
+        let follow = |position: &mut f64, command: f64| *position += (command - *position) * share;
+        for wheel in 0..4 {
+            follow(&mut self.inlet[wheel], valves.inlet[wheel]);
+            follow(&mut self.outlet[wheel], valves.outlet[wheel]);
+        }
+        for (position, isolated) in self.isolation.iter_mut().zip(valves.isolated) {
+            follow(position, isolated.into());
+        }
+        follow(&mut self.pump, valves.pump_on.into());
+    }
+
+    fn flow(&mut self, modulator: &Actuator, master_bar: f64, step_s: f64) {
         let master_bar = master_bar.max(0.0);
-        let pumped_cm3 = f64::from(valves.pump_on) * modulator.pump_cm3ps * step_s;
-        let ceiling_bar = (valves.isolated)
-            .map(|isolated| (f64::from(isolated) * modulator.pump_max_bar).max(master_bar));
+        let pumped_cm3 = self.pump * modulator.pump_cm3ps * step_s;
+        let ceiling_bar =
+            (self.isolation).map(|share| (share * modulator.pump_max_bar).max(master_bar));
         let line_bar = [0, 1].map(|at| self.line_bar[at].clamp(master_bar, ceiling_bar[at]));
         self.line_bar = line_bar.map(|bar| bar + pumped_cm3 / LINE_CM3_PER_BAR);
         let calipers = [
@@ -173,9 +213,9 @@ impl Fluid {
             let inlet = if head_bar < 0.0 {
                 1.0
             } else {
-                valves.inlet[wheel]
+                self.inlet[wheel]
             };
-            let passed_bar = match modulator.instant_inlet && inlet == 1.0 {
+            let passed_bar = match modulator.instant_inlet && inlet > METERED_MAX.midpoint(1.0) {
                 true => head_bar.abs(),
                 false => inlet * modulator.inlet_barps * step_s * head_bar.abs().sqrt(),
             };
@@ -186,8 +226,7 @@ impl Fluid {
 
             let drain_bar = (bar - self.accumulator_bar(modulator, circuit)).max(0.0);
             let room_bar = (modulator.accumulator_cm3 - self.stored_cm3[circuit]) / cm3_per_bar;
-            let fall_bar =
-                valves.outlet[wheel] * modulator.outlet_barps * step_s * drain_bar.sqrt();
+            let fall_bar = self.outlet[wheel] * modulator.outlet_barps * step_s * drain_bar.sqrt();
             let fall_bar = fall_bar.min(drain_bar).min(room_bar);
 
             self.wheel_bar[wheel] += rise_bar - fall_bar;

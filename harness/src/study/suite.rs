@@ -139,7 +139,12 @@ impl<'a> Suite<'a> {
                 ));
             }
         }
-        if let Some(baseline) = self.baseline.filter(|_| result.verdict != Verdict::Error) {
+        // A function that the controller had when the baseline was accepted must not vanish.
+        let applies = |baseline: &&Baseline| match result.verdict {
+            Verdict::NotApplicable => baseline.entries.contains_key(&loaded.id),
+            verdict => verdict != Verdict::Error,
+        };
+        if let Some(baseline) = self.baseline.filter(applies) {
             let comparison = baseline.compare(&loaded.id, &loaded.scenario, samples);
             if !comparison.is_met() {
                 result.verdict = result.verdict.min(Verdict::Fail);

@@ -1,0 +1,169 @@
+//! What passes between host and firmware, as 32-bit words in two files.
+//!
+//! For each power-on, [`INPUT_FILE`] has a [`PowerOn`] and then that many [`Inputs`].
+//! [`OUTPUT_FILE`] gets an [`Answer`] to each of those, and then a [`Cost`].
+
+#![no_std]
+
+use core::ffi::CStr;
+
+use brakebench_controller::{
+    Acceleration, Angle, Calibration, CalibrationError, Fix, Inputs, Nameplate, Outputs,
+    PARAMETERS, Pressure, Ratio, SIGNAL_NAMES, Speed, WheelSensor, Wide, YawRate,
+};
+
+/// What the firmware reads.
+pub const INPUT_FILE: &CStr = c"inputs.bin";
+/// What it writes.
+pub const OUTPUT_FILE: &CStr = c"outputs.bin";
+/// How many instructions [`Cost::yardstick_counts`] times.
+pub const YARDSTICK_INSTRUCTIONS: u32 = 20_000;
+
+/// A value that is a row of words. One walk serves reading and writing.
+pub trait Words {
+    /// Shows `each` every word in turn, and keeps what it leaves there.
+    fn walk(&mut self, each: &mut dyn FnMut(&mut u32));
+}
+
+/// A calibration, and how long it then runs.
+#[derive(Clone, Copy, Debug)]
+pub struct PowerOn {
+    nameplate: Nameplate,
+    abs: bool,
+    esc: bool,
+    values: [Wide; PARAMETERS.len()],
+    /// How many inputs follow.
+    pub ticks: u32,
+}
+
+impl PowerOn {
+    /// To be read into.
+    pub const BLANK: Self = Self {
+        nameplate: Nameplate::SEDAN,
+        abs: false,
+        esc: false,
+        values: [Wide::ZERO; PARAMETERS.len()],
+        ticks: 0,
+    };
+
+    /// What makes `calibration` again.
+    pub fn new(calibration: &Calibration, ticks: u32) -> Result<Self, CalibrationError> {
+        let mut values = Self::BLANK.values;
+        for (value, parameter) in values.iter_mut().zip(PARAMETERS.iter()) {
+            *value = calibration.get(parameter.name)?;
+        }
+        Ok(Self {
+            nameplate: *calibration.nameplate(),
+            abs: calibration.abs,
+            esc: calibration.esc,
+            values,
+            ticks,
+        })
+    }
+
+    /// The calibration, derived from the nameplate where this is called.
+    pub fn calibration(&self) -> Result<Calibration, CalibrationError> {
+        let mut calibration = Calibration::new(&self.nameplate, self.abs, self.esc)?;
+        for (&value, parameter) in self.values.iter().zip(PARAMETERS.iter()) {
+            calibration.set(parameter.name, value)?;
+        }
+        Ok(calibration)
+    }
+}
+
+/// All that one tick gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// The commands.
+    pub outputs: Outputs,
+    /// The internal signals.
+    pub signals: [Fix; SIGNAL_NAMES.len()],
+}
+
+/// What the ticks of one power-on took. Times are counts of the SysTick timer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// The longest tick.
+    pub most_counts: u32,
+    /// All ticks.
+    pub total_counts: u64,
+    /// [`YARDSTICK_INSTRUCTIONS`].
+    pub yardstick_counts: u32,
+    /// The controller's state, with its calibration.
+    pub state_bytes: u32,
+    /// The deepest stack of a tick.
+    pub stack_bytes: u32,
+}
+
+/// A field that is left out does not compile.
+macro_rules! structures {
+    ($($type:ident { $($field:ident)* })*) => {$(
+        impl Words for $type {
+            fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
+                let Self { $($field),* } = self;
+                $($field.walk(each);)*
+            }
+        }
+    )*};
+}
+
+structures! {
+    Inputs {
+        time_us wheels yaw_rate ax ay steering_wheel master_pressure inertial_age_us steering_age_us
+    }
+    WheelSensor { edge_count last_edge_us speed }
+    Outputs { inlet outlet isolation_shut pump_on warning_lamp }
+    Nameplate {
+        mass_kg cg_to_front_m cg_to_rear_m cg_height_m track_front_m track_rear_m yaw_inertia_kgm2
+        wheel_inertia_kgm2 wheel_radius_m steering_ratio brake_front_nm_per_bar
+        brake_rear_nm_per_bar front_roll_share teeth
+    }
+    PowerOn { nameplate abs esc values ticks }
+    Answer { outputs signals }
+    Cost { most_counts total_counts yardstick_counts state_bytes stack_bytes }
+}
+
+macro_rules! units {
+    ($($type:ident)*) => {$(
+        impl Words for $type {
+            fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
+                self.0.walk(each);
+            }
+        }
+    )*};
+}
+
+units! { Acceleration Angle Pressure Ratio Speed YawRate }
+
+/// Each type, as the words it is stored in and back.
+macro_rules! scalars {
+    ($($type:ty: $to:expr, $from:expr;)*) => {$(
+        impl Words for $type {
+            fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
+                let (to, from): (fn(Self) -> _, fn(_) -> Self) = ($to, $from);
+                let mut stored = to(*self);
+                stored.walk(each);
+                *self = from(stored);
+            }
+        }
+    )*};
+}
+
+scalars! {
+    bool: u32::from, |word: u32| word != 0;
+    u64: |long| [long as u32, (long >> 32) as u32], |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
+    Fix: |value| value.to_bits() as u32, |word: u32| Fix::from_bits(word as i32);
+    Wide: |value| value.to_bits() as u64, |long: u64| Wide::from_bits(long as i64);
+}
+
+impl Words for u32 {
+    fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
+        each(self);
+    }
+}
+
+impl<T: Words, const N: usize> Words for [T; N] {
+    fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
+        self.iter_mut().for_each(|item| item.walk(each));
+    }
+}

@@ -1,0 +1,111 @@
+//! `init`, and what `brakebench.toml` does.
+
+use crate::shell;
+use crate::support::Desk;
+
+fn project() -> Desk {
+    let desk = Desk::new();
+    desk.expect(0, "init .");
+    desk
+}
+
+#[test]
+#[ignore = "needs make"]
+fn the_starter_passes_its_scenarios_which_fail_without_it() {
+    let desk = project();
+    assert!(!shell(&desk, 0, "make").contains("warning"));
+    desk.expect(0, "run --controller ./libcontroller.so --seeds 5");
+    assert_eq!(desk.results().len(), 5);
+    desk.expect(1, "run --controller none");
+    desk.expect(0, "run scenarios/dry.toml --controller reference");
+    desk.expect(
+        0,
+        "compare scenarios/dry.toml --controller libcontroller.so --against reference --seeds 2",
+    );
+    desk.expect(
+        0,
+        "run ordinary/gentle-stop ordinary/reverse --controller libcontroller.so",
+    );
+    desk.expect(
+        0,
+        "sweep scenarios/dry.toml --runs 8 --controller libcontroller.so --out sweep",
+    );
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let desk = Desk::new();
+    desk.write("a/Makefile", "mine")
+        .write("b/README.md", "mine")
+        .write("c/scenarios", "mine");
+    desk.expect(2, "init a")
+        .says(&["Makefile", "nothing was written"]);
+    desk.expect(2, "init c").says(&["not a folder"]);
+    desk.expect(0, "init b");
+    assert_eq!(
+        [desk.read("a/Makefile"), desk.read("b/README.md")],
+        ["mine", "mine"]
+    );
+    assert!(!desk.path("a/controller.c").exists() && !desk.path("c/controller.c").exists());
+}
+
+#[test]
+fn inside_a_project_the_controller_must_be_named() {
+    let desk = project();
+    for words in [
+        "run",
+        "run abs/dry-100",
+        "compare abs/dry-100",
+        "accept --baseline b",
+        "sweep abs/dry-100 --runs 2",
+    ] {
+        for folder in [".", "scenarios"] {
+            let printed = shell(&desk, 2, &format!("cd {folder}; brakebench {words}"));
+            assert!(printed.contains("`--controller` is required"), "{printed}");
+        }
+    }
+    desk.expect(0, "list");
+}
+
+#[test]
+fn the_project_lies_under_the_scenario_and_the_command_line_over_it() {
+    let desk = project();
+    desk.write("vehicle.toml", "mass_kg = 1700")
+        .write("tyre.toml", "model = 'burckhardt'")
+        .write("calibration.toml", "one = 1\ntwo = 2")
+        .write(
+            "deep/own.toml",
+            "vehicle.cg_height_m = 0.6\ncontroller.calibration.two = 22",
+        )
+        .write("deep/van.toml", "vehicle.preset = 'van'");
+    let shown = |words| shell(&desk, 0, &format!("cd deep; brakebench show {words}"));
+    let own = shown("own.toml");
+    for line in [
+        "mass_kg = 1700",
+        "cg_height_m = 0.6",
+        "burckhardt",
+        "one = 1",
+        "two = 22",
+    ] {
+        assert!(own.contains(line), "no `{line}` in {own}");
+    }
+    assert!(!shown("van.toml").contains("mass_kg = 1700"));
+    assert!(shown("own.toml --vehicle sedan").contains("mass_kg = 1450"));
+}
+
+#[test]
+fn a_bad_project_file_is_told_its_line() {
+    let desk = project();
+    for (line, phrase) in [
+        ("tire = 'a.tir'", "unknown key `tire`"),
+        ("tyre = 'gone.tir'", "gone.tir"),
+        ("vehicle = ['van']", "`vehicle`"),
+        ("calibration = 'gone.toml'", "gone.toml"),
+        ("targets = ['gone']", "`gone` is no file"),
+        ("targets = []", "no scenario"),
+    ] {
+        desk.write("brakebench.toml", format!("# Ours\n{line}"));
+        desk.expect(2, "run --controller none")
+            .says(&["brakebench.toml:2", phrase]);
+    }
+}
