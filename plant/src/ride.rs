@@ -99,6 +99,9 @@ per_lane! {
         per_sprung_kg: L::Wheel,
         per_tilt_kgm2: L::Pair,
         per_hop_kg: L::Wheel,
+        /// The wheels' weight times the height of the centre of gravity, which it is part of. The
+        /// struts do not carry it, but it leans with the body.
+        unsprung_nm: L::Wheel,
         /// The force of each strut at rest.
         preload_n: L::Wheel,
         spring_n_per_m: L::Wheel,
@@ -130,6 +133,7 @@ impl<L: Lanes> Springs<L> {
         if !has_struts {
             (corners.roll_kgm2, corners.pitch_kgm2) = (given.roll_inertia_kgm2, f64::INFINITY);
             (corners.sprung_kg, corners.hop_kg) = (f64::INFINITY, [f64::INFINITY; 2]);
+            corners.unsprung_kg = [0.0; 2];
         }
         let axles = |[front, rear]: [f64; 2]| lanes.axles(front, rear);
         let both = |[front, rear]: [f64; 2]| lanes.all(front + rear);
@@ -143,6 +147,11 @@ impl<L: Lanes> Springs<L> {
             per_sprung_kg: lanes.all(1.0 / corners.sprung_kg),
             per_tilt_kgm2: lanes.pair(1.0 / corners.roll_kgm2, 1.0 / corners.pitch_kgm2),
             per_hop_kg: axles(corners.hop_kg.map(f64::recip)),
+            unsprung_nm: both(
+                corners
+                    .unsprung_kg
+                    .map(|kg| 2.0 * kg * gravity_mps2 * corners.height_m),
+            ),
             preload_n: static_n - axles(corners.unsprung_kg.map(|kg| kg * gravity_mps2)),
             spring_n_per_m: axles(corners.spring_n_per_m),
             damper_ns_per_m: axles(corners.damper_ns_per_m),
@@ -301,9 +310,11 @@ impl<L: Lanes> Springs<L> {
             (load_n, stiffness * roll_rad + damping * roll_radps)
         };
         let moment_nm = cross(posture.arm_m, [x_n, y_n, passed_n]);
-        let roll_nm = L::total(moment_nm[0] * pitch.cos - moment_nm[2] * pitch.sin) - righting_nm;
+        let roll_nm = L::total(moment_nm[0] * pitch.cos - moment_nm[2] * pitch.sin)
+            + (self.unsprung_nm * roll.sin * pitch.cos - righting_nm);
         // Taking off what rounding leaves at rest keeps an undisturbed car exactly still.
-        let pitch_nm = L::total(moment_nm[1] + self.x_m * self.preload_n);
+        let pitch_nm =
+            L::total(moment_nm[1] + self.x_m * self.preload_n) + self.unsprung_nm * up[0];
         let lifting_n = passed_n - self.preload_n;
 
         let heave_mps2 = L::total(lifting_n) * self.per_sprung_kg * upright;

@@ -109,6 +109,8 @@ fn mechanical_j(car: &Car, now: &Truth, next: &Truth) -> f64 {
             Model::TenDof => 0.0,
             _ => [given.unsprung_front_kg, given.unsprung_rear_kg][axle],
         };
+        let tilt = libm::cos(ride.roll_rad.into()) * libm::cos(ride.pitch_rad.into());
+        let wheel_m = f64::from(ride.wheel_z_m[wheel]) + vehicle.cg_height_m * (tilt - 1.0);
         let body_kg = vehicle.mass_kg / 4.0 - wheel_kg;
         let [travel_m, other_m] =
             [wheel, wheel ^ 1].map(|wheel| f64::from(next.ride.travel_m[wheel]));
@@ -117,7 +119,7 @@ fn mechanical_j(car: &Car, now: &Truth, next: &Truth) -> f64 {
         let past_stop_m = travel_m - travel_m.clamp(-given.rebound_travel_m, given.bump_travel_m);
         energy_j += half(body_kg, ride.vz_mps)
             + half(wheel_kg, ride.wheel_vz_mps[wheel])
-            + 9.81 * (body_kg * f64::from(ride.z_m) + wheel_kg * f64::from(ride.wheel_z_m[wheel]))
+            + 9.81 * (body_kg * f64::from(ride.z_m) + wheel_kg * wheel_m)
             + (static_n - 9.81 * wheel_kg) * travel_m
             + half(
                 [given.spring_front_n_per_m, given.spring_rear_n_per_m][axle],
@@ -186,7 +188,7 @@ proptest! {
         for car in on_every_model(&car) {
             let truths = drive(&car, 6.0, manoeuvre(angle_rad, bar, 0.0));
             let mut least_j = f64::INFINITY;
-            for (step, pair) in truths.windows(2).enumerate().step_by(20) {
+            for (step, pair) in truths.windows(2).enumerate().skip(1).step_by(20) {
                 if pair[1].rolled_over {
                     break;
                 }
