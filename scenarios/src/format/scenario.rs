@@ -119,7 +119,7 @@ impl Scenario {
             check_suspension(&scenario.car(scenario.step_ms / 1e3), &keys)?;
         }
         scenario.check_friction(&keys)?;
-        if scenario.model == Model::QuarterCar {
+        if !scenario.model.has_yaw() {
             (scenario.fault.iter()).try_for_each(|fault| fault.check_on_quarter_car(&keys))?;
         }
         scenario.check_procedure(&keys)?;
