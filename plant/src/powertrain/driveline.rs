@@ -40,7 +40,7 @@ pub struct Controls<L: Lanes> {
     /// Negative in reverse, and 0 in neutral.
     pub ratio: L::Wheel,
     pub engagement: L::Wheel,
-    /// 1 while the engine is brought to the next gear's speed, else 0.
+    /// 1 while the clutch is open for a shift, else 0.
     pub shifting: L::Wheel,
 }
 
@@ -205,11 +205,16 @@ impl<L: Lanes> Driveline<L> {
         let drag_nm = self.drag_nm[0] + self.drag_nm[1] * engine_radps.abs();
         let released_nm = -drag_nm - self.regeneration_nm.at_most(full_nm);
         let demand_nm = released_nm + controls.accelerator * (full_nm - released_nm);
-        let matching_nm = (output_radps * ratio - engine_radps) * self.governor_nms;
+        // Through a shift the engine matches the gear's speed, and the pedal returns with the clutch.
+        let matching_nm = ((output_radps * ratio - engine_radps) * self.governor_nms)
+            .at_least(-full_nm)
+            .at_most(full_nm);
+        let matching = zero.if_below(controls.ratio.abs(), -controls.engagement + 1.0, zero);
+        let wanted_nm = demand_nm + (matching_nm - demand_nm) * matching;
         let mut asked_nm = zero.if_below(
             controls.shifting,
-            matching_nm,
-            self.bounded(demand_nm, controls, gains),
+            wanted_nm,
+            self.bounded(wanted_nm, controls, gains),
         );
         let mut least_nm = -full_nm;
         if self.motor == Motor::Combustion {

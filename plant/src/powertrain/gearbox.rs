@@ -3,8 +3,8 @@
 use super::{Gear, Motor, Powertrain, RADPS_PER_RPM};
 use crate::Car;
 
-/// The clutch is let in over this time after a shift.
-const ENGAGING_S: f64 = 0.2;
+/// After a shift the clutch is let in, gently at first, over this many times its length.
+const ENGAGING_SHIFTS: f64 = 2.0;
 /// An automatic gearbox keeps a gear for at least this long.
 const LEAST_IN_GEAR_S: f64 = 0.8;
 /// It shifts up at these shares of the way from idle to the limiter: released, and at full pedal.
@@ -44,7 +44,7 @@ impl Gearbox {
             shift_s: given.shift_s,
             step_s: car.step_s,
             gear: 0,
-            in_gear_s: LEAST_IN_GEAR_S,
+            in_gear_s: f64::INFINITY,
         };
         gearbox.gear = gearbox.wanted(lever, 0.0, [car.speed_mps as f32; 4]);
         gearbox
@@ -70,7 +70,9 @@ impl Gearbox {
         if self.gear == 0 {
             return 0.0;
         }
-        (self.in_gear_s / ENGAGING_S).clamp(0.0, 1.0)
+        let engaging_s = (ENGAGING_SHIFTS * self.shift_s).max(self.step_s);
+        let share = (self.in_gear_s / engaging_s).clamp(0.0, 1.0);
+        share * share
     }
 
     pub fn is_shifting(&self) -> bool {

@@ -166,6 +166,15 @@ fn an_automatic_pulls_away_shifts_with_a_gap_and_stops_without_stalling() {
 }
 
 #[test]
+fn a_shift_on_a_light_pedal_is_gentle() {
+    let car = in_gear(sedan(), Gear::Automatic, 5.0);
+    let truths = drive(&car, 20.0, |_| pressed(&car, 0.35));
+    assert!(truths[20_000].powertrain.gear > 1);
+    let hardest_mps2 = truths.iter().map(|at| at.ax_mps2.abs()).fold(0.0, f64::max);
+    assert!(hardest_mps2 < 0.25 * 9.81, "{hardest_mps2} m/s²");
+}
+
+#[test]
 fn the_clutch_slips_at_its_capacity() {
     let mut car = in_gear(sedan(), Gear::Fixed(3), 15.0);
     car.vehicle.powertrain.clutch_nm = 100.0;

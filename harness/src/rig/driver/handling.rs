@@ -1,7 +1,7 @@
 //! A driver's idea of how the car answers the wheel: a bicycle whose tyres saturate.
 
+use brakebench_plant::GRAVITY_MPS2;
 use brakebench_plant::tyre::SteadyTyre;
-use brakebench_plant::{GRAVITY_MPS2, Model};
 use brakebench_scenarios::Scenario;
 
 const CURVE_POINTS: usize = 40;
@@ -81,9 +81,9 @@ impl Handling {
         let axle = |axle: usize, roll_share: f64, track_m: f64| {
             let load_n = car.static_wheel_load_n()[axle];
             let weight_share = 2.0 * load_n / (car.mass_kg * GRAVITY_MPS2);
-            let transfer = match scenario.model {
-                Model::Bicycle | Model::BicycleRoll => 0.0,
-                _ => roll_share * car.cg_height_m / (track_m * weight_share),
+            let transfer = match scenario.model.has_track() {
+                false => 0.0,
+                true => roll_share * car.cg_height_m / (track_m * weight_share),
             };
             let tyre = SteadyTyre::new(&tyre, &scenario.vehicle, 2 * axle, 0.0);
             Axle::new(&tyre.on(&scenario.road.surface.values), load_n, transfer)
