@@ -8,6 +8,8 @@ use crate::rig::*;
 
 /// At walking pace, the implicit step of a wheel that is being steered borrows and returns this much.
 const BORROWED_J: f64 = 10.0;
+/// A rough road's slope is sampled once a step, which scatters the energy by up to this share.
+const SAMPLING: f64 = 1e-4;
 
 prop_compose! {
     /// From a small car to a tall van, on any surface.
@@ -198,7 +200,7 @@ proptest! {
                 // The carcasses' energy changes with their load, so it counts only as a reserve.
                 let energy_j = mechanical_j(&car, &pair[0], &pair[1]);
                 let slack_j = in_transit_j(&car, &pair[0], &pair[1]);
-                prop_assert!(energy_j <= least_j + slack_j + BORROWED_J, "{:?} gains {} J by step {step}", car.model, energy_j - least_j);
+                prop_assert!(energy_j <= least_j + slack_j + BORROWED_J + SAMPLING * energy_j.abs(), "{:?} gains {} J by step {step}", car.model, energy_j - least_j);
                 least_j = least_j.min(energy_j + slack_j + carcass_j(&tyre, &pair[0]));
             }
         }
