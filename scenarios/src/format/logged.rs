@@ -39,10 +39,14 @@ pub(crate) fn read_points(
     let sheet = Sheet::named_by(file, keys.key, &[&time_column, &column])?;
     let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);
     sheet.for_each_row(sheet.required(), |row| {
-        let first = *first.get_or_insert(row[0]);
+        if row[0].is_finite() {
+            first.get_or_insert(row[0]);
+        }
         if row[1].is_nan() {
             return Ok(());
         }
+        let first = first.filter(|_| row[0].is_finite());
+        let first = first.ok_or_else(|| format!("this row has no time in `{time_column}`"))?;
         let time_s = start_s.map_or(row[0] * time_scale, |start_s| {
             start_s + (row[0] - first) * time_scale
         });
