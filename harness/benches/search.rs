@@ -56,7 +56,11 @@ impl Software for Planted {
     }
 
     fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
-        Ok(Box::new(Hesitant { inner: Reference.start(setup)?, resting_mps2: 0.0, shut_ticks: None }))
+        Ok(Box::new(Hesitant {
+            inner: Reference.start(setup)?,
+            resting_mps2: 0.0,
+            shut_ticks: None,
+        }))
     }
 }
 
@@ -69,12 +73,23 @@ impl Controller for Hesitant {
         }
         let ticks = self.shut_ticks.get_or_insert_with(|| {
             let slope_percent = 100.0 * self.resting_mps2 / 9.81;
-            let offsets = [(sensed.wheels[2].speed_mps - 31.0) / 33.0, (sensed.steering_wheel_deg - 6.0) / 30.0, slope_percent / 20.0];
+            let offsets = [
+                (sensed.wheels[2].speed_mps - 31.0) / 33.0,
+                (sensed.steering_wheel_deg - 6.0) / 30.0,
+                slope_percent / 20.0,
+            ];
             let distance2: f64 = offsets.iter().map(|offset| offset * offset).sum();
             107.0 / (1.0 + distance2 / 0.05)
         });
         *ticks -= 1.0;
-        Ok(if *ticks > 0.0 { Command { inlet: [0.0; 4], ..command } } else { command })
+        Ok(if *ticks > 0.0 {
+            Command {
+                inlet: [0.0; 4],
+                ..command
+            }
+        } else {
+            command
+        })
     }
 }
 
@@ -83,25 +98,56 @@ fn space(loaded: &Loaded) -> Space<'_> {
 }
 
 fn main() {
-    let loaded = Loaded::from_toml("planted", SCENARIO, &Default::default()).unwrap_or_else(|error| panic!("{error}"));
-    let (whole, design) = (space(&loaded), Design::new(loaded.sweep.to_vec(), None, Some(RANDOM_RUNS), 1).expect("it has runs"));
-    let run = |number| Run::new(whole.scenario(&whole.point(&design.coordinates(number)), Some(design.seed_of(number))).expect("it is valid").scenario);
+    let loaded = Loaded::from_toml("planted", SCENARIO, &Default::default())
+        .unwrap_or_else(|error| panic!("{error}"));
+    let (whole, design) = (
+        space(&loaded),
+        Design::new(loaded.sweep.to_vec(), None, Some(RANDOM_RUNS), 1).expect("it has runs"),
+    );
+    let run = |number| {
+        Run::new(
+            whole
+                .scenario(
+                    &whole.point(&design.coordinates(number)),
+                    Some(design.seed_of(number)),
+                )
+                .expect("it is valid")
+                .scenario,
+        )
+    };
     let failures_from = |first: u64| {
         let runs: Vec<Run> = (first..first + 1000).map(run).collect();
-        run_all(&Planted, &runs).iter().filter(|outcome| outcome.verdict() == Verdict::Fail).count()
+        run_all(&Planted, &runs)
+            .iter()
+            .filter(|outcome| outcome.verdict() == Verdict::Fail)
+            .count()
     };
     let failures: usize = (1..=RANDOM_RUNS).step_by(1000).map(failures_from).sum();
     let rate = failures as f64 / RANDOM_RUNS as f64;
     let at_random = std::f64::consts::LN_2 / rate;
-    println!("At random, {failures} of {RANDOM_RUNS} runs fail ({:.3} %): a median of {at_random:.0} runs to the first.", 100.0 * rate);
+    println!(
+        "At random, {failures} of {RANDOM_RUNS} runs fail ({:.3} %): a median of {at_random:.0} runs to the first.",
+        100.0 * rate
+    );
 
-    let seeded: Vec<Loaded> = (1..=SEARCHES).map(|seed| loaded.with(&[format!("seed={seed}")]).expect("it is a seed")).collect();
+    let seeded: Vec<Loaded> = (1..=SEARCHES)
+        .map(|seed| {
+            loaded
+                .with(&[format!("seed={seed}")])
+                .expect("it is a seed")
+        })
+        .collect();
     let needed = |loaded| {
-        let searched = Search::new(space(loaded), 5000).and_then(|search| search.run(|_| {})).expect("it has checks");
+        let searched = Search::new(space(loaded), 5000)
+            .and_then(|search| search.run(|_| {}))
+            .expect("it has checks");
         searched.found.map_or(u64::MAX, |_| searched.runs)
     };
     let mut runs: Vec<u64> = seeded.iter().map(needed).collect();
     runs.sort_unstable();
     let median = runs[runs.len() / 2];
-    println!("`search` needs a median of {median}, or 1 in {:.1}. All: {runs:?}", at_random / median as f64);
+    println!(
+        "`search` needs a median of {median}, or 1 in {:.1}. All: {runs:?}",
+        at_random / median as f64
+    );
 }

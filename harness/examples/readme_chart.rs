@@ -10,9 +10,25 @@ use brakebench::scenarios;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let run = Run::traced(scenarios::load_one("abs/dry-to-snow", &Default::default())?.scenario);
-    let [closed, open] = [&Reference as &dyn Software, &OpenLoop].map(|software| run_one(software, &run).trace.unwrap_or_default());
-    let inputs = ChartInputs { trace: &closed, other: Some(("open loop", &open)), checks: &[], patches: &[], friction_curves: &[] };
+    let [closed, open] = [&Reference as &dyn Software, &OpenLoop]
+        .map(|software| run_one(software, &run).trace.unwrap_or_default());
+    let inputs = ChartInputs {
+        trace: &closed,
+        other: Some(("open loop", &open)),
+        checks: &[],
+        patches: &[],
+        friction_curves: &[],
+    };
     let charts = standard_charts(&inputs).into_iter().take(1).collect();
-    print!("{}", Page { title: "abs/dry-to-snow".into(), description: run.scenario.description, charts, ..Page::default() }.to_svg());
+    print!(
+        "{}",
+        Page {
+            title: "abs/dry-to-snow".into(),
+            description: run.scenario.description,
+            charts,
+            ..Page::default()
+        }
+        .to_svg()
+    );
     Ok(())
 }

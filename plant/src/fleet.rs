@@ -2,7 +2,7 @@
 
 use crate::dynamics::{Drive, Dynamics, Forces, State};
 use crate::hydraulics::Commands;
-use crate::lanes::{Lanes, PerLane, Real, gather};
+use crate::lanes::{Integrated, Lanes, PerLane, Real, gather};
 use crate::powertrain::driveline::Controls;
 use crate::powertrain::gearbox::Gearbox;
 use crate::tipping::Tipping;
@@ -177,6 +177,7 @@ impl<L: Lanes> Fleet<L> {
                         measured[car * steps + step] = now;
                     }
                 }
+                self.state.flush();
             },
         );
     }

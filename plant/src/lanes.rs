@@ -25,6 +25,9 @@ pub trait PerLane {
 pub trait Integrated {
     /// Adds `rate` times `time_s`.
     fn add_scaled(&mut self, rate: &Self, time_s: f64);
+
+    /// Zeroes what is negligible, before it decays into subnormal numbers, which are slow.
+    fn flush(&mut self);
 }
 
 impl<T: PerLane> PerLane for Vec<T> {
@@ -57,6 +60,12 @@ impl<T: Integrated> Integrated for Option<T> {
     fn add_scaled(&mut self, rate: &Self, time_s: f64) {
         if let (Some(state), Some(rate)) = (self, rate) {
             state.add_scaled(rate, time_s);
+        }
+    }
+    #[inline(always)]
+    fn flush(&mut self) {
+        if let Some(state) = self {
+            state.flush();
         }
     }
 }
@@ -100,6 +109,10 @@ macro_rules! lane_state {
             #[inline(always)]
             fn add_scaled(&mut self, rate: &Self, time_s: f64) {
                 $(self.$field.add_scaled(&rate.$field, time_s);)*
+            }
+            #[inline(always)]
+            fn flush(&mut self) {
+                $(self.$field.flush();)*
             }
         }
     };

@@ -24,26 +24,29 @@ pub struct Start {
     pub speed_mps: f64,
 }
 
-struct PeakWheel {
+/// The two tyres of an axle.
+struct PeakAxle {
     tyre: SteadyTyre,
-    stance: Stance<OneWheel>,
-    /// Peak friction at [`LOADS`] on the surface last met.
-    table: Option<([Scalar<f32>; 3], [f64; 4])>,
+    /// Peak friction at [`LOADS`] on each surface met so far.
+    tables: Vec<([Scalar<f32>; 3], [f64; 4])>,
 }
 
-impl PeakWheel {
-    fn braking_n(&mut self, grip: Grip<OneWheel>, total_n: f64) -> f64 {
-        let static_n = f64::from(self.stance.static_n.0);
+impl PeakAxle {
+    fn braking_n(&mut self, stance: &Stance<OneWheel>, grip: Grip<OneWheel>, total_n: f64) -> f64 {
+        let static_n = f64::from(stance.static_n.0);
         let surface = [grip.force_scale, grip.slip_scale, grip.plough];
-        self.table.take_if(|(known, _)| *known != surface);
-        let (_, friction) = self.table.get_or_insert_with(|| {
+        let known = self
+            .tables
+            .iter()
+            .find(|(known, _)| *known == surface)
+            .map(|(_, friction)| *friction);
+        let friction = known.unwrap_or_else(|| {
             self.tyre.set_grip(grip);
-            (
-                surface,
-                LOADS.map(|share| self.tyre.peak(share * static_n).friction),
-            )
+            let friction = LOADS.map(|share| self.tyre.peak(share * static_n).friction);
+            self.tables.push((surface, friction));
+            friction
         });
-        let load_n = f64::from(self.stance.straight_load_n(Scalar(-total_n as f32)).0);
+        let load_n = f64::from(stance.straight_load_n(Scalar(-total_n as f32)).0);
         let place = (load_n / static_n - LOADS[0]) / (LOADS[1] - LOADS[0]);
         let below = (place as usize).min(LOADS.len() - 2);
         load_n
@@ -60,29 +63,28 @@ impl Car {
             return None;
         }
         let road = GripMap::new(OneWheel(0), self);
-        let mut wheels = [0, 1, 2, 3].map(|wheel| PeakWheel {
+        let stances = [0, 1, 2, 3].map(|wheel| Stance::new(OneWheel(wheel), self));
+        let mut axles = [0, 2].map(|wheel| PeakAxle {
             tyre: SteadyTyre::new(&self.tyre, &self.vehicle, wheel, 0.0),
-            stance: Stance::new(OneWheel(wheel), self),
-            table: None,
+            tables: Vec::new(),
         });
         let (sin, cos) = libm::sincos(start.course_rad);
         let mut braking_n = |distance_m: f64, total_n: f64| -> f64 {
-            let each = wheels.iter_mut().map(|wheel| {
+            let each = stances.iter().enumerate().map(|(wheel, stance)| {
                 let (ahead_m, left_m) = (
-                    distance_m + f64::from(wheel.stance.x_m.0),
-                    f64::from(wheel.stance.y_m.0),
+                    distance_m + f64::from(stance.x_m.0),
+                    f64::from(stance.y_m.0),
                 );
                 let x_m = start.position_m[0] + cos * ahead_m - sin * left_m;
                 let y_m = start.position_m[1] + sin * ahead_m + cos * left_m;
-                wheel.braking_n(
-                    road.at(Both(Scalar(x_m as f32), Scalar(y_m as f32))),
-                    total_n,
-                )
+                let grip = road.at(Both(Scalar(x_m as f32), Scalar(y_m as f32)));
+                axles[wheel / 2].braking_n(stance, grip, total_n)
             });
             each.sum()
         };
 
-        let mass_kg = self.vehicle.with(&self.deviation).mass_kg;
+        let per_kg = 1.0 / self.vehicle.with(&self.deviation).mass_kg;
+        let drag_per_m = self.drag_n_per_mps2() * per_kg;
         let downhill_mps2 = self.road.gravity_mps2().0 * cos;
         // Load transfer and force depend on each other, and settle within a few rounds.
         let mut total_n = (0..8).fold(0.0, |total_n, _| braking_n(0.0, total_n));
@@ -91,8 +93,8 @@ impl Car {
             if road.has_patches() {
                 total_n = braking_n(distance_m, total_n);
             }
-            let deceleration = (total_n + self.drag_n_per_mps2() * speed_mps * speed_mps) / mass_kg
-                - downhill_mps2;
+            let deceleration =
+                total_n * per_kg - downhill_mps2 + drag_per_m * speed_mps * speed_mps;
             if speed_mps - deceleration * STEP_S <= end_mps {
                 return Some(
                     distance_m + (speed_mps * speed_mps - end_mps * end_mps) / (2.0 * deceleration),

@@ -44,8 +44,8 @@ impl Sustained {
 
     /// Notes a row in which the signal is not judged.
     pub fn pause(&mut self) {
-        (self.judged_since_us, self.outside_since_us) = (None, None);
-        self.best.clear();
+        self.outside_since_us = None;
+        self.restart_window();
     }
 
     pub fn observe(&mut self, now: Reading) {
@@ -60,11 +60,17 @@ impl Sustained {
         } else {
             self.outside_since_us = None;
         }
-        if let Some(kept) = self.best_in_window(now)
-            && self.worst.is_none_or(|worst| kept.margin < worst.margin)
-        {
+        // No window that holds a reading as good as the worst so far can be worse than it.
+        if self.worst.is_some_and(|worst| worst.margin <= now.margin) {
+            self.restart_window();
+        } else if let Some(kept) = self.best_in_window(now) {
             self.worst = Some(kept);
         }
+    }
+
+    fn restart_window(&mut self) {
+        self.judged_since_us = None;
+        self.best.clear();
     }
 
     fn best_in_window(&mut self, now: Reading) -> Option<Reading> {

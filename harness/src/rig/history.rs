@@ -62,7 +62,13 @@ impl History {
         // Most samples are of the present, which needs no division.
         match self.newest * self.step_us - time_us {
             0 => (self.newest, 0),
-            age_us => (self.newest - age_us / self.step_us, age_us % self.step_us),
+            age_us => {
+                let (age_us, step_us) = (age_us as u32, self.step_us as u32);
+                (
+                    self.newest - i64::from(age_us / step_us),
+                    (age_us % step_us).into(),
+                )
+            }
         }
     }
 
@@ -79,9 +85,17 @@ impl History {
     /// When `wheel` last rolled over `mark_m` within `span_us`, in microseconds.
     pub fn crossing_us(&self, wheel: usize, mark_m: f64, forwards: bool, span_us: [i64; 2]) -> f64 {
         let beyond_m = |step| self.sample(step).rolled_m[wheel] - mark_m;
-        let mut step = self.step_after(span_us[1]).0;
-        while (step - 1) * self.step_us > span_us[0] && (beyond_m(step - 1) >= 0.0) == forwards {
-            step -= 1;
+        // The last step that began short of the mark. Looking at all is quicker than stopping early.
+        let (last, mut step) = (
+            self.step_after(span_us[1]).0,
+            self.step_after(span_us[0] + 1).0,
+        );
+        for later in step + 1..=last {
+            step = std::hint::select_unpredictable(
+                (beyond_m(later - 1) >= 0.0) == forwards,
+                step,
+                later,
+            );
         }
         let back = beyond_m(step) / (beyond_m(step) - beyond_m(step - 1));
         ((step as f64 - back) * self.step_us as f64)

@@ -16,6 +16,7 @@ const MOST_TOOTH_ERROR: f64 = 0.45;
 pub struct ToneWheel {
     wheel: usize,
     pitch_m: f64,
+    per_pitch_m: f64,
     /// Where each edge of a turn lies beyond its whole number of pitches.
     edge_offsets_m: Vec<f64>,
     /// The first teeth of each turn that give no edge.
@@ -54,6 +55,7 @@ impl ToneWheel {
         let mut sensor = Self {
             wheel,
             pitch_m,
+            per_pitch_m: 1.0 / pitch_m,
             edge_offsets_m: (0..spec.teeth as i64)
                 .map(error)
                 .map(|error| (phase + error) * pitch_m)
@@ -88,11 +90,11 @@ impl ToneWheel {
     }
 
     fn next_tooth(&self) -> usize {
-        if self.tooth + 1 == self.edge_offsets_m.len() {
-            0
-        } else {
-            self.tooth + 1
-        }
+        std::hint::select_unpredictable(
+            self.tooth + 1 == self.edge_offsets_m.len(),
+            0,
+            self.tooth + 1,
+        )
     }
 
     /// The edge that was passed last, if the wheel came here forwards, or backwards.
@@ -107,7 +109,13 @@ impl ToneWheel {
 
     /// Returns the number of edges passed, negative backwards.
     fn roll_to(&mut self, rolled_m: f64) -> i64 {
-        let from = self.edge;
+        let (from, teeth) = (self.edge, self.edge_offsets_m.len());
+        // Going straight to about the right edge spares the loops, whose ends are hard to predict.
+        let ahead = ((rolled_m - self.passed_m(true)) * self.per_pitch_m) as i64;
+        if (0..teeth as i64).contains(&ahead) {
+            let tooth = self.tooth + ahead as usize;
+            (self.edge, self.tooth) = (from + ahead, tooth.min(tooth.wrapping_sub(teeth)));
+        }
         while rolled_m >= self.passed_m(false) {
             (self.edge, self.tooth) = (self.edge + 1, self.next_tooth());
         }

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use fearless_simd::{f32x4, f32x8, f32x16, f64x4, prelude::*};
+use fearless_simd::{f32x4, f32x8, f32x16, f64x4, prelude::*, u8x64};
 
 use super::real::{Both, Real, Scalar, Vector};
 
@@ -234,6 +234,24 @@ impl<S: Simd> Lanes for FourCars<S> {
     #[inline(always)]
     fn wheels_of(value: &Self::Wheel, car: usize) -> [f32; 4] {
         value.0.as_array().as_chunks().0[car]
+    }
+    #[inline(always)]
+    fn spread(self, value: Self::Body) -> Self::Wheel {
+        // Every block gets all four cars, and then keeps its own.
+        let cars = value.0.narrow(value.0);
+        let own = u8x64::from_fn(
+            self.0,
+            #[inline(always)]
+            |byte| (byte / 16 * 4 + byte % 4) as u8,
+        );
+        Vector::new(cars.combine(cars).swizzle_dyn_within_blocks(own))
+    }
+    #[inline(always)]
+    fn collect(self, value: Self::Wheel) -> Self::Body {
+        let (low, high) = value.0.split();
+        let ((first, second), (third, fourth)) = (low.split(), high.split());
+        let cars = first.zip_low(third).zip_low(second.zip_low(fourth));
+        Vector::new(cars.combine(cars).widen().0)
     }
     #[inline(always)]
     fn across(value: Self::Wheel) -> Self::Wheel {

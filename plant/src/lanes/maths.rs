@@ -7,6 +7,12 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use super::Real;
 
+/// `c[0] + c[1]·x + c[2]·x² + c[3]·x³`.
+#[inline(always)]
+fn cubic<R: Real>(x: R, c: [f64; 4]) -> R {
+    (x * c[1] + c[0]) + (x * x) * (x * c[3] + c[2])
+}
+
 /// `c[0] + c[1]·x + … + c[5]·x⁵`.
 #[inline(always)]
 fn quintic<R: Real>(x: R, c: [f64; 6]) -> R {
@@ -14,21 +20,14 @@ fn quintic<R: Real>(x: R, c: [f64; 6]) -> R {
     (x * c[1] + c[0]) + x2 * (x * c[3] + c[2]) + (x2 * x2) * (x * c[5] + c[4])
 }
 
-/// Within 6e-7 everywhere.
+/// Within 2e-5 everywhere, and with no step at 1, where it changes sides.
 #[inline(always)]
 pub fn atan<R: Real>(x: R) -> R {
-    const C: [f64; 6] = [
-        -0.333253948,
-        0.19861856332,
-        -0.13398801852,
-        0.082167801351,
-        -0.035519915523,
-        0.0073740165882,
-    ];
+    const C: [f64; 4] = [-0.33157878, 0.18383035, -0.08925303, 0.02239963];
     let size = x.abs();
     let ratio = size.at_most(size.reciprocal());
     let square = ratio * ratio;
-    let angle = ratio + (ratio * square) * quintic(square, C);
+    let angle = ratio + (ratio * square) * cubic(square, C);
     size.if_below(x.constant(1.0), angle, x.constant(FRAC_PI_2) - angle)
         .copysign(x)
 }
@@ -44,8 +43,7 @@ pub fn sin<R: Real>(x: R) -> R {
     ];
     let folded = x.at_most(x.constant(PI) - x).at_least(x.constant(-PI) - x);
     let square = folded * folded;
-    let series = (square * C[1] + C[0]) + (square * square) * (square * C[3] + C[2]);
-    folded + (folded * square) * series
+    folded + (folded * square) * cubic(square, C)
 }
 
 /// Within 8e-7 for |x| ≤ π, and exactly 1 at 0.
@@ -102,7 +100,7 @@ mod tests {
     #[test]
     fn errors_are_as_stated() {
         for range in [[-3.0, 3.0], [-1e4, 1e4]] {
-            assert!(worst(atan, |x, y| y - libm::atan(x), range) < 6e-7);
+            assert!(worst(atan, |x, y| y - libm::atan(x), range) < 2e-5);
         }
         assert!(worst(sin, |x, y| y - libm::sin(x), [-1.5 * PI, 1.5 * PI]) < 4e-7);
         assert!(worst(cos, |x, y| y - libm::cos(x), [-PI, PI]) < 8e-7);

@@ -7,7 +7,7 @@ use fearless_simd::{Select, Simd, SimdFloat};
 
 use super::{Integrated, PerLane};
 
-/// States this small become zero, because decaying on into subnormal numbers is slow.
+/// Far below anything that a state of the car can mean.
 const NEGLIGIBLE: f64 = 1e-9;
 
 /// One number per lane. An `f64` operand is rounded to the lanes' precision.
@@ -169,12 +169,11 @@ operator!(Mul mul *);
 operator!(Div div /);
 
 #[inline(always)]
-fn advanced<R: Real, E: Element>(state: R, rate: R, time_s: f64) -> R {
-    let sum = state + rate * time_s;
+fn flushed<R: Real, E: Element>(state: R) -> R {
     if E::UNDERFLOWS {
-        sum.zero_below(NEGLIGIBLE)
+        state.zero_below(NEGLIGIBLE)
     } else {
-        sum
+        state
     }
 }
 
@@ -220,7 +219,11 @@ macro_rules! scalar {
         impl Integrated for Scalar<$type> {
             #[inline(always)]
             fn add_scaled(&mut self, rate: &Self, time_s: f64) {
-                *self = advanced::<_, $type>(*self, *rate, time_s);
+                *self = *self + *rate * time_s;
+            }
+            #[inline(always)]
+            fn flush(&mut self) {
+                *self = flushed::<_, $type>(*self);
             }
         }
     };
@@ -248,7 +251,11 @@ impl<S: Simd, V: SimdFloat<S>> PerLane for Vector<S, V> {
 impl<S: Simd, V: SimdFloat<S, Element: Element>> Integrated for Vector<S, V> {
     #[inline(always)]
     fn add_scaled(&mut self, rate: &Self, time_s: f64) {
-        *self = advanced::<_, V::Element>(*self, *rate, time_s);
+        *self = *self + *rate * time_s;
+    }
+    #[inline(always)]
+    fn flush(&mut self) {
+        *self = flushed::<_, V::Element>(*self);
     }
 }
 
@@ -273,6 +280,18 @@ impl<S: Simd, V: SimdFloat<S, Element: Element>> Real for Vector<S, V> {
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
         Self::new(self.0.simd_lt(limit.0).select(then.0, otherwise.0))
     }
+    // On x86 alone, the instructions return their second operand for NaN and for equal values,
+    // exactly as a comparison and a selection do.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        Self::new(floor.0.max(self.0))
+    }
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        Self::new(ceiling.0.min(self.0))
+    }
 }
 
 impl<R: Real> Neg for Both<R> {
@@ -296,9 +315,22 @@ impl<R: Real> Integrated for Both<R> {
         self.0.add_scaled(&rate.0, time_s);
         self.1.add_scaled(&rate.1, time_s);
     }
+    #[inline(always)]
+    fn flush(&mut self) {
+        self.0.flush();
+        self.1.flush();
+    }
 }
 
 impl<R: Real> Real for Both<R> {
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        Self(self.0.at_least(floor.0), self.1.at_least(floor.1))
+    }
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        Self(self.0.at_most(ceiling.0), self.1.at_most(ceiling.1))
+    }
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         Self(self.0.constant(value), self.1.constant(value))

@@ -1,6 +1,7 @@
 //! The Magic Formula coefficients that the forces and relaxation lengths use.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 /// Which set of equations the coefficients belong to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,8 +85,8 @@ impl MagicFormula {
 
     /// The MF 5.2 relaxation lengths. The built-in tyre stands in for what is not given.
     pub(super) fn relaxation_coefficients(&self) -> RelaxationCoefficients {
-        let typical = Self::built_in(1.0);
-        let source = |given| if given { self } else { &typical };
+        static TYPICAL: LazyLock<MagicFormula> = LazyLock::new(|| MagicFormula::built_in(1.0));
+        let source = |given| if given { self } else { &*TYPICAL };
         let [x, y] = self.has_relaxation_coefficients().map(source);
         let radius_m = source(self.get("UNLOADED_RADIUS") > 0.0).get("UNLOADED_RADIUS");
         RelaxationCoefficients {

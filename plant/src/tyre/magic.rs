@@ -13,7 +13,8 @@ use crate::lanes::{Real, Wheels, per_lane};
 pub struct Terms {
     /// Whether there are combined-slip coefficients, longitudinal and lateral.
     pub combined: [bool; 2],
-    weight_shifts: bool,
+    /// Whether the weights' shifts are too large for a short series.
+    large_shifts: bool,
     induced_side_force: bool,
     /// Whether PKY4 differs from 2, where the sine has no closed form.
     general_knee: bool,
@@ -31,12 +32,38 @@ impl Terms {
                 all(&["RBX1", "RCX1", "LXAL"]),
                 all(&["RBY1", "RCY1", "LYKA"]),
             ],
-            weight_shifts: any(&["RHX1", "RHY1", "RHY2"]),
+            large_shifts: series_error(tyre) > MOST_SERIES_ERROR,
             induced_side_force: all(&["RVY5", "RVY6", "LVYKA"]) && any(&["RVY1", "RVY2", "RVY3"]),
             general_knee: mf61 && tyre.get("PKY4") != 2.0,
             carcass: mf61 && all(&["LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS"]),
         }
     }
+}
+
+/// A quarter of what the forces may differ by from the formula's, as a share of the load.
+const MOST_SERIES_ERROR: f64 = 5e-5;
+
+/// A bound on the first term that `1 + (C·B·H)²/2` leaves out of a weight's normaliser, up to
+/// three times the nominal load.
+fn series_error(tyre: &MagicFormula) -> f64 {
+    let size = |name| tyre.get(name).abs();
+    let error = |slope: f64, shape: f64, curvature: f64, shift: f64| {
+        let (x2, shape2) = (slope * shift * slope * shift, shape * shape);
+        x2 * x2 * shape2 * (5.0 / 24.0 * shape2 + (1.0 + curvature) / 3.0)
+    };
+    let along = error(
+        size("RBX1") * size("LXAL"),
+        size("RCX1"),
+        size("REX1") + 2.0 * size("REX2"),
+        size("RHX1"),
+    );
+    let across = error(
+        size("RBY1") * size("LYKA"),
+        size("RCY1"),
+        size("REY1") + 2.0 * size("REY2"),
+        size("RHY1") + 2.0 * size("RHY2"),
+    );
+    along.max(across)
 }
 
 per_lane! {
@@ -273,11 +300,11 @@ impl<L: Wheels> Magic<L> {
             curvature,
             slope * (L::swap(slip) + shift),
         ));
-        if self.terms.weight_shifts {
-            weight / cos(angle(self.weight_shape, curvature, slope * shift))
-        } else {
-            weight
+        if self.terms.large_shifts {
+            return weight / cos(angle(self.weight_shape, curvature, slope * shift));
         }
+        let small_angle = self.weight_shape * shift * slope;
+        weight * (small_angle * small_angle * 0.5 + 1.0)
     }
 
     #[inline(always)]

@@ -119,10 +119,22 @@ fn interpolate(points: &[[f64; 2]], time_s: f64) -> f64 {
     }
 }
 
+/// The sine of `turns` ≥ 0, within 1e-13. It runs at every plant step, where `libm` would take a
+/// twentieth of the whole loop.
+fn sine(turns: f64) -> f64 {
+    let half_turns = (2.0 * turns + 0.5) as i64;
+    let angle = TAU * (turns - 0.5 * half_turns as f64);
+    let square = angle * angle;
+    // Taylor's series to the 17th power, nested.
+    let series = (1..=8).rev().fold(1.0, |inner, term| {
+        1.0 - inner * (square * (1.0 / f64::from(2 * term * (2 * term + 1))))
+    });
+    angle * series * (1 - 2 * (half_turns & 1)) as f64
+}
+
 impl Shape {
     /// The value for an amplitude of 1, `time_s` after the start.
     fn at(self, time_s: f64) -> f64 {
-        let sine = |turns: f64| libm::sin(TAU * turns);
         match self {
             Self::Step { rise_s } if time_s < rise_s => time_s / rise_s,
             Self::Step { .. } => 1.0,
@@ -243,5 +255,17 @@ impl Field for Option<Profile> {
 
     fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
         self.insert(Profile::Constant(0.0)).read(node, key, range)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sine_is_within_its_stated_error() {
+        for turns in (0..4000).map(|step| f64::from(step) * 0.00125) {
+            assert!((sine(turns) - libm::sin(TAU * turns)).abs() < 1e-13);
+        }
     }
 }
