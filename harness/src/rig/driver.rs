@@ -151,6 +151,14 @@ impl Driver {
         ends: &mut [Controls],
     ) {
         let step_s = seconds(self.clock.step_us);
+        // The tables come first and on their own, so that the steps' arithmetic overlaps.
+        for (step, end) in (1..).zip(ends.iter_mut()) {
+            let time_s = seconds(now_us + step * self.clock.step_us);
+            *end = Controls {
+                steering_wheel_deg: self.steering_wheel_deg.at(time_s),
+                master_pressure_bar: self.brake_bar.at(time_s),
+            };
+        }
         let mut end_us = now_us;
         for (input, end) in inputs.iter_mut().zip(ends) {
             if end_us >= self.next_look_us {
@@ -163,11 +171,7 @@ impl Driver {
                 self.held.hold_speed = false;
             }
             end_us += self.clock.step_us;
-            let time_s = seconds(end_us);
-            *end = Controls {
-                steering_wheel_deg: self.steering_wheel_deg.at(time_s),
-                master_pressure_bar: self.brake_bar.at(time_s),
-            };
+            let middle_s = || seconds(end_us) - step_s / 2.0;
             if let Some(correction) = &mut self.correction {
                 end.steering_wheel_deg += correction.turn_deg(step_s);
             }
@@ -175,7 +179,7 @@ impl Driver {
                 end.steering_wheel_deg += path.turn_deg(step_s);
             }
             if let Some((pace, feet)) = &mut self.pace {
-                pace.step(time_s - step_s / 2.0, step_s);
+                pace.step(middle_s(), step_s);
                 end.master_pressure_bar += feet.press_bar(step_s);
             }
             let start = std::mem::replace(&mut self.controls, *end);
@@ -188,7 +192,7 @@ impl Driver {
                 ..self.held
             };
             if let Some(torques) = &self.torques {
-                torques.add_to(input, time_s - step_s / 2.0);
+                torques.add_to(input, middle_s());
             }
         }
     }

@@ -53,8 +53,7 @@ impl Edges {
             let speeds_mps = sensed.wheels.map(|wheel| wheel.speed_mps);
             self.history.push(Default::default(), speeds_mps);
         }
-        sensed.wheels =
-            (self.wheels.each_mut()).map(|wheel| wheel.read(&self.history, self.time_us));
+        sensed.wheels = ToneWheel::read_all(&mut self.wheels, &self.history, self.time_us);
         sensed.time_us = ecu_time_us(self.time_us);
         self.time_us += self.period_us;
     }

@@ -82,24 +82,37 @@ impl History {
         after + (value(self.sample(step - 1)) - after) * early_us as f64 / self.step_us as f64
     }
 
-    /// When `wheel` last rolled over `mark_m` within `span_us`, in microseconds.
-    pub fn crossing_us(&self, wheel: usize, mark_m: f64, forwards: bool, span_us: [i64; 2]) -> f64 {
-        let beyond_m = |step| self.sample(step).rolled_m[wheel] - mark_m;
+    /// When each wheel last rolled over its mark within `span_us`, if it did, in microseconds.
+    pub fn crossings_us(
+        &self,
+        marks_m: [f64; 4],
+        forwards: [bool; 4],
+        span_us: [i64; 2],
+    ) -> [f64; 4] {
+        let beyond_m = |step, wheel: usize| self.sample(step).rolled_m[wheel] - marks_m[wheel];
         // The last step that began short of the mark. Looking at all is quicker than stopping early.
-        let (last, mut step) = (
-            self.step_after(span_us[1]).0,
+        let (first, last) = (
             self.step_after(span_us[0] + 1).0,
+            self.step_after(span_us[1]).0,
         );
-        for later in step + 1..=last {
-            step = std::hint::select_unpredictable(
-                (beyond_m(later - 1) >= 0.0) == forwards,
-                step,
-                later,
-            );
+        let mut steps = [first; 4];
+        for later in first + 1..last + 1 {
+            for (wheel, step) in steps.iter_mut().enumerate() {
+                *step = std::hint::select_unpredictable(
+                    (beyond_m(later - 1, wheel) >= 0.0) == forwards[wheel],
+                    *step,
+                    later,
+                );
+            }
         }
-        let back = beyond_m(step) / (beyond_m(step) - beyond_m(step - 1));
-        ((step as f64 - back) * self.step_us as f64)
-            .max(span_us[0] as f64)
-            .min(span_us[1] as f64)
+        std::array::from_fn(|wheel| {
+            let (after_m, before_m) = (
+                beyond_m(steps[wheel], wheel),
+                beyond_m(steps[wheel] - 1, wheel),
+            );
+            let time_us =
+                (steps[wheel] as f64 - after_m / (after_m - before_m)) * self.step_us as f64;
+            time_us.max(span_us[0] as f64).min(span_us[1] as f64)
+        })
     }
 }

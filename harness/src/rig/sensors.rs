@@ -102,10 +102,7 @@ impl Sensors {
         let history = &self.history;
         let [yaw_rate, ax, ay, steering_wheel, master_pressure] = &mut self.channels;
         Sensed {
-            wheels: self
-                .wheels
-                .each_mut()
-                .map(|wheel| wheel.read(history, now_us)),
+            wheels: ToneWheel::read_all(&mut self.wheels, history, now_us),
             yaw_rate_degps: yaw_rate.read(history, now_us),
             ax_mps2: ax.read(history, now_us),
             ay_mps2: ay.read(history, now_us),

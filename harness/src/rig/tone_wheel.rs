@@ -108,6 +108,7 @@ impl ToneWheel {
     }
 
     /// Returns the number of edges passed, negative backwards.
+    #[inline]
     fn roll_to(&mut self, rolled_m: f64) -> i64 {
         let (from, teeth) = (self.edge, self.edge_offsets_m.len());
         // Going straight to about the right edge spares the loops, whose ends are hard to predict.
@@ -162,25 +163,46 @@ impl ToneWheel {
         on_clock_us - spare_us - ECU_START_US
     }
 
-    pub fn read(&mut self, history: &History, now_us: i64) -> WheelSensed {
-        let (wheel, seen_us) = (self.wheel, now_us - self.latency_us);
-        let edges = self.roll_to(history.at(seen_us, |sample| sample.rolled_m[wheel]));
-        let (edges, last_m) = self.seen_of(edges);
-        if edges != 0 {
-            let span_us = [seen_us - self.period_us, seen_us];
-            let edge_us = self.captured_us(history.crossing_us(wheel, last_m, edges > 0, span_us));
-            if edge_us > self.last_edge_us {
-                self.speed_mps =
-                    edges.abs() as f64 * self.pitch_m * 1e6 / (edge_us - self.last_edge_us) as f64;
-            }
-            self.count = self.count.wrapping_add(edges.unsigned_abs() as u32);
-            self.last_edge_us = edge_us;
-        } else {
+    /// Reads all four. Each stage is done for every wheel in turn, so that their divisions overlap.
+    pub fn read_all(sensors: &mut [Self; 4], history: &History, now_us: i64) -> [WheelSensed; 4] {
+        let seen_us = now_us - sensors[0].latency_us;
+        let (mut edges, mut last_m) = ([0; 4], [0.0; 4]);
+        for (wheel, sensor) in sensors.iter_mut().enumerate() {
+            let passed = sensor.roll_to(history.at(seen_us, |sample| sample.rolled_m[wheel]));
+            (edges[wheel], last_m[wheel]) = sensor.seen_of(passed);
+        }
+        let span_us = [seen_us - sensors[0].period_us, seen_us];
+        let crossings_us = history.crossings_us(last_m, edges.map(|edges| edges > 0), span_us);
+        let mut readings = [WheelSensed::default(); 4];
+        for (wheel, sensor) in sensors.iter_mut().enumerate() {
+            sensor.capture(edges[wheel], crossings_us[wheel], seen_us);
+        }
+        for (sensor, reading) in sensors.iter_mut().zip(&mut readings) {
+            *reading = sensor.reading(history, seen_us);
+        }
+        readings
+    }
+
+    #[inline]
+    fn capture(&mut self, edges: i64, crossing_us: f64, seen_us: i64) {
+        if edges == 0 {
             self.speed_mps = self
                 .speed_mps
                 .min(self.pitch_m * 1e6 / (seen_us - self.last_edge_us) as f64);
+            return;
         }
+        let edge_us = self.captured_us(crossing_us);
+        if edge_us > self.last_edge_us {
+            self.speed_mps =
+                edges.abs() as f64 * self.pitch_m * 1e6 / (edge_us - self.last_edge_us) as f64;
+        }
+        self.count = self.count.wrapping_add(edges.unsigned_abs() as u32);
+        self.last_edge_us = edge_us;
+    }
 
+    #[inline]
+    fn reading(&mut self, history: &History, seen_us: i64) -> WheelSensed {
+        let wheel = self.wheel;
         let mut speed_mps = if self.exact && self.missing_teeth == 0 {
             history.at(seen_us, |sample| sample.wheel_speed_mps[wheel])
         } else {

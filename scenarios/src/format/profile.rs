@@ -125,10 +125,21 @@ fn sine(turns: f64) -> f64 {
     let half_turns = (2.0 * turns + 0.5) as i64;
     let angle = TAU * (turns - 0.5 * half_turns as f64);
     let square = angle * angle;
-    // Taylor's series to the 17th power, nested.
-    let series = (1..=8).rev().fold(1.0, |inner, term| {
-        1.0 - inner * (square * (1.0 / f64::from(2 * term * (2 * term + 1))))
+    // Taylor's series to the 17th power, summed in pairs to keep the dependency chain short.
+    const TERMS: [f64; 9] = {
+        let (mut terms, mut power) = ([1.0; 9], 2);
+        while power < 18 {
+            terms[power / 2] = -terms[power / 2 - 1] / (power * (power + 1)) as f64;
+            power += 2;
+        }
+        terms
+    };
+    let (fourth, pair) = (square * square, |at: usize| {
+        TERMS[at] + TERMS[at + 1] * square
     });
+    let eighth = fourth * fourth;
+    let series =
+        (pair(0) + pair(2) * fourth) + ((pair(4) + pair(6) * fourth) + TERMS[8] * eighth) * eighth;
     angle * series * (1 - 2 * (half_turns & 1)) as f64
 }
 
