@@ -200,16 +200,14 @@ fn a_killed_sweep_keeps_its_rows_and_the_same_command_finishes_it() {
     );
 
     // A mark in a finished row shows that it is not run again; half a row is what a kill can leave.
-    let marked = written()
-        .replacen(",stopping_distance_m,1", ",kept,1", 1)
-        .replacen(",stopping_distance_m,2", ",kept,2", 1);
+    let marked = written().replacen(",pass,", ",unchecked,", 1);
     desk.write("brakebench-out/runs.csv", marked + "599,0.7,59");
     desk.expect(3, "run slide.toml --controller none")
         .says(&["interrupted sweep"]);
-    desk.expect(0, sweep);
-    assert!(written().contains(",kept,"));
+    desk.expect(1, sweep);
+    assert!(written().contains(",unchecked,"));
     assert_eq!(
-        written().replace(",kept,", ",stopping_distance_m,"),
+        written().replace(",unchecked,", ",pass,"),
         desk.read("whole/runs.csv")
     );
 

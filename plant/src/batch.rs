@@ -103,7 +103,7 @@ impl Batch {
 
     /// Takes some steps. Both slices hold all steps of lane 0, then all of lane 1, and so on.
     ///
-    /// States below 1e-9 are zeroed after each call, so equal bits need equally long calls.
+    /// Vanishing states are zeroed after each call, so a call should be no more than a few dozen steps.
     pub fn advance(&mut self, inputs: &[Input], measured: &mut [Measurable]) {
         assert!(inputs.len() == measured.len() && inputs.len().is_multiple_of(self.lanes()));
         self.cars.advance(inputs, measured);

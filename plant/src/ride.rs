@@ -113,6 +113,8 @@ per_lane! {
         static_n: L::Wheel,
         tyre_n_per_m: L::Wheel,
         tyre_ns_per_m: L::Wheel,
+        /// 1, or 0 with the contact patches held fixed.
+        sway: L::Wheel,
         /// Stiffness and damping of the bicycle's roll.
         roll_spring: [L::Wheel; 2],
         /// Beyond these angles the centre of gravity is outside the wheels.
@@ -162,6 +164,7 @@ impl<L: Lanes> Springs<L> {
             static_n,
             tyre_n_per_m: lanes.all(given.tyre_n_per_m),
             tyre_ns_per_m: lanes.all(given.tyre_ns_per_m),
+            sway: lanes.all(given.patch_sway.into()),
             roll_spring: [
                 both(vehicle.roll_stiffness_nm_per_rad()),
                 both(vehicle.as_roll_rate(given.dampers_ns_per_m())),
@@ -250,10 +253,10 @@ impl<L: Lanes> Springs<L> {
             arm_m: [x, y, z],
             travel_m,
             travel_mps,
-            sway_m: [x - self.x_m, y - self.y_m],
+            sway_m: [(x - self.x_m) * self.sway, (y - self.y_m) * self.sway],
             sway_mps: [
-                carried_mps[0] + travel_mps * up[0],
-                carried_mps[1] + travel_mps * up[1],
+                (carried_mps[0] + travel_mps * up[0]) * self.sway,
+                (carried_mps[1] + travel_mps * up[1]) * self.sway,
             ],
             upright: self.upright(ride),
         }

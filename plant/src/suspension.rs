@@ -44,6 +44,9 @@ pub struct Suspension {
     pub tyre_n_per_m: f64,
     /// A tyre's vertical damping.
     pub tyre_ns_per_m: f64,
+    /// Whether the contact patches move under the leaning body. Simpler simulators hold them
+    /// fixed, which lets the dampers' work come from nowhere; switch it off only to compare.
+    pub patch_sway: bool,
 }
 
 /// Why a car cannot be simulated on its springs.

@@ -75,6 +75,9 @@ fn folder() -> PathBuf {
     PathBuf::from(root).join("commonroad")
 }
 
+/// `full`, with the contact patches held under the body as CommonRoad holds them.
+pub const FIXED_PATCHES: &str = "full with fixed patches";
+
 /// One of CommonRoad's traces and ours, at the same times.
 pub struct Pair {
     theirs: Vec<(String, Vec<f64>)>,
@@ -108,7 +111,11 @@ impl Pair {
                 );
             }
         }
-        let toml = format!("{}\n[driver]\n{driver}", car.scenario(model));
+        let (base, sways) = (
+            car.scenario(model.split(' ').next().unwrap()),
+            model != FIXED_PATCHES,
+        );
+        let toml = format!("{base}\npatch_sway = {sways}\n[driver]\n{driver}");
         let loaded = Loaded::from_toml("commonroad.toml", &toml, &Overrides::default());
         let run = Run::traced(loaded.unwrap_or_else(|error| panic!("{error}")).scenario);
         let outcome = run_one(&OpenLoop, &run);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use brakebench::reports::{Chart, Colour, Page, Series, Style, label_of, unit_of};
-use commonroad::{CARS, Car, Curve, Pair};
+use commonroad::{CARS, Car, Curve, FIXED_PATCHES, Pair};
 
 const MANOEUVRES: [&str; 5] = [
     "step_small",
@@ -34,8 +34,8 @@ fn limits(car: &Car, manoeuvre: &str) -> [f64; 3] {
     }
 }
 
-/// What the test allows. `full` exceeds three limits, because its contact patches move under the
-/// leaning body and CommonRoad's do not. These bounds are ours, and only keep that from growing.
+/// With its contact patches fixed, as CommonRoad's are, `full` must meet every limit. With them
+/// moving it exceeds three; these bounds are ours, and only keep that from growing.
 fn allowed(car: &Car, model: &str, manoeuvre: &str) -> [f64; 3] {
     let [rms, peak, speed] = limits(car, manoeuvre);
     match (model, manoeuvre, car.number) {
@@ -86,7 +86,7 @@ impl Findings {
             false => format!("– / – / {speed:.digits$}"),
         };
         self.text += &format!("\n| {} | `{manoeuvre}` |", car.name);
-        for model in ["bicycle", "planar", "full"] {
+        for model in ["bicycle", "planar", FIXED_PATCHES, "full"] {
             let until_s = match (model, manoeuvre) {
                 ("bicycle", "brake_straight") => {
                     self.text += " |";
@@ -138,7 +138,7 @@ impl Findings {
 
     fn measure() -> Self {
         let mut findings = Self {
-            text: "| Car | Manoeuvre | `bicycle` | `planar` | `full` | Limit |\n|---|---|--:|--:|--:|--:|".into(),
+            text: "| Car | Manoeuvre | `bicycle` | `planar` | `full`, patches fixed | `full` | Limit |\n|---|---|--:|--:|--:|--:|--:|".into(),
             all_within: true,
         };
         for car in &CARS {

@@ -7,8 +7,8 @@ use fearless_simd::{Select, Simd, SimdFloat};
 
 use super::{Integrated, PerLane};
 
-/// Far below anything that a state of the car can mean.
-const NEGLIGIBLE: f64 = 1e-9;
+/// Too small to change any sum that it enters, while its square is still a normal `f32`.
+const NEGLIGIBLE: f64 = 1e-18;
 
 /// One number per lane. An `f64` operand is rounded to the lanes' precision.
 pub trait Real:

@@ -5,8 +5,9 @@ use crate::Car;
 
 /// After a shift the clutch is let in, gently at first, over this many times its length.
 const ENGAGING_SHIFTS: f64 = 2.0;
-/// An automatic gearbox keeps a gear for at least this long.
-const LEAST_IN_GEAR_S: f64 = 0.8;
+/// An automatic gearbox keeps a gear for at least this long. A driver presses on through the gap
+/// in torque, and any sooner that would kick it straight back down.
+const LEAST_IN_GEAR_S: f64 = 2.0;
 /// It shifts up at these shares of the way from idle to the limiter: released, and at full pedal.
 const UPSHIFT: [f64; 2] = [0.3, 0.95];
 /// It shifts down when the lower gear would turn at under this share of that speed.

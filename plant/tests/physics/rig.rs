@@ -69,6 +69,7 @@ fn suspension() -> Suspension {
         stop_n_per_m: 250_000.0,
         tyre_n_per_m: 230_000.0,
         tyre_ns_per_m: 100.0,
+        patch_sway: true,
     }
 }
 

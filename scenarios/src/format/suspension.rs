@@ -25,6 +25,7 @@ impl Section for Suspension {
                 stop_n_per_m: 0.0..=1e8,
                 tyre_n_per_m: 1e4..=1e8,
                 tyre_ns_per_m: 0.0..=1e5,
+                patch_sway,
             }
         );
         Ok(())

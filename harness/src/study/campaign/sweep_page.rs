@@ -295,23 +295,17 @@ fn map(digest: &Digest<'_>, inputs: &[usize]) -> Option<Chart> {
     let (across, up) = (*inputs.first()?, inputs.get(1).copied());
     // Runs at one of a few values would cover one another, so they are fanned out around it.
     let fanned = |axis: usize, run: &Sampled| {
-        let (coordinate, count) = (
-            run.coordinates[axis],
-            levels(&digest.design.axes[axis]).unwrap_or(1) as f64,
+        let coordinate = run.coordinates[axis];
+        let here = position(digest, axis, coordinate);
+        let Some(count @ 2..) = levels(&digest.design.axes[axis]) else {
+            return here;
+        };
+        let next = position(
+            digest,
+            axis,
+            coordinate + (1.0 / count as f64).copysign(0.5 - coordinate),
         );
-        let (here, next) = (
-            position(digest, axis, coordinate),
-            position(
-                digest,
-                axis,
-                coordinate + (1.0 / count).copysign(0.5 - coordinate),
-            ),
-        );
-        if count > 1.0 {
-            here + 0.4 * (here - next).abs() * ((coordinate * count).fract() - 0.5)
-        } else {
-            here
-        }
+        here + 0.4 * (here - next).abs() * ((coordinate * count as f64).fract() - 0.5)
     };
     let dot = |run: &Sampled| {
         [
