@@ -267,7 +267,14 @@ fn a_drive_cycle_is_kept_through_a_standstill() {
                 .zip(column(&outcome, "target_speed_mps"));
             let error_kph = 3.6 * peak(pairs.map(|(speed, target)| speed - target));
             println!("{vehicle} {gear}: {error_kph:.2} km/h");
-            assert!(error_kph < 4.0);
+            // No driver can make up for a shift: the clutch is open for `shift_s`, and then closes
+            // as a square over twice that, while the target gains 1 m/s² and the grade takes 0.5.
+            let car = load(cycle, &[&format!("vehicle.preset={vehicle}")])
+                .unwrap()
+                .vehicle;
+            let shifts = gear.ends_with("auto") && vehicle != "electric";
+            let gap_s = f64::from(shifts) * car.powertrain.shift_s * (1.0 + 2.0 * 2.0 / 3.0);
+            assert!(error_kph < 1.0 + 3.6 * 1.5 * gap_s);
             assert_near(at(&outcome, "x_m", 37.5), at(&outcome, "x_m", 34.0), 0.01);
         }
     }
