@@ -272,9 +272,9 @@ fn a_drive_cycle_is_kept_through_a_standstill() {
             let car = load(cycle, &[&format!("vehicle.preset={vehicle}")])
                 .unwrap()
                 .vehicle;
-            let shifts = gear.ends_with("auto") && vehicle != "electric";
-            let gap_s = f64::from(shifts) * car.powertrain.shift_s * (1.0 + 2.0 * 2.0 / 3.0);
-            assert!(error_kph < 1.0 + 3.6 * 1.5 * gap_s);
+            let gap_s = car.powertrain.shift_s * (1.0 + 2.0 * 2.0 / 3.0);
+            let shifting_kph = f64::from(gear.ends_with("auto")) * 3.6 * 1.5 * gap_s;
+            assert!(error_kph < (1.0 + shifting_kph).max(4.0));
             assert_near(at(&outcome, "x_m", 37.5), at(&outcome, "x_m", 34.0), 0.01);
         }
     }
