@@ -79,7 +79,7 @@ impl Controller for Hesitant {
                 slope_percent / 20.0,
             ];
             let distance2: f64 = offsets.iter().map(|offset| offset * offset).sum();
-            107.0 / (1.0 + distance2 / 0.05)
+            117.0 / (1.0 + distance2 / 0.05)
         });
         *ticks -= 1.0;
         Ok(if *ticks > 0.0 {

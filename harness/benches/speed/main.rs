@@ -98,7 +98,13 @@ fn sweep_ns(run: &Run, controller: &str, jobs: usize) -> f64 {
         let words = format!(
             "sweep stop.toml --vary road.mu=0.4..0.7 --runs {SWEEP_RUNS} --jobs {jobs} --out {attempt} --controller"
         );
-        let output = Command::new(env!("CARGO_BIN_EXE_brakebench"))
+        // A worker process would otherwise borrow a second core.
+        let output = Command::new("taskset")
+            .args([
+                "-c",
+                &format!("0-{}", jobs - 1),
+                env!("CARGO_BIN_EXE_brakebench"),
+            ])
             .args(words.split(' '))
             .arg(controller)
             .current_dir(&folder)

@@ -3,7 +3,12 @@
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml::{Table, Value};
 
-use crate::{Origin, Scenario, error::Kind, input::files::Stack, suggest::closest};
+use crate::{
+    Origin, Scenario,
+    error::Kind,
+    input::{files::Stack, tree},
+    suggest::closest,
+};
 
 impl Scenario {
     /// A scenario file that loads to an equal value.
@@ -61,10 +66,10 @@ pub(crate) fn home_of(name: &str, known_here: &[&str]) -> Option<String> {
 
 impl<'de> Deserialize<'de> for Scenario {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = Table::deserialize(deserializer)?.to_string();
-        let source = Origin::new(Kind::Value, "scenario", text);
+        let source = Origin::new(Kind::Value, "scenario", "");
+        let layer = tree::Table::of_values(Table::deserialize(deserializer)?, &source);
         let mut stack = Stack::default();
-        let stacked = stack.add_scenario(&source, &source);
+        let stacked = stack.add(layer);
         let scenario = stacked.and_then(|()| Self::resolve(&stack.keys, &source));
         scenario.map_err(|error| D::Error::custom(error.cause))
     }

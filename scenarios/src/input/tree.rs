@@ -71,6 +71,24 @@ impl Node {
         Ok(Self { value, origin })
     }
 
+    fn of_value(value: toml::Value, origin: &Origin) -> Self {
+        let value = match value {
+            toml::Value::Boolean(value) => Value::Bool(value),
+            toml::Value::Integer(value) => Value::Integer(value),
+            toml::Value::Float(value) => Value::Float(value),
+            toml::Value::String(text) => Value::Text(text),
+            toml::Value::Datetime(time) => Value::Text(time.to_string()),
+            toml::Value::Array(items) => Value::List(
+                items
+                    .into_iter()
+                    .map(|item| Self::of_value(item, origin))
+                    .collect(),
+            ),
+            toml::Value::Table(table) => Value::Table(Table::of_values(table, origin)),
+        };
+        Self::new(value, origin)
+    }
+
     pub fn as_text(&self) -> Option<&str> {
         match &self.value {
             Value::Text(text) => Some(text),
@@ -127,6 +145,16 @@ impl Table {
             Ok((key.get_ref().to_string(), Node::parsed(value, source)?))
         });
         entries.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Converts values that come from no text, and so all have one `origin`.
+    pub fn of_values(table: toml::Table, origin: &Origin) -> Self {
+        Self(
+            table
+                .into_iter()
+                .map(|(key, value)| (key, Node::of_value(value, origin)))
+                .collect(),
+        )
     }
 
     /// A table that holds only `node`, under the tables of `path`.

@@ -139,7 +139,7 @@ pub enum Stage {
 }
 
 /// Both halves together stay in a core's cache, and take few page faults.
-const HALF_WORDS: usize = 16 * 1024;
+const HALF_WORDS: usize = 8 * 1024;
 /// The counters come first, on a cache line of their own.
 const COUNTER_WORDS: usize = 8;
 const STAGE: usize = 0;
@@ -154,6 +154,12 @@ impl Shared {
 
     pub fn map(file: &File) -> io::Result<Self> {
         MmapRaw::map_raw(file).map(Self)
+    }
+
+    /// A new process meets each page afresh. Taking all at once is cheaper than a fault for each.
+    pub fn prefetch(&self) {
+        #[cfg(target_os = "linux")]
+        let _ = self.0.advise(memmap2::Advice::PopulateWrite);
     }
 
     #[allow(unsafe_code)]

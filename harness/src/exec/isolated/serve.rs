@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, Barrier};
 
 use brakebench_plant::{Batch, Input, Measurable, Truth};
+use brakebench_scenarios::Scenario;
 
 use super::link::{Job, Line, Order, Reply, Ring, Shared, Stage, VARIABLE};
 use super::stepped;
@@ -29,6 +30,8 @@ pub fn serve(load: impl Fn() -> Result<Box<dyn Software>, String>) -> io::Error 
         Ok(ends) => ends,
         Err(error) => return error,
     };
+    // Asking the processor for its instruction sets is slow, and every job inherits the answer.
+    drop(Batch::single(&Scenario::default().car(1e-3)));
     loop {
         let reply = match line.receive() {
             Ok(order) => in_new_process(|| {
@@ -162,6 +165,7 @@ fn work(
 
 /// Simulates `run`, and puts its rows in the ring.
 fn stream(run: &Run, software: &dyn Software, line: &mut Line, shared: &Shared) -> Ending {
+    shared.prefetch();
     let steps = run.clock(software.describe()).steps();
     let mut batch = Batch::single(&run.car(software.describe()));
     let mut truth = [Truth::default()];
