@@ -10,10 +10,11 @@ mod target;
 use crate::calibration::Calibration;
 use crate::esc::Correction;
 use crate::estimate::{Motion, Regime, Wheel};
+use crate::fault::Stage;
 use crate::hydraulics::{Hydraulics, Request};
-use crate::layout::{axle, each_wheel};
+use crate::layout::{axle, each_wheel, is_front};
 use crate::tuning::Tuning;
-use crate::units::{Pressure, ticks};
+use crate::units::{Pressure, Ratio, ticks};
 
 use peak::{Dither, PeakSearch};
 use probe::Probe;
@@ -24,6 +25,8 @@ use target::Targets;
 const HAND_BACK_TICKS: i32 = ticks(150);
 /// The model's pressure only creeps up the last of the way.
 const NEARLY: Pressure = Pressure::lit("3");
+/// A wheel without a sensor gets this share of the opposite one's pressure, to stay short of its peak.
+const BLIND_SHARE: Ratio = Ratio::lit("0.92");
 
 #[derive(Clone, Debug)]
 pub struct Abs {
@@ -69,10 +72,13 @@ impl Abs {
         wheels: &[Wheel; 4],
         hydraulics: &Hydraulics,
         esc: &Correction,
+        stage: Stage,
     ) -> [Request; 4] {
         let Calibration { car, tuning, .. } = calibration;
-        let anti_lock =
-            calibration.abs && motion.braking && motion.speed > tuning.abs_min_speed_mps();
+        let anti_lock = calibration.abs
+            && stage < Stage::PlainBrakes
+            && motion.braking
+            && motion.speed > tuning.abs_min_speed_mps();
         if !anti_lock && esc.pumped == [false; 4] {
             if self.engaged != [0; 4] {
                 *self = Self::new(tuning);
@@ -95,7 +101,8 @@ impl Abs {
 
         let requests = each_wheel(|index| {
             let wheel = &wheels[index];
-            if !anti_lock && !esc.pumped[index] {
+            let given_up = stage == Stage::AbsOff && is_front(index);
+            if given_up || !anti_lock && !esc.pumped[index] {
                 self.engaged[index] = 0;
                 return Request::Driver;
             }
@@ -133,7 +140,12 @@ impl Abs {
                 (self.engaged[index] - 1).max(0)
             };
             if self.engaged[index] > 0 || esc.pumped[index] {
-                Request::Hold(limit.min(demand))
+                let share = if wheel.borrowed {
+                    BLIND_SHARE
+                } else {
+                    Ratio::ONE
+                };
+                Request::Hold((limit * share).min(demand))
             } else {
                 Request::Driver
             }

@@ -4,9 +4,13 @@ use num_traits::Zero;
 
 use crate::calibration::{CalibrationError, Parameter, quantise};
 use crate::nameplate::Nameplate;
-use crate::units::{Acceleration, Angle, Gain, Pressure, Ratio, Speed, Unit, Wide, YawRate};
+use crate::units::{
+    Acceleration, Angle, Gain, Pressure, Ratio, Speed, Torque, Unit, Wide, YawRate,
+};
 
 const RADIANS_PER_DEGREE: Wide = Wide::lit("0.0174532925");
+const GRAVITY_MPS2: Wide = Wide::lit("9.81");
+const LEAST_HEIGHT_M: Wide = Wide::lit("0.1");
 
 const WHEEL_RESPONSE: &Parameter = &Parameter::new(
     "brake gain × wheel_radius_m / wheel_inertia_kgm2",
@@ -44,6 +48,11 @@ pub struct Axle {
     pub lever: Gain<Speed, YawRate>,
     /// Load of the outer wheel less that of the inner, over the car's mass, per lateral acceleration.
     pub load_shift: Ratio,
+    /// The inverse of `car_effort`.
+    pub car_response: Gain<Acceleration, Pressure>,
+    pub brake: Gain<Torque, Pressure>,
+    /// One wheel's share of the drive torque.
+    pub drive_share: Ratio,
 }
 
 /// The gains of one car.
@@ -57,6 +66,51 @@ pub struct Car {
     pub wheelbase_m: Ratio,
     /// Yaw rate that a speed difference across the rear axle stands for.
     pub per_rear_track: Gain<YawRate, Speed>,
+    /// The lateral acceleration at which a rigid car would tip.
+    pub tipping: Acceleration,
+    pub driveline: Driveline,
+}
+
+/// The gains of the powertrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Driveline {
+    pub motor_per_wheel: bool,
+    /// Torque at all wheels together that accelerates the car.
+    pub car_effort: Gain<Torque, Acceleration>,
+    /// Torque that accelerates a wheel's rim.
+    pub wheel_effort: Gain<Torque, Acceleration>,
+    /// The same for the engine in first gear.
+    pub engine_effort: Gain<Torque, Acceleration>,
+    /// Rim speed for each 1000 rpm in first gear.
+    pub first_gear: Speed,
+    /// The fastest that a loop through the torque's lag can be, in rad/s.
+    pub bandwidth: Gain<Acceleration, Speed>,
+}
+
+impl Driveline {
+    fn new(plate: &Nameplate) -> Self {
+        /// In rad/s.
+        const THOUSAND_RPM: Wide = Wide::lit("104.72");
+        /// The bus both ways, and the wheel-speed observer.
+        const LOOP_DELAY_MS: Wide = Wide::lit("35");
+        /// Bandwidth times delay, in rad/s × ms, for some 50° of phase margin.
+        const PHASE_BUDGET: Wide = Wide::lit("600");
+        let (radius_m, ratio) = (plate.wheel_radius_m, plate.first_gear_ratio);
+        let engine_kgm2 = times(plate.engine_inertia_kgm2, times(ratio, ratio));
+        Self {
+            motor_per_wheel: plate.motor_per_wheel,
+            car_effort: unit(times(plate.mass_kg, radius_m)),
+            wheel_effort: unit(over(plate.wheel_inertia_kgm2, radius_m)),
+            engine_effort: unit(over(engine_kgm2, radius_m)),
+            first_gear: unit(over(times(THOUSAND_RPM, radius_m), ratio)),
+            bandwidth: unit(over(PHASE_BUDGET, plate.torque_lag_ms + LOOP_DELAY_MS)),
+        }
+    }
+
+    /// What a torque at all wheels together does to the car.
+    pub fn acceleration(&self, torque: Torque) -> Acceleration {
+        Acceleration((torque / Torque(self.car_effort.fix())).0)
+    }
 }
 
 // Out of line, these 128-bit operations take 6 kB less flash.
@@ -80,7 +134,7 @@ impl Axle {
         brake_nm_per_bar: Wide,
         track_m: Wide,
         ahead_m: Wide,
-        roll_share: Wide,
+        [roll_share, drive_share]: [Wide; 2],
     ) -> Result<Self, CalibrationError> {
         let radius_m = plate.wheel_radius_m;
         let response = over(times(brake_nm_per_bar, radius_m), plate.wheel_inertia_kgm2);
@@ -98,6 +152,9 @@ impl Axle {
             half_track: unit(per_degree(track_m / 2)),
             lever: unit(per_degree(ahead_m)),
             load_shift: unit(over(times(roll_share, plate.cg_height_m * 2), track_m)),
+            car_response: unit(over(Wide::ONE, effort)),
+            brake: unit(brake_nm_per_bar),
+            drive_share: unit(drive_share / 2),
         })
     }
 }
@@ -105,19 +162,20 @@ impl Axle {
 impl Car {
     /// From a nameplate whose figures are each in range.
     pub fn new(plate: &Nameplate) -> Result<Self, CalibrationError> {
+        let front_shares = [plate.front_roll_share, plate.front_drive_share];
         let front = Axle::new(
             plate,
             plate.brake_front_nm_per_bar,
             plate.track_front_m,
             plate.cg_to_front_m,
-            plate.front_roll_share,
+            front_shares,
         )?;
         let rear = Axle::new(
             plate,
             plate.brake_rear_nm_per_bar,
             plate.track_rear_m,
             -plate.cg_to_rear_m,
-            Wide::ONE - plate.front_roll_share,
+            front_shares.map(|share| Wide::ONE - share),
         )?;
         let rear_arc_m = times(plate.track_rear_m, RADIANS_PER_DEGREE);
         Ok(Self {
@@ -125,7 +183,17 @@ impl Car {
             steering: unit(over(Wide::ONE, plate.steering_ratio)),
             wheelbase_m: unit(plate.cg_to_front_m + plate.cg_to_rear_m),
             per_rear_track: unit(over(Wide::ONE, rear_arc_m)),
+            tipping: unit(over(
+                times(GRAVITY_MPS2, plate.track_front_m + plate.track_rear_m),
+                plate.cg_height_m.max(LEAST_HEIGHT_M) * 4,
+            )),
+            driveline: Driveline::new(plate),
         })
+    }
+
+    /// The axle that no torque reaches, if there is one.
+    pub fn undriven_axle(&self) -> Option<usize> {
+        (0..2).find(|&axle| self.axles[axle].drive_share == Ratio::ZERO)
     }
 
     /// Steady yaw rate for each degree at the road wheels, from the bicycle model.

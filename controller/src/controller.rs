@@ -2,15 +2,19 @@
 
 use crate::abs::Abs;
 use crate::calibration::Calibration;
+use crate::drive::Drive;
 use crate::esc::Esc;
-use crate::estimate::Estimator;
+use crate::estimate::{Estimator, Regime, clip};
+use crate::fault::{Memory, Stage};
 use crate::hydraulics::Hydraulics;
-use crate::io::{Inputs, Outputs};
+use crate::io::{Inputs, Outputs, PERIOD_US};
 use crate::layout::{FL, FR, RL, RR};
-use crate::units::{Angle, Fix};
+use crate::monitor::Monitor;
+use crate::saturation;
+use crate::units::{Angle, Fix, Pressure};
 
 /// The internal signals, in the order of [`Controller::signals`].
-pub const SIGNAL_NAMES: [&str; 14] = [
+pub const SIGNAL_NAMES: [&str; 19] = [
     "abs_active",
     "esc_active",
     "speed_mps",
@@ -25,7 +29,15 @@ pub const SIGNAL_NAMES: [&str; 14] = [
     "peak_slip_fr",
     "peak_slip_rl",
     "peak_slip_rr",
+    "friction",
+    "traction_active",
+    "fallback_stage",
+    "faults",
+    "fault_history",
 ];
+
+/// After a longer gap the last tick says nothing of the present, and the estimates recover by themselves.
+const MOST_MISSED_TICKS: u32 = 8;
 
 /// The controller's state, with a copy of its calibration.
 #[derive(Clone, Debug)]
@@ -34,46 +46,125 @@ pub struct Controller {
     estimator: Estimator,
     esc: Esc,
     abs: Abs,
+    drive: Drive,
     hydraulics: Hydraulics,
+    monitor: Monitor,
+    saturations: u32,
+    last_us: Option<u32>,
 }
 
 impl Controller {
     /// The controller at power-on. The car may already be moving.
     pub fn new(calibration: &Calibration) -> Self {
+        Self::remembering(calibration, Memory::default())
+    }
+
+    /// The same, with what [`Self::memory`] gave when the ignition last went off.
+    pub fn remembering(calibration: &Calibration, memory: Memory) -> Self {
         Self {
             calibration: *calibration,
             estimator: Estimator::default(),
             esc: Esc::default(),
             abs: Abs::new(&calibration.tuning),
             hydraulics: Hydraulics::new(&calibration.tuning),
+            drive: Drive::default(),
+            monitor: Monitor::new(memory),
+            saturations: 0,
+            last_us: None,
         }
+    }
+
+    /// The fault codes, to be kept in non-volatile memory.
+    pub fn memory(&self) -> Memory {
+        self.monitor.memory()
     }
 
     /// Runs one period of [`PERIOD_US`](crate::PERIOD_US).
     pub fn step(&mut self, inputs: &Inputs) -> Outputs {
+        let saturations = saturation::count();
+        self.catch_up(inputs.time_us);
         let calibration = &self.calibration;
-        self.estimator.update(
+        let (mut inputs, clipped) = clip(inputs);
+        self.monitor.screen(&mut inputs);
+        let regime = match self.abs.regime() {
+            Regime::Passive => self.drive.regime(),
+            braked => braked,
+        };
+        let (estimator, failed) = (&mut self.estimator, self.monitor.failed);
+        estimator.update(
             calibration,
-            inputs,
+            &inputs,
             &self.hydraulics,
-            self.abs.regime(),
+            failed,
+            regime,
             self.esc.is_following(),
         );
-        let Estimator { motion, wheels, .. } = &self.estimator;
-        self.esc.update(calibration, motion, self.abs.is_active());
-        let correction = &self.esc.correction;
-        let requests = self
-            .abs
-            .update(calibration, motion, wheels, &self.hydraulics, correction);
+        let driven = self.drive.is_slip_limited();
+        self.monitor.watch(
+            &calibration.car,
+            &inputs,
+            estimator,
+            &self.hydraulics,
+            driven,
+        );
+
+        let stage = self.monitor.stage();
+        let (Estimator { motion, wheels, .. }, anti_lock) = (&*estimator, self.abs.is_active());
+        self.esc
+            .update(calibration, motion, stage == Stage::Full, anti_lock);
+        let mut correction = self.esc.correction;
+        let esc = (calibration.esc && stage == Stage::Full).then_some(&correction);
+        self.drive.update(
+            calibration,
+            estimator,
+            &inputs.drive,
+            &self.hydraulics,
+            esc,
+            anti_lock,
+        );
+        for (wheel, pressure) in self.drive.brakes.into_iter().enumerate() {
+            correction.extra[wheel] = correction.extra[wheel].max(pressure);
+            correction.pumped[wheel] |= pressure > Pressure::ZERO;
+        }
+        let requests = self.abs.update(
+            calibration,
+            motion,
+            wheels,
+            &self.hydraulics,
+            &correction,
+            stage,
+        );
         let outputs = self.hydraulics.command(
             &calibration.tuning,
             motion.master,
             requests,
             correction.pumped,
         );
+
+        let saturated = saturation::count().wrapping_sub(saturations);
+        self.saturations = self
+            .saturations
+            .saturating_add(saturated)
+            .saturating_add(clipped.into());
         Outputs {
-            warning_lamp: !motion.inertial_valid,
+            warning_lamp: stage != Stage::Full,
+            drive_max: self.drive.bounds.most,
+            drive_min: self.drive.bounds.least,
             ..outputs
+        }
+    }
+
+    /// Advances the models over ticks that were missed, in which the last commands stayed.
+    #[inline]
+    fn catch_up(&mut self, time_us: u32) {
+        let elapsed_us = self
+            .last_us
+            .replace(time_us)
+            .map_or(0, |last_us| time_us.wrapping_sub(last_us));
+        let periods = elapsed_us.saturating_add(PERIOD_US / 2) / PERIOD_US;
+        for _ in 1..periods.min(MOST_MISSED_TICKS + 1) {
+            self.hydraulics.repeat();
+            self.estimator.coast();
         }
     }
 
@@ -87,7 +178,7 @@ impl Controller {
             self.esc.is_active().into(),
             motion.speed.0,
             Angle::atan(motion.per_speed * motion.lateral_speed).0,
-            Fix::saturating_from_num(self.estimator.saturations),
+            Fix::saturating_from_num(self.saturations),
             self.esc.reference.0,
             pressure(FL),
             pressure(FR),
@@ -97,6 +188,11 @@ impl Controller {
             peak(FR),
             peak(RL),
             peak(RR),
+            self.estimator.friction.estimate.0,
+            self.drive.is_slip_limited().into(),
+            (self.monitor.stage() as u8).into(),
+            Fix::saturating_from_num(self.memory().present.0),
+            Fix::saturating_from_num(self.memory().history.0),
         ]
     }
 }

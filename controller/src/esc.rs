@@ -4,16 +4,22 @@
 //! understeer gradient a road car may have, and every delay up to that of a slow one. A car can
 //! slide while inside it, so the rear axle's slip angle is watched as well.
 
+mod rollover;
+
 use crate::calibration::Calibration;
 use crate::estimate::{Direction, Motion};
 use crate::layout::{axle, each_wheel, is_front, towards};
 use crate::tuning::Tuning;
-use crate::units::{Acceleration, Angle, Gain, Pressure, Ratio, YawRate, count_while, ticks};
+use crate::units::{
+    Acceleration, Angle, Gain, Pressure, Ratio, Speed, YawRate, count_while, ticks,
+};
 
+use rollover::Rollover;
+
+/// The corridor is worked out again once the speed has changed by this much.
+const SPEED_STEP: Speed = Speed::lit("0.15");
 /// 0.2 s: the slowest that a car follows its steering.
 const RESPONSE: Ratio = Ratio::lit("0.025");
-/// 0.5 s: grip that was shown a moment ago is still there.
-const GRIP_MEMORY: Ratio = Ratio::lit("0.01");
 /// For sensor errors and banked roads.
 const GRIP_MARGIN: Acceleration = Acceleration::lit("1");
 /// At speed a small yaw rate is a large demand on the tyres, so the threshold is at most this.
@@ -22,6 +28,7 @@ const MAX_THRESHOLD: Acceleration = Acceleration::lit("1.6");
 const LOOK_AHEAD_S: Gain<Angle, YawRate> = Gain::lit("0.6");
 /// A road that shows more grip allows more slip angle, and a brisker change of it.
 const SLIP_ANGLE_PER_GRIP: Gain<Angle, Acceleration> = Gain::lit("0.8");
+const ROUGH_SLIP_ANGLE: Angle = Angle::lit("2");
 /// The rear slip angles over which a tyre leaves its linear range.
 const GRIPPING: Angle = Angle::lit("3");
 const SLIDING: Angle = Angle::lit("6");
@@ -46,6 +53,8 @@ pub struct Correction {
     pub pumped: [bool; 4],
     /// How much faster the car turns than it should, positive to the left.
     pub oversteer: YawRate,
+    /// The same for a car that turns too little, so that it is negative in a left turn.
+    pub understeer: YawRate,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,23 +63,37 @@ pub struct Esc {
     /// The yaw rate nearest to the measured one that the steering explains.
     pub reference: YawRate,
     lagged_steer: Angle,
-    /// The recent peak of lateral acceleration.
-    grip: Acceleration,
+    /// The corridor's yaw gains, keen and dull, which change only as fast as the speed.
+    gains: [Gain<YawRate, Angle>; 2],
+    gains_speed: Speed,
+    rollover: Rollover,
     run_on_ticks: [i32; 4],
     following_ticks: i32,
+    resting: bool,
 }
 
 impl Esc {
-    /// `skidding` says that ABS is holding wheels in slip.
+    /// `available` says that no fault forbids it, and `skidding` that ABS is holding wheels in slip.
     #[inline]
-    pub fn update(&mut self, calibration: &Calibration, motion: &Motion, skidding: bool) {
+    pub fn update(
+        &mut self,
+        calibration: &Calibration,
+        motion: &Motion,
+        available: bool,
+        skidding: bool,
+    ) {
         let Calibration { car, tuning, .. } = calibration;
         self.lagged_steer.approach(motion.steer, RESPONSE);
-        self.grip
-            .hold_peak(motion.lateral_acceleration.abs(), GRIP_MEMORY);
 
-        let keen = car.yaw_gain(motion.speed, tuning.esc_min_understeer_deg_per_g());
-        let dull = car.yaw_gain(motion.speed, tuning.esc_max_understeer_deg_per_g());
+        if (motion.speed - self.gains_speed).abs() > SPEED_STEP {
+            let gradients = [
+                tuning.esc_min_understeer_deg_per_g(),
+                tuning.esc_max_understeer_deg_per_g(),
+            ];
+            self.gains = gradients.map(|gradient| car.yaw_gain(motion.speed, gradient));
+            self.gains_speed = motion.speed;
+        }
+        let [keen, dull] = self.gains;
         let (right, left) = (
             motion.steer.min(self.lagged_steer),
             motion.steer.max(self.lagged_steer),
@@ -83,15 +106,33 @@ impl Esc {
         let following = (motion.yaw_rate - self.reference).abs() < FOLLOWING && !self.is_active();
         self.following_ticks = count_while(following, self.following_ticks, FOLLOWING_TICKS);
 
-        let enabled = motion.inertial_valid
+        let enabled = available
             && motion.direction == Direction::Forward
             && motion.speed > tuning.esc_min_speed_mps();
         let (oversteer, understeer) = if enabled {
-            self.errors(tuning, motion, skidding)
+            // Its signals come every other tick, which is often enough while there is nothing to do.
+            let Correction {
+                oversteer,
+                understeer,
+                ..
+            } = self.correction;
+            self.resting =
+                !self.resting && oversteer == YawRate::ZERO && understeer == YawRate::ZERO;
+            let (oversteer, understeer) = if self.resting {
+                Default::default()
+            } else {
+                self.errors(tuning, motion, skidding)
+            };
+            let tipping = self.rollover.update(calibration, motion);
+            if tipping.abs() > oversteer.abs() {
+                (tipping, YawRate::ZERO)
+            } else {
+                (oversteer, understeer)
+            }
         } else {
             Default::default()
         };
-        self.correction.oversteer = oversteer;
+        (self.correction.oversteer, self.correction.understeer) = (oversteer, understeer);
         let idle = oversteer == YawRate::ZERO && understeer == YawRate::ZERO && !self.is_active();
         if idle || !calibration.esc {
             return;
@@ -101,7 +142,7 @@ impl Esc {
             let error = if is_front(wheel) {
                 oversteer
             } else {
-                understeer
+                understeer.beyond(self.reference.abs() / 4) * UNDERSTEER_SHARE
             };
             let turn = towards(wheel, -error) * tuning.esc_bandwidth_radps();
             (car.axles[axle(wheel)].yaw_effort * turn).within(Pressure::ZERO, MAX_PRESSURE)
@@ -132,27 +173,31 @@ impl Esc {
             .min(MAX_THRESHOLD.turn_rate(motion.per_speed));
         // Wheels held in slip have little side force to spare, and the driver is not disturbed.
         let threshold = if skidding { threshold / 2 } else { threshold };
+        // A rough road yaws the car by itself.
+        let threshold = threshold + threshold * motion.roughness;
         // Going straighter than steered is never oversteer: on split friction it is the aim.
         let explained = motion.yaw_rate.within(
             self.reference.min(YawRate::ZERO),
             self.reference.max(YawRate::ZERO),
         );
-        let sustainable = (self.grip + GRIP_MARGIN).turn_rate(motion.per_speed);
+        let sustainable = (motion.recent_grip + GRIP_MARGIN).turn_rate(motion.per_speed);
         // Yaw leads lateral acceleration in any brisk turn; that matters once the rear slides.
         let loose = motion.rear_slip_angle.abs().ramp(GRIPPING, SLIDING);
         let excess = motion.yaw_rate - explained + explained.beyond(sustainable) * loose;
 
         let coming = motion.rear_slip_angle + LOOK_AHEAD_S * motion.slide_rate;
-        let tolerated = tuning.esc_slip_angle_threshold_deg() + SLIP_ANGLE_PER_GRIP * self.grip;
+        let tolerated = tuning.esc_slip_angle_threshold_deg()
+            + SLIP_ANGLE_PER_GRIP * motion.recent_grip
+            + ROUGH_SLIP_ANGLE * motion.roughness;
         let oversteer = excess.beyond(threshold)
             + tuning.esc_slip_angle_gain_per_s() * coming.beyond(tolerated);
         if oversteer != YawRate::ZERO || motion.braking {
             return (oversteer, YawRate::ZERO);
         }
-        let shortfall = (explained - self.reference).beyond(threshold + self.reference.abs() / 4);
+        let shortfall = (explained - self.reference).beyond(threshold);
         (
             oversteer,
-            shortfall.limit(sustainable) * UNDERSTEER_SHARE * (Ratio::ONE - loose),
+            shortfall.limit(sustainable) * (Ratio::ONE - loose),
         )
     }
 

@@ -15,8 +15,9 @@ const ACCUMULATOR_SPAN: Pressure = Pressure::lit("4");
 const PUMP_MAX: Pressure = Pressure::lit("160");
 /// An inlet under control never opens fully, which some modulators take as "pass everything".
 const METERED_MAX: Ratio = Ratio::lit("0.98");
-/// Errors under this are sensor noise, and not worth a valve's movement.
-const DEADBAND: Pressure = Pressure::lit("0.1");
+/// Errors under this, and this share of the pressure, are sensor noise, and not worth a valve's movement.
+const DEADBAND: Pressure = Pressure::lit("0.5");
+const DEADBAND_SHARE: Ratio = Ratio::lit("0.006");
 /// The pump runs on after the last release, since the model may have missed some fluid.
 const PUMP_OVERRUN_TICKS: i32 = ticks(200);
 /// Holds the longest dead time that can be calibrated.
@@ -38,6 +39,8 @@ pub struct Hydraulics {
     pub committed: [Pressure; 4],
     /// Wheel pressures as the brake torques now feel them.
     pub acting: [Pressure; 4],
+    /// `committed` of the tick before.
+    previous: [Pressure; 4],
     /// `committed` of the ticks whose commands are still on their way.
     in_transit: Deque<[Pressure; 4], MAX_IN_TRANSIT>,
     /// Fluid in each accumulator, as the front caliper pressure it would make.
@@ -57,6 +60,7 @@ impl Hydraulics {
         Self {
             committed: [Pressure::ZERO; 4],
             acting: [Pressure::ZERO; 4],
+            previous: [Pressure::ZERO; 4],
             in_transit: Deque::new(),
             stored: [Pressure::ZERO; 2],
             pump_ticks: 0,
@@ -72,6 +76,13 @@ impl Hydraulics {
         ACCUMULATOR_EMPTY + self.back_pressure * self.stored[0].max(self.stored[1])
     }
 
+    /// Whether no brake holds pressure.
+    pub fn is_idle(&self) -> bool {
+        self.acting
+            .iter()
+            .all(|&pressure| pressure < ACCUMULATOR_EMPTY * 2)
+    }
+
     /// Chooses this tick's commands and advances the model by them.
     pub fn command(
         &mut self,
@@ -81,6 +92,18 @@ impl Hydraulics {
         pumped: [bool; 4],
     ) -> Outputs {
         let mut outputs = Outputs::PASSIVE;
+        self.previous = self.committed;
+        let at_rest =
+            |pressures: [Pressure; 4]| pressures.iter().all(|&pressure| pressure < DEADBAND);
+        if master < DEADBAND * 2
+            && self.pump_ticks == 0
+            && requests == [Request::Driver; 4]
+            && at_rest(self.committed)
+            && at_rest(self.acting)
+        {
+            // Nothing but the sensor's noise would move.
+            return outputs;
+        }
         let inlet_flow = tuning.inlet_barps() / TICKS_PER_S;
         let outlet_flow = tuning.outlet_barps() / TICKS_PER_S;
         let pump_flow = tuning.pump_front_barps() / TICKS_PER_S;
@@ -93,6 +116,7 @@ impl Hydraulics {
                 master
             };
             let sink = ACCUMULATOR_EMPTY + self.back_pressure * self.stored[circuit];
+            let room = (tuning.accumulator_capacity_bar() - self.stored[circuit] + pump_flow) / 2;
             outputs.isolation_shut[circuit] = isolated;
             for (wheel, volume, response) in [
                 (wheels[0], Ratio::ONE, Ratio::ONE),
@@ -103,24 +127,33 @@ impl Hydraulics {
                 let pressure = &mut self.committed[wheel];
                 let target = match requests[wheel] {
                     Request::Hold(target) => target,
+                    // Drained, since the pump may have got some fluid past its closing inlet.
+                    Request::Driver if isolated && master < ACCUMULATOR_EMPTY => -ACCUMULATOR_EMPTY,
                     Request::Driver if isolated => master,
                     Request::Driver => {
                         let head = master - *pressure;
-                        *pressure += head.min(inlet_flow * head.root());
+                        *pressure += if head < DEADBAND {
+                            head
+                        } else {
+                            head.min(inlet_flow * head.root())
+                        };
                         continue;
                     }
                 };
-                let change = (target - *pressure).beyond(DEADBAND);
+                let change = target - *pressure;
+                let deadband = DEADBAND + *pressure * DEADBAND_SHARE;
                 outputs.inlet[wheel] = Ratio::ZERO;
-                if change > Pressure::ZERO {
+                if change > deadband {
                     let (opening, mut rise) = meter(change, supply - *pressure, inlet_flow);
                     if *pressure + rise > master {
                         rise = rise.min(pump_flow * response);
                     }
                     outputs.inlet[wheel] = opening.min(METERED_MAX);
                     *pressure += rise;
-                } else if change < Pressure::ZERO {
+                } else if change < -deadband {
                     let (opening, fall) = meter(-change, *pressure - sink, outlet_flow);
+                    // A full accumulator takes only what the pump clears, which its two wheels share.
+                    let fall = fall.min(room * response);
                     outputs.outlet[wheel] = opening;
                     *pressure -= fall;
                     self.stored[circuit] += fall * volume;
@@ -138,6 +171,14 @@ impl Hydraulics {
         }
         self.follow_commands();
         outputs
+    }
+
+    /// Advances the model by a tick in which the valves stayed as they were.
+    pub fn repeat(&mut self) {
+        let before = core::mem::replace(&mut self.previous, self.committed);
+        self.committed =
+            each_wheel(|wheel| (self.committed[wheel] * 2 - before[wheel]).max(Pressure::ZERO));
+        self.follow_commands();
     }
 
     fn follow_commands(&mut self) {
@@ -209,7 +250,7 @@ mod tests {
             false,
             ticks(150),
         );
-        assert!((bar(&model) - 40.0).abs() < 0.11);
+        assert!((bar(&model) - 40.0).abs() < 1.3);
         assert_eq!(
             (outputs.inlet[0], outputs.outlet[0]),
             (Ratio::ZERO, Ratio::ZERO)

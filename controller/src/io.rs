@@ -1,6 +1,6 @@
 //! What the controller receives and commands. Axes are ISO 8855: x forward, y left.
 
-use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, YawRate};
+use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, Torque, YawRate};
 
 /// The time between two calls of [`Controller::step`](crate::Controller::step).
 pub const PERIOD_US: u32 = 5_000;
@@ -15,6 +15,23 @@ pub struct WheelSensor {
     /// The teeth passed since the previous tick over the time they took. With no new edge it is
     /// held, but capped at one pitch over the time since the last edge.
     pub speed: Speed,
+}
+
+/// What the powertrain reports. All is zero in neutral, and without a powertrain.
+///
+/// Torques are at each wheel, and positive when they drive the way the gear does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DriveSensor {
+    /// What the engine or motors give.
+    pub torque: [Torque; 4],
+    /// What the accelerator asks for.
+    pub demand: [Torque; 4],
+    /// Of the engine, or the mean of the motors.
+    pub engine_speed_rpm: u16,
+    /// From 1; 0 is neutral and −1 reverse.
+    pub gear: i8,
+    /// Whether the clutch is open for a shift.
+    pub shifting: bool,
 }
 
 /// The sensor signals of one tick.
@@ -38,6 +55,8 @@ pub struct Inputs {
     pub inertial_age_us: u32,
     /// Time since the message with `steering_wheel` last arrived.
     pub steering_age_us: u32,
+    /// The powertrain's signals.
+    pub drive: DriveSensor,
 }
 
 /// The commands of one tick.
@@ -53,6 +72,10 @@ pub struct Outputs {
     pub pump_on: bool,
     /// Whether the driver is told that a function is lost.
     pub warning_lamp: bool,
+    /// The most drive torque at each wheel. It wins over `drive_min`.
+    pub drive_max: Option<[Torque; 4]>,
+    /// The least. Zero withdraws engine braking and regeneration.
+    pub drive_min: Option<[Torque; 4]>,
 }
 
 impl Outputs {
@@ -63,6 +86,8 @@ impl Outputs {
         isolation_shut: [false; 2],
         pump_on: false,
         warning_lamp: false,
+        drive_max: None,
+        drive_min: None,
     };
 }
 

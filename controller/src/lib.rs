@@ -17,21 +17,26 @@ mod abs;
 mod calibration;
 mod car;
 mod controller;
+mod drive;
 mod esc;
 mod estimate;
+mod fault;
 mod hydraulics;
 mod io;
 mod layout;
+mod monitor;
 mod nameplate;
+mod saturation;
 mod tuning;
 mod units;
 
 pub use calibration::{Calibration, CalibrationError, Parameter};
 pub use controller::{Controller, SIGNAL_NAMES};
-pub use io::{Inputs, Outputs, PERIOD_US, WheelSensor};
+pub use fault::{Faults, Memory, Stage};
+pub use io::{DriveSensor, Inputs, Outputs, PERIOD_US, WheelSensor};
 pub use nameplate::Nameplate;
 pub use tuning::PARAMETERS;
-pub use units::{Acceleration, Angle, Fix, Pressure, Ratio, Speed, Wide, YawRate};
+pub use units::{Acceleration, Angle, Fix, Pressure, Ratio, Speed, Torque, Wide, YawRate};
 
 /// Identifies the source that this was built from.
 pub const SOURCE_HASH: &str = env!("SOURCE_HASH");

@@ -11,11 +11,13 @@ macro_rules! nameplate {
             $($(#[doc = $doc])+ pub $name: Wide,)*
             /// Teeth on each tone wheel.
             pub teeth: u32,
+            /// Whether each driven wheel has a motor of its own.
+            pub motor_per_wheel: bool,
         }
 
         impl Nameplate {
             /// The car of the standard rig.
-            pub const SEDAN: Self = Self { $($name: Wide::lit($sedan),)* teeth: 48 };
+            pub const SEDAN: Self = Self { $($name: Wide::lit($sedan),)* teeth: 48, motor_per_wheel: false };
 
             /// Refuses figures that the fixed-point scaling was not designed for.
             pub(crate) fn check(&self) -> Result<(), CalibrationError> {
@@ -56,4 +58,12 @@ nameplate! {
     brake_rear_nm_per_bar: "0.5"..="300", "6.5";
     /// The front axle's share of lateral load transfer.
     front_roll_share: "0"..="1", "0.55";
+    /// The front axle's share of drive torque.
+    front_drive_share: "0"..="1", "1";
+    /// Of all that turns with the engine or motors.
+    engine_inertia_kgm2: "0"..="20", "0.16";
+    /// Engine speed over wheel speed in first gear.
+    first_gear_ratio: "0"..="200", "14.06";
+    /// First-order lag of drive torque.
+    torque_lag_ms: "0"..="10000", "60";
 }

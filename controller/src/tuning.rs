@@ -54,7 +54,7 @@ tuning! {
     /// How far the slip target swings either way to feel the curve's slope, as a share of it.
     abs_dither_share: Ratio = "0.15", "0"..="0.5";
     /// How fast the search climbs; 0 keeps the initial slip.
-    abs_search_gain: Ratio = "1.5", "0"..="5";
+    abs_search_gain: Ratio = "2", "0"..="5";
     /// Bandwidth of the slip control loop.
     abs_bandwidth_radps: Gain<Acceleration, Speed> = "18", "5"..="120";
     /// Doubt in the speed estimate, as a share of it, at which the rear wheels are released.
@@ -64,7 +64,7 @@ tuning! {
     /// On split friction, deceleration that the gripping front wheel may add at once.
     split_initial_mps2: Acceleration = "0.3", "0"..="10";
     /// How fast that allowance grows, at 50 km/h.
-    split_ramp_mps3: Acceleration = "2.8", "0"..="50";
+    split_ramp_mps3: Acceleration = "3.2", "0"..="50";
     /// Below this speed ESC is off.
     esc_min_speed_mps: Speed = "4", "2"..="30";
     /// The least understeer that the driver may expect, at the road wheel.
@@ -79,6 +79,18 @@ tuning! {
     esc_bandwidth_radps: Ratio = "15", "0"..="30";
     /// Yaw-rate error that each degree of excess slip angle counts as.
     esc_slip_angle_gain_per_s: Gain<YawRate, Angle> = "7", "0"..="20";
+    /// Lateral acceleration that a tall car is held to, as a share of that which would tip it.
+    rollover_share: Ratio = "0.68", "0.3"..="2";
+    /// Slip at which traction control holds the driven wheels; 1 switches it off.
+    traction_slip: Ratio = "0.1", "0.02"..="1";
+    /// Slip at which engine-drag control holds them; 1 switches it off, and keeps regeneration under ABS.
+    drag_slip: Ratio = "0.04", "0.01"..="1";
+    /// The most pressure with which traction control brakes a spinning wheel.
+    traction_brake_bar: Pressure = "80", "0"..="150";
+    /// Share of the drive torque that ESC takes away for each °/s of yaw-rate error.
+    esc_torque_cut_per_degps: Gain<Ratio, YawRate> = "0.25", "0"..="2";
+    /// Share of ESC's yaw moment that is also asked of a motor at each wheel.
+    esc_vectoring_share: Ratio = "0.5", "0"..="2";
     /// Dead time of the valves.
     valve_delay_ms: Ratio = "5", "0"..="30";
     /// Lag of valve and brake torque together.

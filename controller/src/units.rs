@@ -15,11 +15,9 @@ pub type Fix = I16F16;
 /// The representation of nameplate figures and of calibration values on their way in and out.
 pub type Wide = I32F32;
 
-const RAIL: i64 = i32::MAX as i64;
-
 /// A branch that is never taken costs less than a clamp, and there are hundreds in a tick.
 #[inline]
-const fn saturate(bits: i64) -> Fix {
+fn saturate(bits: i64) -> Fix {
     if bits as i32 as i64 == bits {
         return Fix::from_bits(bits as i32);
     }
@@ -27,13 +25,15 @@ const fn saturate(bits: i64) -> Fix {
     rail(bits < 0)
 }
 
-const fn rail(negative: bool) -> Fix {
+#[inline]
+fn rail(negative: bool) -> Fix {
+    crate::saturation::record();
     Fix::from_bits(if negative { -i32::MAX } else { i32::MAX })
 }
 
 /// For a sum or difference with `first`, which can overflow only on that operand's side.
 #[inline]
-const fn or_rail(result: Option<Fix>, first: Fix) -> Fix {
+fn or_rail(result: Option<Fix>, first: Fix) -> Fix {
     match result {
         Some(value) => value,
         None => {
@@ -49,7 +49,7 @@ const fn widen(value: Fix) -> i64 {
 }
 
 #[inline]
-const fn product(a: Fix, b: Fix) -> Fix {
+fn product(a: Fix, b: Fix) -> Fix {
     let exact = widen(a) * widen(b);
     saturate((exact + (1 << 15) + (exact >> 63)) >> 16)
 }
@@ -59,13 +59,13 @@ const fn product(a: Fix, b: Fix) -> Fix {
 /// A Cortex-M4 divides 32 bits in one instruction and 64 in a hundred, so the dividend is scaled up
 /// as far as 32 bits allow, and the divisor down by the rest.
 #[inline]
-const fn quotient(a: Fix, b: Fix) -> Fix {
+fn quotient(a: Fix, b: Fix) -> Fix {
     let (dividend, divisor) = (a.to_bits().unsigned_abs(), b.to_bits().unsigned_abs());
     let up = (dividend | 0x8000).leading_zeros();
     let magnitude = match (dividend << up).checked_div(divisor >> (Fix::FRAC_NBITS - up)) {
         Some(bits) => bits as i64,
         None if dividend == 0 => 0,
-        None => RAIL,
+        None => i64::MAX,
     };
     saturate(if a.is_negative() == b.is_negative() {
         magnitude
@@ -102,6 +102,19 @@ macro_rules! units {
             #[inline]
             pub fn abs(self) -> Self {
                 self.max(-self)
+            }
+
+            /// The square root of the number, within 0.004; 0 for a negative one.
+            #[inline]
+            pub fn root(self) -> Ratio {
+                let bits = self.0.to_bits().max(0).cast_unsigned();
+                Ratio(Fix::from_bits((bits.isqrt() << 8).cast_signed()))
+            }
+
+            /// 1, 0 or −1.
+            #[inline]
+            pub fn sign(self) -> i32 {
+                self.0.to_bits().signum()
             }
 
             /// Limited to `low..=high`; `high` wins if they cross.
@@ -242,6 +255,8 @@ units! {
     Acceleration;
     /// bar.
     Pressure;
+    /// N·m at a wheel, positive when it drives.
+    Torque;
     /// Degrees, positive to the left.
     Angle;
     /// Degrees per second, positive to the left.
@@ -265,6 +280,17 @@ pub(crate) const fn ticks(milliseconds: i32) -> i32 {
 #[inline]
 pub(crate) fn count_while(condition: bool, count: i32, most: i32) -> i32 {
     if condition { (count + 1).min(most) } else { 0 }
+}
+
+/// Counts up while `evidence` holds and twice as fast down while not. True from `needed` on.
+#[inline]
+pub(crate) fn accumulate(count: &mut i16, evidence: bool, needed: i32) -> bool {
+    *count = if evidence {
+        count.saturating_add(1)
+    } else {
+        (*count - 2).max(0)
+    };
+    i32::from(*count) >= needed
 }
 
 const RADIANS_PER_DEGREE: Fix = Fix::lit("0.01745329");
@@ -309,20 +335,16 @@ impl Angle {
     /// The arctangent, within 0.2° up to ±45° and held beyond.
     #[inline]
     pub(crate) fn atan(tangent: Ratio) -> Self {
+        /// Under this the tangent is the angle within 0.003°.
+        const SMALL: Ratio = Ratio::lit("0.05");
         const CUBIC: Ratio = Ratio::lit("0.3085");
         const QUINTIC: Ratio = Ratio::lit("0.0949");
+        if tangent.abs() < SMALL {
+            return Self(DEGREES_PER_RADIAN) * tangent;
+        }
         let x = tangent.limit(Ratio::ONE);
         let square = x * x;
         Self(DEGREES_PER_RADIAN) * (x - x * square * (CUBIC - square * QUINTIC))
-    }
-}
-
-impl Pressure {
-    /// The square root of the value in bar, within 0.004; 0 for a negative one.
-    #[inline]
-    pub(crate) fn root(self) -> Ratio {
-        let bits = self.0.to_bits().max(0).cast_unsigned();
-        Ratio(Fix::from_bits((bits.isqrt() << 8).cast_signed()))
     }
 }
 
@@ -333,12 +355,6 @@ impl Mul<YawRate> for Speed {
     fn mul(self, rate: YawRate) -> Acceleration {
         Acceleration(product(self.0, product(rate.0, RADIANS_PER_DEGREE)))
     }
-}
-
-/// Whether an operation that gave `value` ran out of range.
-#[inline]
-pub(crate) fn is_saturated(value: impl Unit) -> bool {
-    widen(value.fix()).abs() >= RAIL
 }
 
 /// So much `Out` for each unit of `In`.

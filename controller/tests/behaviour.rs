@@ -1,8 +1,8 @@
 //! The controller on made-up and recorded signals. Closed-loop results are the bench's to test.
 
 use brakebench_controller::{
-    Acceleration, Angle, Calibration, Controller, Fix, Inputs, Nameplate, Outputs, PARAMETERS,
-    PERIOD_US, Pressure, Ratio, SIGNAL_NAMES, Speed, WheelSensor, YawRate,
+    Acceleration, Angle, Calibration, Controller, Faults, Fix, Inputs, Nameplate, Outputs,
+    PARAMETERS, PERIOD_US, Pressure, Ratio, SIGNAL_NAMES, Speed, Stage, WheelSensor, YawRate,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -100,7 +100,11 @@ fn a_diving_wheel_is_released_if_abs_is_on() {
         240,
         skid,
     );
-    assert_eq!(off, [Outputs::PASSIVE; 240]);
+    // These made-up signals may well light the lamp.
+    assert!(off.iter().all(|&outputs| Outputs {
+        warning_lamp: false,
+        ..outputs
+    } == Outputs::PASSIVE));
 }
 
 #[test]
@@ -171,6 +175,27 @@ fn stale_messages_light_the_lamp_and_stop_esc() {
             }
         );
     }
+}
+
+#[test]
+fn each_dead_wheel_sensor_costs_one_stage_and_is_remembered() {
+    let calibration = calibration(true, true);
+    let mut controller = Controller::new(&calibration);
+    let rolling = |fl, rr| move |_| [fl, 20.0, 20.0, rr, 0.0, 0.0, 0.0, 0.0, 0.0];
+    let mut stages = Vec::new();
+    for (leg, (fl, rr)) in (0..).zip([(20.0, 20.0), (0.0, 20.0), (0.0, 0.0)]) {
+        drive(&mut controller, leg * 1_000_000, 200, rolling(fl, rr));
+        stages.push(controller.memory().present.stage());
+    }
+    assert_eq!(stages, [Stage::Full, Stage::AbsOff, Stage::PlainBrakes]);
+
+    let mut repaired = Controller::remembering(&calibration, controller.memory());
+    let outputs = drive(&mut repaired, 0, 600, rolling(20.0, 20.0));
+    assert!(outputs[0].warning_lamp && !outputs[599].warning_lamp);
+    assert_eq!(
+        repaired.memory().history,
+        Faults::wheel(0) | Faults::wheel(3)
+    );
 }
 
 #[test]

@@ -8,8 +8,8 @@
 use core::ffi::CStr;
 
 use brakebench_controller::{
-    Acceleration, Angle, Calibration, CalibrationError, Fix, Inputs, Nameplate, Outputs,
-    PARAMETERS, Pressure, Ratio, SIGNAL_NAMES, Speed, WheelSensor, Wide, YawRate,
+    Acceleration, Angle, Calibration, CalibrationError, DriveSensor, Fix, Inputs, Nameplate,
+    Outputs, PARAMETERS, Pressure, Ratio, SIGNAL_NAMES, Speed, Torque, WheelSensor, Wide, YawRate,
 };
 
 /// What the firmware reads.
@@ -110,13 +110,16 @@ macro_rules! structures {
 structures! {
     Inputs {
         time_us wheels yaw_rate ax ay steering_wheel master_pressure inertial_age_us steering_age_us
+        drive
     }
+    DriveSensor { torque demand engine_speed_rpm gear shifting }
     WheelSensor { edge_count last_edge_us speed }
-    Outputs { inlet outlet isolation_shut pump_on warning_lamp }
+    Outputs { inlet outlet isolation_shut pump_on warning_lamp drive_max drive_min }
     Nameplate {
         mass_kg cg_to_front_m cg_to_rear_m cg_height_m track_front_m track_rear_m yaw_inertia_kgm2
         wheel_inertia_kgm2 wheel_radius_m steering_ratio brake_front_nm_per_bar
-        brake_rear_nm_per_bar front_roll_share teeth
+        brake_rear_nm_per_bar front_roll_share front_drive_share engine_inertia_kgm2
+        first_gear_ratio torque_lag_ms teeth motor_per_wheel
     }
     PowerOn { nameplate abs esc values ticks }
     Answer { outputs signals }
@@ -133,7 +136,7 @@ macro_rules! units {
     )*};
 }
 
-units! { Acceleration Angle Pressure Ratio Speed YawRate }
+units! { Acceleration Angle Pressure Ratio Speed Torque YawRate }
 
 /// Each type, as the words it is stored in and back.
 macro_rules! scalars {
@@ -151,6 +154,8 @@ macro_rules! scalars {
 
 scalars! {
     bool: u32::from, |word: u32| word != 0;
+    u16: u32::from, |word: u32| word as u16;
+    i8: |small| small as u32, |word: u32| word as i8;
     u64: |long| [long as u32, (long >> 32) as u32], |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
     Fix: |value| value.to_bits() as u32, |word: u32| Fix::from_bits(word as i32);
     Wide: |value| value.to_bits() as u64, |long: u64| Wide::from_bits(long as i64);
@@ -159,6 +164,16 @@ scalars! {
 impl Words for u32 {
     fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
         each(self);
+    }
+}
+
+/// A flag, and then the value, which takes its words even if it is absent.
+impl<T: Words + Default> Words for Option<T> {
+    fn walk(&mut self, each: &mut dyn FnMut(&mut u32)) {
+        let (mut present, mut value) = (self.is_some(), self.take().unwrap_or_default());
+        present.walk(each);
+        value.walk(each);
+        *self = present.then_some(value);
     }
 }
 

@@ -11,6 +11,11 @@ use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed};
 
 /// Makes up for part of the force observer's lag.
 const FORCE_LEAD: Ratio = Ratio::lit("0.22");
+/// A force that swings by these shares is that of a rough road. Chasing it would only fill the
+/// accumulators, so the lead turns into a lag.
+const SMOOTH_ROAD: Ratio = Ratio::lit("0.06");
+const ROUGH_ROAD: Ratio = Ratio::lit("0.15");
+const ROUGH_LAG: Ratio = Ratio::lit("0.8");
 /// The share of quick changes of slip that the error keeps; the rest is smoothed.
 const UNSMOOTHED: Ratio = Ratio::lit("0.35");
 /// Under this share of its target, a tyre answers more pressure with more force, not more slip.
@@ -19,6 +24,9 @@ const FAR_BELOW: Ratio = Ratio::lit("0.65");
 const BOOST: Ratio = Ratio::lit("0.32");
 /// Counted with the force, so that an emptied brake gets going too.
 const BOOST_SEED: Pressure = Pressure::lit("4");
+/// Beyond this multiple of its target, a wheel sheds this share of its force for each unit of slip.
+const SKIDDING: Ratio = Ratio::lit("1.5");
+const SHEDDING: Ratio = Ratio::lit("1.2");
 /// How far ahead a skid is looked for, front and rear. Weak rear brakes take longer to show one.
 const LOOK_AHEAD_S: [Ratio; 2] = [Ratio::lit("0.009"), Ratio::lit("0.024")];
 /// More for each m/s² that the wheel dives: it then holds more pressure, which takes longer to dump.
@@ -43,10 +51,17 @@ pub fn pressure(
         - (wheel.slip_speed - wheel.mean_slip_speed) * UNSMOOTHED
         - to_come;
 
-    let force = wheel.force + (wheel.force - wheel.mean_force) * FORCE_LEAD;
+    let level = wheel.mean_force.max(Pressure::ZERO) + BOOST_SEED;
+    let rough = wheel.unrest.ramp(level * SMOOTH_ROAD, level * ROUGH_ROAD);
+    let force = wheel.force + (wheel.force - wheel.mean_force) * (FORCE_LEAD - ROUGH_LAG * rough);
     let mut wanted =
         force + axle.rim_effort * (tuning.abs_bandwidth_radps() * room - motion.acceleration);
 
+    // Past the peak the force falls as slip grows, and a locked wheel does not show it at all.
+    let skid = wheel.slip_speed - target * SKIDDING - ENTRY_MARGIN;
+    if skid > Speed::ZERO {
+        wanted -= level * (SHEDDING * (motion.per_speed * skid));
+    }
     let far = target * FAR_BELOW - wheel.mean_slip_speed.max(wheel.slip_speed + to_come);
     if far > Speed::ZERO {
         wanted += (wheel.force.max(Pressure::ZERO) + BOOST_SEED)

@@ -20,7 +20,7 @@ const MAX_ALLOWANCE: Acceleration = Acceleration::lit("5");
 const YAW_FEEDBACK: Gain<Acceleration, YawRate> = Gain::lit("1");
 /// And for each degree that the driver has to steer against it, beyond an easy correction.
 const STEER_FEEDBACK: Gain<Acceleration, Angle> = Gain::lit("6");
-const EASY_CORRECTION: Angle = Angle::lit("2");
+const EASY_CORRECTION: Angle = Angle::lit("3.2");
 /// The share of the front allowance that the rear gets.
 const REAR_SHARE: Ratio = Ratio::lit("0.2");
 
@@ -28,6 +28,8 @@ const REAR_SHARE: Ratio = Ratio::lit("0.2");
 pub struct YawMomentLimit {
     /// The deceleration that the gripping front wheel may add, beyond the initial one.
     allowance: Acceleration,
+    /// The last tick's answer, if it was worked out then. It serves for two.
+    fresh: Option<[Pressure; 4]>,
 }
 
 impl YawMomentLimit {
@@ -44,8 +46,11 @@ impl YawMomentLimit {
     ) -> [Pressure; 4] {
         let Calibration { car, tuning, .. } = calibration;
         if engaged == [false; 4] {
-            self.allowance = Acceleration::ZERO;
+            *self = Self::default();
             return [NO_LIMIT; 4];
+        }
+        if let Some(ceilings) = self.fresh.take() {
+            return ceilings;
         }
         let imbalance = wheels[FL].mean_force - wheels[FR].mean_force;
         let initial = tuning.split_initial_mps2();
@@ -61,9 +66,9 @@ impl YawMomentLimit {
             -ramp
         };
         self.allowance =
-            (self.allowance + rate / TICKS_PER_S).within(Acceleration::ZERO, MAX_ALLOWANCE);
+            (self.allowance + rate / (TICKS_PER_S / 2)).within(Acceleration::ZERO, MAX_ALLOWANCE);
 
-        each_wheel(|index| {
+        *self.fresh.insert(each_wheel(|index| {
             let other = &wheels[opposite(index)];
             let at_limit = other.slip_speed.max(other.mean_slip_speed) * 2
                 > other.ground * slips[opposite(index)];
@@ -81,6 +86,6 @@ impl YawMomentLimit {
             let outer = towards(index, -motion.lateral_acceleration).max(Acceleration::ZERO);
             let grip = other.force.max(other.mean_force).max(Pressure::ZERO);
             grip + grip * SCATTER + gains.car_effort * (allowance + outer * gains.load_shift)
-        })
+        }))
     }
 }

@@ -1,6 +1,7 @@
 //! Whether the car rolls forwards or backwards, which the wheel sensors cannot tell.
 
-use super::{Motion, SMOOTHING};
+use super::Motion;
+use crate::io::DriveSensor;
 use crate::units::{Acceleration, Angle, Speed, Unit, YawRate, count_while, ticks};
 
 /// Nobody reverses faster.
@@ -17,7 +18,7 @@ const CONTRARY_TICKS: i32 = ticks(400);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Direction {
-    /// Since the car last stood, it has neither turned nor braked nor gone fast.
+    /// Since the car last stood, it has not turned, braked, driven or gone fast.
     #[default]
     Unknown,
     Forward,
@@ -26,15 +27,19 @@ pub enum Direction {
 
 #[derive(Clone, Debug, Default)]
 pub struct DirectionFinder {
-    ax: Acceleration,
     contrary_ticks: i32,
 }
 
 impl DirectionFinder {
-    /// `gripping` says that no wheel is held in slip.
+    /// `ax` is smoothed, and `gripping` says that no wheel is held in slip.
     #[inline]
-    pub fn update(&mut self, motion: &Motion, ax: Acceleration, gripping: bool) -> Direction {
-        self.ax.approach(ax, SMOOTHING);
+    pub fn update(
+        &mut self,
+        motion: &Motion,
+        ax: Acceleration,
+        drive: &DriveSensor,
+        gripping: bool,
+    ) -> Direction {
         let turning = motion.yaw_rate.abs() > YAW_EVIDENCE && motion.steer.abs() > STEER_EVIDENCE;
         let against_steering = opposed(motion.yaw_rate, motion.steer);
         let against_ay = opposed(motion.yaw_rate, motion.lateral_acceleration);
@@ -44,16 +49,21 @@ impl DirectionFinder {
 
         if motion.speed < AT_REST {
             Direction::Unknown
-        } else if motion.speed > MAX_REVERSE_SPEED || motion.braking && self.ax < -BRAKING_EVIDENCE
-        {
+        } else if motion.speed > MAX_REVERSE_SPEED || motion.braking && ax < -BRAKING_EVIDENCE {
             Direction::Forward
-        } else if gripping && motion.braking && self.ax > BRAKING_EVIDENCE
+        } else if gripping && motion.braking && ax > BRAKING_EVIDENCE
             || self.contrary_ticks >= CONTRARY_TICKS
             || turning && against_steering && unknown && !motion.braking
         {
             Direction::Backward
         } else if turning && !against_steering && (unknown || !against_ay) {
             Direction::Forward
+        } else if unknown && drive.torque.iter().any(|torque| torque.sign() > 0) {
+            if drive.gear < 0 {
+                Direction::Backward
+            } else {
+                Direction::Forward
+            }
         } else {
             motion.direction
         }

@@ -3,6 +3,7 @@
 //! `speed′ = reading − bias − gain_error · reading`. The bias holds the accelerometer's offset
 //! and the road's grade. Variances span ten orders of magnitude, so all is in Q32.32.
 
+use super::wide::{minus, plus, reciprocal};
 use crate::units::{Acceleration, Ratio, Speed, TICKS_PER_S, Wide};
 
 /// (0.05 m/s)²: one reading of the wheels.
@@ -32,6 +33,8 @@ pub struct Kalman {
     bias_variance: Wide,
     bias_gain_covariance: Wide,
     gain_variance: Wide,
+    /// The last reading without its errors.
+    acceleration: Wide,
 }
 
 impl Default for Kalman {
@@ -44,20 +47,9 @@ impl Default for Kalman {
             bias_variance: INITIAL_BIAS_VARIANCE,
             bias_gain_covariance: Wide::ZERO,
             gain_variance: INITIAL_GAIN_VARIANCE,
+            acceleration: Wide::ZERO,
         }
     }
-}
-
-/// `sum + a · b`. The limits above keep every term under a million, so there is no need to saturate.
-#[inline]
-fn plus(sum: Wide, a: Wide, b: Wide) -> Wide {
-    sum.wrapping_add(a.wrapping_mul(b))
-}
-
-/// `sum − a · b`.
-#[inline]
-fn minus(sum: Wide, a: Wide, b: Wide) -> Wide {
-    sum.wrapping_sub(a.wrapping_mul(b))
 }
 
 impl Kalman {
@@ -81,6 +73,26 @@ impl Kalman {
         self.speed_row[0] = plus(self.speed_row[0], error, error).min(MAX_SPEED_VARIANCE);
     }
 
+    /// Admits that the readings' bias has just moved by about `change`.
+    pub fn doubt_bias(&mut self, change: Acceleration) {
+        let change = Wide::from(change.0);
+        self.bias_variance = plus(self.bias_variance, change, change).min(MAX_BIAS);
+    }
+
+    /// Doubts all that has been learnt, if it cannot explain a `surprise` that is known to be true.
+    pub fn fade(&mut self, surprise: Speed) {
+        let surprise = Wide::from(surprise.0) / 2;
+        if surprise.wrapping_mul(surprise) > self.speed_row[0]
+            && self.bias_variance < INITIAL_BIAS_VARIANCE
+        {
+            let grow = |value: Wide| value.saturating_mul_int(2);
+            self.speed_row = self.speed_row.map(grow);
+            self.bias_variance = grow(self.bias_variance);
+            self.bias_gain_covariance = grow(self.bias_gain_covariance);
+            self.gain_variance = grow(self.gain_variance);
+        }
+    }
+
     /// Integrates one tick, and returns the reading without its errors.
     #[inline]
     pub fn predict(&mut self, reading: Acceleration) -> Acceleration {
@@ -88,6 +100,7 @@ impl Kalman {
         let reading = Wide::from(reading.0);
         let acceleration = minus(reading.saturating_sub(self.bias), self.gain_error, reading);
         self.speed = plus(self.speed, acceleration, TICK_S);
+        self.acceleration = acceleration;
 
         let [speed, bias, gain] = self.speed_row;
         if speed < MAX_SPEED_VARIANCE {
@@ -107,17 +120,29 @@ impl Kalman {
         Acceleration(acceleration.saturating_to_num())
     }
 
+    /// The car stands, so all that the accelerometer reads is bias.
+    pub fn stand(&mut self) {
+        /// 0.15 s.
+        const SHARE: Wide = Wide::lit("0.03");
+        /// (0.04 m/s²)²: the noise that this leaves.
+        const VARIANCE: Wide = Wide::lit("0.0016");
+        self.bias = plus(self.bias, self.acceleration, SHARE).clamp(-MAX_BIAS, MAX_BIAS);
+        self.bias_variance = minus(
+            self.bias_variance,
+            self.bias_variance.saturating_sub(VARIANCE),
+            SHARE * 2,
+        );
+        self.bias_gain_covariance = Wide::ZERO;
+        (self.speed, self.speed_row) = (Wide::ZERO, Self::default().speed_row);
+    }
+
     /// Takes in a measurement that is `surprise` above the estimate, with deviation `noise`.
     #[inline]
     pub fn correct(&mut self, surprise: Speed, noise: Speed) {
         let noise = Wide::from(noise.0);
         let [speed, bias, gain] = self.speed_row;
         let spread = plus(speed.max(Wide::ZERO), noise, noise);
-        // A 64-bit division; that of `Wide` takes 128 bits.
-        let Some(inverse) = (1_i64 << 62).checked_div(spread.to_bits()) else {
-            return;
-        };
-        let inverse = Wide::from_bits(inverse.saturating_mul(4));
+        let inverse = reciprocal(spread);
         let [to_speed, to_bias, to_gain] = [speed, bias, gain].map(|p| p.wrapping_mul(inverse));
 
         let surprise = Wide::from(surprise.0);

@@ -17,11 +17,11 @@ const MAX_DISAGREEMENT: YawRate = YawRate::lit("1.2");
 /// Harder than this, the wheels slip unequally.
 const MAX_ACCELERATION: Acceleration = Acceleration::lit("1.5");
 /// The mean starts as if it had seen this many zeros, so that the first sample cannot throw it.
-const PRIOR_TICKS: i32 = 4;
+const PRIOR_SAMPLES: i32 = 2;
 /// The mean becomes a low-pass filter of this length, to follow temperature.
-const MEMORY_TICKS: i32 = ticks(5000);
+const MEMORY_SAMPLES: i32 = ticks(5000) / 2;
 /// Brings the noise down to a tenth of the offsets.
-const KNOWN_TICKS: i32 = ticks(400);
+const KNOWN_SAMPLES: i32 = ticks(400) / 2;
 /// An ordinary car's; the steering angles are so small that it hardly matters.
 const UNDERSTEER_DEG_PER_G: Ratio = Ratio::lit("1.5");
 const DEGREE: Angle = Angle::lit("1");
@@ -41,9 +41,10 @@ pub struct Offsets {
 impl Offsets {
     /// Whether enough has been seen to trust small readings.
     pub fn are_known(&self) -> bool {
-        self.samples >= KNOWN_TICKS
+        self.samples >= KNOWN_SAMPLES
     }
 
+    /// Every other tick, while the wheels roll freely.
     #[inline]
     pub fn learn(
         &mut self,
@@ -54,8 +55,7 @@ impl Offsets {
         ay: Acceleration,
         steer: Angle,
     ) {
-        let straight = !motion.braking
-            && motion.speed > MIN_SPEED
+        let straight = motion.speed > MIN_SPEED
             && motion.acceleration.abs() < MAX_ACCELERATION
             && motion.lateral_acceleration.abs() < MAX_AY
             && yaw_rate.abs() < MAX_YAW_RATE
@@ -63,8 +63,8 @@ impl Offsets {
         if !straight {
             return;
         }
-        self.samples = (self.samples + 1).min(MEMORY_TICKS);
-        let share = Ratio::ONE / (self.samples + PRIOR_TICKS);
+        self.samples = (self.samples + 1).min(MEMORY_SAMPLES);
+        let share = Ratio::ONE / (self.samples + PRIOR_SAMPLES);
 
         let per_degree = car.yaw_gain(motion.speed, UNDERSTEER_DEG_PER_G) * DEGREE;
         let from_steering = per_degree * Ratio(steer.0);

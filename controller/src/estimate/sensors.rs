@@ -1,7 +1,7 @@
-//! The range and age within which a signal is used.
+//! The range within which a signal is used.
 
 use crate::io::Inputs;
-use crate::units::{Acceleration, Angle, Pressure, Speed, YawRate};
+use crate::units::{Acceleration, Angle, Pressure, Speed, Torque, YawRate};
 
 // Beyond any road car, and small enough that the products of the control laws fit in Q16.16.
 pub const MAX_SPEED: Speed = Speed::lit("130");
@@ -9,8 +9,7 @@ const MAX_YAW_RATE: YawRate = YawRate::lit("400");
 const MAX_ACCELERATION: Acceleration = Acceleration::lit("50");
 const MAX_STEERING_WHEEL: Angle = Angle::lit("1440");
 const MAX_PRESSURE: Pressure = Pressure::lit("500");
-/// Ten messages in a row are missing.
-const MAX_AGE_US: u32 = 100_000;
+const MAX_TORQUE: Torque = Torque::lit("8000");
 
 /// The inputs cut to their ranges, and how many were outside.
 #[inline]
@@ -35,10 +34,11 @@ pub fn clip(inputs: &Inputs) -> (Inputs, u16) {
         let limited = wheel.speed.min(MAX_SPEED);
         count += cut(&mut wheel.speed, limited);
     }
+    if safe.drive.gear != 0 {
+        for torque in safe.drive.torque.iter_mut().chain(&mut safe.drive.demand) {
+            let limited = torque.limit(MAX_TORQUE);
+            count += cut(torque, limited);
+        }
+    }
     (safe, count)
-}
-
-/// Whether the bus messages are recent enough to act on.
-pub fn are_fresh(inputs: &Inputs) -> bool {
-    inputs.inertial_age_us.max(inputs.steering_age_us) <= MAX_AGE_US
 }

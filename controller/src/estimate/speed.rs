@@ -3,8 +3,10 @@
 use super::kalman::Kalman;
 use super::sensors::MAX_SPEED;
 use super::{Motion, SMOOTHING, Wheel};
+use crate::car::Car;
 use crate::hydraulics::Hydraulics;
-use crate::layout::{FL, FR, RL, RR};
+use crate::io::DriveSensor;
+use crate::layout::{FL, FR, RL, RR, axle, each_wheel};
 use crate::tuning::Tuning;
 use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, count_while, ticks};
 
@@ -13,6 +15,7 @@ const ROLLING_NOISE: Speed = Speed::lit("0.03");
 /// Slip for each m/s² that is not known, since tyre and road are not. It is the same tick after
 /// tick and does not average out, so this is some ten times the true figure.
 const SLIP_DOUBT: Gain<Ratio, Acceleration> = Gain::lit("0.06");
+const DEPARTURE_DOUBT: Ratio = Ratio::lit("8");
 /// Slip for each m/s² on an ordinary road.
 const TYPICAL_SLIP: Gain<Ratio, Acceleration> = Gain::lit("0.005");
 /// Accelerations under this are drag and noise, and cause no slip.
@@ -21,6 +24,8 @@ const COASTING: Acceleration = Acceleration::lit("0.4");
 const UNBRAKED: Pressure = Pressure::lit("2.5");
 /// Slip speed this near its recent mean is not recovering from a skid, even on ice.
 const STEADY: Speed = Speed::lit("0.1");
+/// Nor is a rim that gains less than this.
+const FREE_RIM: Acceleration = Acceleration::lit("2");
 /// All wheels unbraked and steady for so long roll freely, whatever the estimate says. This is
 /// what ends a release that an estimate too high has caused.
 const IDLE_TICKS: i32 = ticks(60);
@@ -30,6 +35,11 @@ const OUTRUNNING: Ratio = Ratio::lit("0.02");
 const SETTLE_TICKS: i32 = ticks(15);
 /// The deviation of a wheel just released, as a share of speed: it rings, and still slips a little.
 const RELEASED_NOISE: Ratio = Ratio::lit("0.006");
+/// More for a wheel that is still moving against the car: it may be ringing.
+const RINGING_S: Ratio = Ratio::lit("0.01");
+const RINGING_SHARE: Ratio = Ratio::lit("0.4");
+/// A ringing wheel looks steady for less than this.
+const STEADY_TICKS: i32 = ticks(25);
 /// A braked wheel faster than the estimate by this share proves the estimate low.
 const OVERTAKING: Ratio = Ratio::lit("0.003");
 /// A ringing wheel overtakes too, so this is weak evidence however far ahead it is.
@@ -38,11 +48,20 @@ const OVERTAKING_NOISE: Speed = Speed::lit("0.3");
 const OVERTAKING_MIN_SPEED: Speed = Speed::lit("6");
 /// A surprise this great is not the accelerometer's doing, and must not be learnt as its bias.
 const GROSS_ERROR: Speed = Speed::lit("1.5");
-/// The most a car is taken to slow when there is no accelerometer.
+/// Wheels that fall this far behind the estimate are skidding, and are not believed for so long.
+const SKIDDING: Speed = Speed::lit("0.5");
+const DISBELIEF_TICKS: i32 = ticks(600);
+/// What stands in for the accelerometer wanders, each tick, by this share of its reading.
+const SUBSTITUTE_DRIFT: Ratio = Ratio::lit("0.015");
+/// If every wheel is driven, their slip may have been learnt as this much bias.
+const DRIVEN_BIAS: Acceleration = Acceleration::lit("0.2");
+/// Wheels that have stood for this long are on a car that stands, even on ice.
+const STANDING_TICKS: i32 = ticks(200);
+/// The most a car is taken to slow in reverse.
 const FULL_BRAKING: Acceleration = Acceleration::lit("11");
 const WALKING: Speed = Speed::lit("1.5");
 
-/// What ABS is doing to the wheels.
+/// What ABS or traction control is doing to the wheels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Regime {
     /// Nothing: the driver's pressure is below the tyres' limit.
@@ -52,16 +71,31 @@ pub enum Regime {
     Slipping,
     /// It has let the rear wheels go, from this force and slip, to read the speed.
     RearReleased { force: Pressure, slip: Ratio },
+    /// Traction control holds the driven wheels in slip.
+    Spinning,
+    /// It has let the rear wheels roll, to read the speed.
+    RearCoasting,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct SpeedEstimator {
+    /// Whether free wheels have shown the estimate to be far higher than any sound accelerometer makes it.
+    pub disproved: bool,
     filter: Kalman,
     idle_ticks: i32,
     rear_up_ticks: i32,
+    rear_steady_ticks: i32,
+    disbelief_ticks: i32,
+    standing_ticks: i32,
+    started: bool,
+    gripping: bool,
 }
 
 impl SpeedEstimator {
+    pub fn coast(&mut self, ax: Acceleration) {
+        self.filter.predict(ax);
+    }
+
     #[inline]
     pub fn predict(
         &mut self,
@@ -69,6 +103,7 @@ impl SpeedEstimator {
         motion: &mut Motion,
         wheels: &[Wheel; 4],
         ax: Acceleration,
+        measured: bool,
         passive: bool,
     ) {
         let speeds = wheels.map(|wheel| wheel.speed);
@@ -76,27 +111,39 @@ impl SpeedEstimator {
         let fastest = speeds.into_iter().fold(Speed::ZERO, Speed::max);
 
         let before = self.filter.speed();
-        let acceleration = if motion.inertial_valid && !motion.is_reversing() {
+        let acceleration = if !motion.is_reversing() {
+            if !measured {
+                self.filter
+                    .doubt_bias((ax.abs() + COASTING * 4) * SUBSTITUTE_DRIFT);
+            }
             self.filter
                 .predict(ax + motion.lateral_speed * motion.yaw_rate)
         } else {
-            // Without the accelerometer, the fastest wheel is all there is.
-            let speed = fastest.max(before - FULL_BRAKING.over_tick());
+            // The wheel that slips least, less what the turn adds to it.
+            let slips = each_wheel(|index| wheels[index].mean_slip_speed);
+            let least = if motion.driving {
+                slips.into_iter().max()
+            } else {
+                slips.into_iter().min()
+            };
+            let best = before - least.unwrap_or_default() * SMOOTHING;
+            let speed = best.max(before - FULL_BRAKING.over_tick());
             self.filter.set_speed(speed);
             Acceleration::ZERO
         };
         motion.acceleration.approach(acceleration, SMOOTHING);
 
         let mut speed = self.filter.speed();
-        if passive && slowest > speed + GROSS_ERROR {
+        if passive && slowest > speed + GROSS_ERROR && !(motion.driving && self.started) {
             speed = slowest;
             self.filter.set_speed(speed);
-        } else if speed < WALKING && wheels.iter().all(Wheel::is_stopped) {
+        } else if speed < WALKING && !motion.driving && wheels.iter().all(Wheel::is_stopped) {
             speed = (speed.min(before) - COASTING.over_tick()).max(fastest);
             self.filter.set_speed(speed);
         } else if !(Speed::ZERO..MAX_SPEED).contains(&speed) {
             self.filter.set_speed(speed.within(Speed::ZERO, MAX_SPEED));
         }
+        self.started = true;
         let unseen = motion.acceleration.over(tuning.inertial_delay_ms() / 1000);
         motion.speed = (speed + unseen).within(Speed::ZERO, MAX_SPEED);
         motion.speed_variance = self.filter.variance();
@@ -105,20 +152,48 @@ impl SpeedEstimator {
     #[inline]
     pub fn correct(
         &mut self,
+        car: &Car,
         motion: &mut Motion,
         wheels: &[Wheel; 4],
+        drive: &DriveSensor,
         hydraulics: &Hydraulics,
         regime: Regime,
     ) {
         let pressures = &hydraulics.acting;
         let least = UNBRAKED.max(hydraulics.residual() + UNBRAKED / 3);
-        let idle = wheels.iter().zip(pressures).all(|(wheel, &pressure)| {
-            pressure < least && (wheel.slip_speed - wheel.mean_slip_speed).abs() < STEADY
-        });
+        // This must not depend on the estimate, which may be running away.
+        let idle = regime != Regime::Passive
+            && (0..4).all(|index| {
+                let imbalance = wheels[index].mean_force - pressures[index];
+                pressures[index] < least
+                    && (car.axles[axle(index)].rim_response * imbalance).abs() < FREE_RIM
+            });
         self.idle_ticks = count_while(idle, self.idle_ticks, IDLE_TICKS);
+        let gripping = regime == Regime::Passive;
+        if core::mem::replace(&mut self.gripping, gripping)
+            && !gripping
+            && drive.gear != 0
+            && car.undriven_axle().is_none()
+        {
+            self.filter.doubt_bias(DRIVEN_BIAS);
+        }
         let mut rear_up = false;
         let measurement = match regime {
+            Regime::Passive | Regime::Spinning if drive.gear != 0 && !motion.braking => in_gear(
+                car,
+                motion,
+                wheels,
+                pressures,
+                drive,
+                regime == Regime::Spinning,
+            ),
             Regime::Passive => Some(rolling(motion, wheels, pressures)),
+            Regime::Spinning => None,
+            Regime::RearCoasting => {
+                rear_up = is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
+                (self.rear_up_ticks >= SETTLE_TICKS)
+                    .then(|| released_reading(motion, wheels, Speed::ZERO))
+            }
             _ if self.idle_ticks >= IDLE_TICKS => {
                 Some(released_reading(motion, wheels, Speed::ZERO))
             }
@@ -126,7 +201,14 @@ impl SpeedEstimator {
             Regime::RearReleased { force, slip } => {
                 let unbraked = least + force / 6;
                 let up = |wheel: usize| pressures[wheel].max(wheels[wheel].force) < unbraked;
-                rear_up = up(RL) && up(RR) && rear_outruns(wheels);
+                // An engine's inertia makes a wheel that is still coming up look free of force.
+                let coupled = drive.gear != 0 && car.axles[1].drive_share > Ratio::ZERO;
+                // Once begun, the reading goes on, or a ringing wheel would be read at its crests alone.
+                rear_up = self.rear_up_ticks >= SETTLE_TICKS
+                    || up(RL)
+                        && up(RR)
+                        && rear_outruns(wheels)
+                        && (!coupled || is_steady(&wheels[RL]) && is_steady(&wheels[RR]));
                 (rear_up && self.rear_up_ticks >= SETTLE_TICKS).then(|| {
                     let left = (wheels[RL].force + wheels[RR].force) / (force.max(UNBRAKED) * 2);
                     // A tyre's curve starts about three times as steeply as the line to its peak.
@@ -136,24 +218,42 @@ impl SpeedEstimator {
             }
         };
         self.rear_up_ticks = count_while(rear_up, self.rear_up_ticks, SETTLE_TICKS);
+        let steady = rear_up && is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
+        self.rear_steady_ticks = count_while(steady, self.rear_steady_ticks, STEADY_TICKS);
+        let skidding = regime == Regime::Passive
+            && measurement.is_some_and(|(surprise, noise)| surprise < -SKIDDING - noise);
+        self.disbelief_ticks = count_while(skidding, self.disbelief_ticks, DISBELIEF_TICKS);
+        let measurement =
+            measurement.filter(|_| !skidding || self.disbelief_ticks >= DISBELIEF_TICKS);
         motion.speed_measured = measurement.is_some();
 
-        let least_slip = wheels
-            .iter()
-            .map(|wheel| wheel.mean_slip_speed)
-            .fold(MAX_SPEED, Speed::min);
-        let overtaking = -least_slip - motion.speed * OVERTAKING - ROLLING_NOISE;
-        let bound =
-            (motion.braking && motion.speed > OVERTAKING_MIN_SPEED && overtaking > Speed::ZERO)
-                .then(|| (overtaking.min(OVERTAKING_NOISE), OVERTAKING_NOISE));
-        if let Some((surprise, noise)) = measurement.or(bound) {
-            if motion.speed < WALKING || !motion.inertial_valid || motion.is_reversing() {
-                // Without frequent teeth and a usable accelerometer, the filter learns nothing.
-                self.filter
-                    .set_speed(self.filter.speed() + surprise * SMOOTHING);
-                return;
-            }
-            if surprise.abs() > GROSS_ERROR + noise && !rear_up {
+        let Some((surprise, noise)) = measurement.or_else(|| overtaking(motion, wheels)) else {
+            return;
+        };
+        let certain = self.idle_ticks >= IDLE_TICKS || self.rear_steady_ticks >= STEADY_TICKS;
+        let quarter = Ratio((surprise / 4).0);
+        self.disproved |= certain
+            && motion.braking
+            && surprise < -GROSS_ERROR
+            && quarter * quarter > motion.speed_variance
+            && !wheels.iter().any(Wheel::is_stopped);
+        let standing = motion.speed < WALKING
+            && !motion.driving
+            && wheels.iter().all(|wheel| wheel.speed < STEADY);
+        self.standing_ticks = count_while(standing, self.standing_ticks, STANDING_TICKS);
+        if self.standing_ticks >= STANDING_TICKS {
+            self.filter.stand();
+        } else if motion.speed < WALKING || motion.is_reversing() {
+            // Without frequent teeth and a usable accelerometer, the filter learns nothing.
+            self.filter
+                .set_speed(self.filter.speed() + surprise * SMOOTHING);
+        } else {
+            if rear_up {
+                // Wheels that roll steadily are right, however sure the filter was.
+                if self.rear_steady_ticks >= STEADY_TICKS && surprise.abs() > noise * 3 {
+                    self.filter.fade(surprise);
+                }
+            } else if surprise.abs() > GROSS_ERROR + noise {
                 self.filter.doubt(surprise / 8);
             }
             self.filter.correct(surprise, noise);
@@ -161,11 +261,77 @@ impl SpeedEstimator {
     }
 }
 
+/// Doubt in wheels whose slip is changing: it will be the same in the next ticks, and not average out.
+fn departure(wheels: &[Wheel; 4]) -> Speed {
+    let [fl, fr, rl, rr] =
+        each_wheel(|index| wheels[index].slip_speed - wheels[index].mean_slip_speed);
+    ((fl + fr) + (rl + rr)).abs().beyond(STEADY) * DEPARTURE_DOUBT
+}
+
+fn is_steady(wheel: &Wheel) -> bool {
+    (wheel.slip_speed - wheel.mean_slip_speed).abs() < STEADY
+}
+
+/// Surprise and deviation of two braked wheels that are faster than the estimate. One alone may
+/// have a faulty sensor.
+fn overtaking(motion: &Motion, wheels: &[Wheel; 4]) -> Option<(Speed, Speed)> {
+    let [fl, fr, rl, rr] = each_wheel(|index| wheels[index].mean_slip_speed);
+    let second_least = fl.min(fr).max(rl.min(rr)).min(fl.max(fr).min(rl.max(rr)));
+    let lead = -second_least - motion.speed * OVERTAKING - ROLLING_NOISE;
+    (motion.braking && motion.speed > OVERTAKING_MIN_SPEED && lead > Speed::ZERO)
+        .then(|| (lead.min(OVERTAKING_NOISE), OVERTAKING_NOISE))
+}
+
+/// Surprise and deviation of the wheels with a gear in and the pedal released.
+fn in_gear(
+    car: &Car,
+    motion: &Motion,
+    wheels: &[Wheel; 4],
+    pressures: &[Pressure; 4],
+    drive: &DriveSensor,
+    spinning: bool,
+) -> Option<(Speed, Speed)> {
+    let cornering =
+        motion.speed * (SLIP_DOUBT * (motion.lateral_acceleration.beyond(COASTING).abs() / 50));
+    if let Some(axle) = car.undriven_axle() {
+        let [left, right] = if axle == 0 { [FL, FR] } else { [RL, RR] };
+        let slips = [wheels[left].slip_speed, wheels[right].slip_speed];
+        let braked = pressures[left].max(pressures[right]) > UNBRAKED;
+        let slip = if braked {
+            slips[0].min(slips[1])
+        } else {
+            (slips[0] + slips[1]) / 2
+        };
+        return Some((-slip, ROLLING_NOISE + cornering));
+    }
+    // With every wheel driven, the one that slips least is a bound, and near the truth if it grips.
+    let torque = drive.torque[RL] + drive.torque[RR] + (drive.torque[FL] + drive.torque[FR]);
+    let side = if motion.driving { -1 } else { 1 };
+    let slips = each_wheel(|index| wheels[index].slip_speed * side);
+    let least = slips.into_iter().fold(MAX_SPEED, Speed::min);
+    let demand = drive.demand[RL] + drive.demand[RR] + (drive.demand[FL] + drive.demand[FR]);
+    let effort = car.driveline.acceleration(torque.abs().max(demand.abs()));
+    let unbraked = pressures.iter().all(|&pressure| pressure < UNBRAKED);
+    let rolling =
+        car.driveline.acceleration(torque).abs() < COASTING / 2 && wheels.iter().all(is_steady);
+    if spinning && rolling && motion.driving && unbraked {
+        Some((-least * side, ROLLING_NOISE * 2 + cornering))
+    } else if least < -STEADY && unbraked && motion.speed > WALKING * 2 {
+        Some(((-least - STEADY) * side, OVERTAKING_NOISE + cornering))
+    } else if spinning || effort > COASTING && motion.speed < WALKING * 2 {
+        None
+    } else {
+        let doubt = (motion.speed + WALKING) * (SLIP_DOUBT * effort.beyond(COASTING / 2))
+            + departure(wheels);
+        Some((-least * side, ROLLING_NOISE + cornering + doubt))
+    }
+}
+
 /// Surprise and deviation of the wheels while none is held in slip.
 fn rolling(motion: &Motion, wheels: &[Wheel; 4], pressures: &[Pressure; 4]) -> (Speed, Speed) {
     let slip = |wheel: usize| wheels[wheel].slip_speed;
     let effort = motion.acceleration.beyond(COASTING);
-    let braked = pressures.iter().any(|&pressure| pressure > UNBRAKED);
+    let braked = motion.braking || pressures.iter().any(|&pressure| pressure > UNBRAKED);
     let (front, rear) = ((slip(FL) + slip(FR)) / 2, (slip(RL) + slip(RR)) / 2);
     let (slip, effort) = if braked {
         let least = slip(FL).min(slip(FR)).min(slip(RL).min(slip(RR)));
@@ -183,16 +349,26 @@ fn rolling(motion: &Motion, wheels: &[Wheel; 4], pressures: &[Pressure; 4]) -> (
     let cornering = motion.lateral_acceleration.beyond(COASTING).abs() / 50;
     (
         -slip,
-        ROLLING_NOISE + motion.speed * (SLIP_DOUBT * (effort + cornering)),
+        ROLLING_NOISE
+            + motion.speed * (SLIP_DOUBT * (effort + cornering))
+            + if braked {
+                departure(wheels)
+            } else {
+                Speed::ZERO
+            },
     )
 }
 
 /// Surprise and deviation of the released rear wheels, which still slip by `residual`.
 fn released_reading(motion: &Motion, wheels: &[Wheel; 4], residual: Speed) -> (Speed, Speed) {
     let slip = (wheels[RL].slip_speed + wheels[RR].slip_speed) / 2;
+    let mean = (wheels[RL].mean_slip_speed + wheels[RR].mean_slip_speed) / 2;
+    let rim = (wheels[RL].acceleration + wheels[RR].acceleration) / 2;
+    let ringing =
+        (rim - motion.acceleration).abs().over(RINGING_S) + (slip - mean).abs() * RINGING_SHARE;
     (
         residual - slip,
-        ROLLING_NOISE * 2 + motion.speed * RELEASED_NOISE + residual,
+        ROLLING_NOISE * 2 + motion.speed * RELEASED_NOISE + residual + ringing,
     )
 }
 

@@ -11,12 +11,18 @@ use crate::units::{Acceleration, Fix, Pressure, Ratio, Speed, TICKS_PER_S};
 /// The observer's gains: it settles in about 20 ms, and tooth errors make 0.3 bar of noise.
 const SPEED_GAIN: Ratio = Ratio::lit("0.6");
 const FORCE_GAIN_PER_S: Ratio = Ratio::lit("46");
-/// No wheel gains this much in a tick: the sensor has only just begun to read.
-const IMPLAUSIBLE_JUMP: Speed = Speed::lit("8");
+/// No wheel surprises the observer by more than this, and what its brake or tyre alone could do in
+/// the time after.
+const JUMP: Speed = Speed::lit("5");
+const JUMP_TIME_S: Ratio = Ratio::lit("0.008");
+/// Except from under this speed, where the teeth come late.
+const CRAWLING: Speed = Speed::lit("4");
 /// A reading is carried forward by no more than this, since acceleration does not last.
 const MAX_AGE_US: u32 = 15_000;
 /// 50 ms: longer than half a period of a soft tyre's ringing.
 const SMOOTHING: Ratio = Ratio::lit("0.1");
+/// 0.25 s: longer than a change of road takes to pass.
+const CALMING: Ratio = Ratio::lit("0.02");
 /// Under this the teeth come too seldom to tell a turning wheel from a locked one.
 const STOPPED: Speed = Speed::lit("0.7");
 
@@ -36,6 +42,14 @@ pub struct Wheel {
     pub slip_speed: Speed,
     /// `slip_speed`, smoothed.
     pub mean_slip_speed: Speed,
+    /// How far `force` has lately swung about `mean_force`: a rough road, or a wheel that rings.
+    pub unrest: Pressure,
+    /// The last reading, less what the observer expected.
+    pub surprise: Speed,
+    /// Whether no wheel could have given that reading.
+    pub jumped: bool,
+    /// Whether its sensor has failed, and all this is the opposite wheel's.
+    pub borrowed: bool,
     last_edge_us: u32,
     /// Half the time over which the sensor's speed was averaged.
     half_window_us: u32,
@@ -55,7 +69,7 @@ impl Wheel {
             self.half_window_us = sensor.last_edge_us.wrapping_sub(self.last_edge_us) / 2;
             self.last_edge_us = sensor.last_edge_us;
         }
-        if !self.started || sensor.speed > self.speed + IMPLAUSIBLE_JUMP {
+        if !self.started || self.speed < CRAWLING && sensor.speed > CRAWLING + JUMP {
             (self.speed, self.started) = (sensor.speed, true);
         }
         let age_us = time_us
@@ -73,7 +87,21 @@ impl Wheel {
         self.speed = (self.speed + gained).max(Speed::ZERO);
         // The reading corrects the state as it was then; the change of force has acted since.
         let age = Ratio(age_ticks);
-        let surprise = sensor.speed - (self.speed - trend * age);
+        let mut surprise = sensor.speed - (self.speed - trend * age);
+        let again = core::mem::take(&mut self.jumped);
+        if surprise.abs() > JUMP {
+            let possible =
+                JUMP + (axle.rim_response * pressure.max(self.mean_force)).over(JUMP_TIME_S);
+            self.jumped =
+                self.speed > CRAWLING && self.ground > CRAWLING * 2 && surprise.abs() > possible;
+            // A single one is passed over.
+            surprise = if self.jumped && !again {
+                Speed::ZERO
+            } else {
+                surprise.limit(JUMP / 2)
+            };
+        }
+        self.surprise = surprise;
         let gain = SPEED_GAIN + FORCE_GAIN_PER_S / TICKS_PER_S * age;
         self.speed = (self.speed + surprise * gain).max(Speed::ZERO);
         self.force += axle.rim_effort * Acceleration((surprise * FORCE_GAIN_PER_S).0);
@@ -83,6 +111,8 @@ impl Wheel {
         }
         self.acceleration = axle.rim_response * (self.force - pressure);
         self.mean_force.approach(self.force, SMOOTHING);
+        self.unrest
+            .approach((self.force - self.mean_force).abs(), CALMING);
     }
 
     #[inline]
@@ -90,6 +120,10 @@ impl Wheel {
         self.ground = ground;
         self.slip_speed = ground - self.speed;
         self.mean_slip_speed.approach(self.slip_speed, SMOOTHING);
+    }
+
+    pub(super) fn coast(&mut self) {
+        self.speed = (self.speed + self.acceleration.over_tick()).max(Speed::ZERO);
     }
 
     pub fn is_stopped(&self) -> bool {

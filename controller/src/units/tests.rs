@@ -32,10 +32,13 @@ proptest! {
     #[test]
     fn sums_and_products_round_to_nearest_and_saturate(a in number(), b in number()) {
         let (x, y) = (real(a), real(b));
-        for (value, exact) in [(a + b, x + y), (a - b, x - y), (a * b, x * y), (a * 7, x * 7.0)] {
+        let before = crate::saturation::count();
+        let results = [(a + b, x + y), (a - b, x - y), (a * b, x * y), (a * 7, x * 7.0)];
+        let beyond = results.iter().filter(|(_, exact)| exact.abs() > LIMIT).count();
+        prop_assert_eq!(crate::saturation::count() - before, beyond as u32);
+        for (value, exact) in results {
             let allowed = if exact.abs() < LIMIT - BIT { BIT / 2.0 } else { BIT };
             prop_assert!(error(value, exact) <= allowed);
-            prop_assert_eq!(is_saturated(value), exact.abs() >= LIMIT - 1.5 * BIT);
         }
     }
 

@@ -24,7 +24,9 @@ impl Software for OpenLoop {
             period_us: brakebench_controller::PERIOD_US,
             // It stands in for any controller, and fails where one is needed.
             functions: Function::ALL.into(),
-            signals: vec!["abs_active".into(), "esc_active".into()],
+            signals: ["abs_active", "esc_active", "saturations"]
+                .map(String::from)
+                .into(),
             parameters: Vec::new(),
         });
         &DESCRIPTION

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use brakebench_controller as fixed;
-use fixed::{Calibration, CalibrationError, Fix, Wide};
+use brakebench_plant::Motor;
+use fixed::{Calibration, CalibrationError, Fix, Memory, Torque, Wide};
 
 use super::{Controller, Description, Failure, Function, Parameter, Refusal, Setup, Software};
 use crate::signal::{Command, Sensed};
@@ -15,9 +16,17 @@ pub struct Reference;
 impl Reference {
     /// The calibration for a car, with the scenario's overrides.
     pub fn calibration(setup: &Setup<'_>) -> Result<Calibration, Refusal> {
+        let powertrain = &setup.vehicle.powertrain;
         macro_rules! nameplate {
             ($($key:ident),*) => {
-                fixed::Nameplate { $($key: Wide::saturating_from_num(setup.vehicle.$key),)* teeth: setup.teeth }
+                fixed::Nameplate {
+                    $($key: Wide::saturating_from_num(setup.vehicle.$key),)*
+                    engine_inertia_kgm2: Wide::saturating_from_num(powertrain.inertia_kgm2),
+                    first_gear_ratio: Wide::saturating_from_num(powertrain.ratio(1)),
+                    torque_lag_ms: Wide::saturating_from_num(powertrain.torque_lag_ms),
+                    motor_per_wheel: powertrain.motor == Motor::ElectricPerWheel,
+                    teeth: setup.teeth,
+                }
             };
         }
         let nameplate = nameplate!(
@@ -33,15 +42,14 @@ impl Reference {
             steering_ratio,
             brake_front_nm_per_bar,
             brake_rear_nm_per_bar,
-            front_roll_share
+            front_roll_share,
+            front_drive_share
         );
         let mut calibration =
             Calibration::new(&nameplate, setup.abs, setup.esc).map_err(|error| Refusal {
                 key: match error {
-                    CalibrationError::OutOfRange(figure) if figure.name != "teeth" => {
-                        format!("vehicle.{}", figure.name)
-                    }
-                    _ => "sensors.wheel_speed.teeth".into(),
+                    CalibrationError::OutOfRange(figure) => scenario_key(figure.name),
+                    CalibrationError::UnknownName => "vehicle".into(),
                 },
                 cause: error.to_string(),
             })?;
@@ -73,7 +81,28 @@ impl Reference {
             master_pressure: fixed::Pressure(to_fixed(sensed.master_pressure_bar)),
             inertial_age_us: sensed.inertial_age_us,
             steering_age_us: sensed.steering_age_us,
+            drive: match sensed.drive.gear {
+                0 => fixed::DriveSensor::default(),
+                gear => fixed::DriveSensor {
+                    torque: sensed.drive.torque_nm.map(|nm| Torque(to_fixed(nm))),
+                    demand: sensed.drive.demand_nm.map(|nm| Torque(to_fixed(nm))),
+                    engine_speed_rpm: sensed.drive.engine_speed_rpm.abs() as u16,
+                    gear: gear.clamp(-1, i8::MAX.into()) as i8,
+                    shifting: sensed.drive.shifting,
+                },
+            },
         }
+    }
+}
+
+/// Where a scenario gives a figure of the nameplate.
+fn scenario_key(figure: &str) -> String {
+    match figure {
+        "teeth" => "sensors.wheel_speed.teeth".into(),
+        "engine_inertia_kgm2" => "vehicle.powertrain.inertia_kgm2".into(),
+        "first_gear_ratio" => "vehicle.powertrain.gear_ratios".into(),
+        "torque_lag_ms" => "vehicle.powertrain.torque_lag_ms".into(),
+        _ => format!("vehicle.{figure}"),
     }
 }
 
@@ -115,24 +144,36 @@ impl Software for Reference {
     }
 
     fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
-        Ok(Box::new(fixed::Controller::new(&Self::calibration(setup)?)))
+        let (calibration, memory) = (Self::calibration(setup)?, Memory::from_bytes(setup.memory));
+        Ok(Box::new(fixed::Controller::remembering(
+            &calibration,
+            memory,
+        )))
     }
 }
 
 impl Controller for fixed::Controller {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
         let outputs = self.step(&Reference::inputs(sensed));
+        let to_nm = |bound: Option<[Torque; 4]>| bound.unwrap_or_default().map(|nm| to_float(nm.0));
         Ok(Command {
             inlet: outputs.inlet.map(|opening| to_float(opening.0)),
             outlet: outputs.outlet.map(|opening| to_float(opening.0)),
             isolation_shut: outputs.isolation_shut,
             pump_on: outputs.pump_on,
             warning_lamp: outputs.warning_lamp,
-            ..Command::PASSIVE
+            lower_drive: outputs.drive_max.is_some(),
+            raise_drive: outputs.drive_min.is_some(),
+            drive_max_nm: to_nm(outputs.drive_max),
+            drive_min_nm: to_nm(outputs.drive_min),
         })
     }
 
     fn signals(&self, values: &mut [f64]) {
         values.copy_from_slice(&self.signals().map(to_float));
+    }
+
+    fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
+        Ok(self.memory().to_bytes().into())
     }
 }

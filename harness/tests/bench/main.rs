@@ -6,6 +6,7 @@ mod checks;
 mod commands;
 mod determinism;
 mod metrics;
+mod reference_functions;
 mod reference_tyres;
 mod sensors;
 #[path = "../support/mod.rs"]

@@ -194,7 +194,8 @@ fn a_users_check_on_a_signal_that_is_lacking_is_never_left_out() {
     let mut loaded = Loaded::from_toml("own.toml", text, &Overrides::default()).unwrap();
     let checks = loaded.scenario.check.len();
     leave_out_unwatchable(&mut loaded, &software as &dyn Software);
-    assert_eq!(loaded.scenario.check.len(), checks);
+    // Only the built-in check on saturations goes.
+    assert_eq!(loaded.scenario.check.len(), checks - 1);
 
     loaded.leave_out_built_in_checks(|_| Some("why".into()));
     assert_eq!(loaded.with(&["seed=2"]).unwrap().scenario.check.len(), 1);

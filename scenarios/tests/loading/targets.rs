@@ -13,7 +13,15 @@ fn ids(targets: &[&str]) -> Result<Vec<String>, Error> {
 fn groups_and_names_select_each_scenario_once() {
     assert_eq!(
         ids(&[]).unwrap(),
-        ids(&["abs", "esc/", "ordinary", "abs/dry-100"]).unwrap()
+        ids(&[
+            "abs",
+            "esc/",
+            "traction",
+            "ordinary",
+            "faults",
+            "abs/dry-100"
+        ])
+        .unwrap()
     );
     assert_refused(ids(&["abs/dry"]), &["did you mean `abs/dry-1"]);
     assert_refused(ids(&["dry-100"]), &["did you mean `abs/dry-100`?"]);

@@ -1,0 +1,173 @@
+//! Everything that is asked of the powertrain: less torque for a wheel that spins, less drag for
+//! one that skids, and what helps ESC.
+
+mod lock;
+mod slip;
+
+use crate::calibration::Calibration;
+use crate::esc::Correction;
+use crate::estimate::{Estimator, Motion, Regime};
+use crate::hydraulics::Hydraulics;
+use crate::io::DriveSensor;
+use crate::layout::{axle, each_wheel, is_front, towards};
+use crate::units::{Pressure, Ratio, Speed, Torque, YawRate, ticks};
+
+use lock::BrakeLock;
+use slip::{Shared, SlipLimit};
+
+/// Torque that ESC has taken comes back within a second.
+const RECOVERY: Ratio = Ratio::lit("0.005");
+/// Vectoring uses at most this share of the grip shown, at each wheel.
+const VECTORING_GRIP: Ratio = Ratio::lit("0.1");
+/// These keep its products in range.
+const MAX_ERROR: YawRate = YawRate::lit("20");
+const MAX_PRESSURE: Pressure = Pressure::lit("100");
+/// With every wheel spinning, the rear ones roll for a moment once the speed is this uncertain.
+const SPEED_TOLERANCE: Ratio = Ratio::lit("0.02");
+const SPEED_MARGIN: Speed = Speed::lit("0.15");
+const COAST_TICKS: i32 = ticks(500);
+const READ_TICKS: i32 = ticks(30);
+const REST_TICKS: i32 = ticks(1500);
+
+/// The least and the most torque at each wheel, where there is any need for either.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bounds {
+    pub least: Option<[Torque; 4]>,
+    pub most: Option<[Torque; 4]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Drive {
+    pub bounds: Bounds,
+    /// What traction control asks of the brakes.
+    pub brakes: [Pressure; 4],
+    limits: [SlipLimit; 4],
+    lock: BrakeLock,
+    /// The share of the driver's torque that ESC withholds.
+    cut: Ratio,
+    /// Whether it is in neutral, with nothing left to reset.
+    idle: bool,
+    coasting: bool,
+    /// Since the rear wheels last began or ceased to coast.
+    coast_ticks: i32,
+    readings: i32,
+}
+
+impl Drive {
+    /// Whether a wheel's spin or drag is being limited.
+    pub fn is_slip_limited(&self) -> bool {
+        self.limits.iter().any(SlipLimit::is_active) || self.brakes != [Pressure::ZERO; 4]
+    }
+
+    pub fn regime(&self) -> Regime {
+        if self.coasting {
+            Regime::RearCoasting
+        } else if self.is_slip_limited() {
+            Regime::Spinning
+        } else {
+            Regime::Passive
+        }
+    }
+
+    /// `esc` is `None` if stability and traction control are off.
+    #[inline]
+    pub fn update(
+        &mut self,
+        calibration: &Calibration,
+        estimator: &Estimator,
+        sensor: &DriveSensor,
+        hydraulics: &Hydraulics,
+        esc: Option<&Correction>,
+        anti_lock: bool,
+    ) {
+        if sensor.gear == 0 && self.idle {
+            return;
+        }
+        let demand = sensor.demand;
+        let withdrawn = anti_lock && calibration.tuning.drag_slip() < Ratio::ONE;
+        let Some(esc) = esc.filter(|_| sensor.gear != 0 && !withdrawn) else {
+            *self = Self {
+                idle: sensor.gear == 0,
+                ..Self::default()
+            };
+            // Under ABS the brakes alone decide the slip: drag could hold a wheel that they release.
+            self.bounds.least = (withdrawn && sensor.gear != 0).then_some([Torque::ZERO; 4]);
+            return;
+        };
+        self.idle = false;
+        if sensor.shifting {
+            return;
+        }
+        let (car, motion) = (&calibration.car, &estimator.motion);
+        let shared = Shared::new(calibration, estimator, sensor, hydraulics);
+        let mut wanted = each_wheel(|index| {
+            self.limits[index].update(&shared, index, demand[index], self.coasting)
+        });
+        let spinning = self.is_slip_limited();
+        self.brakes =
+            self.lock
+                .update(calibration, estimator, sensor, shared.spin_target, spinning);
+        self.read_speed(calibration, motion, &mut wanted);
+
+        let error = esc.oversteer.abs().max(esc.understeer.abs());
+        let cut = (calibration.tuning.esc_torque_cut_per_degps() * error).min(Ratio::ONE);
+        self.cut = cut.max(self.cut - RECOVERY);
+        if self.cut > Ratio::ZERO {
+            for (index, wanted) in wanted.iter_mut().enumerate() {
+                // Drag at the rear feeds a slide as drive does; at the front it steadies the car.
+                if *wanted > Torque::ZERO || !is_front(index) && esc.oversteer != YawRate::ZERO {
+                    *wanted -= *wanted * self.cut;
+                }
+            }
+        }
+        if car.driveline.motor_per_wheel && error != YawRate::ZERO {
+            wanted = each_wheel(|index| wanted[index] + vectoring(calibration, motion, esc, index));
+        }
+        let differs = |order| (0..4).any(|index| wanted[index].cmp(&demand[index]) == order);
+        self.bounds = Bounds {
+            least: differs(core::cmp::Ordering::Greater).then_some(wanted),
+            most: differs(core::cmp::Ordering::Less).then_some(wanted),
+        };
+    }
+
+    /// With no undriven wheel, the speed is known only if some are let roll now and then.
+    fn read_speed(&mut self, calibration: &Calibration, motion: &Motion, wanted: &mut [Torque; 4]) {
+        let car = &calibration.car;
+        self.coast_ticks = self.coast_ticks.saturating_add(1);
+        if self.coasting {
+            self.readings += i32::from(motion.speed_measured);
+            if self.readings >= READ_TICKS || self.coast_ticks >= COAST_TICKS {
+                (self.coasting, self.coast_ticks) = (false, 0);
+            }
+            for (index, wanted) in wanted.iter_mut().enumerate() {
+                if !is_front(index) || !car.driveline.motor_per_wheel {
+                    *wanted = Torque::ZERO;
+                }
+            }
+        } else if car.undriven_axle().is_none()
+            && self.coast_ticks >= REST_TICKS
+            && self.is_slip_limited()
+        {
+            let tolerated = Ratio((motion.speed * SPEED_TOLERANCE + SPEED_MARGIN).0);
+            if motion.speed_variance > tolerated * tolerated {
+                (self.coasting, self.coast_ticks, self.readings) = (true, 0, 0);
+            }
+        }
+    }
+}
+
+/// The torque at one wheel that turns the car against its error: drive on one side, drag on the other.
+fn vectoring(calibration: &Calibration, motion: &Motion, esc: &Correction, index: usize) -> Torque {
+    let Calibration { car, tuning, .. } = calibration;
+    let gains = &car.axles[axle(index)];
+    // The axle that slides has no grip to spare.
+    let error = if is_front(index) {
+        esc.oversteer
+    } else {
+        esc.understeer
+    };
+    let turn = towards(index, error).limit(MAX_ERROR) * tuning.esc_bandwidth_radps();
+    let most = car.driveline.car_effort * (motion.recent_grip * VECTORING_GRIP);
+    let pressure = (gains.yaw_effort * turn * tuning.esc_vectoring_share() / 2).limit(MAX_PRESSURE);
+    (gains.brake * pressure).limit(most) * gains.drive_share.sign()
+}

@@ -1,0 +1,65 @@
+//! A differential lock made of brakes: an open differential gives the gripping wheel only as much
+//! torque as the spinning one resists.
+
+use crate::calibration::Calibration;
+use crate::estimate::Estimator;
+use crate::io::DriveSensor;
+use crate::layout::{axle, each_wheel};
+use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, TICKS_PER_S, Torque};
+
+/// How far a wheel passes its target before it is braked.
+const ENTRY_MARGIN: Speed = Speed::lit("0.4");
+const MAX_ERROR: Speed = Speed::lit("4");
+const PROPORTIONAL: Gain<Acceleration, Speed> = Gain::lit("14");
+/// In 1/s², as large as the proportional gain allows.
+const INTEGRAL: Gain<Acceleration, Speed> = Gain::lit("110");
+/// At speed the heat and the yaw moment are not worth the traction.
+const FADING: [Speed; 2] = [Speed::lit("22"), Speed::lit("14")];
+
+#[derive(Clone, Debug, Default)]
+pub struct BrakeLock {
+    integrals: [Pressure; 4],
+}
+
+impl BrakeLock {
+    /// The pressures that keep each driven wheel within `target` of the slowest. They begin only
+    /// once the engine is limited too, which `spinning` says.
+    #[inline]
+    pub fn update(
+        &mut self,
+        calibration: &Calibration,
+        estimator: &Estimator,
+        sensor: &DriveSensor,
+        target: Speed,
+        spinning: bool,
+    ) -> [Pressure; 4] {
+        let Calibration { car, tuning, .. } = calibration;
+        let Estimator { motion, wheels, .. } = estimator;
+        if car.driveline.motor_per_wheel || motion.braking || motion.speed > FADING[0] {
+            *self = Self::default();
+            return [Pressure::ZERO; 4];
+        }
+        let driven = |index: usize| sensor.demand[index] > Torque::ZERO;
+        let most_slip = (0..4)
+            .filter(|&index| driven(index))
+            .map(|index| wheels[index].slip_speed)
+            .max();
+        // A wheel that ESC brakes is slow, but does not make the others fast.
+        let reference = most_slip.unwrap_or_default().min(Speed::ZERO);
+        each_wheel(|index| {
+            let integral = &mut self.integrals[index];
+            let excess = reference - wheels[index].slip_speed - target;
+            if !driven(index) || *integral == Pressure::ZERO && (excess < ENTRY_MARGIN || !spinning)
+            {
+                *integral = Pressure::ZERO;
+                return Pressure::ZERO;
+            }
+            let (excess, effort) = (excess.limit(MAX_ERROR), car.axles[axle(index)].rim_effort);
+            let fade: Ratio = motion.speed.ramp(FADING[0], FADING[1]);
+            let most = tuning.traction_brake_bar() * fade;
+            *integral = (*integral + effort * (INTEGRAL * excess) / TICKS_PER_S)
+                .within(Pressure::ZERO, most);
+            (*integral + effort * (PROPORTIONAL * excess)).within(Pressure::ZERO, most)
+        })
+    }
+}

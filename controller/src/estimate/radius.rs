@@ -1,0 +1,75 @@
+//! The one wheel that is smaller or larger than the rest: a spare, or a soft tyre.
+//!
+//! Both axles show the same yaw, so the sum along one diagonal equals that along the other
+//! whatever the speed, the turn and the drive slip. What is left over is the odd wheel's error.
+
+use super::{Motion, Wheel};
+use crate::layout::{FL, FR, RL, RR};
+use crate::units::{Acceleration, Angle, Ratio, Speed};
+
+/// Slower than this, the wheel speeds are too coarse.
+const MIN_SPEED: Speed = Speed::lit("4");
+/// Harder than this, the wheels slip unequally.
+const MAX_ACCELERATION: Acceleration = Acceleration::lit("2.5");
+const MAX_SLIP_ANGLE: Angle = Angle::lit("1.5");
+/// A wheel that is coming up is this far ahead of its recent mean, even on ice.
+const RECOVERING: Speed = Speed::lit("0.1");
+/// A smaller error is left alone.
+const NOTICEABLE: Ratio = Ratio::lit("0.008");
+/// The smallest spare wheels are some 12 % off.
+const MOST: Ratio = Ratio::lit("0.15");
+/// Each time, every 20 ms.
+const SMOOTHING: Ratio = Ratio::lit("0.15");
+const LEARNING: Ratio = Ratio::lit("0.1");
+
+#[derive(Clone, Debug, Default)]
+pub struct Radius {
+    /// The odd wheel, and the share by which it reads too high.
+    odd: Option<(usize, Ratio)>,
+    mean_error: Ratio,
+}
+
+impl Radius {
+    /// A wheel's reading as that of a wheel of the common size.
+    #[inline]
+    pub fn corrected(&self, index: usize, reading: Speed) -> Speed {
+        match self.odd {
+            Some((odd, excess)) if odd == index => reading - reading * excess,
+            _ => reading,
+        }
+    }
+
+    /// For wheels that roll freely.
+    pub fn learn(&mut self, motion: &Motion, wheels: &[Wheel; 4]) {
+        if motion.speed < MIN_SPEED
+            || motion.acceleration.abs().max(motion.recent_grip) > MAX_ACCELERATION
+        {
+            return;
+        }
+        // A wheel that is coming up from a skid is slow for another reason.
+        let recovering = |wheel: &Wheel| {
+            wheel.slip_speed < wheel.mean_slip_speed - RECOVERING && wheel.slip_speed > RECOVERING
+        };
+        if wheels.iter().any(recovering) || motion.rear_slip_angle.abs() > MAX_SLIP_ANGLE {
+            return;
+        }
+        let lead = |index: usize| -wheels[index].slip_speed;
+        let error =
+            (motion.per_speed * ((lead(FL) + lead(RR)) - (lead(FR) + lead(RL)))).limit(MOST);
+        self.mean_error.approach(error, SMOOTHING);
+        let side = |index: usize| if index == FL || index == RR { 1 } else { -1 };
+        if let Some((odd, excess)) = &mut self.odd {
+            *excess = (*excess + error * side(*odd) * LEARNING).limit(MOST);
+            if excess.abs().max(self.mean_error.abs()) < NOTICEABLE / 2 {
+                self.odd = None;
+            }
+        } else if self.mean_error.abs() > NOTICEABLE {
+            let mean = ((lead(FL) + lead(FR)) + (lead(RL) + lead(RR))) / 4;
+            let apart = |index: usize| (lead(index) - mean) * (side(index) * error.sign());
+            // A tie names none, which keeps left and right alike.
+            let odd = (0..4)
+                .find(|&index| (0..4).all(|other| other == index || apart(index) > apart(other)));
+            self.odd = odd.map(|odd| (odd, Ratio::ZERO));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Yaw rate, lateral acceleration and steering, against the wheels and one another.
+//!
+//! In a slide these signals disagree for good reason, and that is when ESC is needed. So only
+//! what no car can do counts as evidence.
+
+use super::still::Stillness;
+use super::{Finding, turns};
+use crate::car::Car;
+use crate::estimate::{Direction, Estimator, Motion};
+use crate::fault::Faults;
+use crate::hydraulics::Hydraulics;
+use crate::io::Inputs;
+use crate::layout::{FL, FR, RL, RR};
+use crate::units::{
+    Acceleration, Angle, Gain, Pressure, Ratio, Speed, YawRate, accumulate, count_while, ticks,
+};
+
+/// The most that yaw rate changes between two messages: noise, and what the tyres' force can do.
+const STEP_NOISE: YawRate = YawRate::lit("2");
+const STEP_PER_GRIP: Gain<YawRate, Acceleration> = Gain::lit("0.8");
+/// 0.5 s: grip that was shown a moment ago is still there.
+const GRIP_MEMORY: Ratio = Ratio::lit("0.02");
+const MESSAGE_US: u32 = 10_000;
+const MESSAGE_TICKS: i32 = ticks(10);
+/// Lateral acceleration can step by more than this, but waits for the next message to confirm it.
+const AY_STEP: Acceleration = Acceleration::lit("2");
+/// An impossible step is held back, and held against the sensor for this long.
+const STEP_TICKS: i32 = ticks(150);
+const CONVICTION: i32 = STEP_TICKS * 5;
+/// Free wheels show the yaw rate within this, and a little more at speed.
+const WHEEL_YAW_ERROR: YawRate = YawRate::lit("4");
+const WHEEL_YAW_ERROR_PER_SPEED: Gain<YawRate, Speed> = Gain::lit("0.12");
+const UNBRAKED: Pressure = Pressure::lit("2.5");
+/// Beyond this the inner wheels are light, and slip.
+const HARD_TURN: Acceleration = Acceleration::lit("5");
+const YAW_TURNS: i32 = turns(400);
+/// Tyres push against their slip angle. Beyond this angle, they do not push this hard with it.
+const CLEAR_SLIP_ANGLE: Angle = Angle::lit("3");
+const CLEAR_PUSH: Acceleration = Acceleration::lit("0.5");
+const CONTRARY_TURNS: i32 = turns(300);
+/// Steering that asks for this much turns a car at least by the next, even on ice.
+const CLEAR_TURN: Acceleration = Acceleration::lit("1.2");
+const LEAST_TURN: Acceleration = Acceleration::lit("0.15");
+/// The understeer of a car that is slow to turn, in °/g.
+const DULL: Ratio = Ratio::lit("4");
+const STEERING_MIN_SPEED: Speed = Speed::lit("8");
+const STEERING_TURNS: i32 = turns(1000);
+/// Yaw rate and lateral acceleration agree within this in a steady turn, and neither stands still
+/// while the other changes by twice as much.
+const STEADY: Acceleration = Acceleration::lit("1");
+const PROOF_TURNS: i32 = turns(1000);
+
+#[derive(Clone, Debug, Default)]
+pub struct LateralChecks {
+    /// The last yaw rate that was possible, and the age that its message reached.
+    accepted: Option<(YawRate, u32)>,
+    grip: Acceleration,
+    grudge: i32,
+    ay: Acceleration,
+    ay_held_ticks: i32,
+    still_yaw_rate: Stillness,
+    still_ay: Stillness,
+    against_wheels: i16,
+    contrary: i16,
+    against_steering: i16,
+    sound: i16,
+}
+
+impl LateralChecks {
+    /// Every tick: replaces a reading that has jumped by the last one that had not.
+    #[inline]
+    pub fn screen(&mut self, inputs: &mut Inputs) -> Faults {
+        let spike = (inputs.ay - self.ay).abs() > AY_STEP && self.ay_held_ticks < MESSAGE_TICKS;
+        self.ay_held_ticks = count_while(spike, self.ay_held_ticks, MESSAGE_TICKS);
+        if !spike {
+            self.ay = inputs.ay;
+        }
+        inputs.ay = self.ay;
+
+        let (before, age_us) = self.accepted.unwrap_or((inputs.yaw_rate, 0));
+        if inputs.yaw_rate != before {
+            self.grip
+                .hold_peak(inputs.ax.abs() + inputs.ay.abs(), GRIP_MEMORY);
+            let messages = (age_us / MESSAGE_US).min(100).cast_signed() + 1;
+            let possible = STEP_NOISE + STEP_PER_GRIP * self.grip * messages;
+            if (inputs.yaw_rate - before).abs() > possible {
+                inputs.yaw_rate = before;
+                self.grudge = (self.grudge + STEP_TICKS).min(CONVICTION);
+                return Faults::YAW_RATE.when(self.grudge == CONVICTION);
+            }
+        }
+        self.accepted = Some((inputs.yaw_rate, inputs.inertial_age_us));
+        self.grudge = (self.grudge - 1).max(0);
+        Faults::NONE
+    }
+
+    pub fn compare(
+        &mut self,
+        car: &Car,
+        inputs: &Inputs,
+        estimator: &Estimator,
+        hydraulics: &Hydraulics,
+        driven: bool,
+    ) -> Finding {
+        let motion = &estimator.motion;
+        if !motion.lateral_valid || motion.direction != Direction::Forward {
+            return Finding::default();
+        }
+        let (ay, centripetal) = (motion.lateral_acceleration, motion.speed * motion.yaw_rate);
+        let bound = STEADY * 2;
+        let yaw_frozen = self
+            .still_yaw_rate
+            .is_frozen(inputs.yaw_rate, YawRate::ZERO, ay, bound);
+        let ay_frozen = self
+            .still_ay
+            .is_frozen(inputs.ay, Acceleration::ZERO, centripetal, bound);
+
+        let wheels_differ = wheels_differ(car, estimator, hydraulics).filter(|_| !driven);
+        let yaw_wrong = accumulate(
+            &mut self.against_wheels,
+            wheels_differ == Some(true),
+            YAW_TURNS,
+        );
+        let contrary = is_contrary(motion, centripetal) && wheels_differ != Some(true);
+        // Without free wheels, there is no telling which of the two is wrong.
+        let suspects = Faults::AY | Faults::YAW_RATE.when(wheels_differ.is_none());
+        let contradicted = accumulate(&mut self.contrary, contrary, CONTRARY_TURNS);
+
+        let steady = (ay - centripetal).abs() < STEADY
+            && !motion.braking
+            && !driven
+            && motion.speed > STEERING_MIN_SPEED
+            && motion.rear_slip_angle.abs() < CLEAR_SLIP_ANGLE
+            && self.against_wheels == 0;
+        let astray = steady && is_astray(car, motion, centripetal);
+        let steering_wrong = accumulate(&mut self.against_steering, astray, STEERING_TURNS);
+
+        // Only a turn can prove them, and a straight between two turns takes nothing away.
+        if centripetal.abs().max(ay.abs()) > STEADY || astray {
+            accumulate(
+                &mut self.sound,
+                steady && !astray && motion.steer.sign() == ay.sign(),
+                PROOF_TURNS,
+            );
+        }
+        Finding {
+            failed: Faults::YAW_RATE.when(yaw_frozen || yaw_wrong)
+                | Faults::AY.when(ay_frozen)
+                | suspects.when(contradicted)
+                | Faults::STEERING.when(steering_wrong),
+            proven: Faults::LATERAL.when(i32::from(self.sound) >= PROOF_TURNS),
+        }
+    }
+}
+
+/// Whether every axle that rolls freely shows another yaw rate than the sensor; `None` if none does.
+fn wheels_differ(car: &Car, estimator: &Estimator, hydraulics: &Hydraulics) -> Option<bool> {
+    let Estimator { motion, wheels, .. } = estimator;
+    if motion.braking || motion.recent_grip > HARD_TURN {
+        return None;
+    }
+    let tolerated = WHEEL_YAW_ERROR + WHEEL_YAW_ERROR_PER_SPEED * motion.speed;
+    let error = |left: usize, right: usize| {
+        let gap = wheels[left].mean_slip_speed - wheels[right].mean_slip_speed;
+        let free = hydraulics.acting[left].max(hydraulics.acting[right]) < UNBRAKED;
+        free.then(|| (car.per_rear_track * gap).beyond(tolerated).sign())
+    };
+    match (error(FL, FR), error(RL, RR)) {
+        (Some(front), Some(rear)) => Some(front != 0 && front == rear),
+        (front, rear) => {
+            // The wheel that shares a circuit with a braked one may drag, but cannot run ahead.
+            let [fl, fr, rl, rr] = hydraulics.acting;
+            let braked = ((fl + rl) - (fr + rr)).sign();
+            front.or(rear).map(|side| side != 0 && side == braked)
+        }
+    }
+}
+
+/// Whether the car is pushed the way that both axles slide, or out of a turn that it is not leaving.
+fn is_contrary(motion: &Motion, centripetal: Acceleration) -> bool {
+    let (ay, rear) = (motion.lateral_acceleration, motion.rear_slip_angle);
+    let (slide, turn) = (rear.sign(), centripetal.sign());
+    let with_slide = rear.abs().min((rear + motion.steer) * slide) > CLEAR_SLIP_ANGLE
+        && ay * slide < -CLEAR_PUSH
+        && (!motion.braking || (centripetal - ay) * slide > STEADY);
+    let outwards =
+        centripetal.abs().min(-ay * turn) > STEADY && slide == turn && motion.steer.sign() == turn;
+    with_slide || outwards
+}
+
+/// Whether a steady turn is against the steering, or far tighter than it.
+fn is_astray(car: &Car, motion: &Motion, centripetal: Acceleration) -> bool {
+    let asked = |understeer| motion.speed * (car.yaw_gain(motion.speed, understeer) * motion.steer);
+    let least = asked(DULL);
+    if least.abs() > CLEAR_TURN && centripetal * least.sign() < LEAST_TURN {
+        return true;
+    }
+    centripetal.abs() > CLEAR_TURN
+        && centripetal.abs() - CLEAR_TURN
+            > (asked(Ratio::ZERO) * centripetal.sign()).max(Acceleration::ZERO) * 2
+}

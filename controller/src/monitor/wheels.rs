@@ -1,0 +1,176 @@
+//! Wheel-speed sensors: readings that jump, rattle, stand still, or part from the other wheels.
+
+use super::still::Stillness;
+use super::{Finding, turns};
+use crate::estimate::{Estimator, Motion, Wheel};
+use crate::fault::Faults;
+use crate::hydraulics::Hydraulics;
+use crate::io::Inputs;
+use crate::layout::{FL, FR, RL, RR};
+use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, Torque, accumulate, ticks};
+
+/// An impossible reading is held against a sensor for this long. A third one convicts it.
+const JUMP_TICKS: i32 = ticks(500);
+const CONVICTION: i32 = JUMP_TICKS * 5 / 2;
+/// Noise makes the observer's surprises alternate, which a real wheel does not. Two reversals
+/// in a row, of this size, count as a fraction of a jump.
+const RATTLE: Speed = Speed::lit("0.6");
+const RATTLE_TICKS: i32 = JUMP_TICKS / 3;
+/// Slower than this, teeth come so seldom that a real wheel's readings do alternate.
+const RATTLE_MIN_SPEED: Speed = Speed::lit("9");
+/// The scatter of the teeth, as a share of speed.
+const STILL_SHARE: Ratio = Ratio::lit("0.01");
+/// No wheel keeps its speed while the car slows by this much, to under that speed.
+const SPEED_CHANGE: Speed = Speed::lit("1");
+/// Under this a brake only rubs.
+const RELEASED: Pressure = Pressure::lit("2.5");
+/// A wheel that is coming up is this far ahead of its recent mean, even on ice.
+const RECOVERING: Speed = Speed::lit("0.1");
+/// How far a wheel may part from its partner: more than any spare wheel, or than the speed
+/// estimate errs once ABS has released it.
+const ROLLING_GAP: Ratio = Ratio::lit("0.16");
+const RELEASED_GAP: Ratio = Ratio::lit("0.04");
+const GAP_MARGIN: Speed = Speed::lit("0.5");
+/// What a tight turn adds, if the yaw rate is not known.
+const TURN_MARGIN: Speed = Speed::lit("1.2");
+/// Beyond these a wheel may be in the air, or sliding sideways.
+const HARD_TURN: Acceleration = Acceleration::lit("4");
+const SLIDING: Angle = Angle::lit("10");
+/// Less than this moves no wheel, even on ice.
+const IDLE_TORQUE: Torque = Torque::lit("20");
+const PARTED_TURNS: i32 = turns(300);
+const PROOF_TURNS: i32 = turns(2000);
+
+#[derive(Clone, Debug, Default)]
+pub struct WheelChecks {
+    grudges: [i32; 4],
+    /// The sign of the last surprise if it was large, times the length of its alternating run.
+    rattles: [i32; 4],
+    stillness: [Stillness; 4],
+    parted: [i16; 4],
+    sound: i16,
+}
+
+impl WheelChecks {
+    /// Every tick: readings that no wheel could have given.
+    #[inline]
+    pub fn listen(&mut self, estimator: &Estimator) -> Faults {
+        let mut failed = Faults::NONE;
+        for (index, wheel) in estimator.wheels.iter().enumerate() {
+            let sign = if wheel.surprise.abs() > RATTLE {
+                wheel.surprise.sign()
+            } else {
+                0
+            };
+            let rattle = &mut self.rattles[index % 4];
+            *rattle = sign
+                * if *rattle * sign < 0 {
+                    (rattle.abs() + 1).min(3)
+                } else {
+                    1
+                };
+            let grudge = &mut self.grudges[index % 4];
+            if wheel.jumped {
+                *grudge += JUMP_TICKS;
+            } else if rattle.abs() == 3 && wheel.speed > RATTLE_MIN_SPEED {
+                *grudge += RATTLE_TICKS;
+            } else {
+                *grudge = (*grudge - 1).max(0);
+                continue;
+            }
+            *grudge = (*grudge).min(CONVICTION);
+            failed |= Faults::wheel(index).when(*grudge == CONVICTION && !wheel.borrowed);
+        }
+        failed
+    }
+
+    pub fn compare(
+        &mut self,
+        inputs: &Inputs,
+        estimator: &Estimator,
+        hydraulics: &Hydraulics,
+    ) -> Finding {
+        let Estimator { motion, wheels, .. } = estimator;
+        let mut failed = Faults::NONE;
+        let mut parted = Faults::NONE;
+        for pair in [[FL, FR], [RL, RR]] {
+            parted |= odd_one(
+                motion,
+                wheels,
+                pair,
+                &hydraulics.acting,
+                &inputs.drive.torque,
+            );
+        }
+        for (index, wheel) in wheels.iter().enumerate() {
+            let reading = inputs.wheels[index].speed;
+            let frozen = self.stillness[index].is_frozen(
+                reading,
+                reading * STILL_SHARE,
+                motion.speed,
+                SPEED_CHANGE,
+            );
+            let frozen = frozen
+                && !motion.driving
+                && motion.recent_grip < HARD_TURN
+                && wheel.mean_slip_speed < -GAP_MARGIN;
+            let code = Faults::wheel(index);
+            let apart = accumulate(&mut self.parted[index], parted.any_of(code), PARTED_TURNS);
+            failed |= code.when(frozen || apart);
+        }
+        let quiet = self.parted == [0; 4] && self.grudges == [0; 4];
+        let proven = Faults::WHEELS.when(accumulate(&mut self.sound, quiet, PROOF_TURNS));
+        Finding { failed, proven }
+    }
+}
+
+/// The wheel of an axle whose speed nothing explains, if there is one.
+#[inline(always)]
+fn odd_one(
+    motion: &Motion,
+    wheels: &[Wheel; 4],
+    [left, right]: [usize; 2],
+    pressures: &[Pressure; 4],
+    torques: &[Torque; 4],
+) -> Faults {
+    let gap = wheels[left].mean_slip_speed - wheels[right].mean_slip_speed;
+    if gap.abs() < GAP_MARGIN
+        || motion.recent_grip > HARD_TURN
+        || motion.rear_slip_angle.abs() > SLIDING
+    {
+        return Faults::NONE;
+    }
+    let (slow, fast) = if gap > Speed::ZERO {
+        (left, right)
+    } else {
+        (right, left)
+    };
+    let margin = if motion.lateral_valid {
+        GAP_MARGIN
+    } else {
+        GAP_MARGIN + TURN_MARGIN
+    };
+    let rolling = motion.speed * ROLLING_GAP + margin;
+    let allowed = if motion.braking {
+        motion.speed * RELEASED_GAP + margin
+    } else {
+        rolling
+    };
+    let lag = wheels[slow].mean_slip_speed;
+    let lead = -wheels[fast].mean_slip_speed;
+    let lagging = lag.min(gap.abs()) > allowed
+        && pressures[slow] < RELEASED
+        && wheels[slow].slip_speed > lag - RECOVERING
+        && torques[slow] > -IDLE_TORQUE;
+    let leading = lead.min(gap.abs()) > rolling
+        && wheels[fast].slip_speed < RECOVERING - lead
+        && torques[fast] < IDLE_TORQUE;
+    // If the estimate lies between the two, the other axle says which is right.
+    let others = wheels[left ^ 2].mean_slip_speed + wheels[right ^ 2].mean_slip_speed;
+    let fast_is_odd = !lagging || !motion.braking && others > lag - lead;
+    if leading && fast_is_odd {
+        Faults::wheel(fast)
+    } else {
+        Faults::wheel(slow).when(lagging)
+    }
+}

@@ -1,0 +1,123 @@
+//! Regulations, swerves, traction and ordinary driving.
+
+use brakebench::plant::WHEELS;
+use brakebench::reports::Verdict;
+use brakebench::run::{Outcome, Run};
+use brakebench::scenarios::vehicle_presets;
+
+use super::cases::{Case, Rig, Worst, column, groups, mean, metric, report, report_failures};
+
+/// A procedure is up to hundreds of runs, so it gets this share of the seeds.
+const PROCEDURE_SEEDS: u64 = 10;
+
+fn count_failures(rig: &Rig<'_>, title: &str, cases: &[Case], seeds: u64) {
+    let cases: Vec<Case> = cases
+        .iter()
+        .flat_map(|case| (1..=seeds).map(|seed| case.seed(seed)))
+        .collect();
+    let complaints = rig.run(
+        cases.iter().map(|case| Run::new(case.scenario())),
+        |outcome| {
+            let overloaded = outcome
+                .failure
+                .as_ref()
+                .is_some_and(|cause| cause.contains("FZMAX"));
+            (outcome.verdict() != Verdict::Pass && !overloaded)
+                .then(|| outcome.complaints().join("; "))
+        },
+    );
+    report_failures(title, &cases, &complaints);
+}
+
+pub fn regulations(rig: &Rig<'_>) {
+    let procedures = groups(&["fmvss126", "r13h", "fmvss135"]);
+    let on = |preset| procedures.iter().map(move |case| case.on(preset));
+    let cases: Vec<Case> = vehicle_presets().into_iter().flat_map(on).collect();
+    count_failures(
+        rig,
+        "regulations, failed",
+        &cases,
+        rig.seeds.div_ceil(PROCEDURE_SEEDS),
+    );
+}
+
+pub fn swerves(rig: &Rig<'_>) {
+    let names = ["yaw_ratio_1000ms_percent", "lateral_displacement_m"];
+    let series = [Case::new("fmvss126/sine-with-dwell")];
+    let [ratio, displacement] = rig.measure(&series, false, |outcome| {
+        names.map(|name| metric(outcome, name))
+    });
+    report(
+        &format!("sine with dwell, {}", names[0]),
+        Worst::Highest,
+        &ratio,
+    );
+    report(
+        &format!("sine with dwell, {}", names[1]),
+        Worst::Lowest,
+        &displacement,
+    );
+
+    let swerves = ["esc/swerve-left", "esc/swerve-right"].map(|target| Case::new(target).fleet());
+    let [error] = rig.measure(&rig.with_tyres(&swerves.concat()), true, |outcome| {
+        let [time_s, truth, estimate] =
+            ["time_s", "sideslip_deg", "controller.sideslip_deg"].map(|name| column(outcome, name));
+        // From the start of steering until 1.75 s after its end.
+        let rows = (0..time_s.len()).filter(|&row| (1.0..4.68).contains(&time_s[row]));
+        let squares: Vec<f64> = rows
+            .map(|row| estimate[row] - truth[row])
+            .map(|error| error * error)
+            .collect();
+        [mean(&squares).sqrt()]
+    });
+    report(
+        "swerves, rms error of the sideslip estimate in degrees",
+        Worst::Highest,
+        &error,
+    );
+}
+
+/// The driven tyres' force over friction times load, from 2 s on, shifts included.
+fn traction_share(outcome: &Outcome) -> f64 {
+    let time_s = column(outcome, "time_s");
+    let (mut force_n, mut limit_n) = (0.0, 0.0);
+    for wheel in WHEELS {
+        let names = [
+            format!("drive_torque_{wheel}_nm"),
+            format!("fx_{wheel}_n"),
+            format!("fz_{wheel}_n"),
+            format!("mu_{wheel}"),
+        ];
+        let [torque_nm, fx_n, fz_n, mu] = names.map(|name| column(outcome, &name));
+        if torque_nm.iter().any(|&nm| nm > 0.0) {
+            for row in (0..time_s.len()).filter(|&row| time_s[row] >= 2.0) {
+                force_n += fx_n[row];
+                limit_n += mu[row] * fz_n[row];
+            }
+        }
+    }
+    force_n / limit_n
+}
+
+pub fn traction(rig: &Rig<'_>) {
+    for target in ["traction/snow", "traction/ice"] {
+        let cases = rig.with_tyres(&Case::new(target).fleet());
+        let [share] = rig.measure(&cases, true, |outcome| [traction_share(outcome)]);
+        report(
+            &format!("{target}, share of the limit"),
+            Worst::Lowest,
+            &share,
+        );
+    }
+}
+
+pub fn ordinary(rig: &Rig<'_>) {
+    let drives = groups(&["ordinary", "faults/spare-wheel"]);
+    let cases: Vec<Case> = drives.iter().flat_map(Case::fleet).collect();
+    count_failures(
+        rig,
+        "ordinary driving, failed",
+        &rig.with_tyres(&cases),
+        rig.seeds,
+    );
+}
