@@ -188,7 +188,13 @@ impl Watch {
             result.reason = Some("its condition never occurred".into());
             return;
         }
-        // A condition that never outlasts the tolerance leaves no value, and no violation either.
+        // If no stretch outlasts the tolerance, no signal at all could have failed.
+        let has_no_value = |sustained: &Sustained| sustained.worst.is_none();
+        if self.response.is_none() && self.sustained.as_ref().is_some_and(has_no_value) {
+            result.status = CheckStatus::NotTriggered;
+            result.reason = Some("it never applied for longer than it tolerates".into());
+            return;
+        }
         result.status = CheckStatus::Pass;
         if let Some(sustained) = &self.sustained {
             if let Some(worst) = sustained.worst {

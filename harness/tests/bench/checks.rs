@@ -87,6 +87,8 @@ fn each_onset_needs_its_answer_in_time() {
 
 #[test]
 fn nothing_passes_by_default() {
+    let too_tolerant = judged("signal = 'a'\nmax = 1\ntolerate_s = 500", &[9.0; 5], &[]);
+    assert_eq!(too_tolerant.status, NotTriggered);
     assert_eq!(
         judged(
             "signal = 'a'\nmax = 1\ntolerate_s = 5",
