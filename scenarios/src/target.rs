@@ -139,14 +139,25 @@ fn search(folder: &Path) -> Result<Vec<Choice>, Error> {
     for entry in walk.into_iter().filter_entry(visible) {
         let entry = entry.map_err(|error| Error::in_file(folder, error.to_string()))?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        let beside = |output| entry.path().with_file_name(output).exists();
-        let is_result = name == "scenario.toml" && (beside("report.svg") || beside("trace.csv"));
+        let is_result = RESULT_SCENARIOS.contains(&name.as_str()) && lies_in_results(entry.path());
         let is_foreign = NEVER_SCENARIOS.contains(&name.as_str());
         if entry.file_type().is_file() && is_toml(entry.path()) && !is_result && !is_foreign {
             choices.push(Choice::file(entry.into_path(), true)?);
         }
     }
     Ok(choices)
+}
+
+/// The scenarios that are saved with a result.
+const RESULT_SCENARIOS: [&str; 2] = ["scenario.toml", "trace.toml"];
+
+/// A result that was copied out of its results folder is there to be run, as a found failure is.
+fn lies_in_results(file: &Path) -> bool {
+    let beside = |output| file.with_file_name(output).exists();
+    let holds_results =
+        |folder: &Path| [".brakebench", "summary.json"].map(|mark| folder.join(mark).exists());
+    (beside("report.svg") || beside("trace.csv"))
+        && (file.ancestors().flat_map(holds_results)).any(|found| found)
 }
 
 impl Choice {

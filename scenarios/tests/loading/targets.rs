@@ -41,9 +41,13 @@ fn a_folder_yields_its_scenarios_and_nothing_else() {
         ("brakebench.toml", "targets = []"),
         ("out/b/scenario.toml", ""),
         ("out/b/report.svg", ""),
+        ("out/b/trace.toml", ""),
+        ("out/summary.json", ""),
+        ("c-found/scenario.toml", ""),
+        ("c-found/report.svg", ""),
     ]);
     let (all, again) = (folder.target(""), folder.target("a/../b.toml"));
-    assert_eq!(ids(&[&all, &again]).unwrap(), ["deep", "b"]);
+    assert_eq!(ids(&[&all, &again]).unwrap(), ["deep", "b", "scenario"]);
     assert_refused(ids(&[&folder.target("out")]), &["holds no scenario"]);
     assert_refused(
         ids(&[&folder.target("_cars")]),
