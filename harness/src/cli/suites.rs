@@ -80,6 +80,11 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
     let RunArguments {
         targets, common, ..
     } = arguments;
+    if arguments.baseline.is_some() && arguments.seeds == Some(1) {
+        return Err(Stop::usage(
+            "one seed cannot tell a regression from noise; with --baseline, give --seeds 2 or more",
+        ));
+    }
     let software = controllers::load(common.controller.as_deref())?;
     let baseline = arguments
         .baseline
@@ -179,8 +184,10 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
         .seeds
         .or(file.baseline.seeds())
         .unwrap_or(DEFAULT_SEEDS);
-    let more = option("seeds", Some(seeds));
     let cases = cases(targets, common, software.as_ref(), |loaded| {
+        let mut more = option("seeds", Some(seeds));
+        let is_unchecked = loaded.scenario.check.is_empty() && loaded.scenario.procedure.is_none();
+        more.extend(is_unchecked.then(|| "--allow-unchecked".into()));
         Ok((common.repeating("run", &loaded.target, &more), None))
     })?;
     let suite = Suite {

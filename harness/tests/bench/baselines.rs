@@ -181,3 +181,14 @@ fn a_metric_that_goes_missing_at_one_seed_is_worse() {
     now.metrics[0][3] = None;
     assert_eq!(change(1, distances(100.0, 0.0), &now), Change::Worse);
 }
+
+#[test]
+fn one_seed_is_refused_and_an_accepted_run_repeats_with_its_exit_code() {
+    let desk = Desk::new();
+    desk.write("stop.toml", FULL_PEDAL)
+        .expect(0, "accept stop.toml --baseline b.toml --seeds 2");
+    let command = desk.results()[0]["command"].as_str().unwrap().to_owned();
+    desk.expect(0, command.strip_prefix("brakebench").unwrap());
+    desk.expect(2, "run stop.toml --baseline b.toml --seeds 1")
+        .says(&["--seeds 2 or more"]);
+}
