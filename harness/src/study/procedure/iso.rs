@@ -185,6 +185,14 @@ fn require_speed<'a>(
     );
 }
 
+fn measure_hardest_stop(finding: &mut Finding, decelerations_mps2: impl Iterator<Item = f64>) {
+    let highest_mps2 = decelerations_mps2.reduce(f64::max);
+    finding.measure(
+        "highest_deceleration_mps2",
+        highest_mps2.ok_or_else(|| "there are no runs".into()),
+    );
+}
+
 fn require_lateral<'a>(
     finding: &mut Finding,
     standard: &'static str,

@@ -76,14 +76,8 @@ impl Method for BrakingInTurn {
                 finding.worst(name, &record.label, value);
             }
         }
-        let highest_mps2 = runs
-            .iter()
-            .map(|(_, run)| run.deceleration_mps2)
-            .reduce(f64::max);
-        finding.measure(
-            "highest_deceleration_mps2",
-            highest_mps2.ok_or_else(|| "there are no runs".into()),
-        );
+        let decelerations_mps2 = runs.iter().map(|(_, run)| run.deceleration_mps2);
+        super::measure_hardest_stop(finding, decelerations_mps2);
         finding.require(
             "steering-held",
             Clause::ours(STANDARD),
