@@ -298,3 +298,28 @@ fn a_margin_is_the_last_value_before_the_first_failure() {
             "sensors.noise_scale",
         ]);
 }
+
+#[test]
+fn a_printed_command_repeats_its_run_and_keeps_the_sweep() {
+    let desk = Desk::new();
+    desk.write("run-1.toml", SLIDE).expect(
+        0,
+        "sweep run-1.toml --controller none --set road.stiffness=0.5 --vary road.surface=dry",
+    );
+    let worst = desk.results().remove(1);
+    let saved = desk.read("brakebench-out/run-1-alone/scenario.toml");
+    assert_eq!(scenario(&saved).road.surface.values.stiffness, 0.5);
+    let command = worst["command"].as_str().unwrap();
+    desk.expect(0, command.strip_prefix("brakebench").unwrap());
+    let again = desk.read("brakebench-out/rerun/summary.json");
+    assert!(again.contains(worst["trace_hash"].as_str().unwrap()));
+    assert_eq!(rows(&desk, "brakebench-out").len(), 1);
+}
+
+#[test]
+fn a_key_that_could_have_no_effect_is_refused() {
+    let desk = desk_with("'road.mu' = { values = [0.5, 0.6] }");
+    desk.expect(2, "sweep slide.toml --vary road.surface=wet,ice")
+        .says(&["slide.toml:11", "`road.mu` would have no effect"]);
+    desk.expect(2, "margin slide.toml --key seed --to 4");
+}

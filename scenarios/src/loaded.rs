@@ -79,6 +79,8 @@ pub struct Loaded {
     pub notes: Vec<String>,
     source: Origin,
     keys: Arc<Table>,
+    /// Each `--set` that it was loaded with.
+    set: Arc<[String]>,
 }
 
 impl Loaded {
@@ -112,12 +114,32 @@ impl Loaded {
             notes: Vec::new(),
             source: source.clone(),
             keys: Arc::new(stack.keys),
+            set: overrides.set.as_slice().into(),
         })
     }
 
-    /// The scenario as it was loaded, with further `KEY=VALUE` settings. No file is read again.
+    /// The scenario as if `settings` had been further `--set`s. No file is read again.
     pub fn with(&self, settings: &[impl AsRef<str>]) -> Result<Self, Error> {
-        self.beneath(setting::layer(settings, &self.keys)?, &Overrides::default())
+        let changed = self.beneath(setting::layer(settings, &self.keys)?, &Overrides::default())?;
+        // A choice such as a preset drops keys of earlier layers, but not those of its own.
+        let mut all = Vec::from_iter(self.set.iter().map(String::as_str).filter(|earlier| {
+            setting::is_in(earlier, &self.keys) && !setting::is_in(earlier, &changed.keys)
+        }));
+        if all.is_empty() {
+            return Ok(changed);
+        }
+        all.extend(settings.iter().map(AsRef::as_ref));
+        self.beneath(setting::layer(&all, &self.keys)?, &Overrides::default())
+    }
+
+    /// Which of `settings` a later one cancels, as `road.surface` does `road.mu`.
+    pub fn cancelled(&self, settings: &[String]) -> Option<usize> {
+        let layer = |settings| setting::layer(settings, &self.keys).ok();
+        let all = layer(settings)?;
+        (0..settings.len()).find(|&index| {
+            let is_in = |table: &Table| setting::is_in(&settings[index], table);
+            !is_in(&all) && layer(&settings[..=index]).is_some_and(|own| is_in(&own))
+        })
     }
 
     pub(crate) fn beneath(&self, layer: Table, overrides: &Overrides) -> Result<Self, Error> {
@@ -132,6 +154,7 @@ impl Loaded {
             sweep: Arc::clone(&self.sweep),
             notes: self.notes.clone(),
             source: self.source.clone(),
+            set: Arc::clone(&self.set),
             keys: Arc::new(stack.keys),
         })
     }

@@ -6,7 +6,7 @@ use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
 use brakebench_scenarios::{self as scenarios, Loaded};
 use clap::{Args, ValueEnum, value_parser};
 
-use super::options::{Common, invocation};
+use super::options::{Common, DEFAULT_OUT, invocation};
 use super::{Exit, Stop, controllers, suites, terminal};
 use crate::study::campaign::{
     self, CampaignError, Design, Margin, Sampling, Search, Shard, Space, Sweep, Walk,
@@ -63,7 +63,7 @@ pub struct MergeArguments {
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
     /// Where to write the results
-    #[arg(long, value_name = "DIR", default_value = "brakebench-out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
     /// Exit 0 even if the scenario has no checks
     #[arg(long)]
@@ -281,6 +281,13 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     for loaded in &mut targets {
         crate::run::leave_out_unwatchable(loaded, software.as_ref());
     }
+    let (targets, unfit): (Vec<_>, Vec<_>) = (targets.into_iter())
+        .partition(|loaded| software.describe().unfit_for(&loaded.scenario).is_none());
+    let unfit = Vec::from_iter(unfit.into_iter().map(|loaded| Case {
+        command: invocation(),
+        loaded,
+        other: None,
+    }));
     let mut margins = Vec::new();
     for (loaded, &(key, to)) in targets
         .iter()
@@ -300,7 +307,9 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
         ));
     }
 
-    let folder = OutputFolder::open(&common.out, margins.iter().map(|(id, ..)| id))?;
+    let ids = margins.iter().map(|(id, ..)| id);
+    let ids = ids.chain(unfit.iter().map(|case| &case.loaded.id));
+    let folder = OutputFolder::open(&common.out, ids)?;
     let (bar, mut results) = (terminal::progress(margins.len() as u64), Vec::new());
     for (id, loaded, margin) in margins {
         let rerunning =
@@ -311,7 +320,10 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
         bar.inc(1);
     }
     bar.finish_and_clear();
-    conclude(folder, results, usize::MAX, &common.out, false)
+    let own = results.len();
+    let listed = Suite::plain(software.as_ref()).run(&unfit, &folder, || {})?;
+    results.extend(listed.into_iter().map(|studied| studied.result));
+    conclude(folder, results, own, &common.out, false)
 }
 
 /// Writes the summary and prints it. The first `own` results are the campaign's, and the rest its runs'.

@@ -7,7 +7,7 @@ use brakebench_scenarios::{self as scenarios, Error, LogMap, Overrides};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::options::invocation;
+use super::options::{DEFAULT_OUT, invocation};
 use super::{Exit, Stop, suites, terminal};
 use crate::log::Log;
 use crate::study::procedure::{Record, check_metric_names};
@@ -30,7 +30,7 @@ pub struct JudgeArguments {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// Where to write the results
-    #[arg(long, value_name = "DIR", default_value = "brakebench-out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
 }
 

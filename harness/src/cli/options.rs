@@ -76,7 +76,7 @@ pub struct Common {
     #[arg(long, value_name = "reference|none|PATH")]
     pub controller: Option<String>,
     /// Where to write the results
-    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT, overrides_with = "out")]
     pub out: PathBuf,
     /// Threads to use [default: one per core]
     #[arg(long, short, value_name = "N")]
@@ -102,7 +102,8 @@ impl Common {
         )
     }
 
-    /// The command that runs `target` with further `settings` and one `seed`.
+    /// The command that runs `target` with further `settings` and one `seed`. It writes to a
+    /// folder of its own, or it would replace the campaign that printed it.
     pub fn rerunning(&self, target: &str, settings: &[String], seed: u64) -> String {
         let mut common = self.clone();
         common
@@ -111,7 +112,8 @@ impl Common {
             .retain(|setting| !setting.starts_with("sweep."));
         common.scenario.set.extend_from_slice(settings);
         common.scenario.seed = Some(seed);
-        common.repeating("run", target, &[])
+        let out = option("out", Some(format!("{DEFAULT_OUT}/rerun")));
+        common.repeating("run", target, &out)
     }
 
     /// Runs `work` on the threads asked for.

@@ -23,6 +23,12 @@ pub(crate) fn layer(settings: &[impl AsRef<str>], base: &Table) -> Result<Table,
     Ok(layer)
 }
 
+/// Whether `table` holds the key of `setting`.
+pub(crate) fn is_in(setting: &str, table: &Table) -> bool {
+    let key = setting.split_once('=').map_or(setting, |(key, _)| key);
+    table.find(&split_key(key).join(".")).is_some()
+}
+
 fn parse(setting: &str) -> Result<Table, Error> {
     let origin = Origin::new(Kind::Option, format!("--set {setting}"), "");
     let malformed = || origin.error("expected KEY=VALUE, such as `road.mu=0.4`");

@@ -56,6 +56,9 @@ impl<'a> Margin<'a> {
     /// Refuses a key, or ends, that the scenario cannot take.
     pub fn new(software: &'a dyn Software, nominal: &'a Loaded, walk: Walk) -> Result<Self, Error> {
         let key = &walk.key;
+        if key == "seed" {
+            return Err(Error::new("`seed` has no margin; vary it with `sweep`"));
+        }
         nominal.with(&[format!("{key}={}", walk.to)])?;
         let own = nominal
             .scenario
@@ -188,14 +191,18 @@ impl<'a> Margin<'a> {
         );
         let failure =
             failing.and_then(|index| Some((levels[index].value, levels[index].failure.as_ref()?)));
+        let over = match seeds {
+            1 => "with one seed".into(),
+            _ => format!("over {seeds} seeds"),
+        };
         result.notes = vec![match tolerated {
             Some(value) if failure.is_some() => format!(
-                "`{key}` is tolerated from {} to {}, over {seeds} seeds.",
+                "`{key}` is tolerated from {} to {}, {over}.",
                 number(from),
                 quantity(value, unit)
             ),
             Some(value) => format!(
-                "`{key}` is tolerated all the way from {} to {}, over {seeds} seeds.",
+                "`{key}` is tolerated all the way from {} to {}, {over}.",
                 number(from),
                 quantity(value, unit)
             ),
@@ -210,6 +217,7 @@ impl<'a> Margin<'a> {
                 repeating(&[format!("{key}={value}")], *seed)
             ));
         }
+        result.notes.extend_from_slice(&self.space.nominal.notes);
         let wanted = required.unwrap_or(from);
         let margin = tolerated.map(|value| {
             if rising {

@@ -163,7 +163,7 @@ pub fn merge(
     for row in digest.worst() {
         let (part, id) = (
             &parts[((row.run - 1) % parts.len() as u64) as usize],
-            id_of(row.run),
+            id_of(row.run, &results[0].id),
         );
         let Some(result) = part.results.iter().find(|result| result.id == id) else {
             continue;

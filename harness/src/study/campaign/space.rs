@@ -107,6 +107,15 @@ impl<'a> Space<'a> {
             nominal_values,
             hash: 0,
         };
+        let middle = space.point(&vec![0.5; space.axes.len()]);
+        if let Some(index) = nominal.cancelled(&space.settings(&middle)) {
+            let axis = &space.axes[index];
+            let cause = format!(
+                "`{}` would have no effect, as another key that varies replaces it",
+                axis.key
+            );
+            return Err(space.blame(axis, Error::new(cause)));
+        }
         let mut hash = Xxh3Default::new();
         hash.update(nominal.scenario.to_toml().as_bytes());
         for (index, axis) in space.axes.iter().enumerate() {
@@ -117,7 +126,7 @@ impl<'a> Space<'a> {
             };
             for level in 0..count {
                 // Keys may need one another, as a tyre's do, so the others take a value too.
-                let mut together = space.point(&vec![0.5; space.axes.len()]);
+                let mut together = middle.clone();
                 together[index] =
                     Some(space.value(index, level as f64 / (count - 1).max(1) as f64));
                 let mut alone = vec![None; space.axes.len()];

@@ -76,9 +76,12 @@ impl Finished {
     }
 }
 
-/// The id of one run's results.
-pub(super) fn id_of(run: u64) -> String {
-    format!("run-{run}")
+/// The id of one run's results, beside those of the sweep `sweep_id`.
+pub(super) fn id_of(run: u64, sweep_id: &str) -> String {
+    match format!("run-{run}") {
+        id if id.eq_ignore_ascii_case(sweep_id) => id + "-alone",
+        id => id,
+    }
 }
 
 impl Sweep<'_> {
@@ -193,7 +196,7 @@ impl Sweep<'_> {
                 .space
                 .settings(&self.space.point(&self.design.coordinates(row.run)));
             let mut loaded = self.scenario(row.run).ok()?;
-            loaded.id = id_of(row.run);
+            loaded.id = id_of(row.run, &nominal.id);
             Some(Case {
                 command: repeating(&settings, loaded.scenario.seed),
                 loaded,
