@@ -23,10 +23,11 @@ pub(crate) fn layer(settings: &[impl AsRef<str>], base: &Table) -> Result<Table,
     Ok(layer)
 }
 
-/// Whether `table` holds the key of `setting`.
+/// Whether `table` has the key of `setting` from the command line, and not from a preset.
 pub(crate) fn is_in(setting: &str, table: &Table) -> bool {
     let key = setting.split_once('=').map_or(setting, |(key, _)| key);
-    table.find(&split_key(key).join(".")).is_some()
+    let node = table.find(&split_key(key).join("."));
+    node.is_some_and(|node| node.origin.kind() == Kind::Option)
 }
 
 fn parse(setting: &str) -> Result<Table, Error> {

@@ -191,3 +191,31 @@ fn deserialising_checks_ranges_and_reads_no_files() {
         assert!(error.to_string().contains("must be"), "{error}");
     }
 }
+
+#[test]
+fn further_settings_act_as_if_they_had_been_set_with_the_first() {
+    let with_set = |set: &[&str]| {
+        let overrides = Overrides {
+            set: set.iter().map(|&setting| setting.into()).collect(),
+            ..Overrides::default()
+        };
+        Loaded::from_toml("a.toml", "", &overrides).unwrap()
+    };
+    for [first, further] in [
+        ["vehicle.mass_kg=1600", "vehicle.preset=van"],
+        ["vehicle.preset=van", "vehicle.mass_kg=1600"],
+        [
+            "vehicle.suspension.bump_travel_m=0.07",
+            "vehicle.preset=van",
+        ],
+        ["sensors.noise_scale=3", "sensors.preset=ideal"],
+        ["actuator.delay_ms=9", "actuator.preset=ideal"],
+        ["road.stiffness=0.5", "road.surface=wet"],
+        ["road.surface=wet", "road.mu=0.4"],
+        ["road.mu=0.4", "road.surface=wet"],
+    ] {
+        let later = with_set(&[first]).with(&[further]).unwrap();
+        let together = with_set(&[first, further]);
+        assert_eq!(later.scenario, together.scenario, "{first}, {further}");
+    }
+}
