@@ -166,7 +166,7 @@ fn a_function_that_is_lacking_is_not_applicable_and_never_a_pass() {
     );
     desk.expect(0, "run esc ordinary/gentle-stop --controller probe.so");
     desk.expect(1, "margin esc --controller probe.so")
-        .says(&["3 not applicable"]);
+        .says(&["not applicable. Report"]);
     desk.expect(0, "accept esc/swerve-left ordinary/gentle-stop --controller probe.so --seeds 2 --baseline b.toml");
     desk.expect(
         0,
