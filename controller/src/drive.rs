@@ -123,7 +123,8 @@ impl Drive {
         if car.driveline.motor_per_wheel && error != YawRate::ZERO {
             wanted = each_wheel(|index| wanted[index] + vectoring(calibration, motion, esc, index));
         }
-        let differs = |order| (0..4).any(|index| wanted[index].cmp(&demand[index]) == order);
+        let differs =
+            |order| (0..4).any(|index| wanted[index % 4].cmp(&demand[index % 4]) == order);
         self.bounds = Bounds {
             least: differs(core::cmp::Ordering::Greater).then_some(wanted),
             most: differs(core::cmp::Ordering::Less).then_some(wanted),

@@ -24,6 +24,8 @@ use wheels::WheelChecks;
 const TURNS: u8 = 4;
 /// Slower than this, wheel speeds are too coarse to compare.
 const MIN_SPEED: Speed = Speed::lit("3");
+/// Unbraked wheels are compared sooner: UN R13-H wants an anomaly found by 10 km/h.
+const MIN_ROLLING_SPEED: Speed = Speed::lit("1.4");
 /// Ten messages in a row are missing.
 const MAX_AGE_US: u32 = 100_000;
 /// Messages that have come for this long are back.
@@ -107,7 +109,14 @@ impl Monitor {
             ..Finding::default()
         });
         self.turn = (self.turn + 1) % TURNS;
-        if estimator.motion.speed < MIN_SPEED {
+        let rolling = self.turn == 0 && !estimator.motion.braking;
+        if estimator.motion.speed
+            < if rolling {
+                MIN_ROLLING_SPEED
+            } else {
+                MIN_SPEED
+            }
+        {
             return;
         }
         let finding = match self.turn {

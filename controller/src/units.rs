@@ -25,7 +25,8 @@ fn saturate(bits: i64) -> Fix {
     rail(bits < 0)
 }
 
-#[inline]
+#[cold]
+#[inline(never)]
 fn rail(negative: bool) -> Fix {
     crate::saturation::record();
     Fix::from_bits(if negative { -i32::MAX } else { i32::MAX })
@@ -48,7 +49,9 @@ const fn widen(value: Fix) -> i64 {
     value.to_bits() as i64
 }
 
-#[inline]
+/// On an ECU it is a call, which saves a fifth of the flash.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 fn product(a: Fix, b: Fix) -> Fix {
     let exact = widen(a) * widen(b);
     saturate((exact + (1 << 15) + (exact >> 63)) >> 16)
@@ -58,7 +61,8 @@ fn product(a: Fix, b: Fix) -> Fix {
 ///
 /// A Cortex-M4 divides 32 bits in one instruction and 64 in a hundred, so the dividend is scaled up
 /// as far as 32 bits allow, and the divisor down by the rest.
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 fn quotient(a: Fix, b: Fix) -> Fix {
     let (dividend, divisor) = (a.to_bits().unsigned_abs(), b.to_bits().unsigned_abs());
     let up = (dividend | 0x8000).leading_zeros();
@@ -105,7 +109,8 @@ macro_rules! units {
             }
 
             /// The square root of the number, within 0.004; 0 for a negative one.
-            #[inline]
+            #[cfg_attr(target_os = "none", inline(never))]
+            #[cfg_attr(not(target_os = "none"), inline)]
             pub fn root(self) -> Ratio {
                 let bits = self.0.to_bits().max(0).cast_unsigned();
                 Ratio(Fix::from_bits((bits.isqrt() << 8).cast_signed()))
@@ -142,14 +147,16 @@ macro_rules! units {
             }
 
             /// Follows `value` upwards at once, and downwards by `share` of the way.
-            #[inline]
+            #[cfg_attr(target_os = "none", inline(never))]
+            #[cfg_attr(not(target_os = "none"), inline)]
             pub fn hold_peak(&mut self, value: Self, share: Ratio) {
                 self.approach(value, share);
                 *self = (*self).max(value);
             }
 
             /// 0 at `start`, 1 at `end`, linear between and held outside.
-            #[inline]
+            #[cfg_attr(target_os = "none", inline(never))]
+            #[cfg_attr(not(target_os = "none"), inline)]
             pub fn ramp(self, start: Self, end: Self) -> Ratio {
                 let (along, span) = (self - start, end - start);
                 if (along > Self::ZERO) != (span > Self::ZERO) {

@@ -53,7 +53,7 @@ impl Radius {
         if wheels.iter().any(recovering) || motion.rear_slip_angle.abs() > MAX_SLIP_ANGLE {
             return;
         }
-        let lead = |index: usize| -wheels[index].slip_speed;
+        let lead = |index: usize| -wheels[index % 4].slip_speed;
         let error =
             (motion.per_speed * ((lead(FL) + lead(RR)) - (lead(FR) + lead(RL)))).limit(MOST);
         self.mean_error.approach(error, SMOOTHING);

@@ -163,7 +163,7 @@ impl SpeedEstimator {
         let least = UNBRAKED.max(hydraulics.residual() + UNBRAKED / 3);
         // This must not depend on the estimate, which may be running away.
         let idle = regime != Regime::Passive
-            && (0..4).all(|index| {
+            && (0..4).map(|index| index % 4).all(|index| {
                 let imbalance = wheels[index].mean_force - pressures[index];
                 pressures[index] < least
                     && (car.axles[axle(index)].rim_response * imbalance).abs() < FREE_RIM
@@ -297,7 +297,8 @@ fn in_gear(
         let [left, right] = if axle == 0 { [FL, FR] } else { [RL, RR] };
         let slips = [wheels[left].slip_speed, wheels[right].slip_speed];
         let braked = pressures[left].max(pressures[right]) > UNBRAKED;
-        let slip = if braked {
+        // One that lags its partner may have lost its sensor, and must not pass for wheelspin.
+        let slip = if braked || (slips[0] - slips[1]).abs() > STEADY * 2 {
             slips[0].min(slips[1])
         } else {
             (slips[0] + slips[1]) / 2

@@ -57,7 +57,8 @@ pub struct Wheel {
 }
 
 impl Wheel {
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(super) fn observe(
         &mut self,
         axle: &Axle,

@@ -6,19 +6,22 @@
 use crate::units::Wide;
 
 /// `sum + a · b`.
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 pub fn plus(sum: Wide, a: Wide, b: Wide) -> Wide {
     sum.wrapping_add(a.wrapping_mul(b))
 }
 
 /// `sum − a · b`.
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 pub fn minus(sum: Wide, a: Wide, b: Wide) -> Wide {
     sum.wrapping_sub(a.wrapping_mul(b))
 }
 
 /// `a · b`, rounded towards zero, so that negating either negates it exactly.
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 pub fn times(a: Wide, b: Wide) -> Wide {
     let exact = i128::from(a.to_bits()) * i128::from(b.to_bits());
     Wide::from_bits((exact / (1 << Wide::FRAC_NBITS)) as i64)

@@ -70,9 +70,9 @@ impl LongitudinalChecks {
             && measured > SLOWING
             && motion.rear_slip_angle.abs() < SLIDING
             && [FL, FR].into_iter().all(|index| {
-                let wheel = &wheels[index];
+                let wheel = &wheels[index % 4];
                 wheel.slip_speed > (motion.speed * SKID).max(wheel.mean_slip_speed - RECOVERING)
-                    && (inputs.drive.torque[index] >= Torque::ZERO || wheel.is_stopped())
+                    && (inputs.drive.torque[index % 4] >= Torque::ZERO || wheel.is_stopped())
             });
         let unbidden = accumulate(&mut self.unbidden, unbidden, UNBIDDEN_TURNS);
 

@@ -133,6 +133,7 @@ fn odd_one(
     pressures: &[Pressure; 4],
     torques: &[Torque; 4],
 ) -> Faults {
+    let (left, right) = (left % 4, right % 4);
     let gap = wheels[left].mean_slip_speed - wheels[right].mean_slip_speed;
     if gap.abs() < GAP_MARGIN
         || motion.recent_grip > HARD_TURN
