@@ -34,6 +34,8 @@ pub fn serve(load: impl Fn() -> Result<Box<dyn Software>, String>) -> io::Error 
     drop(Batch::single(&Scenario::default().car(1e-3)));
     loop {
         let reply = match line.receive() {
+            // Meant for a job that died before reading it. As a new job it would hide where that was.
+            Ok(Order::GoOn | Order::Step | Order::ShutDown) => continue,
             Ok(order) => in_new_process(|| {
                 let reply =
                     catch_unwind(AssertUnwindSafe(|| work(&load, order, &mut line, shared)));
