@@ -4,6 +4,8 @@ pub mod abi;
 #[doc(hidden)]
 pub mod export;
 #[cfg(unix)]
+mod file_hash;
+#[cfg(unix)]
 mod library;
 mod limits;
 mod open_loop;
@@ -18,6 +20,8 @@ use brakebench_scenarios::Scenario;
 use serde::{Deserialize, Serialize};
 
 use crate::signal::{Command, Sensed};
+#[cfg(unix)]
+pub use file_hash::FileHash;
 #[cfg(unix)]
 pub use library::Library;
 pub use open_loop::OpenLoop;

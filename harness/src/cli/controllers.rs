@@ -82,8 +82,11 @@ fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
 
 #[cfg(unix)]
 pub fn worker(arguments: &WorkerArguments) -> Result<Exit, Stop> {
+    // Whatever keeps it from being read, each job reports.
+    let hashed = |path| crate::ecu::FileHash::of(&std::fs::File::open(path).ok()?, None).ok();
+    let known = arguments.library.as_ref().and_then(hashed);
     let error = crate::exec::serve(|| match (&arguments.library, OWN.get()) {
-        (Some(path), _) => Ok(Box::new(crate::ecu::Library::open(path)?)),
+        (Some(path), _) => Ok(Box::new(crate::ecu::Library::open(path, known)?)),
         (None, Some(make)) => Ok(make()),
         (None, None) => Err("no controller was named".into()),
     });

@@ -2,18 +2,18 @@
 #![allow(unsafe_code, reason = "calls C")]
 
 use std::ffi::{CStr, c_char};
-use std::io::Write;
+use std::fs::File;
+use std::io::Seek;
 use std::path::Path;
 use std::sync::Mutex;
 
 use brakebench_plant::WHEELS;
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use super::{
-    Controller, Description, Failure, Function, Parameter, PressureServo, Refusal, Setup, Software,
-    abi,
+    Controller, Description, Failure, FileHash, Function, Parameter, PressureServo, Refusal, Setup,
+    Software, abi,
 };
 use crate::signal::{Command, Sensed};
 
@@ -27,7 +27,7 @@ pub struct Library {
     nvm_size: usize,
     asks_for_pressures: bool,
     /// The file, from which each later power-on gets an image of its own.
-    bytes: Vec<u8>,
+    file: File,
     unused: Mutex<Option<Image>>,
 }
 
@@ -122,11 +122,14 @@ unsafe fn list<'a, T>(
 
 impl Library {
     /// Runs the file's code in this process, which it can then harm in any way.
-    pub fn open(path: &Path) -> Result<Self, String> {
+    ///
+    /// `known` spares reading the whole file again if it has not changed since.
+    pub fn open(path: &Path, known: Option<FileHash>) -> Result<Self, String> {
         let unreadable = |cause| format!("it cannot be read: {cause}");
         // A bare name would be searched for among the system's libraries.
         let path = std::path::absolute(path).map_err(unreadable)?;
-        let bytes = std::fs::read(&path).map_err(unreadable)?;
+        let file = File::open(&path).map_err(unreadable)?;
+        let FileHash { hash, .. } = FileHash::of(&file, known).map_err(unreadable)?;
         // SAFETY: none can be had of foreign code. The process is a worker's, and expendable.
         let (image, raw) = unsafe { Image::load(&path) }?;
         let (signals, parameters) = unsafe {
@@ -168,7 +171,7 @@ impl Library {
         Ok(Self {
             description: Description {
                 name: unsafe { text(raw.name) },
-                hash: format!("{:016x}", xxh3_64(&bytes)),
+                hash: format!("{hash:016x}"),
                 period_us: raw.period_us,
                 functions: (functions.filter(|(bit, _)| raw.functions >> bit & 1 == 1))
                     .map(|(_, function)| function)
@@ -182,7 +185,7 @@ impl Library {
             own_signals: signals.len(),
             nvm_size: raw.nvm_size as usize,
             asks_for_pressures,
-            bytes,
+            file,
             unused: Mutex::new(Some(image)),
         })
     }
@@ -194,7 +197,8 @@ impl Library {
         }
         let uncopied = |cause| format!("it cannot be copied for the next power-on: {cause}");
         let mut copy = tempfile::NamedTempFile::new().map_err(uncopied)?;
-        copy.write_all(&self.bytes).map_err(uncopied)?;
+        (&self.file).rewind().map_err(uncopied)?;
+        std::io::copy(&mut &self.file, &mut copy).map_err(uncopied)?;
         // SAFETY: as in `open`.
         Ok(unsafe { Image::load(copy.path()) }?.0)
     }
