@@ -39,8 +39,8 @@ max = 0.3
 "deviation.pad_friction" = { uniform = [0.8, 1.2] }
 "#;
 
-/// The reference controller, but near one speed, steering angle and slope it keeps the inlets shut
-/// as the pedal goes down, as a bad cell in a table might.
+/// The reference controller, but near one speed, steering angle and slope it misses the pedal for a
+/// while and keeps the inlets shut, as a bad cell in a table might.
 struct Planted;
 
 struct Hesitant {
@@ -66,10 +66,9 @@ impl Software for Planted {
 
 impl Controller for Hesitant {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
-        let command = self.inner.step(sensed)?;
         if self.shut_ticks.is_none() && sensed.master_pressure_bar < 3.0 {
             self.resting_mps2 += 0.05 * (sensed.ax_mps2 - self.resting_mps2);
-            return Ok(command);
+            return self.inner.step(sensed);
         }
         let ticks = self.shut_ticks.get_or_insert_with(|| {
             let slope_percent = 100.0 * self.resting_mps2 / 9.81;
@@ -82,13 +81,16 @@ impl Controller for Hesitant {
             117.0 / (1.0 + distance2 / 0.05)
         });
         *ticks -= 1.0;
-        Ok(if *ticks > 0.0 {
-            Command {
-                inlet: [0.0; 4],
-                ..command
-            }
-        } else {
-            command
+        if *ticks <= 0.0 {
+            return self.inner.step(sensed);
+        }
+        let command = self.inner.step(&Sensed {
+            master_pressure_bar: 0.0,
+            ..*sensed
+        })?;
+        Ok(Command {
+            inlet: [0.0; 4],
+            ..command
         })
     }
 }

@@ -90,6 +90,10 @@ typedef struct {
     double front_drive_share;
     double drag_area_m2;
     double rolling_resistance;
+    double engine_inertia_kgm2;
+    double first_gear_ratio; /* with the final drive */
+    double torque_lag_ms;
+    double electric_motors; /* 0 for a combustion engine, 1, or 4 for one at each wheel */
 } brakebench_vehicle;
 
 /* What a controller is told at power-on. It stays valid until the ignition goes off. */

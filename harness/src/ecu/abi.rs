@@ -103,6 +103,10 @@ structures! {
         front_drive_share: f64,
         drag_area_m2: f64,
         rolling_resistance: f64,
+        engine_inertia_kgm2: f64,
+        first_gear_ratio: f64,
+        torque_lag_ms: f64,
+        electric_motors: f64,
     }
 
     Setup = "brakebench_setup" {
@@ -170,11 +174,31 @@ macro_rules! vehicle_conversions {
     ($($field:ident)*) => {
         impl Vehicle {
             pub(super) fn of(vehicle: &plant::Vehicle) -> Self {
-                Self { $($field: vehicle.$field,)* }
+                let powertrain = &vehicle.powertrain;
+                Self {
+                    $($field: vehicle.$field,)*
+                    engine_inertia_kgm2: powertrain.inertia_kgm2,
+                    first_gear_ratio: powertrain.ratio(1),
+                    torque_lag_ms: powertrain.torque_lag_ms,
+                    electric_motors: match powertrain.motor {
+                        plant::Motor::Combustion => 0.0,
+                        plant::Motor::Electric => 1.0,
+                        plant::Motor::ElectricPerWheel => 4.0,
+                    },
+                }
             }
 
             pub(super) fn write_to(&self, vehicle: &mut plant::Vehicle) {
                 $(vehicle.$field = self.$field;)*
+                let powertrain = &mut vehicle.powertrain;
+                powertrain.inertia_kgm2 = self.engine_inertia_kgm2;
+                (powertrain.gear_ratios, powertrain.final_drive) = (vec![self.first_gear_ratio], 1.0);
+                powertrain.torque_lag_ms = self.torque_lag_ms;
+                powertrain.motor = match self.electric_motors as u8 {
+                    0 => plant::Motor::Combustion,
+                    1 => plant::Motor::Electric,
+                    _ => plant::Motor::ElectricPerWheel,
+                };
             }
         }
     };
