@@ -169,6 +169,7 @@ impl Controller {
     }
 
     /// The values of [`SIGNAL_NAMES`] after the last step. Slips are negative, as in traces.
+    #[inline]
     pub fn signals(&self) -> [Fix; SIGNAL_NAMES.len()] {
         let motion = &self.estimator.motion;
         let pressure = |wheel: usize| self.hydraulics.acting[wheel].0;

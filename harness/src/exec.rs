@@ -115,28 +115,10 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
     let mut measured = vec![Measurable::default(); inputs.len()];
 
     loop {
-        for (index, (slot, inputs)) in lanes
-            .iter_mut()
-            .zip(inputs.chunks_exact_mut(steps))
-            .enumerate()
-        {
-            // Until the lane has a run that goes on past this tick, or none is left.
-            loop {
-                if let Some(Lane {
-                    closed_loop,
-                    recorder,
-                    ..
-                }) = slot
-                {
-                    let Some(ending) =
-                        closed_loop.tick(&truths[index], inputs, |row| recorder.record(row))
-                    else {
-                        break;
-                    };
-                    let lane = slot.take().expect("it has just ticked");
-                    done(lane.tag, lane.recorder.finish(ending));
-                }
-                let Some((tag, run)) = runs.next() else { break };
+        for (index, slot) in lanes.iter_mut().enumerate() {
+            while slot.is_none()
+                && let Some((tag, run)) = runs.next()
+            {
                 let recorder = Recorder::new(run, controller);
                 batch.load(index, recorder.car());
                 batch.read(&mut truths);
@@ -155,12 +137,37 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
         if lanes.iter().all(Option::is_none) {
             return;
         }
+        each(&mut lanes, |lane, index| lane.sense(&truths[index]));
+        each(&mut lanes, |lane, _| lane.control());
+        for (slot, truth) in lanes.iter_mut().zip(&truths) {
+            if let Some(lane) = slot
+                && let Some(ending) =
+                    (lane.closed_loop).report(truth, |row| lane.recorder.record(row))
+                && let Some(lane) = slot.take()
+            {
+                done(lane.tag, lane.recorder.finish(ending));
+            }
+        }
+        let steps_of = |index: usize| index * steps..(index + 1) * steps;
+        each(&mut lanes, |lane, index| {
+            lane.plan(&truths[index], &mut inputs[steps_of(index)])
+        });
         batch.advance(&inputs, &mut measured);
         batch.read(&mut truths);
-        for (slot, measured) in lanes.iter_mut().zip(measured.chunks_exact(steps)) {
-            if let Some(lane) = slot {
-                lane.closed_loop.absorb(measured);
-            }
+        each(&mut lanes, |lane, index| {
+            lane.absorb(&measured[steps_of(index)])
+        });
+    }
+}
+
+/// One stage of a tick, in every lane that has a run.
+fn each<'a, Tag>(
+    lanes: &mut [Option<Lane<'a, Tag>>],
+    mut stage: impl FnMut(&mut ClosedLoop<'a>, usize),
+) {
+    for (index, slot) in lanes.iter_mut().enumerate() {
+        if let Some(lane) = slot {
+            stage(&mut lane.closed_loop, index);
         }
     }
 }

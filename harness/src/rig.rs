@@ -83,18 +83,22 @@ impl Rig {
 
     /// What the controller receives now. Call it once a tick.
     pub fn sense(&mut self) -> Sensed {
+        let mut sensed = Sensed::default();
+        self.sense_into(&mut sensed);
+        sensed
+    }
+
+    /// The same over the last tick's, which spares a copy.
+    pub(crate) fn sense_into(&mut self, sensed: &mut Sensed) {
         let running_us = self.earlier_us + self.time_us;
         if let Some(faults) = &mut self.faults {
             self.sensors.break_teeth(faults.missing_teeth());
         }
-        let mut sensed = self.sensors.read(running_us);
-        if let Some(bus) = &self.bus {
-            sensed.drive = bus.read();
-        }
+        self.sensors.read(running_us, sensed);
+        sensed.drive = self.bus.as_ref().map(Bus::read).unwrap_or_default();
         if let Some(faults) = &mut self.faults {
-            faults.deliver(self.sensors.messages(self.earlier_us), &mut sensed);
+            faults.deliver(self.sensors.messages(self.earlier_us), sensed);
         }
-        sensed
     }
 
     /// The scenario's faults, if it has any.

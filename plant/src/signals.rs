@@ -132,6 +132,14 @@ pub struct Truth {
     pub rolled_over: bool,
 }
 
+impl Truth {
+    /// The speed over the ground.
+    #[inline]
+    pub fn speed_mps(&self) -> f64 {
+        (self.vx_mps * self.vx_mps + self.vy_mps * self.vy_mps).sqrt()
+    }
+}
+
 /// The body on its springs. Heights are from the position at rest on a flat road.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RideTruth {

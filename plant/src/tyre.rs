@@ -8,7 +8,7 @@ mod linear;
 mod magic;
 mod steady;
 
-pub use coefficients::{MagicFormula, Side, Version};
+pub use coefficients::{Coefficients, MagicFormula, Side, Version};
 pub use steady::{Peak, SteadyTyre};
 
 /// One of the tyre models.

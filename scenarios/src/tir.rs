@@ -5,9 +5,9 @@ mod signs;
 mod syntax;
 mod units;
 
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
-use brakebench_plant::tyre::{MagicFormula, Side, Version};
+use brakebench_plant::tyre::{Coefficients, MagicFormula, Side, Version};
 
 use self::syntax::File;
 use crate::{
@@ -49,7 +49,7 @@ pub(crate) fn read_keys(source: &Origin) -> Result<Table, Error> {
 
 fn interpret(file: &File<'_>) -> Result<MagicFormula, Error> {
     let units = units::Units::read(file)?;
-    let mut given = BTreeMap::new();
+    let mut given = Coefficients::default();
     for &name in MagicFormula::NAMES {
         if let Some(value) = file.number(name)? {
             given.insert(name, value * units.to_si(name));

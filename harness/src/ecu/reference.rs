@@ -170,7 +170,9 @@ impl Controller for fixed::Controller {
     }
 
     fn signals(&self, values: &mut [f64]) {
-        values.copy_from_slice(&self.signals().map(to_float));
+        for (value, signal) in values.iter_mut().zip(&self.signals()) {
+            *value = to_float(*signal);
+        }
     }
 
     fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {

@@ -27,6 +27,8 @@ struct Watch {
     response: Option<Response>,
     /// With a response, it starts once the signal has come inside, and only if `tolerate_s` is given.
     sustained: Option<Sustained>,
+    /// While the condition goes on holding, a margin above this changes nothing.
+    harmless_margin: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +74,7 @@ impl Monitor {
                     .map(|within_s| Response::new(Clock::micros(within_s))),
                 sustained: (check.within_s.is_none() || check.tolerate_s.is_some())
                     .then_some(sustained),
+                harmless_margin: f64::INFINITY,
             })
         });
         Self {
@@ -80,6 +83,7 @@ impl Monitor {
         }
     }
 
+    #[inline]
     pub fn observe(&mut self, time_us: i64, row: &[f64]) {
         if let Some(Ok(watch)) = &mut self.watch {
             watch.observe(time_us, row);
@@ -145,8 +149,17 @@ fn settle(result: &mut CheckResult, value: f64, margin: f64) {
 }
 
 impl Watch {
+    #[inline]
     fn observe(&mut self, time_us: i64, row: &[f64]) {
         let (holds, value) = (self.when.holds(row), row[self.column]);
+        let is_harmless = value.is_finite() && self.limits.margin(value) > self.harmless_margin;
+        match self.spans_us.last_mut() {
+            Some(span) if is_harmless && holds == Some(true) => span[1] = time_us,
+            _ => self.follow(time_us, holds, value),
+        }
+    }
+
+    fn follow(&mut self, time_us: i64, holds: Option<bool>, value: f64) {
         let judged = holds == Some(true);
         let onset = judged & !std::mem::replace(&mut self.held, judged);
         if holds.is_none() || (judged && !value.is_finite()) {
@@ -174,6 +187,10 @@ impl Watch {
             Some(sustained) => sustained.pause(),
             None => {}
         }
+        self.harmless_margin = match (&self.sustained, &self.response) {
+            (Some(sustained), None) if judged => sustained.harmless_margin(),
+            _ => f64::INFINITY,
+        };
     }
 
     fn conclude(&self, result: &mut CheckResult) {

@@ -32,9 +32,8 @@ impl Tally {
 
     /// Keeps the largest magnitude. A NaN stays.
     fn peak(&mut self, value: f64) {
-        if value.abs() > self.value || value.is_nan() {
-            self.value = value.abs();
-        }
+        // Magnitudes order as their bits do, with NaN on top, and this needs no branch.
+        self.value = f64::from_bits(self.value.to_bits().max(value.abs().to_bits()));
     }
 
     fn result(&self) -> Result<f64, String> {
@@ -126,11 +125,7 @@ impl Conduct {
         self.speed.peak(speed_mps);
         let counts = speed_mps > COUNTING_SPEED_MPS;
         for (column, rows) in &mut self.locks {
-            *rows = if counts && row[*column] < LOCK_SLIP {
-                *rows + 1
-            } else {
-                0
-            };
+            *rows = (*rows + 1) * i64::from(counts & (row[*column] < LOCK_SLIP));
             self.longest_lock_rows = self.longest_lock_rows.max(*rows);
         }
         for (column, was_open) in &mut self.outlets {

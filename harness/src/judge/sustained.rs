@@ -68,6 +68,16 @@ impl Sustained {
         }
     }
 
+    /// A next reading with a margin above this would change nothing.
+    pub fn harmless_margin(&self) -> f64 {
+        match self.worst {
+            Some(worst) if self.best.is_empty() && self.outside_since_us.is_none() => {
+                worst.margin.max(0.0)
+            }
+            _ => f64::INFINITY,
+        }
+    }
+
     fn restart_window(&mut self) {
         self.judged_since_us = None;
         self.best.clear();

@@ -31,6 +31,7 @@ impl When {
     }
 
     /// Whether they all hold; `None` if a signal is not a finite number.
+    #[inline]
     pub fn holds(&self, row: &[f64]) -> Option<bool> {
         self.bounds
             .iter()

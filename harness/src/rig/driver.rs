@@ -10,12 +10,13 @@ mod pace;
 mod path;
 mod preview;
 mod propulsion;
+mod tables;
 mod torques;
 mod track;
 mod view;
 
 use brakebench_plant::{Gear, Input, Model, Truth};
-use brakebench_scenarios::{Profile, Scenario};
+use brakebench_scenarios::Scenario;
 
 use crate::signal::{Clock, Tracking, seconds};
 use correction::Correction;
@@ -23,6 +24,7 @@ use cruise::Cruise;
 use feet::Feet;
 use pace::Pace;
 use path::OnPath;
+use tables::Tables;
 use torques::Torques;
 pub use track::{Lane, Outline, Track};
 use view::{LOOK_US, View};
@@ -53,8 +55,7 @@ enum SpeedHolding {
 
 pub struct Driver {
     clock: Clock,
-    brake_bar: Profile,
-    steering_wheel_deg: Profile,
+    tables: Tables,
     road_rad_per_wheel_deg: f64,
     torques: Option<Torques>,
     next_look_us: i64,
@@ -74,10 +75,9 @@ impl Driver {
     pub fn new(scenario: &Scenario, clock: Clock) -> Self {
         let spec = &scenario.driver;
         let brake_start_us = spec.brake_start_s().map(Clock::micros);
+        let mut tables = Tables::new(&spec.steering_wheel_deg, &spec.brake_bar, clock.step_us);
         Self {
             clock,
-            brake_bar: spec.brake_bar.clone(),
-            steering_wheel_deg: spec.steering_wheel_deg.clone(),
             road_rad_per_wheel_deg: 1.0_f64.to_radians() / scenario.vehicle.steering_ratio,
             torques: Torques::new(spec),
             next_look_us: 0,
@@ -101,10 +101,8 @@ impl Driver {
             correction: spec
                 .correct_steering
                 .then(|| Correction::new(scenario, brake_start_us.unwrap_or(0))),
-            controls: Controls {
-                steering_wheel_deg: spec.steering_wheel_deg.at(0.0),
-                master_pressure_bar: spec.brake_bar.at(0.0),
-            },
+            controls: tables.advance(),
+            tables,
         }
     }
 
@@ -151,16 +149,9 @@ impl Driver {
         ends: &mut [Controls],
     ) {
         let step_s = seconds(self.clock.step_us);
-        // The tables come first and on their own, so that the steps' arithmetic overlaps.
-        for (step, end) in (1..).zip(ends.iter_mut()) {
-            let time_s = seconds(now_us + step * self.clock.step_us);
-            *end = Controls {
-                steering_wheel_deg: self.steering_wheel_deg.at(time_s),
-                master_pressure_bar: self.brake_bar.at(time_s),
-            };
-        }
         let mut end_us = now_us;
         for (input, end) in inputs.iter_mut().zip(ends) {
+            *end = self.tables.advance();
             if end_us >= self.next_look_us {
                 self.look(end_us, &View::of(truth, seconds(end_us - now_us)));
                 self.next_look_us += LOOK_US;

@@ -53,7 +53,12 @@ impl Edges {
             let speeds_mps = sensed.wheels.map(|wheel| wheel.speed_mps);
             self.history.push(Default::default(), speeds_mps);
         }
-        sensed.wheels = ToneWheel::read_all(&mut self.wheels, &self.history, self.time_us);
+        ToneWheel::read_all(
+            &mut self.wheels,
+            &self.history,
+            self.time_us,
+            &mut sensed.wheels,
+        );
         sensed.time_us = ecu_time_us(self.time_us);
         self.time_us += self.period_us;
     }

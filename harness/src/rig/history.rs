@@ -43,6 +43,7 @@ impl History {
         &self.samples[self.slot(step)]
     }
 
+    #[inline]
     pub fn push(&mut self, channels: [f64; 5], wheel_speed_mps: [f64; 4]) {
         let (last, half_s) = (self.sample(self.newest), self.step_us as f64 * 0.5e-6);
         let rolled_m = std::array::from_fn(|wheel| {
@@ -74,12 +75,25 @@ impl History {
 
     /// A value at a time within reach, linear between steps.
     pub fn at(&self, time_us: i64, value: impl Fn(&Sample) -> f64) -> f64 {
+        self.all_at(time_us, |sample| [value(sample)])[0]
+    }
+
+    /// The same for several values.
+    #[inline]
+    pub fn all_at<const N: usize>(
+        &self,
+        time_us: i64,
+        values: impl Fn(&Sample) -> [f64; N],
+    ) -> [f64; N] {
         let (step, early_us) = self.step_after(time_us);
-        let after = value(self.sample(step));
+        let after = values(self.sample(step));
         if early_us == 0 {
             return after;
         }
-        after + (value(self.sample(step - 1)) - after) * early_us as f64 / self.step_us as f64
+        let before = values(self.sample(step - 1));
+        std::array::from_fn(|at| {
+            after[at] + (before[at] - after[at]) * early_us as f64 / self.step_us as f64
+        })
     }
 
     /// When each wheel last rolled over its mark within `span_us`, if it did, in microseconds.

@@ -1,17 +1,20 @@
 //! Random numbers that depend on seed, source and sample number alone.
 
-use std::f64::consts::TAU;
-
+use brakebench_scenarios::sine;
 use rand_philox::{philox4x32_10, u32_to_unit_f64};
 use xxhash_rust::xxh3::xxh3_64;
+
+/// Normals that are drawn at once. The generator gives four numbers for each count.
+const BLOCK: usize = 16;
 
 /// One source's random numbers. Naming another source changes none of them.
 #[derive(Clone, Debug)]
 pub struct Noise {
     seed: u64,
     source: u64,
-    /// The generator gives four numbers at a time.
-    block: Option<(i64, [f64; 4])>,
+    /// Which block of numbers `normals` holds.
+    block: Option<i64>,
+    normals: [f64; BLOCK],
 }
 
 impl Noise {
@@ -20,6 +23,7 @@ impl Noise {
             seed,
             source: xxh3_64(source.as_bytes()),
             block: None,
+            normals: [0.0; BLOCK],
         }
     }
 
@@ -29,20 +33,31 @@ impl Noise {
     }
 
     /// Standard normal, by Box and Muller's method.
+    #[inline]
     pub fn normal(&mut self, number: i64) -> f64 {
-        let (block, within) = (number >> 2, (number & 3) as usize);
-        match self.block {
-            Some((known, values)) if known == block => values[within],
-            _ => {
-                let [a, b, c, d] = self.units(block);
-                let [[a, b], [c, d]] = [(a, b), (c, d)].map(|(size, turn)| {
-                    let (radius, (sin, cos)) =
-                        ((-2.0 * libm::log(size)).sqrt(), libm::sincos(TAU * turn));
-                    [radius * cos, radius * sin]
-                });
-                self.block.insert((block, [a, b, c, d])).1[within]
-            }
+        let block = number.div_euclid(BLOCK as i64);
+        if self.block != Some(block) {
+            self.draw(block);
         }
+        self.normals[number.rem_euclid(BLOCK as i64) as usize]
+    }
+
+    /// Stage by stage, so that the slow functions' calls overlap.
+    fn draw(&mut self, block: i64) {
+        let mut values = [0.0; BLOCK];
+        let first = block * (BLOCK as i64 / 4);
+        for (counter, units) in (first..).zip(values.as_chunks_mut().0) {
+            *units = self.units(counter);
+        }
+        let pairs = values.as_chunks_mut().0;
+        for [size, _] in pairs.iter_mut() {
+            *size = libm::log(*size);
+        }
+        for [first, second] in pairs {
+            let (radius, turn) = ((-2.0 * *first).sqrt(), *second);
+            (*first, *second) = (radius * sine(turn + 0.25), radius * sine(turn));
+        }
+        (self.block, self.normals) = (Some(block), values);
     }
 
     fn units(&self, counter: i64) -> [f64; 4] {

@@ -8,7 +8,7 @@ use super::channel::Channel;
 use super::faults::Message;
 use super::history::{History, Sample};
 use super::tone_wheel::ToneWheel;
-use crate::signal::{Clock, DriveSensed, Sensed};
+use crate::signal::{Clock, Sensed};
 
 /// The ECU's clock at time 0. It has been running, so that earlier edges have times too.
 pub const ECU_START_US: i64 = 10_000_000;
@@ -77,6 +77,7 @@ impl Sensors {
     }
 
     /// Takes in the end of one step.
+    #[inline]
     pub fn record(&mut self, measured: &Measurable, controls: Controls) {
         self.history.push(
             channel_values(measured, controls),
@@ -98,23 +99,21 @@ impl Sensors {
             .map(|channel| channel.message(start_us))
     }
 
-    pub fn read(&mut self, now_us: i64) -> Sensed {
+    /// Sets all of `sensed` but the powertrain's part.
+    pub fn read(&mut self, now_us: i64, sensed: &mut Sensed) {
         let history = &self.history;
         let [yaw_rate, ax, ay, steering_wheel, master_pressure] = &mut self.channels;
-        Sensed {
-            wheels: ToneWheel::read_all(&mut self.wheels, history, now_us),
-            yaw_rate_degps: yaw_rate.read(history, now_us),
-            ax_mps2: ax.read(history, now_us),
-            ay_mps2: ay.read(history, now_us),
-            steering_wheel_deg: steering_wheel.read(history, now_us),
-            master_pressure_bar: master_pressure.read(history, now_us),
-            time_us: ecu_time_us(now_us),
-            inertial_age_us: yaw_rate
-                .age_us(now_us)
-                .max(ax.age_us(now_us))
-                .max(ay.age_us(now_us)),
-            steering_age_us: steering_wheel.age_us(now_us),
-            drive: DriveSensed::default(),
-        }
+        ToneWheel::read_all(&mut self.wheels, history, now_us, &mut sensed.wheels);
+        sensed.yaw_rate_degps = yaw_rate.read(history, now_us);
+        sensed.ax_mps2 = ax.read(history, now_us);
+        sensed.ay_mps2 = ay.read(history, now_us);
+        sensed.steering_wheel_deg = steering_wheel.read(history, now_us);
+        sensed.master_pressure_bar = master_pressure.read(history, now_us);
+        sensed.time_us = ecu_time_us(now_us);
+        sensed.inertial_age_us = yaw_rate
+            .age_us(now_us)
+            .max(ax.age_us(now_us))
+            .max(ay.age_us(now_us));
+        sensed.steering_age_us = steering_wheel.age_us(now_us);
     }
 }

@@ -107,16 +107,19 @@ impl ToneWheel {
         edge as f64 * self.pitch_m + self.edge_offsets_m[tooth]
     }
 
-    /// Returns the number of edges passed, negative backwards.
-    #[inline]
-    fn roll_to(&mut self, rolled_m: f64) -> i64 {
+    /// Goes to about the right edge, which spares [`Self::roll_to`] its unpredictable loops.
+    #[inline(always)]
+    fn skip_towards(&mut self, rolled_m: f64) {
         let (from, teeth) = (self.edge, self.edge_offsets_m.len());
-        // Going straight to about the right edge spares the loops, whose ends are hard to predict.
         let ahead = ((rolled_m - self.passed_m(true)) * self.per_pitch_m) as i64;
         if (0..teeth as i64).contains(&ahead) {
             let tooth = self.tooth + ahead as usize;
             (self.edge, self.tooth) = (from + ahead, tooth.min(tooth.wrapping_sub(teeth)));
         }
+    }
+
+    #[inline(always)]
+    fn roll_to(&mut self, rolled_m: f64) {
         while rolled_m >= self.passed_m(false) {
             (self.edge, self.tooth) = (self.edge + 1, self.next_tooth());
         }
@@ -128,10 +131,10 @@ impl ToneWheel {
                     .unwrap_or(self.edge_offsets_m.len() - 1),
             );
         }
-        self.edge - from
     }
 
     /// Of the `edges` just passed, those that exist, and where the last of them lies.
+    #[inline]
     fn seen_of(&self, edges: i64) -> (i64, f64) {
         if self.missing_teeth == 0 {
             return (edges, self.passed_m(edges > 0));
@@ -164,23 +167,30 @@ impl ToneWheel {
     }
 
     /// Reads all four. Each stage is done for every wheel in turn, so that their divisions overlap.
-    pub fn read_all(sensors: &mut [Self; 4], history: &History, now_us: i64) -> [WheelSensed; 4] {
+    pub fn read_all(
+        sensors: &mut [Self; 4],
+        history: &History,
+        now_us: i64,
+        readings: &mut [WheelSensed; 4],
+    ) {
         let seen_us = now_us - sensors[0].latency_us;
-        let (mut edges, mut last_m) = ([0; 4], [0.0; 4]);
+        let rolled_m = history.all_at(seen_us, |sample| sample.rolled_m);
+        let (mut edges, mut last_m) = (sensors.each_ref().map(|sensor| sensor.edge), [0.0; 4]);
+        for (sensor, rolled_m) in sensors.iter_mut().zip(rolled_m) {
+            sensor.skip_towards(rolled_m);
+        }
         for (wheel, sensor) in sensors.iter_mut().enumerate() {
-            let passed = sensor.roll_to(history.at(seen_us, |sample| sample.rolled_m[wheel]));
-            (edges[wheel], last_m[wheel]) = sensor.seen_of(passed);
+            sensor.roll_to(rolled_m[wheel]);
+            (edges[wheel], last_m[wheel]) = sensor.seen_of(sensor.edge - edges[wheel]);
         }
         let span_us = [seen_us - sensors[0].period_us, seen_us];
         let crossings_us = history.crossings_us(last_m, edges.map(|edges| edges > 0), span_us);
-        let mut readings = [WheelSensed::default(); 4];
         for (wheel, sensor) in sensors.iter_mut().enumerate() {
             sensor.capture(edges[wheel], crossings_us[wheel], seen_us);
         }
-        for (sensor, reading) in sensors.iter_mut().zip(&mut readings) {
+        for (sensor, reading) in sensors.iter_mut().zip(readings) {
             *reading = sensor.reading(history, seen_us);
         }
-        readings
     }
 
     #[inline]

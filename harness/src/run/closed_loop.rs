@@ -9,7 +9,7 @@ use super::warm_up::prepare;
 use crate::ecu::{Controller, Software};
 use crate::judge::{Columns, Rest};
 use crate::rig::Rig;
-use crate::signal::{Clock, Command, Frame, Layout, seconds};
+use crate::signal::{Clock, Command, Frame, Layout, Sensed, seconds};
 
 /// No car or wheel is this fast. Beyond it the numbers have run away.
 const ABSURD_MPS: f64 = 1e4;
@@ -45,6 +45,9 @@ pub struct ClosedLoop<'a> {
     row: Vec<f64>,
     period_us: i64,
     triggers: Triggers,
+    sensed: Sensed,
+    /// Why this tick has no row.
+    broken: Option<Ending>,
     /// It stays in force through a skipped tick.
     command: Command,
     last_tick_us: i64,
@@ -82,6 +85,8 @@ impl<'a> ClosedLoop<'a> {
             period_us: clock.period_us,
             row: vec![0.0; names.len()],
             triggers: Triggers::new(&scenario.fault, columns),
+            sensed: Sensed::default(),
+            broken: None,
             command: Command::PASSIVE,
             last_tick_us: Clock::micros(scenario.duration_s) / clock.period_us * clock.period_us,
             rest_ends_from_us: scenario
@@ -102,38 +107,58 @@ impl<'a> ClosedLoop<'a> {
         inputs: &mut [Input],
         record: impl FnOnce(&[f64]),
     ) -> Option<Ending> {
-        let time_us = self.rig.time_us();
-        let period_us = self.period_us;
-        let error = |cause: &str| Some(Ending::error_at(cause, time_us / period_us, period_us));
-        let speed_mps = (truth.vx_mps * truth.vx_mps + truth.vy_mps * truth.vy_mps).sqrt();
-        let wheels_mps: f32 = truth
-            .measurable
-            .wheel_speed_mps
-            .iter()
-            .map(|speed| speed.abs())
-            .sum();
-        if !(..ABSURD_MPS)
-            .contains(&(speed_mps + truth.yaw_rate_radps.abs() + f64::from(wheels_mps)))
-        {
-            return error("the car's state has run away or is not finite");
+        self.sense(truth);
+        self.control();
+        let ending = self.report(truth, record);
+        if ending.is_none() {
+            self.plan(truth, inputs);
         }
+        ending
+    }
 
-        let (sensed, controls) = (self.rig.sense(), self.rig.controls());
-        if !self.rig.faults().is_some_and(|faults| faults.skip_tick()) {
-            self.command = match self.controller.step(&sensed) {
-                Ok(command) => command,
-                Err(failure) => return error(&failure.0),
-            };
+    fn error(&self, cause: &str) -> Option<Ending> {
+        let tick = self.rig.time_us() / self.period_us;
+        Some(Ending::error_at(cause, tick, self.period_us))
+    }
+
+    /// The first stage of a [`Self::tick`]. Several cars are quicker stage by stage, because a
+    /// stage's code fits the processor's caches and a whole tick's does not.
+    pub(crate) fn sense(&mut self, truth: &Truth) {
+        let wheels = truth.measurable.wheel_speed_mps;
+        let wheels_mps: f32 = wheels.iter().map(|speed| speed.abs()).sum();
+        let speeds = truth.speed_mps() + truth.yaw_rate_radps.abs() + f64::from(wheels_mps);
+        if (..ABSURD_MPS).contains(&speeds) {
+            self.rig.sense_into(&mut self.sensed);
+        } else {
+            self.broken = self.error("the car's state has run away or is not finite");
         }
-        let command = self.command;
+    }
+
+    /// The second stage.
+    pub(crate) fn control(&mut self) {
+        if self.broken.is_some() || self.rig.faults().is_some_and(|faults| faults.skip_tick()) {
+            return;
+        }
+        match self.controller.step(&self.sensed) {
+            Ok(command) => self.command = command,
+            Err(failure) => self.broken = self.error(&failure.0),
+        }
+    }
+
+    /// The third stage: the row, and whether it is the last.
+    pub(crate) fn report(&mut self, truth: &Truth, record: impl FnOnce(&[f64])) -> Option<Ending> {
+        if self.broken.is_some() {
+            return self.broken.take();
+        }
+        let (time_us, controls) = (self.rig.time_us(), self.rig.controls());
         let frame = Frame {
             time_us,
             truth,
             steering_wheel_deg: controls.steering_wheel_deg,
             master_pressure_bar: controls.master_pressure_bar,
             tracking: &self.rig.tracking(truth),
-            sensed: &sensed,
-            command: &command,
+            sensed: &self.sensed,
+            command: &self.command,
         };
         let sound = &mut self.row[..self.triggers.first_column];
         self.controller.signals(self.layout.fill(&frame, sound));
@@ -142,24 +167,25 @@ impl<'a> ClosedLoop<'a> {
         }
         record(&self.row);
 
-        if let Some(fault) = command.fault() {
-            return error(&fault);
+        if let Some(fault) = self.command.fault() {
+            return self.error(&fault);
         }
         if truth.rolled_over {
             return Some(Ending::RolledOver);
         }
-        if self.rest.reached(speed_mps, truth.vx_mps)
+        if self.rest.reached(truth.speed_mps(), truth.vx_mps)
             && self
                 .rest_ends_from_us
                 .is_some_and(|from_us| time_us >= from_us)
         {
             return Some(Ending::AtRest);
         }
-        if time_us >= self.last_tick_us {
-            return Some(Ending::TimeUp);
-        }
-        self.rig.plan(&command, truth, inputs);
-        None
+        (time_us >= self.last_tick_us).then_some(Ending::TimeUp)
+    }
+
+    /// The last stage, for a run that goes on.
+    pub(crate) fn plan(&mut self, truth: &Truth, inputs: &mut [Input]) {
+        self.rig.plan(&self.command, truth, inputs);
     }
 
     /// Takes in what the plant did in those steps.

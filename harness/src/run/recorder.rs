@@ -3,7 +3,7 @@
 use brakebench_plant::{Car, Start, WHEELS};
 use brakebench_reports::{CheckStatus, Metric, Trace, quantity};
 use brakebench_scenarios::Check;
-use xxhash_rust::xxh3::Xxh3Default;
+use rapidhash::v3::{RapidSecrets, rapidhash_v3_seeded};
 
 use super::faults::Unstarted;
 use super::{Ending, Outcome, Run};
@@ -20,7 +20,7 @@ pub struct Recorder<'a> {
     car: Car,
     judge: Judge,
     unstarted: Unstarted<'a>,
-    hash: Xxh3Default,
+    hash: u64,
     period_us: i64,
     width: usize,
     rows: i64,
@@ -78,7 +78,7 @@ impl<'a> Recorder<'a> {
             judge,
             unstarted: Unstarted::new(&run.scenario.fault, columns),
             car,
-            hash: Xxh3Default::new(),
+            hash: 0,
             period_us: columns.period_us,
             width: names.len(),
             rows: 0,
@@ -100,7 +100,9 @@ impl<'a> Recorder<'a> {
     pub fn record(&mut self, row: &[f64]) {
         self.judge.observe(row);
         self.unstarted.observe(row);
-        self.hash.update(bytemuck::cast_slice(row));
+        // Chained row by row, which spares a streaming hasher's copy of every byte.
+        let chained = RapidSecrets::seed_cpp(self.hash);
+        self.hash = rapidhash_v3_seeded(bytemuck::cast_slice(row), &chained);
         if let Some(trace) = &mut self.trace {
             trace.push_row(row);
         }
@@ -176,7 +178,7 @@ impl<'a> Recorder<'a> {
             unfinished,
             metrics,
             checks,
-            trace_hash: self.hash.digest(),
+            trace_hash: self.hash,
             simulated_s,
             brake_onset,
             trace: self.trace,

@@ -60,11 +60,26 @@ impl Sink for Vec<String> {
     }
 }
 
-impl Sink for std::slice::IterMut<'_, f64> {
+/// The cells of a row that are still to be filled.
+impl Sink for &mut [f64] {
     #[inline(always)]
     fn put(&mut self, _name: [&str; 3], value: f64) {
+        let cell = self.split_off_first_mut();
         // Adding zero turns −0 into 0, which reads better and hashes alike.
-        *self.next().expect("a row has room for every column") = value + 0.0;
+        *cell.expect("a row has room for every column") = value + 0.0;
+    }
+
+    /// All four at once, where the compiler can use vectors.
+    #[inline(always)]
+    fn wheels(&mut self, count: usize, _name: [&str; 2], values: [impl Into<f64>; 4]) {
+        let [fl, fr, rl, rr] = values;
+        let values = [fl.into(), fr.into(), rl.into(), rr.into()];
+        let cells = self.split_off_mut(..count);
+        match cells.expect("a row has room for every column") {
+            cells @ [_, _, _, _] => (0..4).for_each(|wheel| cells[wheel] = values[wheel] + 0.0),
+            [cell] => *cell = values[0] + 0.0,
+            _ => {}
+        }
     }
 }
 
@@ -113,9 +128,9 @@ impl Layout {
 
     /// Fills the start of `row`, and returns the rest, which is for the controller's own signals.
     pub fn fill<'a>(self, frame: &Frame<'_>, row: &'a mut [f64]) -> &'a mut [f64] {
-        let mut cells = row.iter_mut();
+        let mut cells = row;
         self.list(frame, &mut cells);
-        cells.into_slice()
+        cells
     }
 
     #[inline(always)]
@@ -132,10 +147,7 @@ impl Layout {
         out.one("time_s", seconds(frame.time_us));
         out.one("x_m", truth.x_m);
         out.one("distance_m", truth.distance_m);
-        out.one(
-            "speed_mps",
-            (truth.vx_mps * truth.vx_mps + truth.vy_mps * truth.vy_mps).sqrt(),
-        );
+        out.one("speed_mps", truth.speed_mps());
         out.one("vx_mps", truth.vx_mps);
         out.one("ax_mps2", truth.ax_mps2);
         if lateral {

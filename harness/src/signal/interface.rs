@@ -101,22 +101,27 @@ impl Command {
 
     /// Whether it acts on the car. This, not a flag of the controller's, counts as intervention.
     pub fn intervenes(&self) -> bool {
-        self.inlet != Self::PASSIVE.inlet
-            || self.outlet != Self::PASSIVE.outlet
+        // Valves chatter, so a branch for each would be mispredicted.
+        let moved = |wheel: usize| (self.inlet[wheel] != 1.0) | (self.outlet[wheel] != 0.0);
+        (0..4).fold(self.pump_on, |any, wheel| any | moved(wheel))
             || self.isolation_shut.contains(&true)
-            || self.pump_on
             || self.lower_drive
             || self.raise_drive
     }
 
     /// What is wrong with it, if no car could carry it out.
     pub fn fault(&self) -> Option<String> {
+        let is_opening = |opening: &f64| (0.0..=1.0).contains(opening);
+        let openings = self.inlet.iter().chain(&self.outlet);
+        if openings.fold(!self.lower_drive & !self.raise_drive, |all, opening| {
+            all & is_opening(opening)
+        }) {
+            return None;
+        }
         [("inlet", &self.inlet), ("outlet", &self.outlet)]
             .into_iter()
             .find_map(|(valve, openings)| {
-                let wheel = openings
-                    .iter()
-                    .position(|opening| !(0.0..=1.0).contains(opening))?;
+                let wheel = openings.iter().position(|opening| !is_opening(opening))?;
                 let name = brakebench_plant::WHEELS[wheel];
                 Some(format!(
                     "the controller set `{valve}_{name}` to {}, which is not from 0 to 1",

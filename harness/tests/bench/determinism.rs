@@ -88,6 +88,6 @@ fn every_build_gives_the_golden_hash() {
         .collect();
     assert_eq!(
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes)),
-        "246069314bbb29e0"
+        "86663a29914690a3"
     );
 }

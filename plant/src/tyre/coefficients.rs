@@ -1,7 +1,9 @@
 //! The Magic Formula coefficients that the forces and relaxation lengths use.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
+
+/// Values by name. Setting up a car looks up a thousand, so the hash is a quick one.
+pub type Coefficients = rustc_hash::FxHashMap<&'static str, f64>;
 
 /// Which set of equations the coefficients belong to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +31,7 @@ pub struct MagicFormula {
     /// Where it was measured.
     pub side: Side,
     /// The values that were given, by their upper-case `.tir` names, all among [`Self::NAMES`].
-    pub given: BTreeMap<&'static str, f64>,
+    pub given: Coefficients,
 }
 
 /// How relaxation lengths vary with load.
@@ -58,6 +60,13 @@ impl MagicFormula {
         "RBY1", "RBY2", "RBY3", "RBY4", "RCY1", "REY1", "REY2", "RHY1", "RHY2",
         "RVY1", "RVY2", "RVY3", "RVY4", "RVY5", "RVY6", "PTY1", "PTY2",
     ];
+
+    /// `name` as [`Self::NAMES`] holds it, if it is among them.
+    pub fn known(name: &str) -> Option<&'static str> {
+        static KNOWN: LazyLock<rustc_hash::FxHashSet<&str>> =
+            LazyLock::new(|| MagicFormula::NAMES.iter().copied().collect());
+        KNOWN.get(name).copied()
+    }
 
     /// The value of `name`, or what an absent one stands for.
     #[inline(never)]
@@ -111,7 +120,7 @@ impl MagicFormula {
         Self {
             version: Version::Mf52,
             side: Side::Left,
-            given: given.into(),
+            given: given.into_iter().collect(),
         }
     }
 
@@ -129,7 +138,7 @@ impl MagicFormula {
         Self {
             version: Version::Mf52,
             side: Side::Left,
-            given: given.into(),
+            given: given.into_iter().collect(),
         }
     }
 }

@@ -1,8 +1,6 @@
 //! `[tyre.coefficients]`, and what makes a set of Magic Formula coefficients a tyre.
 
-use std::collections::BTreeMap;
-
-use brakebench_plant::tyre::{MagicFormula, Side, Version};
+use brakebench_plant::tyre::{Coefficients, MagicFormula, Side, Version};
 
 use super::keys::{Keys, Range, number};
 use crate::{Error, did_you_mean};
@@ -48,27 +46,19 @@ pub(crate) struct Fault {
     pub cause: String,
 }
 
-/// The name as [`MagicFormula`] spells it, if it has an effect.
-pub(crate) fn known(name: &str) -> Option<&'static str> {
-    MagicFormula::NAMES
-        .iter()
-        .copied()
-        .find(|known| *known == name)
-}
-
 pub(crate) fn is_scale_factor(name: &str) -> bool {
     name.starts_with('L') && !name.ends_with("STIFFNESS")
 }
 
 /// Reads the `coefficients` key of a `[tyre]` table.
-pub(crate) fn read_coefficients(keys: &mut Keys<'_>) -> Result<BTreeMap<&'static str, f64>, Error> {
+pub(crate) fn read_coefficients(keys: &mut Keys<'_>) -> Result<Coefficients, Error> {
     let Some(node) = keys.node("coefficients") else {
-        return Ok(BTreeMap::new());
+        return Ok(Coefficients::default());
     };
     let key = keys.key.child("coefficients");
     let entries = Keys::of(node, key)?.table.0.iter().map(|(name, node)| {
         let key = key.child(name);
-        let name = known(name).ok_or_else(|| {
+        let name = MagicFormula::known(name).ok_or_else(|| {
             let hint = did_you_mean(name, MagicFormula::NAMES);
             let cause = format!("unknown key `{key}`: no force depends on it{hint}");
             node.origin.error(cause)

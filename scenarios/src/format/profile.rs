@@ -1,7 +1,5 @@
 //! A driver's input against time.
 
-use std::f64::consts::TAU;
-
 use serde::Serialize;
 
 use super::{
@@ -11,6 +9,7 @@ use super::{
 use crate::{
     Error,
     input::tree::{Node, Value},
+    sine,
 };
 
 /// An hour at 50 samples a second fits.
@@ -90,6 +89,27 @@ impl Profile {
         }
     }
 
+    /// Replaces each of `times_s`, which rise, by its value. Much quicker than one at a time.
+    pub fn sample(&self, times_s: &mut [f64]) {
+        if let Self::Waveform(wave) = self
+            && let Shape::Sine {
+                frequency_hz,
+                cycles,
+            } = wave.shape
+            && let [first_s, .., last_s] = *times_s
+            && first_s >= wave.start_s
+            && cycles.is_none_or(|cycles| frequency_hz * (last_s - wave.start_s) < cycles)
+        {
+            for time_s in times_s {
+                *time_s = wave.amplitude * sine(frequency_hz * (*time_s - wave.start_s));
+            }
+        } else {
+            times_s
+                .iter_mut()
+                .for_each(|time_s| *time_s = self.at(*time_s));
+        }
+    }
+
     /// Whether it is 0 at all times.
     pub fn is_zero(&self) -> bool {
         self.start_s().is_none()
@@ -108,7 +128,16 @@ impl Profile {
     }
 }
 
+#[inline]
 fn interpolate(points: &[[f64; 2]], time_s: f64) -> f64 {
+    // Most of a run comes after the last point.
+    match points.last() {
+        Some(&[last_s, held]) if last_s <= time_s => held,
+        _ => search(points, time_s),
+    }
+}
+
+fn search(points: &[[f64; 2]], time_s: f64) -> f64 {
     let (past, future) = points.split_at(points.partition_point(|[at_s, _]| *at_s <= time_s));
     match (past.last(), future.first()) {
         (Some([from_s, from]), Some([to_s, to])) => {
@@ -119,32 +148,9 @@ fn interpolate(points: &[[f64; 2]], time_s: f64) -> f64 {
     }
 }
 
-/// The sine of `turns` ≥ 0, within 1e-13. It runs at every plant step, where `libm` would take a
-/// twentieth of the whole loop.
-fn sine(turns: f64) -> f64 {
-    let half_turns = (2.0 * turns + 0.5) as i64;
-    let angle = TAU * (turns - 0.5 * half_turns as f64);
-    let square = angle * angle;
-    // Taylor's series to the 17th power, summed in pairs to keep the dependency chain short.
-    const TERMS: [f64; 9] = {
-        let (mut terms, mut power) = ([1.0; 9], 2);
-        while power < 18 {
-            terms[power / 2] = -terms[power / 2 - 1] / (power * (power + 1)) as f64;
-            power += 2;
-        }
-        terms
-    };
-    let (fourth, pair) = (square * square, |at: usize| {
-        TERMS[at] + TERMS[at + 1] * square
-    });
-    let eighth = fourth * fourth;
-    let series =
-        (pair(0) + pair(2) * fourth) + ((pair(4) + pair(6) * fourth) + TERMS[8] * eighth) * eighth;
-    angle * series * (1 - 2 * (half_turns & 1)) as f64
-}
-
 impl Shape {
     /// The value for an amplitude of 1, `time_s` after the start.
+    #[inline]
     fn at(self, time_s: f64) -> f64 {
         match self {
             Self::Step { rise_s } if time_s < rise_s => time_s / rise_s,
@@ -274,9 +280,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_sine_is_within_its_stated_error() {
-        for turns in (0..4000).map(|step| f64::from(step) * 0.00125) {
-            assert!((sine(turns) - libm::sin(TAU * turns)).abs() < 1e-13);
+    fn many_values_at_once_equal_one_at_a_time() {
+        let profile = Profile::Waveform(Waveform {
+            shape: Shape::Sine {
+                frequency_hz: 0.7,
+                cycles: Some(1.5),
+            },
+            amplitude: 30.0,
+            start_s: 0.5,
+        });
+        for first in (0..3000).step_by(64) {
+            let times_s: [f64; 64] = std::array::from_fn(|step| (first + step) as f64 / 1e3);
+            let mut values = times_s;
+            profile.sample(&mut values);
+            assert_eq!(values, times_s.map(|time_s| profile.at(time_s)));
         }
     }
 }

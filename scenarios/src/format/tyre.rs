@@ -2,11 +2,9 @@
 
 mod read;
 
-use std::collections::BTreeMap;
-
 use brakebench_plant::{
     GRAVITY_MPS2, Vehicle,
-    tyre::{FrictionCurve, Linear, MagicFormula, Relaxation, Tyre},
+    tyre::{Coefficients, FrictionCurve, Linear, MagicFormula, Relaxation, Tyre},
 };
 use serde::{Serialize, Serializer};
 use toml::{Table, Value};
@@ -38,7 +36,7 @@ pub struct TyreSpec {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TyreModel {
     /// The Magic Formula tyre of the standard rig, sized for the car, with these scale factors.
-    BuiltIn(BTreeMap<&'static str, f64>),
+    BuiltIn(Coefficients),
     /// A full set of Magic Formula coefficients.
     Coefficients(Box<MagicFormula>),
     /// The four-coefficient Magic Formula.
@@ -79,7 +77,7 @@ impl Default for TyreSpec {
         Self {
             name: None,
             relaxation: true,
-            model: TyreModel::BuiltIn(BTreeMap::new()),
+            model: TyreModel::BuiltIn(Coefficients::default()),
         }
     }
 }
@@ -144,7 +142,7 @@ impl TyreSpec {
     }
 }
 
-fn scaled_built_in(mass_kg: f64, scales: BTreeMap<&'static str, f64>) -> MagicFormula {
+fn scaled_built_in(mass_kg: f64, scales: Coefficients) -> MagicFormula {
     let mut tyre = MagicFormula::built_in(mass_kg);
     tyre.given.extend(scales);
     tyre
@@ -242,7 +240,7 @@ fn put(
     table.extend(pairs.map(|(key, value)| (key.to_owned(), value.into())));
 }
 
-fn put_coefficients(table: &mut Table, given: &BTreeMap<&'static str, f64>) {
+fn put_coefficients(table: &mut Table, given: &Coefficients) {
     let mut coefficients = Table::new();
     for name in MagicFormula::NAMES {
         put(&mut coefficients, [*name], given.get(name).copied());

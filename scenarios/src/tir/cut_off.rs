@@ -33,7 +33,7 @@ pub(super) fn check(file: &File<'_>, tyre: &MagicFormula) -> Result<(), Error> {
     let is_full = (MINOR_TERMS.iter()).any(|names| names.iter().all(|name| file.mentions(name)));
     // A typed file often lacks its last line break; one from a tool does so only when cut.
     if let Some((name, value)) = &file.open_end
-        && formula::known(name).is_some()
+        && MagicFormula::known(name).is_some()
         && (is_full || value.is_empty())
     {
         return refuse(format!(

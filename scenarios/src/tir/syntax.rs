@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, Origin, error::excerpt, format::formula};
+use brakebench_plant::tyre::MagicFormula;
+
+use crate::{Error, Origin, error::excerpt};
 
 /// One `KEY = value` line.
 struct Entry<'a> {
@@ -65,7 +67,7 @@ impl<'a> File<'a> {
         } else if let Some(word) = code.split([' ', '\t', ':', ',', ';']).next() {
             // Titles and table rows are passed over, but never what may be a coefficient.
             let among_coefficients = self.last_section.ends_with("COEFFICIENTS");
-            if formula::known(&word.to_uppercase()).is_some()
+            if MagicFormula::known(&word.to_uppercase()).is_some()
                 || (is_open && word == code && word.starts_with(char::is_alphabetic))
                 || (among_coefficients && word.starts_with(char::is_alphanumeric))
             {
@@ -77,7 +79,7 @@ impl<'a> File<'a> {
 
     fn qualified(&self, key: &str) -> String {
         match key.trim().to_uppercase() {
-            key if formula::known(&key).is_some() => key,
+            key if MagicFormula::known(&key).is_some() => key,
             // A common slip for the letter O.
             key if key == "LFZ0" => "LFZO".to_owned(),
             key if self.last_section == "UNITS" => format!("UNITS.{key}"),
@@ -149,7 +151,7 @@ impl<'a> File<'a> {
         let coefficients = self
             .entries
             .iter()
-            .filter(|(key, _)| formula::known(key).is_some());
+            .filter(|(key, _)| MagicFormula::known(key).is_some());
         let mut values = coefficients
             .flat_map(|(_, entries)| entries)
             .map(|entry| entry.value);
