@@ -6,11 +6,13 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 /// The most of a user's line or value that a message repeats.
 const EXCERPT_CHARS: usize = 120;
 
 /// What kind of text a value was read from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
     /// A user's file; the source's name is its path.
     File,
@@ -24,7 +26,7 @@ pub(crate) enum Kind {
     Value,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Source {
     kind: Kind,
     name: PathBuf,
@@ -32,10 +34,27 @@ struct Source {
 }
 
 /// A place in a file, or a command-line option. Displays as `file:line` or as the option.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
 pub struct Origin {
     source: Arc<Source>,
     offset: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored(Source, Option<usize>);
+
+impl From<Origin> for Stored {
+    fn from(Origin { source, offset }: Origin) -> Self {
+        Self(Arc::unwrap_or_clone(source), offset)
+    }
+}
+
+impl From<Stored> for Origin {
+    fn from(Stored(source, offset): Stored) -> Self {
+        let source = Arc::new(source);
+        Self { source, offset }
+    }
 }
 
 impl Origin {

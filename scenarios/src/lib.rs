@@ -18,6 +18,7 @@ mod input;
 mod library;
 mod loaded;
 mod log_map;
+mod parcel;
 mod project;
 mod sheet;
 mod sine;
@@ -50,6 +51,7 @@ pub use format::{
 pub use library::{BuiltIn, built_ins, vehicle_presets};
 pub use loaded::{Loaded, Overrides, load_tyre};
 pub use log_map::{LogMap, LogTime, MappedSignal, Unit};
+pub use parcel::Parcel;
 pub use project::{Defaults, Project};
 pub use sheet::Sheet;
 pub use sine::sine;

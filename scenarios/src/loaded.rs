@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Axis, Check, Defaults, Error, Origin, Scenario, TyreSpec,
     error::Kind,
@@ -13,11 +15,12 @@ use crate::{
         setting,
         tree::{Node, Table},
     },
+    parcel::Files,
     sweep,
 };
 
 /// What the command line lays over every scenario, in the order of these fields.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Overrides {
     /// The project's files, which alone lie under the scenario.
     pub defaults: Defaults,
@@ -77,7 +80,8 @@ pub struct Loaded {
     pub sweep: Arc<[Axis]>,
     /// What its report should say of how it was loaded.
     pub notes: Vec<String>,
-    source: Origin,
+    pub(crate) source: Origin,
+    pub(crate) files: Files,
     keys: Arc<Table>,
     /// Each `--set` that it was loaded with.
     set: Arc<[String]>,
@@ -89,7 +93,8 @@ impl Loaded {
         let source = Origin::new(Kind::File, name, text);
         let stem = Path::new(name).file_stem().unwrap_or_default();
         let id = stem.to_string_lossy().into_owned();
-        Self::read(id, name.to_owned(), &source, overrides, &mut Vec::new())
+        let (files, parts) = (Files::default(), &mut Vec::new());
+        Self::read(id, name.to_owned(), &source, overrides, files, parts)
     }
 
     /// Adds the vehicle, tyre and calibration files that it reads to `parts`, even if it fails.
@@ -98,9 +103,10 @@ impl Loaded {
         target: String,
         source: &Origin,
         overrides: &Overrides,
+        files: Files,
         parts: &mut Vec<PathBuf>,
     ) -> Result<Self, Error> {
-        let mut stack = Stack::default();
+        let mut stack = Stack::reading(files);
         let stacked = overrides.defaults.apply(&mut stack);
         let stacked = stacked.and_then(|()| stack.add_scenario(source, source));
         let stacked = stacked.and_then(|()| overrides.apply(&mut stack));
@@ -113,6 +119,7 @@ impl Loaded {
             sweep: sweep::read(&stack.keys)?.into(),
             notes: Vec::new(),
             source: source.clone(),
+            files: stack.files,
             keys: Arc::new(stack.keys),
             set: overrides.set.as_slice().into(),
         })
@@ -143,7 +150,7 @@ impl Loaded {
     }
 
     pub(crate) fn beneath(&self, layer: Table, overrides: &Overrides) -> Result<Self, Error> {
-        let mut stack = Stack::default();
+        let mut stack = Stack::reading(self.files.clone());
         stack.keys = Table::clone(&self.keys);
         stack.add(layer)?;
         overrides.apply(&mut stack)?;
@@ -154,6 +161,7 @@ impl Loaded {
             sweep: Arc::clone(&self.sweep),
             notes: self.notes.clone(),
             source: self.source.clone(),
+            files: stack.files,
             set: Arc::clone(&self.set),
             keys: Arc::new(stack.keys),
         })

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Error,
     format::keys::{Field, Key, Keys},
@@ -26,7 +28,7 @@ pub struct Project {
 }
 
 /// The vehicle, tyre and calibration of scenarios that name none of their own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Defaults {
     /// The keys that name vehicle and tyre.
     layer: Table,

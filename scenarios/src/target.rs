@@ -182,7 +182,8 @@ impl Choice {
             }
             Self::File { path, .. } => (text::open(path)?, path.to_string_lossy().into_owned()),
         };
-        Loaded::read(self.id(0), target, &source, overrides, parts)
+        let files = Default::default();
+        Loaded::read(self.id(0), target, &source, overrides, files, parts)
     }
 
     /// A file's stem, after as many of its `folders` as it has.

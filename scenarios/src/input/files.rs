@@ -7,7 +7,9 @@ use super::{
     merge::{Displace, merge},
     tree::{Node, Table, Value},
 };
-use crate::{Error, Origin, did_you_mean, error::Kind, library, text, tir};
+use crate::{
+    Error, MAX_FILE_BYTES, Origin, did_you_mean, error::Kind, library, parcel::Files, tir,
+};
 
 /// The longest chain of files that name one another.
 const MAX_DEPTH: usize = 32;
@@ -18,17 +20,25 @@ pub(crate) struct Stack {
     pub keys: Table,
     /// The vehicle, tyre and calibration files that were read, as canonical paths.
     pub parts: Vec<PathBuf>,
+    pub files: Files,
     /// The files being read, outermost first, each with what identifies it.
     chain: Vec<(PathBuf, Origin)>,
 }
 
 impl Stack {
+    pub fn reading(files: Files) -> Self {
+        Self {
+            files,
+            ..Self::default()
+        }
+    }
+
     /// Adds a scenario, after all that it extends.
     pub fn add_scenario(&mut self, source: &Origin, named_at: &Origin) -> Result<(), Error> {
         self.within(source, named_at, |stack, mut layer| {
             if let Some(parent) = layer.remove("extends") {
                 let names = library::scenario_names;
-                let source = locate(&parent, "extends", library::extendable, names)?;
+                let source = locate(&stack.files, &parent, "extends", library::extendable, names)?;
                 stack.add_scenario(&source, &parent.origin)?;
             }
             stack.add(layer)
@@ -37,7 +47,7 @@ impl Stack {
 
     /// Adds a file of `name = value` lines to the calibration.
     pub fn add_calibration(&mut self, path: &Path) -> Result<(), Error> {
-        let source = text::open(path)?;
+        let source = self.files.open(path, MAX_FILE_BYTES)?;
         self.parts.extend(path.canonicalize());
         let values = unwrapped(Table::parse(&source)?, "controller");
         let values = Node::new(Value::Table(unwrapped(values, "calibration")), &source);
@@ -53,7 +63,7 @@ impl Stack {
             layer.find("tyre.file").cloned(),
         );
         if let Some(driver) = layer.table_mut(&["driver"]) {
-            read_sheets(driver)?;
+            read_sheets(&self.files, driver)?;
         }
         merge(&mut self.keys, layer, Displace::Choices);
         if let Some(preset) = preset {
@@ -77,7 +87,13 @@ impl Stack {
 
     fn read_vehicle(&mut self, preset: &Node) -> Result<Table, Error> {
         let names = library::vehicle_presets;
-        let source = locate(preset, "vehicle.preset", library::vehicle, names)?;
+        let source = locate(
+            &self.files,
+            preset,
+            "vehicle.preset",
+            library::vehicle,
+            names,
+        )?;
         let name = match source.file() {
             Some(path) => self.note_part(path),
             None => preset.as_text().unwrap_or_default().to_lowercase(),
@@ -93,7 +109,7 @@ impl Stack {
     }
 
     fn read_tyre(&mut self, file: &Node) -> Result<Table, Error> {
-        let source = locate(file, "tyre.file", |_| None, Vec::new)?;
+        let source = locate(&self.files, file, "tyre.file", |_| None, Vec::new)?;
         let path = source.file().unwrap_or(Path::new(""));
         let name = Node::text(self.note_part(path), &file.origin);
         if !is_toml(path) {
@@ -148,19 +164,19 @@ impl Stack {
 }
 
 /// Reads in each CSV file that a table under `keys` names.
-fn read_sheets(keys: &mut Table) -> Result<(), Error> {
+fn read_sheets(files: &Files, keys: &mut Table) -> Result<(), Error> {
     for table in keys
         .0
         .iter_mut()
         .filter_map(|(_, node)| node.as_table_mut())
     {
-        read_sheets(table)?;
+        read_sheets(files, table)?;
         let named = |file: &&mut Node| file.origin.kind() != Kind::Value;
         if let Some(file) = table.get_mut("file").filter(named)
             && let Some(name) = file.as_text()
         {
             let path = beside(file, name);
-            let source = Origin::read(&path, crate::sheet::MAX_SHEET_BYTES);
+            let source = files.open(&path, crate::sheet::MAX_SHEET_BYTES);
             let unread = |error: Error| {
                 file.origin
                     .error(format!("`{}` {}", path.display(), error.cause))
@@ -183,6 +199,7 @@ pub(crate) fn is_toml(path: &Path) -> bool {
 
 /// The built-in or the file that `node` names.
 fn locate(
+    files: &Files,
     node: &Node,
     key: &str,
     built_in: fn(&str) -> Option<Origin>,
@@ -197,7 +214,7 @@ fn locate(
         return Err(node.expected(key, "a built-in name"));
     }
     let path = beside(node, name);
-    text::open(&path).map_err(|error| {
+    files.open(&path, MAX_FILE_BYTES).map_err(|error| {
         let hint = if path.exists() || path.extension().is_some() {
             String::new()
         } else {

@@ -1,5 +1,6 @@
 //! TOML values that remember where they were written.
 
+use serde::{Deserialize, Serialize};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -10,13 +11,13 @@ use crate::{Error, Origin, error::excerpt};
 /// The most keys in one table, or entries in one list of tables.
 pub(crate) const MAX_KEYS: usize = 2000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Node {
     pub value: Value,
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Value {
     Bool(bool),
     Integer(i64),
@@ -29,7 +30,7 @@ pub(crate) enum Value {
 }
 
 /// Keys in the order they were written.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Table(pub Vec<(String, Node)>);
 
 impl Node {

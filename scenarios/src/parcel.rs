@@ -1,0 +1,78 @@
+//! A scenario with every file that it reads, for loading on another machine.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Axis, Error, Loaded, Origin, Overrides};
+
+/// The files that a scenario and its variations have named. Each is read once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Files {
+    read: Arc<Mutex<BTreeMap<PathBuf, Origin>>>,
+    /// They came from another machine, so this one's disk says nothing about them.
+    travelled: bool,
+}
+
+impl Files {
+    pub fn open(&self, path: &Path, max_bytes: u64) -> Result<Origin, Error> {
+        let mut read = self.read.lock().expect("reading cannot panic");
+        if let Some(source) = read.get(path) {
+            return Ok(source.clone());
+        }
+        if self.travelled {
+            return Err(Error::in_file(path, "was not sent with the scenario"));
+        }
+        let source = Origin::read(path, max_bytes)?;
+        read.insert(path.to_owned(), source.clone());
+        Ok(source)
+    }
+}
+
+/// All that it takes to load a scenario again without a disk.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parcel {
+    id: String,
+    target: String,
+    source: Origin,
+    overrides: Overrides,
+    sweep: Vec<Axis>,
+    files: BTreeMap<PathBuf, Origin>,
+}
+
+impl Parcel {
+    /// Packs `loaded`, which was loaded with `overrides`, and the files that [`Loaded::with`] has
+    /// read for it so far.
+    pub fn new(loaded: &Loaded, overrides: Overrides) -> Self {
+        Self {
+            id: loaded.id.clone(),
+            target: loaded.target.clone(),
+            source: loaded.source.clone(),
+            overrides,
+            sweep: loaded.sweep.to_vec(),
+            files: loaded
+                .files
+                .read
+                .lock()
+                .expect("reading cannot panic")
+                .clone(),
+        }
+    }
+
+    /// The scenario that was packed.
+    pub fn open(self) -> Result<Loaded, Error> {
+        let files = Files {
+            read: Arc::new(self.files.into()),
+            travelled: true,
+        };
+        let (source, overrides, parts) = (&self.source, &self.overrides, &mut Vec::new());
+        let mut loaded = Loaded::read(self.id, self.target, source, overrides, files, parts)?;
+        // Whether a swept value names a file was decided by looking for it.
+        loaded.sweep = self.sweep.into();
+        Ok(loaded)
+    }
+}
