@@ -2,6 +2,7 @@
 
 mod against;
 mod arguments;
+mod call;
 mod campaigns;
 mod controllers;
 mod init;
@@ -21,23 +22,35 @@ use clap::{CommandFactory, FromArgMatches};
 
 use crate::ecu::Software;
 use arguments::{Arguments, Command};
+pub use call::Call;
+use call::Running;
 
 /// How a command ends, as its exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
+pub enum Exit {
+    /// Everything that was applicable passed.
     Passed = 0,
+    /// Something did not.
     Failed = 1,
+    /// Nothing ran.
     BadInput = 2,
+    /// A run or its output could not be completed.
     Incomplete = 3,
 }
 
 /// What stops a command.
 #[derive(Debug, thiserror::Error)]
-enum Stop {
+pub enum Stop {
+    /// The words are no command, or ask for help.
+    #[error(transparent)]
+    Words(#[from] clap::Error),
+    /// Bad input.
     #[error(transparent)]
     Input(#[from] brakebench_scenarios::Error),
+    /// The results cannot be written.
     #[error(transparent)]
     Output(#[from] OutputError),
+    /// Anything else that keeps it from finishing.
     #[error("{0}")]
     Incomplete(String),
 }
@@ -47,9 +60,13 @@ impl Stop {
         Self::Input(brakebench_scenarios::Error::new(cause))
     }
 
-    fn exit(&self) -> Exit {
+    /// How the command ends.
+    pub fn exit(&self) -> Exit {
         match self {
-            Self::Input(_) | Self::Output(OutputError::Name { .. }) => Exit::BadInput,
+            Self::Words(help) if !help.use_stderr() => Exit::Passed,
+            Self::Words(_) | Self::Input(_) | Self::Output(OutputError::Name { .. }) => {
+                Exit::BadInput
+            }
             Self::Output(_) | Self::Incomplete(_) => Exit::Incomplete,
         }
     }
@@ -57,11 +74,11 @@ impl Stop {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let exit = obey().unwrap_or_else(|stop| {
-        terminal::error(&stop.to_string());
-        stop.exit()
-    });
-    ExitCode::from(exit as u8)
+    let call = Call {
+        words: std::env::args_os().skip(1).collect(),
+        ..Call::default()
+    };
+    ExitCode::from(call.print() as u8)
 }
 
 /// The same for a program of your own, with the software that `make` gives as the default
@@ -71,15 +88,25 @@ pub fn main_with<S: Software + 'static>(make: fn() -> S) -> ExitCode {
     main()
 }
 
-fn obey() -> Result<Exit, Stop> {
-    let matches = Arguments::command().get_matches();
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+/// Reads the words of the current call, and the project that they apply to.
+fn parse() -> Result<Command, Stop> {
+    let call = &Running::current().call;
+    let words = [controllers::program().into()]
+        .into_iter()
+        .chain(call.words.clone());
+    let matches = Arguments::command().try_get_matches_from(words)?;
+    let arguments = Arguments::from_arg_matches(&matches)?;
     if let Some((name, matches)) = matches.subcommand()
         && !["header", "init", "tyre", "worker"].contains(&name)
+        && call.parcel.is_none()
     {
         project::enter(matches)?;
     }
-    match arguments.command {
+    Ok(arguments.command)
+}
+
+fn obey() -> Result<Exit, Stop> {
+    match parse()? {
         Command::Init(arguments) => init::init(&arguments),
         Command::Header => init::header(),
         Command::Worker(arguments) => controllers::worker(&arguments),

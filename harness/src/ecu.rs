@@ -1,6 +1,7 @@
 //! Controllers, and the one interface that all of them go through.
 
 pub mod abi;
+mod commander;
 #[doc(hidden)]
 pub mod export;
 #[cfg(unix)]
@@ -20,6 +21,7 @@ use brakebench_scenarios::Scenario;
 use serde::{Deserialize, Serialize};
 
 use crate::signal::{Command, Sensed};
+pub use commander::Commander;
 #[cfg(unix)]
 pub use file_hash::FileHash;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 //!
 //! How runs are grouped and ordered has no effect on any outcome.
 
+mod interrupt;
 #[cfg(unix)]
 mod isolated;
 
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 use crate::ecu::Software;
 use crate::run::{ClosedLoop, Outcome, Recorder, Run};
+pub use interrupt::Interrupt;
 #[cfg(unix)]
 pub use isolated::{Isolated, LoadError, Workers, serve};
 
@@ -152,6 +154,7 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
         each(&mut lanes, |lane, index| {
             lane.plan(&truths[index], &mut inputs[steps_of(index)])
         });
+        Interrupt::heed();
         batch.advance(&inputs, &mut measured);
         batch.read(&mut truths);
         each(&mut lanes, |lane, index| {

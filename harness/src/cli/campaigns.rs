@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
-use brakebench_scenarios::{self as scenarios, Loaded};
+use brakebench_scenarios::{self as scenarios, Loaded, Overrides, Parcel};
 use clap::{Args, ValueEnum, value_parser};
 
 use super::options::{Common, DEFAULT_OUT, invocation};
-use super::{Exit, Stop, controllers, suites, terminal};
+use super::{Exit, Running, Stop, controllers, suites, terminal};
+use crate::ecu::Software;
 use crate::study::campaign::{
     self, CampaignError, Design, Margin, Sampling, Search, Shard, Space, Sweep, Walk,
 };
@@ -147,10 +148,17 @@ fn sweep_setting(text: &str) -> Result<String, &'static str> {
 }
 
 impl Varied {
-    fn load(&self, common: &Common, software: &dyn crate::ecu::Software) -> Result<Loaded, Stop> {
+    fn overrides(&self, common: &Common) -> Overrides {
         let mut overrides = common.scenario.overrides();
         overrides.set.extend_from_slice(&self.vary);
-        let mut loaded = scenarios::load_one(&self.target, &overrides)?;
+        overrides
+    }
+
+    fn load(&self, common: &Common, software: &dyn Software) -> Result<Loaded, Stop> {
+        let mut loaded = match Running::current().call.parcel.clone() {
+            Some(parcel) => parcel.open()?,
+            None => scenarios::load_one(&self.target, &self.overrides(common))?,
+        };
         crate::run::leave_out_unwatchable(&mut loaded, software);
         Ok(loaded)
     }
@@ -165,26 +173,42 @@ impl From<CampaignError> for Stop {
     }
 }
 
+impl SweepArguments {
+    fn plan<'a>(&self, software: &'a dyn Software, loaded: &'a Loaded) -> Result<Sweep<'a>, Stop> {
+        let sampling = self.sampling.map(|name| match name {
+            SamplingName::Random => Sampling::Random,
+            SamplingName::LatinHypercube => Sampling::LatinHypercube,
+            SamplingName::Grid => Sampling::Grid,
+        });
+        Ok(Sweep {
+            space: Space::new(software, loaded, loaded.sweep.to_vec())?,
+            design: Design::new(
+                loaded.sweep.to_vec(),
+                sampling,
+                self.runs,
+                loaded.scenario.seed,
+            )?,
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            command: invocation(),
+        })
+    }
+}
+
+/// The scenario of a sweep for other machines, and how many runs it has.
+pub fn pack(arguments: &SweepArguments) -> Result<(Parcel, u64), Stop> {
+    let SweepArguments { varied, common, .. } = arguments;
+    let software = controllers::load(common.controller.as_deref())?;
+    let loaded = varied.load(common, software.as_ref())?;
+    // Planning tries every listed value, and so reads every file that a run can name.
+    let runs = arguments.plan(software.as_ref(), &loaded)?.design.runs;
+    Ok((Parcel::new(&loaded, varied.overrides(common)), runs))
+}
+
 pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
     let common = &arguments.common;
     let software = controllers::load(common.controller.as_deref())?;
     let loaded = arguments.varied.load(common, software.as_ref())?;
-    let sampling = arguments.sampling.map(|name| match name {
-        SamplingName::Random => Sampling::Random,
-        SamplingName::LatinHypercube => Sampling::LatinHypercube,
-        SamplingName::Grid => Sampling::Grid,
-    });
-    let sweep = Sweep {
-        space: Space::new(software.as_ref(), &loaded, loaded.sweep.to_vec())?,
-        design: Design::new(
-            loaded.sweep.to_vec(),
-            sampling,
-            arguments.runs,
-            loaded.scenario.seed,
-        )?,
-        shard: arguments.shard.unwrap_or(Shard::WHOLE),
-        command: invocation(),
-    };
+    let sweep = arguments.plan(software.as_ref(), &loaded)?;
     if let Some(run) = arguments.row {
         terminal::data(&sweep.scenario(run)?.scenario.to_toml())?;
         return Ok(Exit::Passed);
@@ -275,7 +299,7 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
         None => USUAL_WALKS.into(),
     };
     let mut targets = scenarios::load(
-        super::project::targets(&arguments.targets),
+        &super::project::targets(&arguments.targets),
         &common.scenario.overrides(),
     )?;
     for loaded in &mut targets {

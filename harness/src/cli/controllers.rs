@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use brakebench_scenarios::{Error, did_you_mean};
 use clap::Args;
 
-use super::{Exit, Stop, project};
+use super::{Exit, Running, Stop, project};
 use crate::ecu::{OpenLoop, Reference, Software};
 
 /// Makes the controller that a user's own program was built around.
@@ -27,7 +27,8 @@ pub fn program() -> String {
 }
 
 pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
-    match name {
+    let files = &Running::current().call.controller_files;
+    match name.map(|name| files.get(name).map_or(name, String::as_str)) {
         None if OWN.get().is_some() => isolate(None),
         None if let Some(file) = project::file() => Err(Stop::usage(format!(
             "`--controller` is required inside a project ({}); give your library, `reference` or `none`",
@@ -55,7 +56,6 @@ pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
 
 #[cfg(unix)]
 fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
-    use std::ffi::OsStr;
     use std::time::Duration;
 
     use crate::exec::{Isolated, LoadError, Workers};
@@ -64,8 +64,10 @@ fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
 
     let program = std::env::current_exe()
         .map_err(|cause| Stop::Incomplete(format!("cannot find this program: {cause}")))?;
-    let words = [program.as_os_str(), OsStr::new("worker"), OsStr::new("--")];
-    let mut workers = Workers::new(words.into_iter().chain(library.map(Path::as_os_str)));
+    let launcher = Running::current().call.launcher.clone();
+    let mut workers = Workers::new(launcher.unwrap_or_else(|| vec![program.clone().into()]));
+    workers.command.extend(["worker".into(), "--".into()]);
+    workers.command.extend(library.map(Into::into));
     if let Some(text) = std::env::var_os(PATIENCE) {
         let seconds = text.to_str().and_then(|text| text.trim().parse().ok());
         workers.patience = (seconds.filter(|seconds| (0.1..=1e6).contains(seconds)))

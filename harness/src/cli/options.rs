@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use brakebench_scenarios::Overrides;
 use clap::Args;
 
-use super::Stop;
+use super::{Running, Stop};
 
 pub const DEFAULT_OUT: &str = "brakebench-out";
 
@@ -120,7 +120,9 @@ impl Common {
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Stop> {
         // More threads than cores only cost memory.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let running = Running::current();
         let pool = rayon::ThreadPoolBuilder::new()
+            .start_handler(move |_| running.adopt())
             .num_threads(self.jobs.map_or(cores, |jobs| jobs.get().min(4 * cores)))
             .build();
         Ok(pool
@@ -140,8 +142,12 @@ pub fn option(name: &str, value: Option<impl ToString>) -> Vec<String> {
 
 /// The command as it was given.
 pub fn invocation() -> String {
-    let arguments = std::env::args_os()
-        .skip(1)
+    let call = &Running::current().call;
+    let arguments = call
+        .recorded
+        .as_ref()
+        .unwrap_or(&call.words)
+        .iter()
         .map(|word| word.to_string_lossy().into_owned());
     quoted([super::controllers::program()].into_iter().chain(arguments))
 }

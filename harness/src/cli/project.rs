@@ -1,15 +1,12 @@
 //! The project around the working folder, if there is one.
 
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::PathBuf;
 
 use brakebench_scenarios::{Defaults, Loaded, Overrides, Project};
 use clap::ArgMatches;
 
-use super::Stop;
+use super::{Running, Stop};
 use crate::ecu::{Reference, Software};
-
-static PROJECT: OnceLock<Project> = OnceLock::new();
 
 /// Reads the project file, for a command that was given `arguments`.
 pub fn enter(arguments: &ArgMatches) -> Result<(), Stop> {
@@ -18,7 +15,7 @@ pub fn enter(arguments: &ArgMatches) -> Result<(), Stop> {
         if controller.is_some_and(|name| name == "reference") {
             suit(&mut project.defaults, &Reference);
         }
-        _ = PROJECT.set(project);
+        _ = Running::current().project.set(project);
     }
     Ok(())
 }
@@ -40,18 +37,19 @@ pub fn suit(defaults: &mut Defaults, software: &dyn Software) {
     }
 }
 
-pub fn file() -> Option<&'static Path> {
-    Some(&PROJECT.get()?.file)
+pub fn file() -> Option<PathBuf> {
+    Some(Running::current().project.get()?.file.clone())
 }
 
 pub fn defaults() -> Defaults {
-    (PROJECT.get()).map_or_else(Defaults::default, |project| project.defaults.clone())
+    (Running::current().project.get())
+        .map_or_else(Defaults::default, |project| project.defaults.clone())
 }
 
 /// The targets that were `given`, or else the project's.
-pub fn targets(given: &[String]) -> &[String] {
-    match PROJECT.get() {
-        Some(project) if given.is_empty() => &project.targets,
-        _ => given,
+pub fn targets(given: &[String]) -> Vec<String> {
+    match Running::current().project.get() {
+        Some(project) if given.is_empty() => project.targets.clone(),
+        _ => given.into(),
     }
 }

@@ -269,7 +269,7 @@ fn cases<'a>(
         })
     };
     scenarios::load(
-        super::project::targets(targets),
+        &super::project::targets(targets),
         &common.scenario.overrides(),
     )?
     .into_iter()

@@ -9,7 +9,7 @@ use brakebench_reports::{
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::Stop;
+use super::{Running, Stop};
 use crate::judge::complaint;
 
 /// The metrics that the table shows, under their headings.
@@ -35,21 +35,39 @@ pub fn line(text: &str) {
 }
 
 fn styled(style: Style, lead: &str, text: &str) {
-    _ = writeln!(
-        anstream::stdout(),
-        "{style}{lead}{style:#}{}",
-        printable(text).trim_end()
-    );
+    let text = printable(text);
+    let text = text.trim_end();
+    if !is_kept(&format!("{lead}{text}\n")) {
+        _ = writeln!(anstream::stdout(), "{style}{lead}{style:#}{text}");
+    }
+}
+
+/// Hands `text` to the caller, if that takes the place of standard output.
+fn is_kept(text: &str) -> bool {
+    let kept = &Running::current().kept_output;
+    kept.as_ref()
+        .map(|kept| kept.lock().expect("adding cannot panic").push_str(text))
+        .is_some()
 }
 
 /// Output that is the command's result, and so must be written whole, unless its reader has left.
 pub fn data(text: &str) -> Result<(), Stop> {
+    if is_kept(text) {
+        return Ok(());
+    }
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Stop::Incomplete(format!(
             "cannot write the output: {cause}"
         ))),
         _ => Ok(()),
+    }
+}
+
+pub fn stopped(stop: &Stop) {
+    match stop {
+        Stop::Words(words) => _ = words.print(),
+        _ => error(&stop.to_string()),
     }
 }
 

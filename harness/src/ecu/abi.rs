@@ -34,7 +34,7 @@ macro_rules! structures {
             #[derive(Clone, Copy, Debug)]
             $(#[$meta])*
             #[repr(C)]
-            pub struct $name { $(pub(super) $field: $type,)* }
+            pub struct $name { $(#[doc = "See the header."] pub $field: $type,)* }
         )*
 
         /// Every structure of the interface.
@@ -173,7 +173,8 @@ impl Header {
 macro_rules! vehicle_conversions {
     ($($field:ident)*) => {
         impl Vehicle {
-            pub(super) fn of(vehicle: &plant::Vehicle) -> Self {
+            /// What a controller is told of `vehicle`.
+            pub fn of(vehicle: &plant::Vehicle) -> Self {
                 let powertrain = &vehicle.powertrain;
                 Self {
                     $($field: vehicle.$field,)*

@@ -7,12 +7,11 @@ use std::io::Seek;
 use std::path::Path;
 use std::sync::Mutex;
 
-use brakebench_plant::WHEELS;
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
 use super::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use super::{
-    Controller, Description, Failure, FileHash, Function, Parameter, PressureServo, Refusal, Setup,
+    Commander, Controller, Description, Failure, FileHash, Function, Parameter, Refusal, Setup,
     Software, abi,
 };
 use crate::signal::{Command, Sensed};
@@ -23,7 +22,6 @@ const MAX_NVM_BYTES: u32 = 1 << 20;
 pub struct Library {
     description: Description,
     initial_values: Vec<f64>,
-    own_signals: usize,
     nvm_size: usize,
     asks_for_pressures: bool,
     /// The file, from which each later power-on gets an image of its own.
@@ -166,7 +164,6 @@ impl Library {
             })
         };
         let asks_for_pressures = raw.commands == abi::PRESSURES;
-        let requests = WHEELS.iter().filter(|_| asks_for_pressures);
         let functions = Function::ALL.into_iter().enumerate();
         Ok(Self {
             description: Description {
@@ -177,12 +174,11 @@ impl Library {
                     .map(|(_, function)| function)
                     .collect(),
                 signals: (signals.iter().map(|&name| unsafe { text(name) }))
-                    .chain(requests.map(|wheel| format!("request_{wheel}_bar")))
+                    .chain(Commander::signal_names(asks_for_pressures))
                     .collect(),
                 parameters: parameters.iter().map(parameter).collect::<Result<_, _>>()?,
             },
             initial_values: parameters.iter().map(|raw| raw.initial).collect(),
-            own_signals: signals.len(),
             nvm_size: raw.nvm_size as usize,
             asks_for_pressures,
             file,
@@ -236,13 +232,13 @@ impl Software for Library {
         if !complaint.is_null() {
             return Err(refusal(unsafe { text(complaint) }));
         }
-        let servo = || PressureServo::new(setup, self.description.period_us);
+        let period_us = self.description.period_us;
+        let spellings = ["BRAKEBENCH_VALVES", "BRAKEBENCH_PRESSURES"];
         Ok(Box::new(Running {
             image,
             nvm,
             signals: vec![0.0; self.description.signals.len()],
-            own_signals: self.own_signals,
-            servo: self.asks_for_pressures.then(servo),
+            commander: Commander::new(setup, period_us, self.asks_for_pressures, spellings),
         }))
     }
 }
@@ -252,41 +248,15 @@ struct Running {
     nvm: *mut [u8],
     /// The controller's own, then any pressure requests.
     signals: Vec<f64>,
-    own_signals: usize,
-    servo: Option<PressureServo>,
+    commander: Commander,
 }
 
 impl Controller for Running {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
-        let passive = abi::Outputs::new(&Command::PASSIVE, sensed);
-        let mut outputs = passive;
+        let mut outputs = abi::Outputs::new(&Command::PASSIVE, sensed);
         // SAFETY: as in `Library::open`.
         unsafe { (self.image.step)(&sensed.into(), &mut outputs, self.signals.as_mut_ptr()) };
-        let command = Command::from(&outputs);
-        let unheeded = |what, needed| {
-            let cause = format!("the controller set {what}, but its `commands` is not {needed}");
-            Err(Failure(cause))
-        };
-
-        let Some(servo) = &mut self.servo else {
-            if outputs.pressure_bar.map(f64::to_bits) != passive.pressure_bar.map(f64::to_bits) {
-                return unheeded("`pressure_bar`", "BRAKEBENCH_PRESSURES");
-            }
-            return Ok(command);
-        };
-        let valves = |of: &abi::Outputs| (of.inlet, of.outlet, of.isolation_shut, of.pump_on);
-        if valves(&outputs) != valves(&passive) {
-            return unheeded("a valve or the pump", "BRAKEBENCH_VALVES");
-        }
-        self.signals[self.own_signals..].copy_from_slice(&outputs.pressure_bar);
-        let served = servo.command(sensed, outputs.pressure_bar)?;
-        Ok(Command {
-            inlet: served.inlet,
-            outlet: served.outlet,
-            isolation_shut: served.isolation_shut,
-            pump_on: served.pump_on,
-            ..command
-        })
+        self.commander.command(sensed, &outputs, &mut self.signals)
     }
 
     fn signals(&self, values: &mut [f64]) {

@@ -12,6 +12,7 @@ use std::time::Duration;
 use super::Workers;
 use super::link::{Line, Order, Reply, Shared, Stage, VARIABLE};
 use crate::ecu::Failure;
+use crate::exec::Interrupt;
 
 /// How often progress is looked at. Looks are counted, so a suspended bench blames nobody.
 const LOOK: Duration = Duration::from_millis(50);
@@ -95,6 +96,7 @@ impl Worker {
     fn listen(&mut self) -> Result<Reply, Failure> {
         let (mut progress, mut waited) = (None, Duration::ZERO);
         loop {
+            Interrupt::heed();
             match self.line.receive() {
                 Ok(reply) => return Ok(reply),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}

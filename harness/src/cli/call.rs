@@ -1,0 +1,104 @@
+//! One command under way. A program such as Python's interpreter may have several at once.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use brakebench_scenarios::{Parcel, Project};
+
+use super::{Exit, Stop, terminal};
+use crate::exec::Interrupt;
+
+thread_local! {
+    static CURRENT: RefCell<Option<Arc<Running>>> = const { RefCell::new(None) };
+}
+
+/// A command, and what the program that gives it has to add.
+#[derive(Debug, Default)]
+pub struct Call {
+    /// The command line, without the program's name.
+    pub words: Vec<OsString>,
+    /// What reports give as the command, if not `words`.
+    pub recorded: Option<Vec<OsString>>,
+    /// What starts the `brakebench` command as a worker, if this program does not.
+    pub launcher: Option<Vec<OsString>>,
+    /// The file to load for a controller's name, where that is not the name itself.
+    pub controller_files: HashMap<String, String>,
+    /// Stands for a sweep's target, scenario options and project, which lie on another machine.
+    pub parcel: Option<Parcel>,
+    /// Stops it.
+    pub interrupt: Interrupt,
+}
+
+/// A call, and what it has found and said so far.
+#[derive(Default)]
+pub(super) struct Running {
+    pub call: Call,
+    pub project: OnceLock<Project>,
+    /// What takes the place of standard output, if anything does.
+    pub kept_output: Option<Mutex<String>>,
+}
+
+impl Call {
+    /// Does it as the command line does, printing results and errors.
+    pub fn print(self) -> Exit {
+        let running = Running {
+            call: self,
+            ..Running::default()
+        };
+        Arc::new(running)
+            .during(super::obey)
+            .unwrap_or_else(|stop| {
+                terminal::stopped(&stop);
+                stop.exit()
+            })
+    }
+
+    /// Does it, and returns what it would have printed.
+    pub fn capture(self) -> Result<(Exit, String), Stop> {
+        let running = Arc::new(Running {
+            call: self,
+            kept_output: Some(Mutex::default()),
+            ..Running::default()
+        });
+        let exit = running.during(super::obey)?;
+        let kept = running.kept_output.as_ref().expect("it was asked for");
+        Ok((exit, kept.lock().expect("adding cannot panic").clone()))
+    }
+
+    /// Checks a `sweep` and runs nothing. Returns its [`parcel`](Self::parcel) and number of runs.
+    pub fn pack(self) -> Result<(Parcel, u64), Stop> {
+        let running = Running {
+            call: self,
+            ..Running::default()
+        };
+        Arc::new(running).during(|| match super::parse()? {
+            super::Command::Sweep(arguments) => super::campaigns::pack(&arguments),
+            _ => Err(Stop::usage("only a sweep can be sent to other machines")),
+        })
+    }
+}
+
+impl Running {
+    /// The call that this thread works for.
+    pub fn current() -> Arc<Self> {
+        CURRENT
+            .with_borrow(Clone::clone)
+            .expect("every command is part of a call")
+    }
+
+    /// Makes this thread work for it.
+    pub fn adopt(self: &Arc<Self>) {
+        self.call.interrupt.watch();
+        CURRENT.set(Some(Arc::clone(self)));
+    }
+
+    fn during<T>(self: &Arc<Self>, work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
+        self.adopt();
+        let result = Interrupt::catch(work);
+        CURRENT.set(None);
+        Interrupt::default().watch();
+        result.unwrap_or_else(|| Err(Stop::Incomplete("interrupted".into())))
+    }
+}
