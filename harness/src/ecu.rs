@@ -7,6 +7,8 @@ pub mod export;
 #[cfg(unix)]
 mod file_hash;
 #[cfg(unix)]
+mod fmu;
+#[cfg(unix)]
 mod library;
 mod limits;
 mod open_loop;
@@ -24,6 +26,8 @@ use crate::signal::{Command, Sensed};
 pub use commander::Commander;
 #[cfg(unix)]
 pub use file_hash::FileHash;
+#[cfg(unix)]
+pub use fmu::{Fmu, Unpacked};
 #[cfg(unix)]
 pub use library::Library;
 pub use open_loop::OpenLoop;

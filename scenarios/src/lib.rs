@@ -13,6 +13,7 @@
 //! ```
 
 mod error;
+mod fmu_map;
 mod format;
 mod input;
 mod library;
@@ -29,6 +30,7 @@ mod text;
 mod tir;
 
 pub use error::{Error, Origin};
+pub use fmu_map::{FmuMap, MappedVariable};
 pub use format::{
     Scenario,
     actuator::Modulator,

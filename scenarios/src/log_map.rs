@@ -174,24 +174,27 @@ impl MappedSignal {
     fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
         keys.read("column", &mut self.column, &())?;
         self.unit = read_unit(keys, &self.name)?;
-        let sign = keys.number("sign", ANY)?.unwrap_or(1.0);
-        self.factor = sign * keys.number("scale", ANY)?.unwrap_or(1.0);
-        self.offset = keys.number("offset", ANY)?.unwrap_or(0.0);
+        [self.factor, self.offset] = read_scaling(keys)?;
         let mut hold = false;
         keys.read("hold", &mut hold, &())?;
         self.hold = keys.table.has("hold").then_some(hold);
         keys.finish()?;
-        if sign.abs() != 1.0 {
-            return Err(keys.error(
-                &["sign"],
-                "`sign` must be 1 or -1; other factors are `scale`",
-            ));
-        }
         match self.column {
             Some(_) => Ok(()),
             None => Err(keys.error(&[], format!("`{}` needs a `column`", self.name))),
         }
     }
+}
+
+/// `sign` times `scale`, and `offset`.
+pub(crate) fn read_scaling(keys: &mut Keys<'_>) -> Result<[f64; 2], Error> {
+    let sign = keys.number("sign", ANY)?.unwrap_or(1.0);
+    if sign.abs() != 1.0 {
+        let cause = "`sign` must be 1 or -1; other factors are `scale`";
+        return Err(keys.error(&["sign"], cause));
+    }
+    let factor = sign * keys.number("scale", ANY)?.unwrap_or(1.0);
+    Ok([factor, keys.number("offset", ANY)?.unwrap_or(0.0)])
 }
 
 /// The `unit` key, which must measure the same as the unit of `signal`.

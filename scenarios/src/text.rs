@@ -48,6 +48,11 @@ pub(crate) fn open(path: &Path) -> Result<Origin, Error> {
 impl Origin {
     /// A whole file of at most `max_bytes`, ready to be pointed into.
     pub fn read(path: &Path, max_bytes: u64) -> Result<Self, Error> {
-        Ok(Self::new(Kind::File, path, read_text(path, max_bytes)?))
+        Ok(Self::of_text(path, read_text(path, max_bytes)?))
+    }
+
+    /// The same for a `text` that was read already, such as from within an archive.
+    pub fn of_text(path: &Path, text: String) -> Self {
+        Self::new(Kind::File, path, text)
     }
 }

@@ -16,7 +16,7 @@ pub static OWN: OnceLock<Make> = OnceLock::new();
 
 #[derive(Args)]
 pub struct WorkerArguments {
-    /// Without one, the program's own controller
+    /// A library or the folder of an unpacked FMU; without one, the program's own controller
     library: Option<PathBuf>,
 }
 
@@ -40,7 +40,7 @@ pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
             path if path.is_file() => isolate(Some(path)),
             path if path.exists() => Err(Error::in_file(
                 path,
-                "is not a file; give the controller's shared library",
+                "is not a file; give the controller's shared library or FMU",
             )
             .into()),
             path if path.extension().is_some() || path.components().count() > 1 => Err(
@@ -58,12 +58,16 @@ pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
 fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
     use std::time::Duration;
 
+    use crate::ecu::Unpacked;
     use crate::exec::{Isolated, LoadError, Workers};
 
     const PATIENCE: &str = "BRAKEBENCH_HANG_S";
 
     let program = std::env::current_exe()
         .map_err(|cause| Stop::Incomplete(format!("cannot find this program: {cause}")))?;
+    let (named, fmu) = (library, library.filter(|path| Unpacked::is_named(path)));
+    let fmu = fmu.map(Unpacked::new).transpose()?;
+    let library = fmu.as_ref().map(Unpacked::folder).or(library);
     let launcher = Running::current().call.launcher.clone();
     let mut workers = Workers::new(launcher.unwrap_or_else(|| vec![program.clone().into()]));
     workers.command.extend(["worker".into(), "--".into()]);
@@ -74,9 +78,9 @@ fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
             .map(Duration::from_secs_f64)
             .ok_or_else(|| Stop::usage(format!("{PATIENCE} must be from 0.1 to 1000000")))?;
     }
-    let path = library.unwrap_or(&program);
+    let path = named.unwrap_or(&program);
     match Isolated::load(workers) {
-        Ok(software) => Ok(Box::new(software)),
+        Ok(software) => Ok(Box::new(software.holding(fmu))),
         Err(LoadError::Invalid(cause)) => Err(Error::in_file(path, cause).into()),
         Err(failure) => Err(Stop::Incomplete(format!("{}: {failure}", path.display()))),
     }
@@ -87,7 +91,10 @@ pub fn worker(arguments: &WorkerArguments) -> Result<Exit, Stop> {
     // Whatever keeps it from being read, each job reports.
     let hashed = |path| crate::ecu::FileHash::of(&std::fs::File::open(path).ok()?, None).ok();
     let known = arguments.library.as_ref().and_then(hashed);
+    let folder = arguments.library.as_deref().filter(|path| path.is_dir());
+    let fmu = folder.map(crate::ecu::Fmu::read);
     let error = crate::exec::serve(|| match (&arguments.library, OWN.get()) {
+        _ if let Some(fmu) = &fmu => fmu.as_ref()?.load(),
         (Some(path), _) => Ok(Box::new(crate::ecu::Library::open(path, known)?)),
         (None, Some(make)) => Ok(make()),
         (None, None) => Err("no controller was named".into()),

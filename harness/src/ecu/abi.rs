@@ -84,6 +84,7 @@ structures! {
         pressure_bar: [f64; 4],
     }
 
+    #[derive(Pod, Zeroable)]
     Vehicle = "brakebench_vehicle" {
         mass_kg: f64,
         laden_payload_kg: f64,

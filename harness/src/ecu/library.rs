@@ -49,16 +49,8 @@ impl Image {
                 )
             })
         }
-        // Binding now turns an undefined function into a message, not a crash at its first call.
-        let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
-        let library = library.map_err(|error| {
-            let cause = std::error::Error::source(&error)
-                .unwrap_or(&error)
-                .to_string();
-            let cause = cause.replace(&format!("{}: ", path.display()), "");
-            format!("it cannot be loaded as a shared library: {cause}")
-        })?;
-        let library = &*Box::leak(Box::new(library));
+        let library = unsafe { open_for_good(path) }
+            .map_err(|cause| format!("it cannot be loaded as a shared library: {cause}"))?;
 
         let describe: unsafe extern "C" fn() -> *const abi::Description =
             unsafe { symbol(library, "brakebench_describe") }?;
@@ -95,8 +87,22 @@ impl Image {
     }
 }
 
+/// Loads a shared library, which is never unloaded.
+///
+/// # Safety
+/// It runs the library's initialisers.
+pub(super) unsafe fn open_for_good(path: &Path) -> Result<&'static unix::Library, String> {
+    // Binding now turns an undefined function into a message, not a crash at its first call.
+    let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
+    let library = library.map_err(|error| {
+        let cause = std::error::Error::source(&error).unwrap_or(&error);
+        (cause.to_string()).replace(&format!("{}: ", path.display()), "")
+    })?;
+    Ok(Box::leak(Box::new(library)))
+}
+
 /// Empty for NULL.
-unsafe fn text(pointer: *const c_char) -> String {
+pub(super) unsafe fn text(pointer: *const c_char) -> String {
     match pointer.is_null() {
         true => String::new(),
         false => unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into(),

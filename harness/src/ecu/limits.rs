@@ -6,7 +6,7 @@ use super::Description;
 use crate::signal::{Layout, PERIOD_GRAIN_US};
 
 const MAX_PERIOD_US: u32 = 100_000;
-const MAX_NAME_CHARS: usize = 200;
+pub(super) const MAX_NAME_CHARS: usize = 200;
 pub(super) const MAX_SIGNALS: usize = 1000;
 pub(super) const MAX_PARAMETERS: usize = 10_000;
 
@@ -18,14 +18,7 @@ impl Description {
                 "its name must have 1 to {MAX_NAME_CHARS} characters"
             ));
         }
-        let period_us = self.period_us;
-        if !(1..=MAX_PERIOD_US).contains(&period_us) || i64::from(period_us) % PERIOD_GRAIN_US != 0
-        {
-            return Err(format!(
-                "its period must be a multiple of {PERIOD_GRAIN_US} µs, up to {MAX_PERIOD_US} µs, not {period_us} µs"
-            ));
-        }
-
+        check_period(self.period_us)?;
         check_names("signal", self.signals.iter(), MAX_SIGNALS)?;
         let taken = Layout::ALL.names(&[]);
         let mut taken = taken
@@ -49,6 +42,15 @@ impl Description {
             ))
         })
     }
+}
+
+pub(super) fn check_period(period_us: u32) -> Result<(), String> {
+    if !(1..=MAX_PERIOD_US).contains(&period_us) || i64::from(period_us) % PERIOD_GRAIN_US != 0 {
+        return Err(format!(
+            "its period must be a multiple of {PERIOD_GRAIN_US} µs, up to {MAX_PERIOD_US} µs, not {period_us} µs"
+        ));
+    }
+    Ok(())
 }
 
 pub(super) fn check_count(kind: &str, count: usize, most: usize) -> Result<(), String> {

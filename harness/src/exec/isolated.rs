@@ -61,6 +61,8 @@ pub struct Isolated {
     workers: Workers,
     description: Description,
     idle: Mutex<Vec<Worker>>,
+    /// Dropped after the workers.
+    held: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Isolated {
@@ -76,7 +78,15 @@ impl Isolated {
             workers,
             description,
             idle: Mutex::new(Vec::from_iter(worker.freed())),
+            held: None,
         })
+    }
+
+    /// Keeps something that the workers need, such as a temporary folder, until they have ended.
+    #[must_use]
+    pub fn holding(mut self, needed: impl Any + Send + Sync) -> Self {
+        self.held = Some(Box::new(needed));
+        self
     }
 
     /// `software`, if it is isolated.

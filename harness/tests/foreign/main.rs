@@ -2,9 +2,12 @@
 #![cfg(unix)]
 
 mod examples;
+mod fmu;
+mod fmu_refusals;
 mod ignition;
 mod interface;
 mod isolation;
+mod probe_fmu;
 mod project;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! The units that logs come in.
+//! The units that logs and FMUs come in.
 
 use std::f64::consts::{PI, TAU};
 
@@ -38,7 +38,7 @@ const QUANTITIES: &[&[(f64, &[&str])]] = &[
     &[
         (DEG, &["degps", "deg/s", "deg/sec", "dps"]),
         (1.0, &["radps", "rad/s", "rad/sec"]),
-        (TAU / 60.0, &["rpm", "rpm", "1/min"]),
+        (TAU / 60.0, &["rpm", "rpm", "1/min", "rev/min"]),
     ],
     &[
         (1e5, &["bar", "bar"]),
@@ -67,7 +67,7 @@ pub struct Unit {
 impl Unit {
     fn spelt(text: &str) -> Option<Self> {
         let text = text.replace('°', "deg").replace('²', "2");
-        let text = text.replace([' ', '^', '·', '*'], "");
+        let text = text.replace([' ', '^', '·', '*', '.'], "");
         QUANTITIES.iter().enumerate().find_map(|(quantity, units)| {
             let is_it = |spelling: &&str| spelling.eq_ignore_ascii_case(&text);
             let &(si, _) = units.iter().find(|unit| unit.1.iter().any(is_it))?;
@@ -90,6 +90,25 @@ impl Unit {
             let (text, known) = (excerpt(text), known.join("`, `"));
             format!("`{signal}` cannot be in `{text}`; give its `unit` as one of `{known}`, with a `scale` for any other")
         })
+    }
+
+    /// The factor from a column or variable to the unit of `signal`. Its unit is the one `given` in
+    /// the map, else the one `stated` in the file, else the one its name ends in, else the signal's.
+    pub fn conversion(
+        signal: &str,
+        column: &str,
+        given: Option<Self>,
+        stated: Option<&str>,
+    ) -> Result<f64, String> {
+        let Some(wanted) = Self::ending(signal) else {
+            return Ok(1.0);
+        };
+        let unit = match (given, stated) {
+            (Some(unit), _) => Some(unit),
+            (None, Some(stated)) => Some(Self::for_signal(stated, signal)?),
+            (None, None) => Self::ending(column),
+        };
+        Ok(unit.and_then(|unit| unit.factor_to(wanted)).unwrap_or(1.0))
     }
 
     /// What to multiply by to get `other`, if that measures the same quantity.

@@ -1,0 +1,131 @@
+//! An FMU's variables as single numbers, and the names that find them.
+
+use std::collections::{HashMap, HashSet};
+
+use brakebench_scenarios::{Error, MappedVariable, did_you_mean};
+
+use super::model::{Model, Role, Variable};
+use crate::ecu::limits::MAX_NAME_CHARS;
+
+/// A scalar variable, or an element of an array.
+pub struct Scalar<'a> {
+    pub variable: &'a Variable,
+    /// Within an array of FMI 3.
+    pub element: usize,
+    /// Elements count from 1, as in `gain[2,1]`.
+    pub name: String,
+}
+
+/// In the order of the variables.
+pub struct Scalars<'a> {
+    pub all: Vec<Scalar<'a>>,
+    /// What the name of a scalar, or of a whole array, stands for.
+    named: HashMap<String, Vec<usize>>,
+}
+
+/// `("v", [2, 1])` for `v[2,1]` or `v(2,1)`. FMI 2 has arrays only in such names.
+fn split(name: &str) -> Option<(&str, Vec<usize>)> {
+    let (array, indices) = name.strip_suffix([']', ')'])?.rsplit_once(['[', '('])?;
+    let indices = indices.split(',').map(|index| index.trim().parse().ok());
+    Some((array, indices.collect::<Option<_>>()?))
+}
+
+fn element_name(variable: &Variable, element: usize) -> String {
+    if variable.dimensions.is_empty() {
+        return variable.name.clone();
+    }
+    let mut rest = element;
+    let mut indices = Vec::from_iter(variable.dimensions.iter().rev().map(|size| {
+        let index = rest % size + 1;
+        rest /= size;
+        index.to_string()
+    }));
+    indices.reverse();
+    format!("{}[{}]", variable.name, indices.join(","))
+}
+
+impl Scalar<'_> {
+    /// The name of its array, or else its own.
+    pub fn whole(&self) -> &str {
+        split(&self.name).map_or(&self.name, |(array, _)| array)
+    }
+}
+
+impl<'a> Scalars<'a> {
+    pub fn of(model: &'a Model) -> Self {
+        let all = Vec::from_iter(model.variables.iter().flat_map(|variable| {
+            (0..variable.dimensions.iter().product()).map(move |element| Scalar {
+                variable,
+                element,
+                name: element_name(variable, element),
+            })
+        }));
+        let mut named: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, scalar) in all.iter().enumerate() {
+            named.entry(scalar.name.clone()).or_default().push(index);
+            if scalar.whole() != scalar.name {
+                named.entry(scalar.whole().into()).or_default().push(index);
+            }
+        }
+        for members in named.values_mut() {
+            members.sort_by_cached_key(|&index| split(&all[index].name).map(|name| name.1));
+        }
+        Self { all, named }
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = (usize, &Scalar<'a>)> {
+        let all = self.all.iter().enumerate();
+        all.filter(move |(_, scalar)| scalar.variable.role == role)
+    }
+
+    /// The elements of the array that `scalar` belongs to, or itself alone.
+    pub fn around(&self, scalar: &Scalar<'_>) -> &[usize] {
+        &self.named[scalar.whole()]
+    }
+
+    /// Those that `entry` names, which must have one of `roles`. `what` says so in words.
+    pub fn find(
+        &self,
+        entry: &MappedVariable,
+        roles: &[Role],
+        what: &str,
+    ) -> Result<&[usize], Error> {
+        let fits = |scalar: &Scalar<'_>| roles.contains(&scalar.variable.role);
+        let name = &entry.variable;
+        let cause = match self.named.get(name) {
+            Some(found) if found.iter().all(|&index| fits(&self.all[index])) => return Ok(found),
+            Some(_) => format!("`{name}` is no {what} of the FMU"),
+            None => {
+                let mut seen = HashSet::new();
+                let known = self.all.iter().filter(|of| fits(of)).map(Scalar::whole);
+                let hint = did_you_mean(name, known.filter(|&name| seen.insert(name)));
+                format!("the FMU has no {what} `{name}`{hint}")
+            }
+        };
+        Err(entry.origin.error(cause))
+    }
+}
+
+/// Gives out names that traces and calibration files can hold, and none twice.
+#[derive(Default)]
+pub struct PlainNames(HashSet<String>);
+
+impl PlainNames {
+    /// Whether `name` was still free, in any letter case.
+    pub fn take(&mut self, name: &str) -> bool {
+        self.0.insert(name.to_ascii_lowercase())
+    }
+
+    /// `bus_gain_2` for `bus.gain[2]`; a number is added to a name that is taken.
+    pub fn like(&mut self, name: &str) -> String {
+        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+        let plain = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
+        // The end of a long name says the most.
+        let plain = &plain[plain.len().saturating_sub(MAX_NAME_CHARS - 10)..];
+        let mut numbered = (2..).map(|number| format!("{plain}_{number}"));
+        match !plain.is_empty() && self.take(plain) {
+            true => plain.into(),
+            false => numbered.find(|name| self.take(name)).expect("one is free"),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The map of an FMU: which of its variables is which signal of the bench.
+
+use std::path::Path;
+
+use crate::format::keys::{ANY, Field, Key, Keys, number};
+use crate::input::tree::{Node, Table, Value};
+use crate::log_map::read_scaling;
+use crate::{Error, Function, Origin, text};
+
+/// A table with none of these holds variables whose names have a dot, which TOML reads as nesting.
+const ENTRY_KEYS: [&str; 5] = ["signal", "unit", "sign", "scale", "offset"];
+
+/// What an FMU does not say of itself. The default is for one that needs no map.
+#[derive(Clone, Debug, Default)]
+pub struct FmuMap {
+    /// The time between steps, and where it is given.
+    pub period_ms: Option<(f64, Origin)>,
+    /// What the controller can do, if the map says.
+    pub functions: Option<Vec<Function>>,
+    /// Whether to switch on the FMU's debug messages.
+    pub logging: bool,
+    /// What its inputs receive.
+    pub inputs: Vec<MappedVariable>,
+    /// What its parameters are set to.
+    pub parameters: Vec<MappedVariable>,
+    /// What its outputs command.
+    pub outputs: Vec<MappedVariable>,
+    /// What its outputs and local variables are traced as.
+    pub signals: Vec<MappedVariable>,
+}
+
+/// One variable or array of an FMU, and what it is to the bench.
+#[derive(Clone, Debug)]
+pub struct MappedVariable {
+    /// Its name in the FMU.
+    pub variable: String,
+    /// The bench's names for it. With none, it is the constant `offset`.
+    pub signals: Vec<String>,
+    /// The variable's unit, if the map gives it.
+    pub unit: Option<String>,
+    /// Sign and scale from the variable to the signal, applied after converting the unit.
+    pub factor: f64,
+    /// Added last.
+    pub offset: f64,
+    /// Its line.
+    pub origin: Origin,
+}
+
+impl FmuMap {
+    /// Reads a map file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let origin = text::open(path)?;
+        let table = Table::parse(&origin)?;
+        let mut keys = Keys::new(&table, Key::ROOT, &origin);
+        let mut map = Self::default();
+        let given_at = table.get("period_ms").map(|node| node.origin.clone());
+        map.period_ms = keys.number("period_ms", 0.05..=100.0)?.zip(given_at);
+        let mut functions = Vec::new();
+        keys.read("functions", &mut functions, &())?;
+        map.functions = table.has("functions").then_some(functions);
+        keys.read("logging", &mut map.logging, &())?;
+        for (name, entries) in [
+            ("inputs", &mut map.inputs),
+            ("parameters", &mut map.parameters),
+            ("outputs", &mut map.outputs),
+            ("signals", &mut map.signals),
+        ] {
+            if let Some(node) = keys.node(name) {
+                read_entries(node, Key::ROOT.child(name), "", entries)?;
+            }
+        }
+        keys.finish()?;
+        Ok(map)
+    }
+}
+
+fn read_entries(
+    table: &Node,
+    key: Key<'_>,
+    prefix: &str,
+    entries: &mut Vec<MappedVariable>,
+) -> Result<(), Error> {
+    for (name, node) in &Keys::of(table, key)?.table.0 {
+        let (variable, key) = (format!("{prefix}{name}"), key.child(name));
+        let mut entry = MappedVariable::plain(&variable, Vec::new(), &node.origin);
+        match &node.value {
+            Value::Table(inner) if !ENTRY_KEYS.iter().any(|name| inner.has(name)) => {
+                read_entries(node, key, &format!("{variable}."), entries)?;
+                continue;
+            }
+            Value::Table(_) => entry.read_keys(&mut Keys::of(node, key)?)?,
+            Value::Bool(flag) => entry.offset = f64::from(*flag),
+            Value::Integer(_) | Value::Float(_) => entry.offset = number(node, key, &ANY)?,
+            _ => entry.signals = names(node, key)?,
+        }
+        entries.push(entry);
+    }
+    Ok(())
+}
+
+/// One name, or a list of them.
+fn names(node: &Node, key: Key<'_>) -> Result<Vec<String>, Error> {
+    let nodes = match &node.value {
+        Value::List(nodes) if !nodes.is_empty() => nodes.as_slice(),
+        _ => std::slice::from_ref(node),
+    };
+    let name = |node| {
+        let mut name = String::new();
+        name.read(node, key, &()).map(|()| name)
+    };
+    nodes.iter().map(name).collect()
+}
+
+impl MappedVariable {
+    /// `variable`, which is `signals` but for its unit.
+    pub fn plain(variable: &str, signals: Vec<String>, origin: &Origin) -> Self {
+        Self {
+            variable: variable.into(),
+            signals,
+            unit: None,
+            factor: 1.0,
+            offset: 0.0,
+            origin: origin.clone(),
+        }
+    }
+
+    fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        let signal = keys.node("signal");
+        keys.read("unit", &mut self.unit, &())?;
+        [self.factor, self.offset] = read_scaling(keys)?;
+        keys.finish()?;
+        if self.factor == 0.0 {
+            return Err(keys.error(&["scale"], "`scale` must not be 0"));
+        }
+        let lacking = || keys.error(&[], format!("`{}` needs a `signal`", self.variable));
+        self.signals = names(signal.ok_or_else(lacking)?, keys.key.child("signal"))?;
+        Ok(())
+    }
+}
