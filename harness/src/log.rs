@@ -1,16 +1,17 @@
 //! Recorded logs, as signals with the bench's names and units.
 //!
-//! A source, such as [`csv`], yields each column's samples as they were stored. All else is
+//! A source, [`csv`] or [`mdf`], yields each column's samples as they were stored. All else is
 //! done here, the same for every source.
 
 mod csv;
+mod mdf;
 mod signal;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brakebench_reports::{Trace, quantity};
-use brakebench_scenarios::{Error, LogMap, LogTime, MappedSignal, Unit};
+use brakebench_scenarios::{Error, LogMap, LogTime, MappedSignal, Sheet};
 
 use crate::signal::{Clock, seconds};
 pub use signal::{Cursor, Signal};
@@ -28,6 +29,30 @@ struct Stored {
     values: Vec<f64>,
 }
 
+impl Stored {
+    /// Leaves out the samples whose value is NaN.
+    fn without_gaps(
+        mapped: MappedSignal,
+        unit: Option<String>,
+        times_us: &Arc<[i64]>,
+        mut values: Vec<f64>,
+    ) -> Self {
+        let mut times_us = Arc::clone(times_us);
+        if values.iter().any(|value| value.is_nan()) {
+            let samples = times_us.iter().zip(&values);
+            let filled = samples.filter(|(_, value)| !value.is_nan());
+            times_us = filled.map(|(time_us, _)| *time_us).collect();
+            values.retain(|value| !value.is_nan());
+        }
+        Self {
+            mapped,
+            unit,
+            times_us,
+            values,
+        }
+    }
+}
+
 /// A log whose signals each keep their own sample times. Time 0 is the start of the part in use.
 pub struct Log {
     path: PathBuf,
@@ -39,7 +64,12 @@ impl Log {
     /// Reads the signals that `map` names. Without one, every column is a signal of its own name.
     pub fn read(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
         let time = map.map(|map| map.time.clone()).unwrap_or_default();
-        let stored = csv::read(path, &time, map.map(|map| map.signals.as_slice()))?;
+        let read = if mdf::is_mdf(path) {
+            mdf::read
+        } else {
+            csv::read
+        };
+        let stored = read(path, &time, map.map(|map| map.signals.as_slice()))?;
         let refuse = |cause| Error::in_file(path, cause);
         let ends = stored.iter().filter_map(|stored| stored.times_us.last());
         let span_us = part_in_use(&time, ends.copied().max().unwrap_or(0)).map_err(refuse)?;
@@ -131,21 +161,30 @@ fn part_in_use(time: &LogTime, end_us: i64) -> Result<[i64; 2], String> {
     Ok([from_us, to_us])
 }
 
-/// The factor from a column to the unit of the signal `name`. The column's unit is the one `given`
-/// in the map, else the one `stated` in the file, else the one its name ends in, else the signal's.
-fn conversion(
-    name: &str,
-    column: &str,
-    given: Option<Unit>,
-    stated: Option<&str>,
-) -> Result<f64, String> {
-    let Some(wanted) = Unit::ending(name) else {
-        return Ok(1.0);
-    };
-    let unit = match (given, stated) {
-        (Some(unit), _) => Some(unit),
-        (None, Some(stated)) => Some(Unit::for_signal(stated, name)?),
-        (None, None) => Unit::ending(column),
-    };
-    Ok(unit.and_then(|unit| unit.factor_to(wanted)).unwrap_or(1.0))
+/// The signal that a column is when there is no map.
+fn own_name(written: &str) -> String {
+    // Users name their own faults and signals, in any case.
+    match written.starts_with("fault.") || written.starts_with("controller.") {
+        true => written.into(),
+        false => Sheet::plain_name(written),
+    }
+}
+
+/// Spreads the rows between the first and last stamp.
+fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
+    /// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
+    const MOST_JITTER_US: f64 = 100_000.0;
+    let step_us =
+        times_us.last().map_or(0.0, |&end_us| end_us as f64) / (times_us.len().max(2) - 1) as f64;
+    for (row, time_us) in times_us.iter_mut().enumerate() {
+        let even_us = row as f64 * step_us;
+        if (even_us - *time_us as f64).abs() > MOST_JITTER_US.max(step_us) {
+            let [stamp_s, even_s] = [*time_us as f64, even_us].map(|us| us / 1e6);
+            return Err(format!(
+                "its rows are not `even`: the one stamped {stamp_s:.3} s after the first would move to {even_s:.3} s"
+            ));
+        }
+        *time_us = even_us.round() as i64;
+    }
+    Ok(())
 }

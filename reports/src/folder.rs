@@ -20,9 +20,10 @@ const INDEX: &str = "index.html";
 const JUNIT: &str = "junit.xml";
 const REPORT: &str = "report.svg";
 const TRACE: &str = "trace.csv";
+const TRACE_MF4: &str = "trace.mf4";
 const SCENARIO: &str = "scenario.toml";
 const RUN_FILES: [&str; 3] = [summary::FILE, JUNIT, INDEX];
-const SCENARIO_FILES: [&str; 3] = [REPORT, TRACE, SCENARIO];
+const SCENARIO_FILES: [&str; 4] = [REPORT, TRACE, TRACE_MF4, SCENARIO];
 
 /// Why results cannot be written.
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +71,7 @@ pub struct OutputFolder {
     root: PathBuf,
     manifest: Manifest,
     partials: AtomicUsize,
+    with_mf4: bool,
 }
 
 impl OutputFolder {
@@ -80,7 +82,16 @@ impl OutputFolder {
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, OutputError> {
-        Self::take(root, ids, None)
+        Self::open_with(root, ids, false)
+    }
+
+    /// Like [`open`](Self::open). `with_mf4`, each trace is written as `trace.mf4` too.
+    pub fn open_with(
+        root: &Path,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+        with_mf4: bool,
+    ) -> Result<Self, OutputError> {
+        Self::take(root, ids, None, with_mf4)
     }
 
     /// Like [`open`](Self::open), but keeps the journal that the same work left there.
@@ -89,7 +100,7 @@ impl OutputFolder {
         ids: impl IntoIterator<Item = impl AsRef<str>>,
         name: JournalName,
     ) -> Result<(Self, Journal), OutputError> {
-        let folder = Self::take(root, ids, Some(&name))?;
+        let folder = Self::take(root, ids, Some(&name), false)?;
         let journal = Journal::open(&folder, name)?;
         Ok((folder, journal))
     }
@@ -98,6 +109,7 @@ impl OutputFolder {
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
         journal: Option<&JournalName>,
+        with_mf4: bool,
     ) -> Result<Self, OutputError> {
         let ids: Vec<String> = ids.into_iter().map(|id| id.as_ref().to_owned()).collect();
         names::check_ids(&ids)?;
@@ -110,14 +122,15 @@ impl OutputFolder {
             root: root.to_owned(),
             manifest: Manifest::lock(root, &manifest_name)?,
             partials: AtomicUsize::new(0),
+            with_mf4,
         };
 
         let mut earlier = folder.earlier_results()?;
         let (earlier_journal, keep_journal) = folder.earlier_journal(journal)?.unzip();
         earlier.extend(earlier_journal);
         let journal_file = journal.map(|name| name.file.clone());
-        let of_scenarios =
-            (ids.iter()).flat_map(|id| SCENARIO_FILES.map(|file| format!("{id}/{file}")));
+        let files = (SCENARIO_FILES.iter()).filter(|&&file| with_mf4 || file != TRACE_MF4);
+        let of_scenarios = files.flat_map(|file| ids.iter().map(move |id| format!("{id}/{file}")));
         // Resolved paths, so that a file system that ignores letter case knows its own files.
         let resolve = |name: &String| fs::canonicalize(root.join(name)).ok();
         let ours: HashSet<_> = earlier.iter().filter_map(resolve).collect();
@@ -162,6 +175,9 @@ impl OutputFolder {
         }
         if let Some(trace) = trace {
             self.write_with(&name(TRACE), |out| trace.write_csv(out))?;
+            if self.with_mf4 {
+                self.write_with(&name(TRACE_MF4), |out| trace.write_mf4(out))?;
+            }
         }
         self.write_file(&name(REPORT), report_svg(result, charts).as_bytes())
     }

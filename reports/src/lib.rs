@@ -1,4 +1,4 @@
-//! Traces, verdicts and their SVG, HTML, JUnit, CSV and JSON forms for brakebench.
+//! Traces, verdicts and their SVG, HTML, JUnit, CSV, MDF4 and JSON forms for brakebench.
 //!
 //! A run gives a [`Trace`] and a [`ScenarioResult`]. [`standard_charts`] turns the trace into
 //! [`Chart`]s, and an [`OutputFolder`] writes everything down. Equal input gives equal bytes.

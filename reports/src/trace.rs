@@ -1,5 +1,7 @@
 //! Recorded signals, one row per sample.
 
+mod mf4;
+
 use serde::{Deserialize, Serialize};
 use std::io;
 

@@ -206,6 +206,7 @@ pub fn pack(arguments: &SweepArguments) -> Result<(Parcel, u64), Stop> {
 
 pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
     let common = &arguments.common;
+    common.trace.refuse_for("sweep")?;
     let software = controllers::load(common.controller.as_deref())?;
     let loaded = arguments.varied.load(common, software.as_ref())?;
     let sweep = arguments.plan(software.as_ref(), &loaded)?;
@@ -241,7 +242,7 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
         arguments.runs,
     )?;
     let found_id = format!("{}-found", loaded.id);
-    let folder = OutputFolder::open(&common.out, [&loaded.id, &found_id])?;
+    let folder = common.trace.open(&common.out, [&loaded.id, &found_id])?;
     let bar = terminal::progress(arguments.runs);
     let searched = common.on_threads(|| search.run(|runs| bar.inc(runs)))??;
     bar.finish_and_clear();
@@ -281,6 +282,7 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
 
 pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     let common = &arguments.common;
+    common.trace.refuse_for("margin")?;
     let software = controllers::load(common.controller.as_deref())?;
     let usual_end = |key: &str| {
         USUAL_WALKS

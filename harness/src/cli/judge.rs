@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use brakebench_reports::{OutputFolder, Summary};
+use brakebench_reports::Summary;
 use brakebench_scenarios::{self as scenarios, Error, LogMap, Overrides};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::options::{DEFAULT_OUT, invocation};
+use super::options::{DEFAULT_OUT, TraceOption, invocation};
 use super::{Exit, Stop, suites, terminal};
 use crate::log::Log;
 use crate::study::procedure::{Record, check_metric_names};
@@ -17,7 +17,7 @@ use crate::study::{Judged, judge_logs};
 pub struct JudgeArguments {
     /// A file or a built-in name: the procedure or checks, and the car
     target: String,
-    /// CSV logs. A procedure takes them as its runs; plain checks judge each alone
+    /// Logs in CSV or MDF4. A procedure takes them as its runs; plain checks judge each alone
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
     /// Which column is which signal [default: columns have the names of traces]
@@ -32,6 +32,8 @@ pub struct JudgeArguments {
     /// Where to write the results
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
+    #[command(flatten)]
+    trace: TraceOption,
 }
 
 pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
@@ -65,7 +67,8 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
     label_apart(&mut logs, &arguments.logs)?;
 
     let judged = judge_logs(&loaded, logs, &invocation());
-    let folder = OutputFolder::open(&arguments.out, judged.iter().map(|each| &each.result.id))?;
+    let ids = judged.iter().map(|each| &each.result.id);
+    let folder = arguments.trace.open(&arguments.out, ids)?;
     let mut results = Vec::new();
     for Judged {
         result,

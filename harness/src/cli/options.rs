@@ -1,10 +1,11 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use brakebench_reports::{OutputError, OutputFolder};
 use brakebench_scenarios::Overrides;
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{Running, Stop};
 
@@ -69,10 +70,46 @@ impl ScenarioOptions {
     }
 }
 
+/// How traces are written.
+#[derive(Args, Clone, Copy)]
+pub struct TraceOption {
+    /// With mf4, write each trace as MDF4 too
+    #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
+    trace: TraceFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum TraceFormat {
+    Csv,
+    #[value(aliases = ["mdf", "mdf4"])]
+    Mf4,
+}
+
+impl TraceOption {
+    /// Takes the folder `out` for the scenarios `ids`.
+    pub fn open(
+        self,
+        out: &Path,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<OutputFolder, OutputError> {
+        OutputFolder::open_with(out, ids, self.trace == TraceFormat::Mf4)
+    }
+
+    /// Refuses the option for a command that would ignore it.
+    pub fn refuse_for(self, verb: &str) -> Result<(), Stop> {
+        match self.trace {
+            TraceFormat::Csv => Ok(()),
+            TraceFormat::Mf4 => Err(Stop::usage(format!(
+                "`{verb}` writes no traces; give `--trace` to the command that repeats one of its runs"
+            ))),
+        }
+    }
+}
+
 /// The options of every command that runs scenarios.
 #[derive(Args, Clone)]
 pub struct Common {
-    /// The controller under test; `none` leaves the loop open [default: reference]
+    /// The controller under test, a library or an .fmu; `none` leaves the loop open [default: reference]
     #[arg(long, value_name = "reference|none|PATH")]
     pub controller: Option<String>,
     /// Where to write the results
@@ -81,6 +118,8 @@ pub struct Common {
     /// Threads to use [default: one per core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub trace: TraceOption,
     #[command(flatten)]
     pub scenario: ScenarioOptions,
 }

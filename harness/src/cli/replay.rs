@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{OutputFolder, Summary};
+use brakebench_reports::Summary;
 use brakebench_scenarios::{self as scenarios, Error, Loaded, LogMap, Overrides};
 use clap::Args;
 
@@ -15,7 +15,7 @@ use crate::study::replay::{Counterpart, Replay, Tolerance, Tolerances};
 
 #[derive(Args)]
 pub struct ReplayArguments {
-    /// A recorded log, or the trace.csv of a run
+    /// A recorded log in CSV or MDF4, or the trace of a run
     log: PathBuf,
     /// A TOML file that says which column is which signal
     #[arg(long, value_name = "FILE")]
@@ -85,7 +85,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit, Stop> {
         }
     }
 
-    let folder = OutputFolder::open(&out, [&replay.loaded().id])?;
+    let folder = common.trace.open(&out, [&replay.loaded().id])?;
     let other = other.as_ref().map(|other| (other, &tolerances));
     let replayed = common.on_threads(|| replay.study(other, invocation()))?;
     let scenario = replay.loaded().scenario.to_toml();
@@ -175,7 +175,8 @@ impl ReplayArguments {
     fn out_folder(&self) -> Result<PathBuf, Error> {
         let holds_log = |out: &Path| {
             let both = self.log.canonicalize().ok().zip(out.canonicalize().ok());
-            both.is_some_and(|(log, out)| log.starts_with(out) && log.ends_with("trace.csv"))
+            let is_trace = |log: &Path| log.ends_with("trace.csv") || log.ends_with("trace.mf4");
+            both.is_some_and(|(log, out)| log.starts_with(out) && is_trace(&log))
                 && out.join("summary.json").exists()
         };
         let mut out = self.common.out.clone();

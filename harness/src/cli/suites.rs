@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use brakebench_reports::{OutputFolder, ScenarioResult, Summary, Verdict};
+use brakebench_reports::{ScenarioResult, Summary, Verdict};
 use brakebench_scenarios::{self as scenarios, Loaded};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
@@ -285,7 +285,8 @@ fn report(
     not_run: Vec<ScenarioResult>,
     allow_unchecked: bool,
 ) -> Result<(Summary, Vec<Studied>), Stop> {
-    let folder = OutputFolder::open(&common.out, cases.iter().map(|case| &case.loaded.id))?;
+    let ids = cases.iter().map(|case| &case.loaded.id);
+    let folder = common.trace.open(&common.out, ids)?;
     let bar = terminal::progress(cases.len() as u64);
     let studied = common.on_threads(|| suite.run(cases, &folder, || bar.inc(1)))??;
     bar.finish_and_clear();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use brakebench_scenarios::{Error, LogTime, MappedSignal, Sheet, Unit};
 
-use super::{Stored, conversion};
+use super::{Stored, own_name, space_evenly};
 use crate::signal::Clock;
 
 /// The columns that `mapped` names, or else all.
@@ -43,7 +43,7 @@ pub(super) fn read(
     let mut seconds_per_count = 1.0;
     if stamped && !sheet.take_clock_times(columns[0]) {
         let stated = sheet.unit(columns[0]);
-        seconds_per_count = conversion("time_s", &time.column, time.unit, stated.as_deref())
+        seconds_per_count = Unit::conversion("time_s", &time.column, time.unit, stated.as_deref())
             .map_err(|cause| Error::in_file(path, cause))?;
     }
     let (mut times_us, mut cells) = (Vec::new(), vec![Vec::new(); signals.len()]);
@@ -81,22 +81,8 @@ pub(super) fn read(
         .into_iter()
         .zip(cells)
         .zip(&columns[usize::from(stamped)..]);
-    let stored = each.map(|((mapped, mut values), &column)| {
-        let mut own_us = Arc::clone(&times_us);
-        if values.iter().any(|value| value.is_nan()) {
-            let filled = times_us
-                .iter()
-                .zip(&values)
-                .filter(|(_, value)| !value.is_nan());
-            own_us = filled.map(|(time_us, _)| *time_us).collect();
-            values.retain(|value| !value.is_nan());
-        }
-        Stored {
-            mapped,
-            unit: sheet.unit(column),
-            times_us: own_us,
-            values,
-        }
+    let stored = each.map(|((mapped, values), &column)| {
+        Stored::without_gaps(mapped, sheet.unit(column), &times_us, values)
     });
     Ok(stored
         .filter(|stored| mapped.is_some() || !stored.values.is_empty())
@@ -114,31 +100,10 @@ fn under_own_names(sheet: &Sheet, columns: &mut Vec<usize>) -> Result<Vec<Mapped
         }
         sheet.column(written)?;
         columns.push(column);
-        // Users name their own faults and signals, in any case.
-        let name = match written.starts_with("fault.") || written.starts_with("controller.") {
-            true => written.clone(),
-            false => Sheet::plain_name(written),
-        };
-        signals.push(MappedSignal::plain(name, Some(written.clone())));
+        signals.push(MappedSignal::plain(
+            own_name(written),
+            Some(written.clone()),
+        ));
     }
     Ok(signals)
-}
-
-/// Spreads the rows between the first and last stamp.
-fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
-    /// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
-    const MOST_JITTER_US: f64 = 100_000.0;
-    let step_us =
-        times_us.last().map_or(0.0, |&end_us| end_us as f64) / (times_us.len().max(2) - 1) as f64;
-    for (row, time_us) in times_us.iter_mut().enumerate() {
-        let even_us = row as f64 * step_us;
-        if (even_us - *time_us as f64).abs() > MOST_JITTER_US.max(step_us) {
-            let [stamp_s, even_s] = [*time_us as f64, even_us].map(|us| us / 1e6);
-            return Err(format!(
-                "its rows are not `even`: the one stamped {stamp_s:.3} s after the first would move to {even_s:.3} s"
-            ));
-        }
-        *time_us = even_us.round() as i64;
-    }
-    Ok(())
 }

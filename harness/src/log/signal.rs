@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use brakebench_reports::{quantity, unit_of};
+use brakebench_scenarios::Unit;
 
-use super::{Stored, conversion};
+use super::Stored;
 use crate::signal::{Clock, seconds};
 
 /// Ours: unless the map says otherwise, a gap is longer than this many usual steps, within these
@@ -42,7 +43,8 @@ impl Signal {
         if values.is_empty() {
             return Err(format!("the column `{column}` is empty"));
         }
-        let factor = mapped.factor * conversion(&name, &column, mapped.unit, unit.as_deref())?;
+        let factor =
+            mapped.factor * Unit::conversion(&name, &column, mapped.unit, unit.as_deref())?;
         for value in &mut values {
             *value = *value * factor + mapped.offset;
         }

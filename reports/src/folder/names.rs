@@ -49,9 +49,9 @@ pub fn check_ids(ids: &[String]) -> Result<(), OutputError> {
             .collect();
         let reserved = |(depth, part): &(usize, &String)| {
             let files = if *depth == 0 {
-                RUN_FILES
+                &RUN_FILES[..]
             } else {
-                SCENARIO_FILES
+                &SCENARIO_FILES
             };
             files.contains(&part.as_str())
         };

@@ -1,0 +1,167 @@
+//! One channel: where its bits lie in a record, and what they mean.
+
+use super::blocks::{Blocks, damaged};
+use super::conversion::Conversion;
+use super::index::{Index, Place};
+
+const PLAIN: u8 = 0;
+const MASTER: u8 = 2;
+/// The value of a virtual channel is the number of its record.
+const VIRTUAL_MASTER: u8 = 3;
+const VIRTUAL: u8 = 6;
+const BY_TIME: u8 = 1;
+const ALL_INVALID: u64 = 1;
+const HAS_INVALIDATION_BIT: u64 = 1 << 1;
+
+pub struct Channel {
+    pub name: String,
+    kind: u8,
+    synchronised: u8,
+    /// Unsigned, signed or float, each little-endian and then big-endian. Higher ones are no numbers.
+    data_type: u8,
+    is_composed: bool,
+    bit_offset: u32,
+    byte_offset: usize,
+    bit_count: u32,
+    flags: u64,
+    invalidation_bit: usize,
+    conversion: u64,
+    unit: u64,
+}
+
+impl Channel {
+    /// The channels of the list at `first`, and the members of those that are structures.
+    pub fn list(blocks: &mut Blocks, first: u64) -> Result<Vec<Self>, String> {
+        let (mut channels, mut lists) = (Vec::new(), vec![first]);
+        while let Some(mut next) = lists.pop() {
+            while let Some(block) = blocks.next(&mut next, b"CN")? {
+                let members = block.link(1);
+                if members != 0 && blocks.bytes(members, 4)? == b"##CN" {
+                    lists.push(members);
+                }
+                channels.push(Self {
+                    name: blocks.text(block.link(2))?,
+                    kind: block.field::<1>(0) as u8,
+                    synchronised: block.field::<1>(1) as u8,
+                    data_type: block.field::<1>(2) as u8,
+                    is_composed: members != 0,
+                    bit_offset: block.field::<1>(3) as u32,
+                    byte_offset: block.field::<4>(4) as usize,
+                    bit_count: block.field::<4>(8) as u32,
+                    flags: block.field::<4>(12),
+                    invalidation_bit: block.field::<4>(16) as usize,
+                    conversion: block.link(4),
+                    unit: block.link(6),
+                });
+            }
+        }
+        Ok(channels)
+    }
+
+    pub fn is_number(&self) -> bool {
+        let is_stored = [PLAIN, MASTER].contains(&self.kind) && self.data_type <= 5;
+        (is_stored || self.is_virtual()) && !self.is_composed
+    }
+
+    pub fn is_time(&self) -> bool {
+        [MASTER, VIRTUAL_MASTER].contains(&self.kind)
+            && self.synchronised == BY_TIME
+            && self.is_number()
+    }
+
+    fn is_virtual(&self) -> bool {
+        [VIRTUAL_MASTER, VIRTUAL].contains(&self.kind)
+    }
+
+    fn is_float(&self) -> bool {
+        self.data_type >= 4 && !self.is_virtual()
+    }
+
+    fn byte_count(&self) -> usize {
+        (self.bit_offset + self.bit_count).div_ceil(8) as usize
+    }
+
+    fn fits(&self, value_bytes: usize) -> bool {
+        let has_size = match self.is_float() {
+            true => [16, 32, 64].contains(&self.bit_count),
+            false => (1..=64).contains(&self.bit_count),
+        };
+        self.is_virtual()
+            || has_size
+                && self.bit_offset < 8
+                && self.byte_offset + self.byte_count() <= value_bytes
+    }
+
+    #[inline]
+    fn raw(&self, record: &[u8]) -> f64 {
+        let bytes = &record[self.byte_offset..][..self.byte_count()];
+        let shifted = |word: u128, &byte: &u8| word << 8 | u128::from(byte);
+        let word = match (self.data_type % 2, bytes.try_into()) {
+            (0, Ok(whole)) => u64::from_le_bytes(whole).into(),
+            (0, _) => bytes.iter().rfold(0, shifted),
+            _ => bytes.iter().fold(0, shifted),
+        };
+        // At the top of a word, from where shifting back clears or extends the rest.
+        let spare = 64 - self.bit_count;
+        let top = ((word >> self.bit_offset) as u64) << spare;
+        match (self.data_type / 2, self.bit_count) {
+            (0, _) => (top >> spare) as f64,
+            (1, _) => (top as i64 >> spare) as f64,
+            (_, 16) => half::f16::from_bits((top >> spare) as u16).into(),
+            (_, 32) => f32::from_bits((top >> spare) as u32).into(),
+            _ => f64::from_bits(top),
+        }
+    }
+}
+
+/// A channel being read.
+pub struct Column<'a> {
+    pub place: Place,
+    pub unit: String,
+    /// In that unit, and NaN where a sample is invalid.
+    pub values: Vec<f64>,
+    channel: &'a Channel,
+    conversion: Conversion,
+    /// The byte of a record, and the bit in it, that marks an invalid sample.
+    invalidation: Option<(usize, u8)>,
+}
+
+impl<'a> Column<'a> {
+    pub fn new(blocks: &mut Blocks, index: &'a Index, place: Place) -> Result<Self, String> {
+        let (channel, group) = (index.channel(place), &index.groups[place.group]);
+        let (name, bit) = (&channel.name, channel.invalidation_bit);
+        // Some tools set the flag though their records have no such bits.
+        let has_bit = channel.flags & HAS_INVALIDATION_BIT != 0 && group.invalidation_bytes > 0;
+        if !channel.fits(group.value_bytes) || has_bit && bit / 8 >= group.invalidation_bytes {
+            return Err(damaged(format_args!("`{name}` does not fit its record")));
+        }
+        let (conversion, converted_unit) =
+            Conversion::read(blocks, channel.conversion, channel.is_float())
+                .map_err(|cause| format!("{cause}, in the conversion of `{name}`"))?;
+        let own_unit = Some(blocks.text(channel.unit)?).filter(|unit| !unit.is_empty());
+        Ok(Self {
+            place,
+            unit: own_unit.unwrap_or(converted_unit),
+            values: Vec::new(),
+            channel,
+            conversion,
+            invalidation: has_bit.then_some((group.value_bytes + bit / 8, 1 << (bit % 8))),
+        })
+    }
+
+    /// Adds the samples of whole `records`, each of `record_bytes`.
+    pub fn extend(&mut self, records: &[u8], record_bytes: usize) {
+        let (channel, before) = (self.channel, self.values.len());
+        let records = records.chunks_exact(record_bytes).zip(before..);
+        self.values.extend(records.map(|(record, number)| {
+            let is_marked = (self.invalidation).is_some_and(|(byte, bit)| record[byte] & bit != 0);
+            if is_marked || channel.flags & ALL_INVALID != 0 {
+                return f64::NAN;
+            }
+            self.conversion.apply(match channel.is_virtual() {
+                true => number as f64,
+                false => channel.raw(record),
+            })
+        }));
+    }
+}

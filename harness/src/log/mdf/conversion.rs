@@ -1,0 +1,172 @@
+//! From a channel's raw values to physical ones.
+
+use super::blocks::{Block, Blocks, damaged};
+
+const MAX_DEPTH: usize = 8;
+/// The links of a conversion before those to its texts.
+const FIXED_LINKS: usize = 4;
+
+pub enum Conversion {
+    Same,
+    /// Offset and factor.
+    Linear([f64; 2]),
+    /// The coefficients of two parabolas, from the square down, whose quotient it is.
+    Rational([f64; 6]),
+    /// Raw and physical values. Beyond its ends it is flat.
+    Table {
+        points: Vec<[f64; 2]>,
+        interpolates: bool,
+    },
+    /// Sorted by their lower ends, and what applies outside them.
+    Ranges(Vec<Range>, Box<Self>),
+}
+
+pub struct Range {
+    ends: [f64; 2],
+    includes_upper: bool,
+    conversion: Conversion,
+}
+
+impl Conversion {
+    /// What a text among numbers stands for, such as "not available".
+    const NO_SAMPLE: Self = Self::Linear([f64::NAN, 0.0]);
+
+    /// The conversion at `address`, and the unit that it gives.
+    pub fn read(
+        blocks: &mut Blocks,
+        address: u64,
+        is_float: bool,
+    ) -> Result<(Self, String), String> {
+        let mut reader = Reader {
+            blocks,
+            is_float,
+            unit: String::new(),
+        };
+        let conversion = reader.conversion(address, 0)?;
+        Ok((conversion.unwrap_or(Self::Same), reader.unit))
+    }
+
+    #[inline]
+    pub fn apply(&self, raw: f64) -> f64 {
+        match self {
+            Self::Same => raw,
+            Self::Linear([offset, factor]) => raw * factor + offset,
+            Self::Rational([a, b, c, d, e, f]) => {
+                (a * raw * raw + b * raw + c) / (d * raw * raw + e * raw + f)
+            }
+            _ if raw.is_nan() => raw,
+            Self::Table {
+                points,
+                interpolates,
+            } => look_up(points, *interpolates, raw),
+            Self::Ranges(ranges, otherwise) => {
+                let started = &ranges[..ranges.partition_point(|range| range.ends[0] <= raw)];
+                let within = started.last().filter(|range| {
+                    raw < range.ends[1] || raw == range.ends[1] && range.includes_upper
+                });
+                (within.map_or(&**otherwise, |range| &range.conversion)).apply(raw)
+            }
+        }
+    }
+}
+
+fn look_up(points: &[[f64; 2]], interpolates: bool, raw: f64) -> f64 {
+    let above = points.partition_point(|point| point[0] <= raw);
+    let [x0, y0] = points[above.saturating_sub(1)];
+    match points.get(above).filter(|_| above > 0) {
+        Some([x1, y1]) if interpolates => y0 + (y1 - y0) * (raw - x0) / (x1 - x0),
+        Some([x1, y1]) if x1 - raw < raw - x0 => *y1,
+        _ => y0,
+    }
+}
+
+struct Reader<'a> {
+    blocks: &'a mut Blocks,
+    is_float: bool,
+    /// The first that any of the nested conversions states.
+    unit: String,
+}
+
+impl Reader<'_> {
+    /// `None` for a text, and for no link.
+    fn conversion(&mut self, address: u64, depth: usize) -> Result<Option<Conversion>, String> {
+        if address == 0 {
+            return Ok(None);
+        } else if depth > MAX_DEPTH {
+            return Err(format!("it nests more than {MAX_DEPTH} deep"));
+        }
+        let heading = self.blocks.heading(address, &[b"CC", b"TX", b"MD"])?;
+        if &heading.id != b"CC" {
+            return Ok(None);
+        }
+        let block = self.blocks.content(&heading)?;
+        if self.unit.is_empty() {
+            self.unit = self.blocks.text(block.link(1))?;
+        }
+        let words = block.data.get(24..).unwrap_or_default().as_chunks().0;
+        let words = words.iter().take(block.field::<2>(6) as usize);
+        let values = Vec::from_iter(words.copied().map(f64::from_le_bytes));
+        let kind = block.field::<1>(0);
+        Ok(Some(match (kind, &values[..]) {
+            // The last gives texts for single bits.
+            (0 | 11, _) => Conversion::Same,
+            (1, &[offset, factor, ..]) => Conversion::Linear([offset, factor]),
+            (2, _) if let Some(&all) = values.first_chunk() => Conversion::Rational(all),
+            (3, _) => {
+                let cause = "it has a formula, which is not evaluated; export physical values";
+                return Err(cause.into());
+            }
+            (4 | 5, [_, _, ..]) => {
+                let mut points = values.as_chunks().0.to_vec();
+                points.sort_by(|a: &[f64; 2], b| a[0].total_cmp(&b[0]));
+                Conversion::Table {
+                    points,
+                    interpolates: kind == 4,
+                }
+            }
+            (6, [rows @ .., otherwise]) => {
+                let constant = |value| Conversion::Linear([value, 0.0]);
+                let rows = rows.as_chunks().0.iter();
+                let rows = rows.map(|&[lower, upper, value]| ([lower, upper], constant(value)));
+                self.ranges(rows, constant(*otherwise))
+            }
+            (7, keys) => self.with_texts(&block, keys.iter().map(|&key| [key; 2]), depth)?,
+            (8, ends) => self.with_texts(&block, ends.as_chunks().0.iter().copied(), depth)?,
+            _ => return Err(damaged(format_args!("type {kind} gives no numbers"))),
+        }))
+    }
+
+    /// Each range has a text or a conversion. With texts alone it names states, whose codes stay.
+    fn with_texts(
+        &mut self,
+        block: &Block,
+        ends: impl ExactSizeIterator<Item = [f64; 2]>,
+        depth: usize,
+    ) -> Result<Conversion, String> {
+        let links = (0..=ends.len()).map(|index| block.link(FIXED_LINKS + index));
+        let each = links.map(|link| self.conversion(link, depth + 1));
+        let each: Vec<_> = each.collect::<Result<_, _>>()?;
+        if (each.iter()).all(|entry| matches!(entry, None | Some(Conversion::Same))) {
+            return Ok(Conversion::Same);
+        }
+        let mut each = each
+            .into_iter()
+            .map(|entry| entry.unwrap_or(Conversion::NO_SAMPLE));
+        let otherwise = each.next_back().expect("there is one more than ranges");
+        Ok(self.ranges(ends.zip(each), otherwise))
+    }
+
+    fn ranges(
+        &self,
+        rows: impl Iterator<Item = ([f64; 2], Conversion)>,
+        otherwise: Conversion,
+    ) -> Conversion {
+        let mut ranges = Vec::from_iter(rows.map(|(ends, conversion)| Range {
+            ends,
+            includes_upper: !self.is_float || ends[0] == ends[1],
+            conversion,
+        }));
+        ranges.sort_by(|a, b| a.ends[0].total_cmp(&b.ends[0]));
+        Conversion::Ranges(ranges, Box::new(otherwise))
+    }
+}
