@@ -1,0 +1,202 @@
+"""asammdf reads our MDF4, and we read what it writes."""
+
+import numpy as np
+import pytest
+from asammdf import MDF, Signal
+
+START_S = 12.0
+# A replay traces every signal of its log at the controller's ticks, 5 ms apart.
+SENSORS = "".join(
+    f"{name} = 0\n"
+    for name in [
+        *(f"wheel_speed_{wheel}_mps" for wheel in ["fl", "fr", "rl", "rr"]),
+        *[
+            "yaw_rate_degps",
+            "ax_mps2",
+            "ay_mps2",
+            "steering_wheel_deg",
+            "master_pressure_bar",
+        ],
+    ]
+)
+# Each channel's signal, and the factor from its unit to the signal's.
+MAP = {
+    "Speed": ("v_mps", 1 / 3.6),
+    "YawRate": ("turn_degps", 180 / np.pi),
+    "Pressure": ("line_bar", 0.01),
+    "LatAcc": ("side_mps2", 9.80665),
+    "Rational": ("rational_m", 1),
+    "Curve": ("curve_m", 1),
+    "Steps": ("steps_m", 1),
+    "Bands": ("bands_m", 1),
+    "Half": ("half_m", 1e-3),
+    "Wide": ("wide_m", 1),
+}
+
+
+def test_asammdf_reads_our_trace(bench):
+    bench(
+        "run", "abs/in-gear-snow-50", "--trace", "mf4", "--controller", "none", code=1
+    )
+    trace = bench.trace("abs/in-gear-snow-50")
+    with MDF(bench.out / "abs/in-gear-snow-50/trace.mf4") as mdf:
+        assert [channel.name for channel in mdf.groups[0].channels] == list(trace)
+        for name, values in trace.items():
+            signal = mdf.get(name)
+            assert signal.samples.tobytes() == values.tobytes(), name
+            assert signal.timestamps.tobytes() == trace["time_s"].tobytes()
+        units = {
+            "time_s": "s",
+            "vx_mps": "m/s",
+            "ax_mps2": "m/s²",
+            "sensor.yaw_rate_degps": "°/s",
+            "pressure_fl_bar": "bar",
+            "drive_torque_fl_nm": "N·m",
+            "sensor.time_us": "µs",
+            "slip_fl": "",
+        }
+        assert {name: mdf.get(name).unit for name in units} == units
+
+
+def groups(seconds):
+    """Three rates, of which one jitters and one starts late."""
+    random = np.random.default_rng(1)
+    fast = START_S + np.arange(seconds * 1000 + 1) / 1000
+    slow = START_S + np.arange(1, seconds * 50) / 50
+    uneven = np.round(
+        fast[::10][1:-1] + random.uniform(-0.002, 0.002, seconds * 100 - 1), 6
+    )
+
+    def signal(name, times, kind, span, unit="m", **more):
+        return Signal(
+            random.uniform(*span, len(times)).astype(kind), times, unit, name, **more
+        )
+
+    lost = np.arange(len(fast)) % 7 == 3
+    points = {
+        "raw_0": 10,
+        "phys_0": -1,
+        "raw_1": 51,
+        "phys_1": 4,
+        "raw_2": 90,
+        "phys_2": 5,
+    }
+    rational = {f"P{at}": value for at, value in enumerate([1, -2, 3, 0.5, 0, 7], 1)}
+    bands = {
+        "lower_0": 0,
+        "upper_0": 20,
+        "phys_0": 1,
+        "lower_1": 30,
+        "upper_1": 60,
+        "phys_1": 2,
+    }
+    states = {
+        "val_0": 0,
+        "text_0": "off",
+        "val_1": 1,
+        "text_1": "on",
+        "val_2": 2,
+        "text_2": "fault",
+    }
+    return [
+        [
+            signal(
+                "Speed",
+                fast,
+                "<u2",
+                (0, 20000),
+                "km/h",
+                conversion={"a": 0.01, "b": -5},
+            ),
+            signal("YawRate", fast, ">f4", (-1, 1), "rad/s", invalidation_bits=lost),
+            signal("Wide", fast, "<i8", (-1e15, 1e15)),
+        ],
+        [
+            signal("Pressure", uneven, ">i2", (-300, 18000), "kPa"),
+            signal("LatAcc", uneven, "<f8", (-1, 1), "g"),
+            signal("Half", uneven, "<f2", (-100, 100), "mm"),
+        ],
+        [
+            signal("Rational", slow, "i1", (-100, 100), conversion=rational),
+            signal(
+                "Curve",
+                slow,
+                "u1",
+                (0, 100),
+                conversion={**points, "interpolation": True},
+            ),
+            signal("Steps", slow, "u1", (0, 100), conversion=points),
+            signal("Bands", slow, "<f4", (0, 100), conversion={**bands, "default": 9}),
+            signal("State", slow, "u1", (0, 3), "", conversion=states),
+            Signal(
+                np.array([b"note"] * len(slow)), slow, name="Remark", encoding="utf-8"
+            ),
+        ],
+    ]
+
+
+def write_map(bench, columns):
+    lines = "".join(f'{name} = "{column}"\n' for name, column in columns.items())
+    (bench.folder / "map.toml").write_text("[signals]\n" + SENSORS + lines)
+
+
+def replay(bench, code=0):
+    return bench(
+        "replay", "log.mf4", "--map", "map.toml", "--allow-unchecked", code=code
+    )
+
+
+@pytest.mark.parametrize(
+    ("version", "compression"),
+    [
+        ("4.00", 0),
+        ("4.10", 0),
+        ("4.10", 1),
+        ("4.11", 2),
+        ("4.20", 2),
+        *(("4.30", at) for at in range(1, 7)),
+    ],
+)
+def test_we_read_mixed_rates_and_each_compression(bench, version, compression):
+    with MDF(version=version) as mdf:
+        # Small blocks, so that there are lists of them.
+        mdf.configure(write_fragment_size=20_000)
+        for signals in groups(10):
+            mdf.append(signals, common_timebase=True)
+        mdf.save(bench.folder / "log.mf4", compression=compression)
+    assert (b"##DZ" in (bench.folder / "log.mf4").read_bytes()) == (compression > 0)
+    write_map(
+        bench, {"state": "State"} | {name: column for column, (name, _) in MAP.items()}
+    )
+    replay(bench)
+
+    trace = bench.trace("log")
+    times = START_S + trace["time_s"]
+    assert len(times) == 2001
+    with MDF(bench.folder / "log.mf4") as mdf:
+        for column, (name, factor) in MAP.items():
+            theirs = mdf.get(column).validate()
+            expected = np.interp(
+                times, theirs.timestamps, theirs.samples.astype(float) * factor
+            )
+            scale = np.abs(expected).max()
+            np.testing.assert_allclose(
+                trace[name], expected, atol=1e-9 * scale, err_msg=name
+            )
+        state = mdf.get("State", raw=True)
+        held = np.searchsorted(state.timestamps, times + 1e-9) - 1
+        assert np.array_equal(trace["state"], state.samples[np.maximum(held, 0)])
+
+
+def test_channels_of_one_name_are_told_apart(bench):
+    with MDF() as mdf:
+        for bus, speed in [("Chassis", 36.0), ("Body", 72.0)]:
+            signal = Signal(np.full(101, speed), np.arange(101) / 100, "km/h", "Speed")
+            mdf.append([signal], acq_name=bus)
+        mdf.save(bench.folder / "log.mf4")
+    write_map(bench, {"v_mps": "Speed"})
+    assert "`Speed@0` (Chassis) or `Speed@1` (Body)" in replay(bench, code=2)
+    write_map(bench, {"first_mps": "Speed@0", "second_mps": "speed@Body"})
+    replay(bench)
+    trace = bench.trace("log")
+    assert [trace["first_mps"][5], trace["second_mps"][5]] == pytest.approx([10, 20])
