@@ -1,6 +1,7 @@
 //! Everything that is asked of the powertrain: less torque for a wheel that spins, less drag for
 //! one that skids, and what helps ESC.
 
+mod load;
 mod lock;
 mod slip;
 
@@ -9,7 +10,7 @@ use crate::esc::Correction;
 use crate::estimate::{Estimator, Motion, Regime};
 use crate::hydraulics::Hydraulics;
 use crate::io::DriveSensor;
-use crate::layout::{axle, each_wheel, is_front, towards};
+use crate::layout::{RL, RR, axle, each_wheel, is_front, towards};
 use crate::units::{Pressure, Ratio, Speed, Torque, YawRate, ticks};
 
 use lock::BrakeLock;
@@ -22,12 +23,18 @@ const VECTORING_GRIP: Ratio = Ratio::lit("0.1");
 /// These keep its products in range.
 const MAX_ERROR: YawRate = YawRate::lit("20");
 const MAX_PRESSURE: Pressure = Pressure::lit("100");
-/// With every wheel spinning, the rear ones roll for a moment once the speed is this uncertain.
+/// With every wheel spinning, the rear ones get this share of their grip for a moment once the
+/// speed is this uncertain.
+const EASED: Ratio = Ratio::lit("0.5");
 const SPEED_TOLERANCE: Ratio = Ratio::lit("0.02");
 const SPEED_MARGIN: Speed = Speed::lit("0.15");
-const COAST_TICKS: i32 = ticks(500);
+/// Torque that went at once would set them ringing. They get as long again to settle.
+const FADE_TICKS: i32 = ticks(150);
+const EASE_TICKS: i32 = ticks(600);
 const READ_TICKS: i32 = ticks(30);
 const REST_TICKS: i32 = ticks(1500);
+/// Slower than this, the teeth come too seldom to read a wheel.
+const READABLE: Speed = Speed::lit("1.5");
 
 /// The least and the most torque at each wheel, where there is any need for either.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,9 +54,11 @@ pub struct Drive {
     cut: Ratio,
     /// Whether it is in neutral, with nothing left to reset.
     idle: bool,
-    coasting: bool,
-    /// Since the rear wheels last began or ceased to coast.
-    coast_ticks: i32,
+    easing: bool,
+    /// Since the rear wheels last began or ceased to be eased.
+    ease_ticks: i32,
+    /// Whether they now show the speed.
+    readable: bool,
     readings: i32,
 }
 
@@ -60,7 +69,7 @@ impl Drive {
     }
 
     pub fn regime(&self) -> Regime {
-        if self.coasting {
+        if self.readable {
             Regime::RearCoasting
         } else if self.is_slip_limited() {
             Regime::Spinning
@@ -96,17 +105,21 @@ impl Drive {
         };
         self.idle = false;
         if sensor.shifting {
+            self.readable = false;
+            self.limits
+                .iter_mut()
+                .for_each(|limit| limit.load.interrupt());
             return;
         }
         let (car, motion) = (&calibration.car, &estimator.motion);
         let shared = Shared::new(calibration, estimator, sensor, hydraulics);
         let mut wanted = each_wheel(|index| {
-            self.limits[index].update(&shared, index, demand[index], self.coasting)
+            self.limits[index].update(&shared, index, demand[index], self.easing)
         });
         let spinning = self.is_slip_limited();
         self.brakes =
             self.lock
-                .update(calibration, estimator, sensor, shared.spin_target, spinning);
+                .update(calibration, estimator, sensor, shared.lead_target, spinning);
         self.read_speed(calibration, motion, &mut wanted);
 
         let error = esc.oversteer.abs().max(esc.understeer.abs());
@@ -131,29 +144,36 @@ impl Drive {
         };
     }
 
-    /// With no undriven wheel, the speed is known only if some are let roll now and then.
+    /// With no undriven wheel, the speed is known only if some are let grip now and then.
     fn read_speed(&mut self, calibration: &Calibration, motion: &Motion, wanted: &mut [Torque; 4]) {
         let car = &calibration.car;
-        self.coast_ticks = self.coast_ticks.saturating_add(1);
-        if self.coasting {
-            self.readings += i32::from(motion.speed_measured);
-            if self.readings >= READ_TICKS || self.coast_ticks >= COAST_TICKS {
-                (self.coasting, self.coast_ticks) = (false, 0);
+        if car.undriven_axle().is_some() {
+            return;
+        }
+        self.ease_ticks = self.ease_ticks.saturating_add(1);
+        let spinning = motion.driving && self.limits.iter().all(SlipLimit::is_active);
+        if self.easing {
+            self.readings += i32::from(self.readable && motion.speed_measured);
+            if self.readings >= READ_TICKS || self.ease_ticks >= EASE_TICKS || !spinning {
+                (self.easing, self.ease_ticks) = (false, 0);
             }
+            let left = Ratio::ONE * (FADE_TICKS - self.ease_ticks).max(0) / FADE_TICKS;
+            let share = EASED + (Ratio::ONE - EASED) * left;
             for (index, wanted) in wanted.iter_mut().enumerate() {
-                if !is_front(index) || !car.driveline.motor_per_wheel {
-                    *wanted = Torque::ZERO;
+                if self.easing && (!is_front(index) || !car.driveline.motor_per_wheel) {
+                    *wanted = (self.limits[index].grip * share).min(*wanted);
                 }
             }
-        } else if car.undriven_axle().is_none()
-            && self.coast_ticks >= REST_TICKS
-            && self.is_slip_limited()
-        {
+        } else if spinning && self.ease_ticks >= REST_TICKS {
             let tolerated = Ratio((motion.speed * SPEED_TOLERANCE + SPEED_MARGIN).0);
             if motion.speed_variance > tolerated * tolerated {
-                (self.coasting, self.coast_ticks, self.readings) = (true, 0, 0);
+                (self.easing, self.ease_ticks, self.readings) = (true, 0, 0);
             }
         }
+        self.readable = self.easing && self.ease_ticks >= FADE_TICKS * 2
+            || motion.speed > READABLE
+                && self.limits[RL].shows_speed(motion)
+                && self.limits[RR].shows_speed(motion);
     }
 }
 

@@ -28,7 +28,7 @@ const MAX_THRESHOLD: Acceleration = Acceleration::lit("1.6");
 const LOOK_AHEAD_S: Gain<Angle, YawRate> = Gain::lit("0.6");
 /// A road that shows more grip allows more slip angle, and a brisker change of it.
 const SLIP_ANGLE_PER_GRIP: Gain<Angle, Acceleration> = Gain::lit("0.8");
-const ROUGH_SLIP_ANGLE: Angle = Angle::lit("2");
+const ROUGH_SLIP_ANGLE: Angle = Angle::lit("4");
 /// The rear slip angles over which a tyre leaves its linear range.
 const GRIPPING: Angle = Angle::lit("3");
 const SLIDING: Angle = Angle::lit("6");

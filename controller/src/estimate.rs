@@ -7,6 +7,7 @@ mod kalman;
 mod lateral_filter;
 mod offsets;
 mod radius;
+mod roughness;
 mod sensors;
 mod sideslip;
 mod speed;
@@ -27,6 +28,7 @@ use direction::DirectionFinder;
 use friction::Friction;
 use offsets::Offsets;
 use radius::Radius;
+use roughness::Roughness;
 pub use sensors::clip;
 use sideslip::{Adhesion, CORRECTION_TICKS, Sideslip};
 pub use speed::Regime;
@@ -43,9 +45,6 @@ const SMALL_STEER: Angle = Angle::lit("1");
 const SMOOTHING: Ratio = Ratio::lit("0.12");
 /// 0.5 s: grip that was shown a moment ago is still there.
 const GRIP_MEMORY: Ratio = Ratio::lit("0.01");
-/// How hard such roads shake a rim.
-const SMOOTH_ROAD: Acceleration = Acceleration::lit("2");
-const ROUGH_ROAD: Acceleration = Acceleration::lit("5");
 /// Without its sensor, the pedal is taken to be down. Nothing is commanded until a wheel skids.
 const ASSUMED_MASTER: Pressure = Pressure::lit("150");
 
@@ -102,6 +101,7 @@ pub struct Estimator {
     /// Counts ticks, so that slow estimates can take turns.
     tick: u8,
     radius: Radius,
+    roughness: Roughness,
     offsets: Offsets,
     direction: DirectionFinder,
     pub speed: SpeedEstimator,
@@ -160,6 +160,7 @@ impl Estimator {
             ay = inputs.ay - self.offsets.ay;
         }
         motion.lateral_acceleration.approach(ay, SMOOTHING);
+        self.roughness.feel(ay - motion.lateral_acceleration);
         motion
             .recent_grip
             .hold_peak(motion.lateral_acceleration.abs(), GRIP_MEMORY);
@@ -193,10 +194,7 @@ impl Estimator {
         self.sideslip
             .update(car, motion, ay, due.then_some(adhesion));
         if self.tick % 8 == 7 {
-            let shaking =
-                each_wheel(|index| car.axles[axle(index)].rim_response * self.wheels[index].unrest);
-            let least = shaking.into_iter().min().filter(|_| !motion.braking);
-            motion.roughness = least.unwrap_or_default().ramp(SMOOTH_ROAD, ROUGH_ROAD);
+            motion.roughness = self.roughness.level(car, motion, &self.wheels);
             self.friction
                 .update(motion, self.balance.measured, regime == Regime::Slipping);
         }

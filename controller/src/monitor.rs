@@ -103,7 +103,7 @@ impl Monitor {
         hydraulics: &Hydraulics,
         driven: bool,
     ) {
-        let failed = self.wheels.listen(estimator);
+        let failed = self.wheels.listen(inputs, estimator);
         self.take(Finding {
             failed,
             ..Finding::default()

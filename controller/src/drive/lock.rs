@@ -2,7 +2,7 @@
 //! torque as the spinning one resists.
 
 use crate::calibration::Calibration;
-use crate::estimate::Estimator;
+use crate::estimate::{Estimator, Wheel};
 use crate::io::DriveSensor;
 use crate::layout::{axle, each_wheel};
 use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, TICKS_PER_S, Torque};
@@ -35,22 +35,27 @@ impl BrakeLock {
     ) -> [Pressure; 4] {
         let Calibration { car, tuning, .. } = calibration;
         let Estimator { motion, wheels, .. } = estimator;
-        if car.driveline.motor_per_wheel || motion.braking || motion.speed > FADING[0] {
+        if !spinning || car.driveline.motor_per_wheel || motion.braking || motion.speed > FADING[0]
+        {
             *self = Self::default();
             return [Pressure::ZERO; 4];
         }
         let driven = |index: usize| sensor.demand[index] > Torque::ZERO;
-        let most_slip = (0..4)
-            .filter(|&index| driven(index))
-            .map(|index| wheels[index].slip_speed)
-            .max();
         // A wheel that ESC brakes is slow, but does not make the others fast.
-        let reference = most_slip.unwrap_or_default().min(Speed::ZERO);
+        let slowest = |slip: fn(&Wheel) -> Speed| {
+            let slips = (0..4)
+                .filter(|&index| driven(index))
+                .map(|index| slip(&wheels[index]));
+            slips.max().unwrap_or_default().min(Speed::ZERO)
+        };
+        let reference = slowest(|wheel| wheel.slip_speed);
+        let lasting_reference = slowest(|wheel| wheel.mean_slip_speed);
         each_wheel(|index| {
             let integral = &mut self.integrals[index];
             let excess = reference - wheels[index].slip_speed - target;
-            if !driven(index) || *integral == Pressure::ZERO && (excess < ENTRY_MARGIN || !spinning)
-            {
+            let lasting = lasting_reference - wheels[index].mean_slip_speed - target;
+            let due = excess.min(lasting) > ENTRY_MARGIN;
+            if !driven(index) || *integral == Pressure::ZERO && !due {
                 *integral = Pressure::ZERO;
                 return Pressure::ZERO;
             }

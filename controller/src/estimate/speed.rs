@@ -55,6 +55,9 @@ const DISBELIEF_TICKS: i32 = ticks(600);
 const SUBSTITUTE_DRIFT: Ratio = Ratio::lit("0.015");
 /// If every wheel is driven, their slip may have been learnt as this much bias.
 const DRIVEN_BIAS: Acceleration = Acceleration::lit("0.2");
+/// Wheels on half the torque that would spin them slip by about this, and ring by about this.
+const EASED_SLIP: Ratio = Ratio::lit("0.015");
+const EASED_NOISE: Speed = Speed::lit("0.15");
 /// Wheels that have stood for this long are on a car that stands, even on ice.
 const STANDING_TICKS: i32 = ticks(200);
 /// The most a car is taken to slow in reverse.
@@ -73,7 +76,7 @@ pub enum Regime {
     RearReleased { force: Pressure, slip: Ratio },
     /// Traction control holds the driven wheels in slip.
     Spinning,
-    /// It has let the rear wheels roll, to read the speed.
+    /// It has let the rear wheels grip, to read the speed.
     RearCoasting,
 }
 
@@ -173,6 +176,7 @@ impl SpeedEstimator {
         if core::mem::replace(&mut self.gripping, gripping)
             && !gripping
             && drive.gear != 0
+            && motion.speed > WALKING * 2
             && car.undriven_axle().is_none()
         {
             self.filter.doubt_bias(DRIVEN_BIAS);
@@ -191,8 +195,11 @@ impl SpeedEstimator {
             Regime::Spinning => None,
             Regime::RearCoasting => {
                 rear_up = is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
-                (self.rear_up_ticks >= SETTLE_TICKS)
-                    .then(|| released_reading(motion, wheels, Speed::ZERO))
+                (self.rear_up_ticks >= SETTLE_TICKS).then(|| {
+                    let spin = -(wheels[RL].mean_slip_speed + wheels[RR].mean_slip_speed) / 2;
+                    let residual = motion.speed * EASED_SLIP;
+                    (spin - residual, EASED_NOISE + residual * 2)
+                })
             }
             _ if self.idle_ticks >= IDLE_TICKS => {
                 Some(released_reading(motion, wheels, Speed::ZERO))
@@ -308,14 +315,27 @@ fn in_gear(
     // With every wheel driven, the one that slips least is a bound, and near the truth if it grips.
     let torque = drive.torque[RL] + drive.torque[RR] + (drive.torque[FL] + drive.torque[FR]);
     let side = if motion.driving { -1 } else { 1 };
-    let slips = each_wheel(|index| wheels[index].slip_speed * side);
+    // A soft tyre rings about its slip while it is held there.
+    let slip = |wheel: &Wheel| {
+        if spinning {
+            wheel.mean_slip_speed
+        } else {
+            wheel.slip_speed
+        }
+    };
+    let slips = each_wheel(|index| slip(&wheels[index]) * side);
     let least = slips.into_iter().fold(MAX_SPEED, Speed::min);
     let demand = drive.demand[RL] + drive.demand[RR] + (drive.demand[FL] + drive.demand[FR]);
-    let effort = car.driveline.acceleration(torque.abs().max(demand.abs()));
+    // A motor's demand to regenerate stays at rest, where it gives no torque.
+    let effort = car.driveline.acceleration(torque.abs().max(demand));
     let unbraked = pressures.iter().all(|&pressure| pressure < UNBRAKED);
     let rolling =
         car.driveline.acceleration(torque).abs() < COASTING / 2 && wheels.iter().all(is_steady);
-    if spinning && rolling && motion.driving && unbraked {
+    let vectored =
+        (drive.torque[FL] - drive.torque[FR]).abs() + (drive.torque[RL] - drive.torque[RR]).abs();
+    if !spinning && vectored > car.driveline.car_effort * COASTING {
+        None
+    } else if spinning && rolling && unbraked {
         Some((-least * side, ROLLING_NOISE * 2 + cornering))
     } else if least < -STEADY && unbraked && motion.speed > WALKING * 2 {
         Some(((-least - STEADY) * side, OVERTAKING_NOISE + cornering))

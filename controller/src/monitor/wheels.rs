@@ -12,6 +12,8 @@ use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, Torque, accumula
 /// An impossible reading is held against a sensor for this long. A third one convicts it.
 const JUMP_TICKS: i32 = ticks(500);
 const CONVICTION: i32 = JUMP_TICKS * 5 / 2;
+/// A wheel that hops on a rough road outruns the observer too, but not with a step like this.
+const STEP: Speed = Speed::lit("4.5");
 /// Noise makes the observer's surprises alternate, which a real wheel does not. Two reversals
 /// in a row, of this size, count as a fraction of a jump.
 const RATTLE: Speed = Speed::lit("0.6");
@@ -26,6 +28,8 @@ const SPEED_CHANGE: Speed = Speed::lit("1");
 const RELEASED: Pressure = Pressure::lit("2.5");
 /// A wheel that is coming up is this far ahead of its recent mean, even on ice.
 const RECOVERING: Speed = Speed::lit("0.1");
+/// How old that mean is.
+const MEAN_AGE_S: Ratio = Ratio::lit("0.05");
 /// How far a wheel may part from its partner: more than any spare wheel, or than the speed
 /// estimate errs once ABS has released it.
 const ROLLING_GAP: Ratio = Ratio::lit("0.16");
@@ -44,6 +48,9 @@ const PROOF_TURNS: i32 = turns(2000);
 #[derive(Clone, Debug, Default)]
 pub struct WheelChecks {
     grudges: [i32; 4],
+    readings: [Speed; 4],
+    /// Whether the present run of jumps began with a step.
+    abrupt: [bool; 4],
     /// The sign of the last surprise if it was large, times the length of its alternating run.
     rattles: [i32; 4],
     stillness: [Stillness; 4],
@@ -54,7 +61,7 @@ pub struct WheelChecks {
 impl WheelChecks {
     /// Every tick: readings that no wheel could have given.
     #[inline]
-    pub fn listen(&mut self, estimator: &Estimator) -> Faults {
+    pub fn listen(&mut self, inputs: &Inputs, estimator: &Estimator) -> Faults {
         let mut failed = Faults::NONE;
         for (index, wheel) in estimator.wheels.iter().enumerate() {
             let sign = if wheel.surprise.abs() > RATTLE {
@@ -70,7 +77,11 @@ impl WheelChecks {
                     1
                 };
             let grudge = &mut self.grudges[index % 4];
-            if wheel.jumped {
+            let reading = inputs.wheels[index % 4].speed;
+            let step = reading - core::mem::replace(&mut self.readings[index % 4], reading);
+            let abrupt = &mut self.abrupt[index % 4];
+            *abrupt = wheel.jumped && (*abrupt || step.abs() > STEP);
+            if *abrupt {
                 *grudge += JUMP_TICKS;
             } else if rattle.abs() == 3 && wheel.speed > RATTLE_MIN_SPEED {
                 *grudge += RATTLE_TICKS;
@@ -159,9 +170,11 @@ fn odd_one(
     };
     let lag = wheels[slow].mean_slip_speed;
     let lead = -wheels[fast].mean_slip_speed;
+    // The lag of a wheel that stands shrinks as fast as the car slows.
+    let slowed = -motion.acceleration.min(Acceleration::ZERO).over(MEAN_AGE_S);
     let lagging = lag.min(gap.abs()) > allowed
         && pressures[slow] < RELEASED
-        && wheels[slow].slip_speed > lag - RECOVERING
+        && wheels[slow].slip_speed > lag - RECOVERING - slowed
         && torques[slow] > -IDLE_TORQUE;
     let leading = lead.min(gap.abs()) > rolling
         && wheels[fast].slip_speed < RECOVERING - lead

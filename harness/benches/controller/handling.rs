@@ -1,9 +1,10 @@
 //! Regulations, swerves, traction and ordinary driving.
 
 use brakebench::plant::WHEELS;
+use brakebench::plant::tyre::SteadyTyre;
 use brakebench::reports::Verdict;
 use brakebench::run::{Outcome, Run};
-use brakebench::scenarios::vehicle_presets;
+use brakebench::scenarios::{Scenario, vehicle_presets};
 
 use super::cases::{Case, Rig, Worst, column, groups, mean, metric, report, report_failures};
 
@@ -77,37 +78,50 @@ pub fn swerves(rig: &Rig<'_>) {
     );
 }
 
-/// The driven tyres' force over friction times load, from 2 s on, shifts included.
-fn traction_share(outcome: &Outcome) -> f64 {
-    let time_s = column(outcome, "time_s");
-    let (mut force_n, mut limit_n) = (0.0, 0.0);
+/// The driven tyres' force from 2 s on, over the most that they could give at their mean load.
+///
+/// The first share leaves out what the powertrain does not offer, as in a shift; the second does not.
+fn traction_shares(scenario: &Scenario, outcome: &Outcome) -> [f64; 2] {
+    let (vehicle, time_s) = (&scenario.vehicle, column(outcome, "time_s"));
+    let tyre = scenario.tyre.build(vehicle);
+    let tyre = SteadyTyre::new(&tyre, vehicle, 0, 0.0).on(&scenario.road.surface.values);
+    let start = time_s.partition_point(|&s| s < 2.0);
+    let (mut force_n, mut offered_n, mut limit_n) = (0.0, 0.0, 0.0);
     for wheel in WHEELS {
         let names = [
-            format!("drive_torque_{wheel}_nm"),
+            format!("sensor.drive_demand_{wheel}_nm"),
             format!("fx_{wheel}_n"),
             format!("fz_{wheel}_n"),
-            format!("mu_{wheel}"),
         ];
-        let [torque_nm, fx_n, fz_n, mu] = names.map(|name| column(outcome, &name));
-        if torque_nm.iter().any(|&nm| nm > 0.0) {
-            for row in (0..time_s.len()).filter(|&row| time_s[row] >= 2.0) {
+        let [demand_nm, fx_n, fz_n] = names.map(|name| column(outcome, &name).split_off(start));
+        if demand_nm.iter().any(|&nm| nm > 0.0) {
+            let load_n = mean(&fz_n);
+            let slips = (1..=500).map(|step| f64::from(step) / 1000.0);
+            let peak_n = (slips.map(|slip| tyre.force_n(load_n, slip, 0.0)[0])).fold(0.0, f64::max);
+            for row in 0..fx_n.len() {
+                let most_n = peak_n * fz_n[row] / load_n;
                 force_n += fx_n[row];
-                limit_n += mu[row] * fz_n[row];
+                offered_n += most_n.min(demand_nm[row] / vehicle.wheel_radius_m);
+                limit_n += most_n;
             }
         }
     }
-    force_n / limit_n
+    [force_n / offered_n, force_n / limit_n]
 }
 
 pub fn traction(rig: &Rig<'_>) {
     for target in ["traction/snow", "traction/ice"] {
-        let cases = rig.with_tyres(&Case::new(target).fleet());
-        let [share] = rig.measure(&cases, true, |outcome| [traction_share(outcome)]);
-        report(
-            &format!("{target}, share of the limit"),
-            Worst::Lowest,
-            &share,
-        );
+        let mut figures = [Vec::new(), Vec::new()];
+        for case in rig.with_tyres(&Case::new(target).fleet()) {
+            let scenario = case.scenario();
+            let [offered, whole] =
+                rig.measure(&[case], true, |outcome| traction_shares(&scenario, outcome));
+            figures[0].extend(offered);
+            figures[1].extend(whole);
+        }
+        for (figures, title) in figures.iter().zip(["of the limit", "with shifts as lost"]) {
+            report(&format!("{target}, share {title}"), Worst::Lowest, figures);
+        }
     }
 }
 
