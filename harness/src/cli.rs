@@ -5,6 +5,7 @@ mod arguments;
 mod call;
 mod campaigns;
 mod controllers;
+mod fit;
 mod init;
 mod judge;
 mod library;
@@ -119,6 +120,7 @@ fn obey() -> Result<Exit, Stop> {
         Command::Margin(arguments) => campaigns::margin(&arguments),
         Command::Judge(arguments) => judge::judge(&arguments),
         Command::Replay(arguments) => replay::replay(&arguments),
+        Command::Fit(arguments) => fit::fit(&arguments),
         Command::List(arguments) => library::list(&arguments),
         Command::Show(arguments) => library::show(&arguments),
         Command::Tyre(arguments) => tyre::tyre(&arguments),

@@ -58,11 +58,20 @@ pub struct Log {
     path: PathBuf,
     signals: Vec<Signal>,
     duration_us: i64,
+    max_gap_s: Option<f64>,
 }
 
 impl Log {
     /// Reads the signals that `map` names. Without one, every column is a signal of its own name.
     pub fn read(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
+        let log = Self::read_with_gaps(path, map)?;
+        let check = |signal: &Signal| signal.check_gaps(log.duration_us, log.max_gap_s);
+        (log.signals.iter().try_for_each(check)).map_err(|cause| Error::in_file(path, cause))?;
+        Ok(log)
+    }
+
+    /// The same for work that leaves out dropouts, by reading signals through [`Self::measured`].
+    pub fn read_with_gaps(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
         let time = map.map(|map| map.time.clone()).unwrap_or_default();
         let read = if mdf::is_mdf(path) {
             mdf::read
@@ -81,7 +90,6 @@ impl Log {
                 Some(origin) => origin.error(cause),
                 None => refuse(cause),
             })?;
-            signal.check_gaps(span_us, time.max_gap_s).map_err(refuse)?;
             signals.push(signal);
         }
         let constants = map.iter().flat_map(|map| &map.signals);
@@ -91,6 +99,7 @@ impl Log {
             path: path.into(),
             signals,
             duration_us: span_us[1] - span_us[0],
+            max_gap_s: time.max_gap_s,
         })
     }
 
@@ -124,6 +133,17 @@ impl Log {
     /// The times from 0 to its end, `period_us` apart.
     pub fn ticks(&self, period_us: i64) -> impl Iterator<Item = i64> + use<> {
         (0..=self.duration_us / period_us).map(move |tick| tick * period_us)
+    }
+
+    /// One of its signals at each of [`Self::ticks`], with NaN in gaps too long to bridge.
+    pub fn measured(&self, signal: &Signal, period_us: i64) -> Vec<f64> {
+        let mut cursor = signal.cursor();
+        let mut values = Vec::from_iter(self.ticks(period_us).map(|time_us| cursor.at(time_us)));
+        for gap_us in signal.gaps_us(self.duration_us, self.max_gap_s) {
+            let [from, to] = gap_us.map(|time_us| (time_us / period_us) as usize);
+            values[from..=to].fill(f64::NAN);
+        }
+        values
     }
 
     /// `time_s` and every signal, sampled evenly. [`Self::period_us`] keeps the log's own rate.

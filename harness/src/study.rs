@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod campaign;
+pub mod fit;
 mod measured;
 mod other_side;
 mod presentation;

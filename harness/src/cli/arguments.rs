@@ -37,6 +37,8 @@ pub enum Command {
     Judge(super::judge::JudgeArguments),
     /// Feed recorded sensor signals to a controller, or to two back to back
     Replay(replay::ReplayArguments),
+    /// Identify vehicle and tyre parameters from logs or measured tyre forces
+    Fit(super::fit::FitArguments),
     /// List the built-in scenarios, or other names that scenarios use
     List(library::ListArguments),
     /// Print one scenario with every default resolved, as valid input

@@ -89,35 +89,45 @@ impl Signal {
         Some(*steps.select_nth_unstable(middle).1)
     }
 
-    /// Refuses to make up a long stretch. A signal that steps may be logged only when it changes.
-    pub(super) fn check_gaps(
-        &self,
-        [from_us, to_us]: [i64; 2],
-        max_gap_s: Option<f64>,
-    ) -> Result<(), String> {
+    /// The stretches, within the log's first `duration_us`, that are too long to make up. A signal
+    /// that steps may be logged only when it changes.
+    pub(super) fn gaps_us(&self, duration_us: i64, max_gap_s: Option<f64>) -> Vec<[i64; 2]> {
         if self.holds {
-            return Ok(());
+            return Vec::new();
         }
         let [least_us, most_us] = GAP_BOUNDS_US;
         let usual = || {
             (GAP_STEPS.saturating_mul(self.usual_step_us().unwrap_or(0))).clamp(least_us, most_us)
         };
         let limit_us = max_gap_s.map_or_else(usual, Clock::micros);
-        let mut last_us = from_us;
-        for time_us in self.times_us.iter().chain([&to_us]) {
-            let time_us = *time_us.clamp(&from_us, &to_us);
+        let times_us = self.times_us.iter().map(|time_us| time_us - self.zero_us);
+        let (mut gaps_us, mut last_us) = (Vec::new(), 0);
+        for time_us in times_us.chain([duration_us]) {
+            let time_us = time_us.clamp(0, duration_us);
             if time_us - last_us > limit_us {
-                let [from, to] = [last_us, time_us].map(|at_us| quantity(seconds(at_us), "s"));
-                return Err(format!(
-                    "`{}` has no sample from {from} to {to} after the first row; in the map's \
-                     `[time]`, choose a part with `from_s` and `to_s`, bridge the gap with \
-                     `max_gap_s`, or correct the `unit`",
-                    self.name
-                ));
+                gaps_us.push([last_us, time_us]);
             }
             last_us = time_us;
         }
-        Ok(())
+        gaps_us
+    }
+
+    /// Refuses the first of its gaps.
+    pub(super) fn check_gaps(
+        &self,
+        duration_us: i64,
+        max_gap_s: Option<f64>,
+    ) -> Result<(), String> {
+        let Some(&gap_us) = self.gaps_us(duration_us, max_gap_s).first() else {
+            return Ok(());
+        };
+        let [from, to] = gap_us.map(|at_us| quantity(seconds(at_us + self.zero_us), "s"));
+        Err(format!(
+            "`{}` has no sample from {from} to {to} after the first row; in the map's \
+             `[time]`, choose a part with `from_s` and `to_s`, bridge the gap with \
+             `max_gap_s`, or correct the `unit`",
+            self.name
+        ))
     }
 
     /// Whether its samples are exactly the ticks of this period.

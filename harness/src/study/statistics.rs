@@ -42,7 +42,7 @@ impl Mean {
 }
 
 /// The value that Student's t exceeds with probability `chance`.
-fn student(freedom: f64, chance: f64) -> Option<f64> {
+pub(super) fn student(freedom: f64, chance: f64) -> Option<f64> {
     Some(-StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(chance))
 }
 

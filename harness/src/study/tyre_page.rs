@@ -55,6 +55,17 @@ pub fn tyre_page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
     }
 }
 
+/// Slip stiffness in N and cornering stiffness in N/rad, both positive.
+pub(super) fn stiffnesses(tyre: &SteadyTyre, load_n: f64) -> [f64; 2] {
+    let slope = |force_n: &dyn Fn(f64) -> f64| {
+        (force_n(SMALL_SLIP) - force_n(-SMALL_SLIP)) / (2.0 * SMALL_SLIP)
+    };
+    [
+        slope(&|slip| tyre.force_n(load_n, slip, 0.0)[0]),
+        -slope(&|angle| tyre.force_n(load_n, 0.0, angle)[1]),
+    ]
+}
+
 fn figures(tyre: &SteadyTyre) -> Table {
     let header = [
         "Load (N)",
@@ -69,19 +80,15 @@ fn figures(tyre: &SteadyTyre) -> Table {
     let row = |share: f64| {
         let load_n = share * tyre.nominal_load_n();
         let (peak, [length_x, length_y]) = (tyre.peak(load_n), tyre.relaxation_m(load_n));
-        let slope = |force_n: &dyn Fn(f64) -> f64| {
-            (force_n(SMALL_SLIP) - force_n(-SMALL_SLIP)) / (2.0 * SMALL_SLIP)
-        };
-        let slip_stiffness_kn = slope(&|slip| tyre.force_n(load_n, slip, 0.0)[0]) / 1e3;
-        let cornering_n_per_deg = -slope(&|angle| tyre.force_n(load_n, 0.0, angle)[1]).to_radians();
+        let [slip_stiffness_n, cornering_n_per_rad] = stiffnesses(tyre, load_n);
         let locked = -tyre.force_n(load_n, -1.0, 0.0)[0] / load_n;
         [
             load_n,
             peak.friction,
             peak.slip,
             locked,
-            slip_stiffness_kn,
-            cornering_n_per_deg,
+            slip_stiffness_n / 1e3,
+            cornering_n_per_rad.to_radians(),
             length_x,
             length_y,
         ]

@@ -1,0 +1,134 @@
+//! `fit`.
+
+use std::path::PathBuf;
+
+use brakebench_reports::OutputFolder;
+use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
+use clap::Args;
+
+use super::options::{ScenarioOptions, invocation};
+use super::{Exit, Stop, terminal};
+use crate::log::Log;
+use crate::study::fit::{Choices, Fit, ForceTable, HoldOut, Manoeuvre, Recording, taken_as_known};
+
+#[derive(Args)]
+pub struct FitArguments {
+    /// Recorded logs of one car
+    #[arg(value_name = "LOG", required_unless_present = "forces")]
+    logs: Vec<PathBuf>,
+    /// A TOML file that says which column is which signal
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Fit Magic Formula coefficients to this table: fz_n, kappa, alpha_rad, gamma_rad, fx_n, fy_n
+    #[arg(long, value_name = "CSV")]
+    forces: Option<PathBuf>,
+    /// What to look for in the logs [default: all]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', requires = "logs")]
+    only: Vec<Manoeuvre>,
+    /// Validate on this log; may be repeated [default: every fourth piece of the fitted logs]
+    #[arg(long, value_name = "LOG", requires = "logs")]
+    validate: Vec<PathBuf>,
+    /// Fit each log up to this time, and validate on the rest
+    #[arg(long, value_name = "S", value_parser = positive, conflicts_with = "validate", requires = "logs")]
+    split_s: Option<f64>,
+    /// Never change to a linear tyre, even if that follows the logs better
+    #[arg(long)]
+    keep_tyre_model: bool,
+    /// Where to write vehicle.toml, tyre.toml, fit.svg and fit.json
+    #[arg(long, value_name = "DIR", default_value = "brakebench-out/fit")]
+    out: PathBuf,
+    #[command(flatten)]
+    scenario: ScenarioOptions,
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number| *number > 0.0);
+    number.ok_or("it must be a positive number")
+}
+
+pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
+    let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
+    let prior = arguments.prior(map.as_ref())?;
+    let forces = arguments
+        .forces
+        .as_deref()
+        .map(ForceTable::read)
+        .transpose()?;
+    let mut logs = Vec::new();
+    for path in arguments.logs.iter().chain(&arguments.validate) {
+        let log = Log::read_with_gaps(path, map.as_ref())?;
+        logs.push(Recording::of(&log, &prior.scenario.vehicle));
+    }
+    let choices = Choices {
+        only: arguments.only.clone(),
+        hold_out: arguments.hold_out()?,
+        keep_tyre_model: arguments.keep_tyre_model,
+    };
+
+    let fit = Fit::new(&prior.scenario, forces.as_ref(), &logs, &choices);
+    let files = [
+        ("vehicle.toml", fit.vehicle_file()),
+        ("tyre.toml", fit.tyre_file()),
+        ("fit.svg", fit.page(&prior, &invocation()).to_svg()),
+        (
+            "fit.json",
+            serde_json::to_string_pretty(&fit).expect("every field has a JSON form") + "\n",
+        ),
+    ];
+    let folder = OutputFolder::open(&arguments.out, [""; 0])?;
+    for (name, text) in &files {
+        folder.write_file(name, text.as_bytes())?;
+    }
+
+    for finding in &fit.findings {
+        terminal::line(&format!("{}. {}\n", finding.title, finding.notes.join(" ")));
+        for table in finding.tables() {
+            let lines = terminal::aligned(&[vec![table.header], table.rows].concat(), 1);
+            terminal::line(&format!("{}\n{}\n", table.title, lines.join("\n")));
+        }
+    }
+    if !logs.is_empty() {
+        terminal::line(&format!("Taken as known: {}.", taken_as_known(&prior)));
+    }
+    terminal::line(&fit.conclusion());
+    let names = files.map(|(name, _)| name).join(", ");
+    terminal::line(&format!("Wrote {names} in {}", arguments.out.display()));
+    Ok(if fit.has_succeeded() {
+        Exit::Passed
+    } else {
+        Exit::Failed
+    })
+}
+
+impl FitArguments {
+    /// The project's files, then the map's keys, then the command line.
+    fn prior(&self, map: Option<&LogMap>) -> Result<Loaded, Error> {
+        let mut overrides = self.scenario.overrides();
+        let load = |overrides| Loaded::from_toml("the default scenario", "", overrides);
+        let Some(map) = map else {
+            return load(&overrides);
+        };
+        let project = Overrides {
+            defaults: std::mem::take(&mut overrides.defaults),
+            ..Overrides::default()
+        };
+        map.lay_over(&load(&project)?, &overrides)
+    }
+
+    fn hold_out(&self) -> Result<HoldOut, Error> {
+        let is_fitted = |path: &&PathBuf| {
+            (self.logs.iter()).any(|log| log.canonicalize().ok() == path.canonicalize().ok())
+        };
+        if let Some(path) = self.validate.iter().find(is_fitted) {
+            return Err(Error::in_file(
+                path,
+                "is fitted too, so it cannot validate the fit",
+            ));
+        }
+        Ok(match self.split_s {
+            Some(time_s) => HoldOut::After(time_s),
+            None if self.validate.is_empty() => HoldOut::Pieces,
+            None => HoldOut::Logs(self.logs.len()),
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! What a fit looks for, and what it found.
+
+use serde::Serialize;
+
+/// Ours: a parameter is determined if its interval is within this share of its size, either way.
+const WIDEST_SHARE: f64 = 0.25;
+/// A parameter that has gone this share of the way to a limit is held there by that limit.
+const AT_LIMIT: f64 = 0.99;
+
+/// A parameter. The solver moves a coordinate that is 0 at the prior, changes by about 1 when the
+/// value changes by its own size, and never takes the value out of its range.
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    pub name: String,
+    pub prior: f64,
+    /// What counts as its size. With none, that is the value itself, which is positive.
+    size: Option<f64>,
+    range: [f64; 2],
+    /// Where to start, should the prior be further from the data.
+    pub guess: Option<f64>,
+    /// Whether it is an error of the measurement, which is allowed for but not written.
+    pub is_of_sensor: bool,
+}
+
+/// One parameter after a fit.
+#[derive(Clone, Debug, Serialize)]
+pub struct Estimate {
+    /// Its key, or else a name that ends in its unit.
+    pub name: String,
+    /// What it was before.
+    pub prior: f64,
+    /// What it is in the written files.
+    pub value: f64,
+    /// Its 95 % confidence interval. With none, the data cannot determine it.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Unknown {
+    pub fn positive(name: &str, prior: f64, range: [f64; 2]) -> Self {
+        Self {
+            name: name.into(),
+            prior,
+            size: None,
+            range,
+            guess: None,
+            is_of_sensor: false,
+        }
+    }
+
+    pub fn sized(name: &str, prior: f64, size: f64, range: [f64; 2]) -> Self {
+        Self {
+            size: Some(size),
+            ..Self::positive(name, prior, range)
+        }
+    }
+
+    /// An error of at most `limit` either way.
+    pub fn of_sensor(name: &str, limit: f64) -> Self {
+        Self {
+            is_of_sensor: true,
+            ..Self::sized(name, 0.0, limit, [-limit, limit])
+        }
+    }
+
+    pub fn fix_at(&mut self, value: f64) {
+        (self.prior, self.range) = (value, [value; 2]);
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.range[0] < self.range[1]
+    }
+
+    fn in_sizes(&self, value: f64) -> f64 {
+        self.size
+            .map_or_else(|| libm::log(value), |size| value / size)
+    }
+
+    /// Where the coordinate starts, and how far from there the limit on its side is, in sizes.
+    fn start_and_reach(&self, coordinate: f64) -> (f64, f64) {
+        let [least, most] = self.range.map(|end| self.in_sizes(end));
+        let margin = 0.02 * (most - least);
+        let start = (self.in_sizes(self.prior)).clamp(least + margin, most - margin);
+        (start, if coordinate < 0.0 { least } else { most } - start)
+    }
+
+    pub fn value(&self, coordinate: f64) -> f64 {
+        if !self.is_free() {
+            return self.prior;
+        }
+        let (start, reach) = self.start_and_reach(coordinate);
+        let sizes = start + reach * libm::tanh(coordinate / reach);
+        self.size
+            .map_or_else(|| libm::exp(sizes), |size| sizes * size)
+    }
+
+    /// The coordinate of its guess, or else of the prior.
+    pub fn guessed(&self) -> f64 {
+        self.guess.filter(|_| self.is_free()).map_or(0.0, |guess| {
+            let distance = self.in_sizes(guess) - self.start_and_reach(0.0).0;
+            let reach = self.start_and_reach(distance).1;
+            reach * libm::atanh((distance / reach).min(0.9))
+        })
+    }
+
+    /// The values within `half_width` of `coordinate`, if those are few enough to determine it.
+    pub fn interval(&self, coordinate: f64, half_width: f64) -> Option<[f64; 2]> {
+        let ends = [-half_width, half_width].map(|step| self.value(coordinate + step));
+        let width = self.in_sizes(ends[1]) - self.in_sizes(ends[0]);
+        let travelled = libm::tanh(coordinate / self.start_and_reach(coordinate).1);
+        (width <= 2.0 * WIDEST_SHARE && travelled < AT_LIMIT).then_some(ends)
+    }
+
+    /// As it is when the data says nothing about it.
+    pub fn undetermined(&self) -> Estimate {
+        Estimate {
+            name: self.name.clone(),
+            prior: self.prior,
+            value: self.prior,
+            interval: None,
+        }
+    }
+}
+
+/// To five significant digits, which is more than any log tells.
+pub fn rounded(value: f64) -> f64 {
+    format!("{value:.4e}").parse().unwrap_or(value)
+}

@@ -1,0 +1,40 @@
+//! Measured logs.
+
+use crate::Finding;
+use crate::support::{Desk, reference};
+
+fn desk(log: &str, map: &str) -> Desk {
+    let desk = Desk::new();
+    let map = format!("{}/../examples/{map}", env!("CARGO_MANIFEST_DIR"));
+    desk.write("log.csv", std::fs::read(reference(log)).unwrap());
+    desk.write("map.toml", std::fs::read(map).unwrap());
+    desk
+}
+
+/// A linear single-track model with the data set's own parameters, driven open loop by the logged
+/// steering and speed, is off by 5.8 °/s and 0.67°.
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn fitted_on_half_of_its_laps_the_plant_follows_a_racing_car_on_the_rest() {
+    let desk = desk("logs/revs_ferrari250lm_100hz.csv", "ferrari-map.toml");
+    desk.expect(0, "fit log.csv --map map.toml --split-s 275");
+    let finding = Finding::read(&desk, "Handling");
+    assert!(
+        finding.held_out_errors("yaw_rate_degps")[1] <= 5.8 / 2.0,
+        "{:#}",
+        finding.0
+    );
+    assert!(
+        finding.held_out_errors("sideslip_deg")[1] < 0.67,
+        "{:#}",
+        finding.0
+    );
+}
+
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn a_minute_of_motorway_determines_nothing() {
+    let desk = desk("logs/comma2k19_rav4_can_83hz.csv", "rav4-map.toml");
+    desk.expect(1, "fit log.csv --map map.toml")
+        .says(&["determines nothing"]);
+}

@@ -1,0 +1,95 @@
+//! Force tables.
+
+use std::fmt::Write;
+
+use crate::support::Desk;
+use crate::{Finding, noise};
+
+/// `D·sin(C·atan(B·s − E·(B·s − atan B·s)))`, where `B·C·D` is the stiffness.
+fn magic(stiffness: f64, [c, d, e]: [f64; 3], slip: f64) -> f64 {
+    let x = stiffness / (c * d) * slip;
+    d * libm::sin(c * libm::atan(x - e * (x - libm::atan(x))))
+}
+
+/// Pure slip by the equations of MF 5.2, with a nominal load of 5000 N and 15 N of noise.
+fn table(loads_n: &[f64]) -> String {
+    let (mut csv, mut error) = (
+        "fz_n,kappa,alpha_rad,gamma_rad,fx_n,fy_n\n".to_owned(),
+        noise(3, 0.0),
+    );
+    for &load_n in loads_n {
+        let increment = load_n / 5000.0 - 1.0;
+        let slips = || (-150..=150).map(|point: i32| f64::from(point * point.abs()) / 22_500.0);
+        for slip in slips() {
+            let fx_n = magic(
+                19.0 * load_n,
+                [1.5, (1.2 - 0.1 * increment) * load_n, 0.3],
+                slip,
+            );
+            writeln!(csv, "{load_n},{slip},0,0,{},", fx_n + 15.0 * error()).unwrap();
+        }
+        let stiffness = -20.0 * 5000.0 * libm::sin(2.0 * libm::atan(load_n / (1.6 * 5000.0)));
+        for angle in slips().map(|slip| 0.5 * slip) {
+            let fy_n = magic(
+                stiffness,
+                [1.45, (0.9 - 0.15 * increment) * load_n, -0.9],
+                libm::tan(angle),
+            );
+            writeln!(csv, "{load_n},0,{angle},0,,{}", fy_n + 15.0 * error()).unwrap();
+        }
+    }
+    csv
+}
+
+#[test]
+fn a_force_table_gives_the_coefficients_it_was_made_from() {
+    let desk = Desk::new();
+    desk.write("forces.csv", table(&[2500.0, 5000.0, 7500.0]))
+        .expect(0, "fit --forces forces.csv");
+    let finding = Finding::read(&desk, "Tyre forces");
+    finding.recovers(&[
+        ("PCX1", 1.5),
+        ("PDX1", 1.2),
+        ("PDX2", -0.1),
+        ("PKX1", 19.0),
+        ("PEX1", 0.3),
+    ]);
+    finding.recovers(&[
+        ("PCY1", 1.45),
+        ("PDY1", 0.9),
+        ("PDY2", -0.15),
+        ("PKY2", 1.6),
+        ("PEY1", -0.9),
+    ]);
+    for unseen in ["RBX1", "RBY1", "PDY3"] {
+        assert_eq!(finding.interval(unseen), None, "{unseen}");
+    }
+    desk.write(
+        "point.csv",
+        "fz_n,kappa,alpha_rad,gamma_rad\n5000,-0.1,0,0\n",
+    );
+    let printed = desk
+        .expect(0, "tyre brakebench-out/fit/tyre.toml --points point.csv")
+        .stdout;
+    let fx_n: f64 = printed.rsplit(',').nth(1).unwrap().parse().unwrap();
+    assert!((fx_n - magic(95_000.0, [1.5, 6000.0, 0.3], -0.1)).abs() < 15.0);
+}
+
+#[test]
+fn one_load_cannot_determine_the_change_with_load() {
+    let desk = Desk::new();
+    desk.write("forces.csv", table(&[5000.0]))
+        .expect(0, "fit --forces forces.csv");
+    let finding = Finding::read(&desk, "Tyre forces");
+    let stiffness = 1e5 * libm::sin(2.0 * libm::atan(1.0 / 1.6));
+    finding.recovers(&[("PDY1", 0.9), ("cornering_stiffness_n_per_rad", stiffness)]);
+    assert_eq!(
+        (finding.interval("PDY2"), finding.value("PDY2")),
+        (None, -0.12)
+    );
+    assert_eq!(finding.interval("PKY2"), None);
+
+    desk.write("forces.csv", table(&[-5000.0]));
+    desk.expect(2, "fit --forces forces.csv")
+        .says(&["forces.csv:2", "`fz_n` must be positive"]);
+}
