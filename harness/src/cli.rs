@@ -5,6 +5,7 @@ mod arguments;
 mod call;
 mod campaigns;
 mod controllers;
+mod editors;
 mod fit;
 mod init;
 mod judge;
@@ -98,7 +99,7 @@ fn parse() -> Result<Command, Stop> {
     let matches = Arguments::command().try_get_matches_from(words)?;
     let arguments = Arguments::from_arg_matches(&matches)?;
     if let Some((name, matches)) = matches.subcommand()
-        && !["header", "init", "tyre", "worker"].contains(&name)
+        && !["completions", "header", "init", "schema", "tyre", "worker"].contains(&name)
         && call.parcel.is_none()
     {
         project::enter(matches)?;
@@ -110,6 +111,8 @@ fn obey() -> Result<Exit, Stop> {
     match parse()? {
         Command::Init(arguments) => init::init(&arguments),
         Command::Header => init::header(),
+        Command::Schema => editors::schema(),
+        Command::Completions(arguments) => editors::completions(&arguments),
         Command::Worker(arguments) => controllers::worker(&arguments),
         Command::Run(arguments) => suites::run(&arguments),
         Command::Compare(arguments) => suites::compare(&arguments),

@@ -1,7 +1,7 @@
 //! The scenario format: one module per table, with each key's type, default and range.
 
 #[macro_use]
-pub(crate) mod keys;
+mod declare;
 
 pub(crate) mod actuator;
 pub(crate) mod check;
@@ -10,6 +10,7 @@ pub(crate) mod driver;
 pub(crate) mod ecu;
 pub(crate) mod fault;
 pub(crate) mod formula;
+pub(crate) mod keys;
 pub(crate) mod lead;
 mod logged;
 pub(crate) mod path;
@@ -19,6 +20,7 @@ pub(crate) mod profile;
 pub(crate) mod relief;
 pub(crate) mod road;
 pub(crate) mod scenario;
+pub(crate) mod schema;
 pub(crate) mod sensors;
 pub(crate) mod states;
 pub(crate) mod suspension;

@@ -46,6 +46,7 @@ pub use format::{
     relief::{BumpSpec, ReliefSpec},
     road::{PatchSpec, RoadSpec, SurfaceSpec},
     scenario::Controller,
+    schema::scenario_schema,
     sensors::{Channel, Sensors, WheelSpeed},
     tyre::{TyreModel, TyreSpec},
     vehicle::Nameplate,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::format::keys::{ANY, Key, Keys, number};
+use crate::format::schema::{self, Schema, json};
 use crate::input::tree::{Node, Table, Value};
 use crate::{Error, Origin};
 
@@ -70,13 +71,18 @@ fn collect(node: &Node, key: &str, axes: &mut Vec<Axis>) -> Result<(), Error> {
         "seed" => "cannot be swept: every run has its own seed already",
         _ if axes.iter().any(|axis| axis.key == key) => "is swept twice",
         _ if axes.len() == MAX_AXES => "is one too many: a sweep may vary 64 keys",
-        _ => return axis(node, key).map(|axis| axes.push(axis)),
+        _ => return axis(node, key, Key::ROOT).map(|axis| axes.push(axis)),
     };
     Err(node.origin.error(format!("`{key}` {fault}")))
 }
 
-fn axis(node: &Node, key: &str) -> Result<Axis, Error> {
-    let root = Key::ROOT;
+/// The table holds axes, or more such tables.
+pub(crate) fn schema() -> Schema {
+    let axis = schema::table(|node, root| axis(node, "", root));
+    json!({ "type": "object", "additionalProperties": { "anyOf": [axis, { "$ref": "#/properties/sweep" }] } })
+}
+
+fn axis(node: &Node, key: &str, root: Key<'_>) -> Result<Axis, Error> {
     let mut keys = Keys::of(node, root.child(key))?;
     let given: Vec<_> = SPREADS
         .into_iter()

@@ -47,6 +47,10 @@ pub enum Command {
     Init(init::InitArguments),
     /// Print brakebench.h, the C interface for controllers
     Header,
+    /// Print the JSON Schema of scenario files, for editors
+    Schema,
+    /// Print a script that completes commands and options in a shell
+    Completions(super::editors::CompletionsArguments),
     #[command(hide = true)]
     Worker(controllers::WorkerArguments),
     /// Describe and plot a tyre, or print its forces at given points

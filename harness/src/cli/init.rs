@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use brakebench_scenarios::Error;
+use brakebench_scenarios::{Error, scenario_schema};
 use clap::Args;
 
 use super::{Exit, Stop, terminal};
@@ -50,7 +50,12 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
     let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
     // A repository has these already, and the project works without ours.
     let is_kept = |name| ["README.md", ".gitignore"].contains(&name) && exists(name);
-    let files = FILES.iter().filter(|(name, _)| !is_kept(name));
+    let schema = scenario_schema();
+    let generated = [("scenario.schema.json", schema.as_str())];
+    let files = FILES
+        .iter()
+        .chain(&generated)
+        .filter(|(name, _)| !is_kept(name));
 
     let taken = Vec::from_iter(
         files

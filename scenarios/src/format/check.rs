@@ -1,5 +1,6 @@
 //! `[[check]]`.
 
+use super::schema::{self, Schema};
 use super::{
     keys::{ANY, Field, Key, Keys, Section},
     scenario::MAX_TIME_S,
@@ -115,6 +116,10 @@ impl Field for Vec<Check> {
         }
         Ok(())
     }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::named_list::<Self>()
+    }
 }
 
 impl Section for Condition {
@@ -152,5 +157,9 @@ impl Field for Vec<Condition> {
             self.push(condition);
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::one_or_more(Condition::default().schema(&()))
     }
 }

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 
 use super::keys::{Field, Key, Keys, Section, choose};
 use super::powertrain::MAX_GEARS;
+use super::schema::{self, Schema, json};
 use crate::{
     Error, Profile,
     input::tree::{Node, Value},
@@ -145,22 +146,28 @@ impl Serialize for Lever {
     }
 }
 
+const LEVERS: [(&str, Gear); 3] = [
+    ("neutral", Gear::Neutral),
+    ("auto", Gear::Automatic),
+    ("reverse", Gear::Reverse),
+];
+
 impl Field for Lever {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        const NAMED: [(&str, Gear); 3] = [
-            ("neutral", Gear::Neutral),
-            ("auto", Gear::Automatic),
-            ("reverse", Gear::Reverse),
-        ];
         self.0 = if let Value::Text(_) = node.value {
-            choose(node, key, &NAMED)?.1
+            choose(node, key, &LEVERS)?.1
         } else {
             let mut gear = 0_u64;
             gear.read(node, key, &(1..=MAX_GEARS.into()))?;
             Gear::Fixed(gear as u8)
         };
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        let named = schema::one_of(LEVERS.into_iter().map(|(name, _)| name));
+        json!({ "anyOf": [named, 0_u64.schema(&(1..=u64::from(MAX_GEARS)))] })
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::schema::{self, Schema};
 use super::{
     keys::{Field, Key, choose, points},
     scenario::MAX_TIME_S,
@@ -56,6 +57,12 @@ impl Field for Vec<Function> {
         *self = named.collect::<Result<_, Error>>()?;
         Ok(())
     }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::one_or_more(schema::one_of(
+            Function::ALL.into_iter().map(Function::name),
+        ))
+    }
 }
 
 /// When the ignition is off, as `[from_s, to_s]` in order.
@@ -80,5 +87,9 @@ impl Field for IgnitionOff {
             return Err(node.origin.error(cause));
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::list(schema::pair([&(0.0..=MAX_TIME_S); 2]))
     }
 }

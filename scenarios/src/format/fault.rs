@@ -5,6 +5,7 @@ mod target;
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
+use super::schema::{self, Schema};
 use super::{
     keys::{Field, Key, Keys},
     scenario::MAX_TIME_S,
@@ -139,6 +140,10 @@ impl Field for Vec<Fault> {
             self.push(fault);
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::named_list::<Self>()
     }
 }
 

@@ -3,6 +3,7 @@
 use brakebench_plant::tyre::{Coefficients, MagicFormula, Side, Version};
 
 use super::keys::{Keys, Range, number};
+use super::schema;
 use crate::{Error, did_you_mean};
 
 pub(crate) const VERSIONS: [(&str, Version); 3] = [
@@ -52,7 +53,16 @@ pub(crate) fn is_scale_factor(name: &str) -> bool {
 
 /// Reads the `coefficients` key of a `[tyre]` table.
 pub(crate) fn read_coefficients(keys: &mut Keys<'_>) -> Result<Coefficients, Error> {
-    let Some(node) = keys.node("coefficients") else {
+    let node = keys.node("coefficients");
+    keys.has_form("coefficients", || {
+        let names = MagicFormula::NAMES.iter();
+        schema::closed(
+            names
+                .map(|&name| (name.into(), schema::number(&COEFFICIENT)))
+                .collect(),
+        )
+    });
+    let Some(node) = node else {
         return Ok(Coefficients::default());
     };
     let key = keys.key.child("coefficients");

@@ -4,63 +4,12 @@ use std::{fmt, ops::RangeInclusive};
 
 use serde::Serialize;
 
+use super::schema::{self, Schema, Survey, json};
 use crate::{
     Error, Origin, did_you_mean,
     error::excerpt,
     input::tree::{Node, Table, Value},
 };
-
-/// Declares a table. Each line is the whole of one key: `name: Type = default, range;`.
-///
-/// Fields after `also` are the table's own business: it reads them itself.
-macro_rules! table {
-    (
-        $(#[$meta:meta])*
-        pub struct $name:ident {
-            $($(#[$field_meta:meta])* $field:ident: $type:ty = $default:expr $(, $rule:expr)?;)*
-        }
-        $(also { $($(#[$own_meta:meta])* $own:ident: $own_type:ty = $own_default:expr;)* })?
-    ) => {
-        $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-        pub struct $name {
-            $($($(#[$own_meta])* pub $own: $own_type,)*)?
-            $($(#[$field_meta])* pub $field: $type,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($($own: $own_default,)*)? $($field: $default,)* }
-            }
-        }
-
-        impl $name {
-            fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
-                $(keys.read(stringify!($field), &mut self.$field, &($($rule)?))?;)*
-                Ok(())
-            }
-        }
-    };
-}
-
-/// Reads every field of one of the plant's types; a field left out does not compile.
-macro_rules! read_fields {
-    ($keys:expr, $value:expr, $type:ident { $($field:ident $(: $rule:expr)?,)* }) => {{
-        let $type { $($field),* } = $value;
-        $($keys.read(stringify!($field), $field, &($($rule)?))?;)*
-    }};
-}
-
-/// Lets a [`table!`] with no rules of its own be a field of another.
-macro_rules! plain_section {
-    ($name:ident) => {
-        impl Section for $name {
-            fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
-                self.read_keys(keys)
-            }
-        }
-    };
-}
 
 pub(crate) type Range = RangeInclusive<f64>;
 
@@ -72,17 +21,31 @@ pub(crate) const ANY: Range = f64::MIN..=f64::MAX;
 pub(crate) struct Key<'a> {
     parent: Option<&'a Key<'a>>,
     name: &'a str,
+    /// While the schema is being found, where to note the keys that are asked for.
+    pub survey: Option<&'a Survey>,
 }
 
 impl Key<'_> {
     pub const ROOT: Key<'static> = Key {
         parent: None,
         name: "",
+        survey: None,
     };
+
+    pub fn surveyed(survey: &Survey) -> Key<'_> {
+        Key {
+            survey: Some(survey),
+            ..Key::ROOT
+        }
+    }
 
     pub fn child<'a>(&'a self, name: &'a str) -> Key<'a> {
         let parent = Some(self);
-        Key { parent, name }
+        Key {
+            parent,
+            name,
+            ..*self
+        }
     }
 }
 
@@ -102,10 +65,13 @@ pub(crate) trait Field {
 
     /// Replaces the default in `self` with the value of `node`.
     fn read(&mut self, node: &Node, key: Key<'_>, rule: &Self::Rule) -> Result<(), Error>;
+
+    /// What [`Self::read`] accepts, for editors.
+    fn schema(&self, rule: &Self::Rule) -> Schema;
 }
 
 /// A type that a whole table fills.
-pub(crate) trait Section {
+pub(crate) trait Section: Clone {
     /// Reads its keys over its defaults. It calls [`Keys::finish`] before relating keys to one
     /// another, so that a misspelt key is reported as such and not as a missing one.
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error>;
@@ -139,6 +105,7 @@ impl<'a> Keys<'a> {
     /// Accepts `name` as a key of this table, and returns its value if it has one.
     pub fn node(&mut self, name: &'static str) -> Option<&'a Node> {
         self.known.push(name);
+        self.note(name, || json!({}), ["anything"]);
         self.table.get(name)
     }
 
@@ -149,6 +116,7 @@ impl<'a> Keys<'a> {
         rule: &T::Rule,
     ) -> Result<(), Error> {
         let node = self.node(name);
+        self.has_form(name, || field.schema(rule));
         node.map_or(Ok(()), |node| field.read(node, self.key.child(name), rule))
     }
 
@@ -165,6 +133,7 @@ impl<'a> Keys<'a> {
         options: &[(&'static str, T)],
     ) -> Result<Option<(&'static str, T)>, Error> {
         let node = self.node(name);
+        self.offers(name, options.iter().map(|(name, _)| *name));
         node.map(|node| choose(node, self.key.child(name), options))
             .transpose()
     }
@@ -226,6 +195,10 @@ impl<T: Section> Field for T {
         Section::read(self, &mut keys)?;
         keys.finish()
     }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::table_of(self, &())
+    }
 }
 
 pub(crate) fn number(node: &Node, key: impl fmt::Display, range: &Range) -> Result<f64, Error> {
@@ -249,6 +222,10 @@ impl Field for f64 {
         *self = number(node, key, range)?;
         Ok(())
     }
+
+    fn schema(&self, range: &Range) -> Schema {
+        schema::number(range)
+    }
 }
 
 impl Field for Option<f64> {
@@ -257,6 +234,10 @@ impl Field for Option<f64> {
     fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
         *self = Some(number(node, key, range)?);
         Ok(())
+    }
+
+    fn schema(&self, range: &Range) -> Schema {
+        schema::number(range)
     }
 }
 
@@ -279,6 +260,10 @@ impl Field for u64 {
         })?;
         Ok(())
     }
+
+    fn schema(&self, range: &Self::Rule) -> Schema {
+        json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() })
+    }
 }
 
 impl Field for bool {
@@ -290,6 +275,10 @@ impl Field for bool {
         };
         *self = value;
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        json!({ "type": "boolean" })
     }
 }
 
@@ -311,6 +300,10 @@ impl Field for String {
         *self = text(node, key)?;
         Ok(())
     }
+
+    fn schema(&self, (): &()) -> Schema {
+        json!({ "type": ["string", "number"] })
+    }
 }
 
 impl Field for Option<String> {
@@ -319,6 +312,10 @@ impl Field for Option<String> {
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
         *self = Some(text(node, key)?);
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        String::new().schema(&())
     }
 }
 

@@ -39,14 +39,7 @@ pub enum Follower {
     Robot,
 }
 
-impl Field for Follower {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = choose(node, key, &[("human", Self::Human), ("robot", Self::Robot)])?.1;
-        Ok(())
-    }
-}
+named!(Follower, [("human", Self::Human), ("robot", Self::Robot)]);
 
 /// Where a path leads.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -3,6 +3,7 @@
 use brakebench_plant::{Gear, Motor, Powertrain, RADPS_PER_RPM};
 
 use super::keys::{Field, Key, Keys, Range, Section, choose, number, points};
+use super::schema::{self, Schema};
 use crate::{
     Error, Scenario,
     input::tree::{Node, Value},
@@ -52,19 +53,14 @@ impl Section for Powertrain {
     }
 }
 
-impl Field for Motor {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let motors = [
-            ("combustion", Self::Combustion),
-            ("electric", Self::Electric),
-            ("electric-per-wheel", Self::ElectricPerWheel),
-        ];
-        *self = choose(node, key, &motors)?.1;
-        Ok(())
-    }
-}
+named!(
+    Motor,
+    [
+        ("combustion", Self::Combustion),
+        ("electric", Self::Electric),
+        ("electric-per-wheel", Self::ElectricPerWheel)
+    ]
+);
 
 /// The torque curve.
 impl Field for Vec<[f64; 2]> {
@@ -77,6 +73,10 @@ impl Field for Vec<[f64; 2]> {
             return Err(node.expected(key, "two or more pairs `[rpm, torque_nm]` with some torque"));
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::list(schema::pair([&RPM, &TORQUE_NM]))
     }
 }
 
@@ -96,6 +96,10 @@ impl Field for Vec<f64> {
             return Err(node.origin.error(cause));
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::list(schema::number(&RATIO))
     }
 }
 

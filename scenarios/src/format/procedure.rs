@@ -6,6 +6,7 @@ pub(crate) mod regulations;
 use brakebench_plant::Deviation;
 use serde::Serialize;
 
+use super::schema::{self, Schema};
 use super::{
     keys::{Field, Key, Keys, Section},
     vehicle::check_payload,
@@ -82,6 +83,10 @@ impl Field for Option<Procedure> {
         kind.read_keys(&mut keys)?;
         *self = Some(Procedure { kind, laden });
         keys.finish()
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::table_of(self, &())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::schema::{self, Schema, json};
 use super::{
     keys::{Field, Key, Keys, Range, number, points},
     scenario::MAX_TIME_S,
@@ -265,6 +266,11 @@ impl Field for Profile {
         };
         Ok(())
     }
+
+    fn schema(&self, range: &Range) -> Schema {
+        let rows = schema::list(schema::pair([&TIME_S, range]));
+        json!({ "anyOf": [schema::number(range), rows, schema::table_of(self, range)] })
+    }
 }
 
 impl Field for Option<Profile> {
@@ -272,6 +278,10 @@ impl Field for Option<Profile> {
 
     fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
         self.insert(Profile::Constant(0.0)).read(node, key, range)
+    }
+
+    fn schema(&self, range: &Range) -> Schema {
+        Profile::Constant(0.0).schema(range)
     }
 }
 

@@ -3,6 +3,7 @@
 use brakebench_plant::{Bump, Roughness};
 
 use super::keys::{Field, Key, Keys};
+use super::schema::{self, Schema};
 use crate::{Error, input::tree::Node};
 
 /// Every wheel is tested against every bump at every step.
@@ -112,5 +113,9 @@ impl Field for Vec<BumpSpec> {
             self.push(bump);
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::named_list::<Self>()
     }
 }

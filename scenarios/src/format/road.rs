@@ -4,6 +4,7 @@ use brakebench_plant::{Patch, Road, Surface};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::keys::{Field, Key, Keys, Section, number};
+use super::schema::{self, Schema};
 use crate::{
     Error, ReliefSpec, did_you_mean,
     input::tree::{Node, Value},
@@ -175,6 +176,10 @@ impl Field for Vec<PatchSpec> {
         }
         Ok(())
     }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::named_list::<Self>()
+    }
 }
 
 impl Field for Option<[f64; 2]> {
@@ -193,5 +198,9 @@ impl Field for Option<[f64; 2]> {
         }
         *self = Some([from, to]);
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        schema::pair([&(-FARTHEST_M..=FARTHEST_M); 2])
     }
 }

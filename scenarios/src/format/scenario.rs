@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use brakebench_plant::{Car, Deviation, Gear, Integrator, Model};
 
+use super::schema::{Schema, json};
 use super::{
     keys::{ANY, Field, Key, Keys, Section, choose, number},
     powertrain::check_gear,
@@ -105,11 +106,7 @@ impl Scenario {
     pub(crate) fn resolve(table: &Table, source: &Origin) -> Result<Self, Error> {
         let mut keys = Keys::new(table, Key::ROOT, source);
         let mut scenario = Self::default();
-        // Followed already; it is known here for the sake of suggestions.
-        keys.node("extends");
-        // Only campaigns read it.
-        keys.node("sweep");
-        scenario.read_keys(&mut keys)?;
+        scenario.read_top(&mut keys)?;
         keys.finish()?;
         check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;
         check_states(&scenario, &keys)?;
@@ -124,6 +121,16 @@ impl Scenario {
         }
         scenario.check_procedure(&keys)?;
         Ok(scenario)
+    }
+
+    pub(super) fn read_top(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        // Followed already; it is known here for the sake of suggestions.
+        keys.node("extends");
+        keys.has_form("extends", || json!({ "type": "string" }));
+        // Only campaigns read it.
+        keys.node("sweep");
+        keys.has_form("sweep", crate::sweep::schema);
+        self.read_keys(keys)
     }
 
     fn check_friction(&self, keys: &Keys<'_>) -> Result<(), Error> {
@@ -151,27 +158,15 @@ impl Scenario {
     }
 }
 
-impl Field for Model {
-    type Rule = ();
+named!(Model, Model::NAMED);
 
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = choose(node, key, &Self::NAMED)?.1;
-        Ok(())
-    }
-}
-
-impl Field for Integrator {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let methods = [
-            ("semi-implicit", Self::SemiImplicit),
-            ("runge-kutta", Self::RungeKutta),
-        ];
-        *self = choose(node, key, &methods)?.1;
-        Ok(())
-    }
-}
+named!(
+    Integrator,
+    [
+        ("semi-implicit", Self::SemiImplicit),
+        ("runge-kutta", Self::RungeKutta)
+    ]
+);
 
 /// Calibration values. A switch may be written as `true` or `false`.
 impl Field for BTreeMap<String, f64> {
@@ -186,5 +181,9 @@ impl Field for BTreeMap<String, f64> {
             self.insert(name.clone(), value);
         }
         Ok(())
+    }
+
+    fn schema(&self, (): &()) -> Schema {
+        json!({ "type": "object", "additionalProperties": { "type": ["number", "boolean", "object"] } })
     }
 }

@@ -18,14 +18,7 @@ macro_rules! choice {
             $($(#[$option_meta])* #[serde(rename = $text)] $option,)*
         }
 
-        impl Field for $name {
-            type Rule = ();
-
-            fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-                *self = choose(node, key, &[$(($text, Self::$option),)*])?.1;
-                Ok(())
-            }
-        }
+        named!($name, [$(($text, Self::$option),)*]);
     };
 }
 

@@ -1,0 +1,81 @@
+//! Macros that declare keys, so that each is written once for reading, writing and the schema.
+
+/// Declares a table. Each line is the whole of one key: `name: Type = default, range;`.
+///
+/// Fields after `also` are the table's own business: it reads them itself.
+macro_rules! table {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident {
+            $(
+                $(#[doc = $doc:literal])*
+                $(#[serde $serde:tt])?
+                $field:ident: $type:ty = $default:expr $(, $rule:expr)?;
+            )*
+        }
+        $(also { $($(#[$own_meta:meta])* $own:ident: $own_type:ty = $own_default:expr;)* })?
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+        pub struct $name {
+            $($($(#[$own_meta])* pub $own: $own_type,)*)?
+            $($(#[doc = $doc])* $(#[serde $serde])? pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($($own: $own_default,)*)? $($field: $default,)* }
+            }
+        }
+
+        impl $name {
+            fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+                $(
+                    keys.read(stringify!($field), &mut self.$field, &($($rule)?))?;
+                    keys.explain(concat!($($doc),*), &self.$field);
+                )*
+                Ok(())
+            }
+        }
+    };
+}
+
+/// Reads every field of one of the plant's types; a field left out does not compile.
+macro_rules! read_fields {
+    ($keys:expr, $value:expr, $type:ident { $($field:ident $(: $rule:expr)?,)* }) => {{
+        let $type { $($field),* } = $value;
+        $(
+            $keys.read(stringify!($field), $field, &($($rule)?))?;
+            $keys.explain("", $field);
+        )*
+    }};
+}
+
+/// Lets a [`table!`] with no rules of its own be a field of another.
+macro_rules! plain_section {
+    ($name:ident) => {
+        impl Section for $name {
+            fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+                self.read_keys(keys)
+            }
+        }
+    };
+}
+
+/// Lets a key hold one of `options`, each a name and its value.
+macro_rules! named {
+    ($type:ty, $options:expr) => {
+        impl Field for $type {
+            type Rule = ();
+
+            fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+                *self = choose(node, key, &$options)?.1;
+                Ok(())
+            }
+
+            fn schema(&self, (): &()) -> $crate::format::schema::Schema {
+                $crate::format::schema::one_of($options.into_iter().map(|(name, _)| name))
+            }
+        }
+    };
+}
