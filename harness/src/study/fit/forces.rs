@@ -208,12 +208,10 @@ fn with_values(
 ) -> MagicFormula {
     let mut formula = start.clone();
     for (unknown, &value) in unknowns.iter().zip(values) {
-        let name = MagicFormula::NAMES
-            .iter()
-            .find(|name| **name == unknown.name);
+        let name = MagicFormula::known(&unknown.name);
         formula.given.extend(
             name.filter(|_| value != unknown.prior)
-                .map(|name| (*name, value)),
+                .map(|name| (name, value)),
         );
     }
     let factor = values[0] / cornering_stiffness(&formula, vehicle);
