@@ -9,7 +9,7 @@ use clap::Args;
 use super::options::{ScenarioOptions, invocation};
 use super::{Exit, Stop, terminal};
 use crate::log::Log;
-use crate::study::fit::{Choices, Fit, ForceTable, HoldOut, Manoeuvre, Recording, taken_as_known};
+use crate::study::fit::{Choices, Fit, ForceTable, HoldOut, Manoeuvre, Recording};
 
 #[derive(Args)]
 pub struct FitArguments {
@@ -87,8 +87,8 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
             terminal::line(&format!("{}\n{}\n", table.title, lines.join("\n")));
         }
     }
-    if !logs.is_empty() {
-        terminal::line(&format!("Taken as known: {}.", taken_as_known(&prior)));
+    if let Some(values) = fit.taken_as_known(&prior) {
+        terminal::line(&format!("Taken as known: {values}."));
     }
     terminal::line(&fit.conclusion());
     let names = files.map(|(name, _)| name).join(", ");

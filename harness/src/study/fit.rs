@@ -21,7 +21,6 @@ pub use forces::ForceTable;
 pub use manoeuvre::Manoeuvre;
 pub use pieces::HoldOut;
 pub use recording::Recording;
-pub use report::taken_as_known;
 pub use unknown::Estimate;
 use unknown::Unknown;
 
@@ -112,7 +111,14 @@ impl Fit {
             }
         }
         if scenario.tyre != prior.tyre {
-            scenario.tyre.name = Some(format!("{} fitted", prior.vehicle.name));
+            // Every later report shows the name, and so this warning.
+            let is_stand_in = driving::is_linear(&scenario) && !driving::is_linear(prior);
+            let warning = if is_stand_in {
+                ", linear: not for ABS"
+            } else {
+                ""
+            };
+            scenario.tyre.name = Some(format!("{} fitted{warning}", prior.vehicle.name));
         }
         Self { scenario, findings }
     }

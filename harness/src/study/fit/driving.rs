@@ -22,7 +22,8 @@ const CLEARLY_BETTER: f64 = 0.8;
 const MOST_DRAWN_ROWS: usize = 9000;
 
 const LINEAR_NOTE: &str = "The tyre is now `linear`, the only model whose axles can differ freely. \
-    It follows this car's cornering, but has no friction peak: do not judge ABS on it. \
+    It follows this car's cornering, but has no friction peak, and its `mu` may exceed the real grip: \
+    do not judge ABS on it. \
     `--keep-tyre-model` prevents the change.";
 
 /// Fits `scenario` to `manoeuvre`, or leaves it as it is and says why.
@@ -236,7 +237,7 @@ impl Comparison<'_> {
     }
 }
 
-fn is_linear(scenario: &Scenario) -> bool {
+pub fn is_linear(scenario: &Scenario) -> bool {
     matches!(scenario.tyre.build(&scenario.vehicle), Tyre::Linear(..))
 }
 

@@ -14,7 +14,7 @@ use super::unknown::{Unknown, rounded};
 use super::{Agreement, Finding, as_loaded, check_explained};
 use crate::study::tyre_page::stiffnesses;
 
-const TITLE: &str = "Tyre forces";
+pub(super) const TITLE: &str = "Tyre forces";
 const COLUMNS: [&str; 6] = ["fz_n", "kappa", "alpha_rad", "gamma_rad", "fx_n", "fy_n"];
 /// The most that each may be, either way: far beyond any tyre.
 const LIMITS: [f64; 6] = [1e6, 10.0, FRAC_PI_2, FRAC_PI_2, 1e7, 1e7];
@@ -31,9 +31,10 @@ const POSITIVE: [(&str, [f64; 2]); 10] = [
 ];
 /// Coefficients of either sign, each with what counts as its size. It may be five times that.
 #[rustfmt::skip]
-const SIGNED: [(&str, f64); 21] = [
+const SIGNED: [(&str, f64); 27] = [
     ("PDX2", 0.3), ("PEX1", 2.0), ("PEX2", 2.0), ("PKX3", 1.0), ("PHX1", 0.01), ("PVX1", 0.05),
     ("PDY2", 0.3), ("PEY1", 2.0), ("PEY2", 2.0), ("PHY1", 0.01), ("PVY1", 0.05), ("PVY2", 0.1),
+    ("PEX4", 1.0), ("PHX2", 0.01), ("PEY3", 1.0), ("PHY2", 0.01), ("PDX3", 20.0), ("RBY3", 0.1),
     ("PDY3", 10.0), ("PKY3", 2.0), ("PVY3", 1.0), ("PHY3", 0.1), ("PKY6", 2.0),
     ("RBX2", 15.0), ("REX1", 2.0), ("RBY2", 15.0), ("REY1", 2.0),
 ];

@@ -30,7 +30,10 @@ impl Fit {
     /// The report of the fit that `command` made from `prior`.
     pub fn page(&self, prior: &Loaded, command: &str) -> Page {
         let mut facts = vec![("Command".to_owned(), command.to_owned())];
-        facts.push(("Taken as known".into(), taken_as_known(prior)));
+        facts.extend(
+            self.taken_as_known(prior)
+                .map(|values| ("Taken as known".into(), values)),
+        );
         let mut page = Page {
             title: format!("Fit of {}", prior.scenario.vehicle.name),
             description: self.conclusion(),
@@ -46,6 +49,26 @@ impl Fit {
             page.charts.extend(finding.charts.iter().cloned());
         }
         page
+    }
+
+    /// The values that a fit of logs cannot check, marking those that the user did not give.
+    pub fn taken_as_known(&self, prior: &Loaded) -> Option<String> {
+        let (settings, inherited) = (prior.scenario.settings(), prior.inherited());
+        let described = TAKEN_AS_KNOWN.iter().filter_map(|name| {
+            let key = format!("vehicle.{name}");
+            let (_, value) = settings.iter().find(|(known, _)| *known == key)?;
+            let mark = if inherited.contains(&key) {
+                " (the preset's)"
+            } else {
+                ""
+            };
+            Some(format!("{name} {}{mark}", number(value.as_float()?)))
+        });
+        let has_logs = self
+            .findings
+            .iter()
+            .any(|each| each.title != super::forces::TITLE);
+        has_logs.then(|| Vec::from_iter(described).join(", "))
     }
 
     /// The outcome in a sentence.
@@ -74,22 +97,6 @@ fn file(table: &impl Serialize) -> String {
     format!(
         "# Written by `brakebench fit`. Its report says which values the data determined.\n{keys}"
     )
-}
-
-/// The values that a fit cannot check, marking those that the user did not give.
-pub fn taken_as_known(prior: &Loaded) -> String {
-    let (settings, inherited) = (prior.scenario.settings(), prior.inherited());
-    let described = TAKEN_AS_KNOWN.iter().filter_map(|name| {
-        let key = format!("vehicle.{name}");
-        let (_, value) = settings.iter().find(|(known, _)| *known == key)?;
-        let mark = if inherited.contains(&key) {
-            " (the preset's)"
-        } else {
-            ""
-        };
-        Some(format!("{name} {}{mark}", number(value.as_float()?)))
-    });
-    Vec::from_iter(described).join(", ")
 }
 
 impl Finding {

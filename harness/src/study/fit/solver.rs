@@ -66,34 +66,26 @@ pub fn solve(unknowns: &[Unknown], least_noise: &[f64], errors: Errors<'_>) -> S
     let data_rows = residuals.len() - jacobian.ncols();
     let spread = Spread::of(&jacobian, &residuals, data_rows, least_noise.len());
 
-    let (free, mut kept) = (joint.free(), joint.clone());
     let mut intervals = vec![None; unknowns.len()];
-    for (column, &index) in free.iter().enumerate() {
-        let (unknown, mut gradient) = (&unknowns[index], DVector::zeros(free.len()));
-        gradient[column] = 1.0;
+    for (column, index) in joint.free().into_iter().enumerate() {
         let (slope, other) = (jacobian.column(column), backward.column(column));
         if (slope - other).norm() <= MOST_ROUGHNESS * slope.norm() {
-            intervals[index] =
-                unknown.interval(joint.coordinates[index], spread.half_width(&gradient));
+            let mut gradient = DVector::zeros(jacobian.ncols());
+            gradient[column] = 1.0;
+            let half_width = spread.half_width(&gradient);
+            intervals[index] = unknowns[index].interval(joint.coordinates[index], half_width);
         }
-        if intervals[index].is_none() && !unknown.is_of_sensor {
-            kept.unknowns[index].fix_at(unknown.prior);
-        }
-    }
-    if kept.free() != free {
-        kept = kept.descend(least_noise);
     }
 
-    let (mut values, mut estimates) = (Vec::new(), Vec::new());
-    for (index, unknown) in kept.unknowns.iter().enumerate() {
-        let value = unknown.value(kept.coordinates[index]);
-        values.push(if unknown.is_free() {
-            rounded(value)
-        } else {
-            value
-        });
+    let kept = joint.keeping_priors(&intervals, least_noise);
+    let mut values = values_at(&kept.unknowns, &kept.coordinates);
+    let mut estimates = Vec::new();
+    for ((unknown, value), interval) in unknowns.iter().zip(&mut values).zip(intervals) {
+        if *value != unknown.prior {
+            *value = rounded(*value);
+        }
         if !unknown.is_of_sensor {
-            estimates.push(estimate(unknown, values[index], intervals[index]));
+            estimates.push(estimate(unknown, *value, interval));
         }
     }
     Solution {
@@ -105,11 +97,10 @@ pub fn solve(unknowns: &[Unknown], least_noise: &[f64], errors: Errors<'_>) -> S
     }
 }
 
-/// Holding others at their priors may move a value out of its interval, which then grows.
 fn estimate(unknown: &Unknown, value: f64, interval: Option<[f64; 2]>) -> Estimate {
     Estimate {
         value,
-        interval: interval.map(|[from, to]| [from.min(value), to.max(value)].map(rounded)),
+        interval: interval.map(|ends| ends.map(rounded)),
         ..unknown.undetermined()
     }
 }
@@ -188,6 +179,25 @@ impl Descent<'_> {
         let (mut ended, _) = solver.minimize(self);
         ended.weigh(least_noise);
         ended
+    }
+
+    /// The solution with each parameter that has no interval at its prior. The others stay within
+    /// theirs, or they would bend to make up for a wrong prior.
+    fn keeping_priors(&self, intervals: &[Option<[f64; 2]>], least_noise: &[f64]) -> Self {
+        let mut kept = self.clone();
+        let each = kept.unknowns.iter_mut().zip(kept.coordinates.iter_mut());
+        for ((unknown, coordinate), interval) in each.zip(intervals) {
+            match interval {
+                _ if unknown.is_of_sensor => continue,
+                Some(interval) => unknown.confine(unknown.value(*coordinate), *interval),
+                None => unknown.fix_at(unknown.prior),
+            }
+            *coordinate = 0.0;
+        }
+        match kept.free() == self.free() {
+            true => self.clone(),
+            false => kept.descend(least_noise),
+        }
     }
 
     fn weighted(&self, mut errors: Vec<f64>) -> Vec<f64> {

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 /// Ours: a parameter is determined if its interval is within this share of its size, either way.
 const WIDEST_SHARE: f64 = 0.25;
+/// Or within this share, if the interval rules out the prior, which would then be worse to keep.
+const WIDEST_AGAINST_PRIOR: f64 = 0.6;
 /// A parameter that has gone this share of the way to a limit is held there by that limit.
 const AT_LIMIT: f64 = 0.99;
 
@@ -63,7 +65,12 @@ impl Unknown {
     }
 
     pub fn fix_at(&mut self, value: f64) {
-        (self.prior, self.range) = (value, [value; 2]);
+        self.confine(value, [value; 2]);
+    }
+
+    /// Makes it start from `value` and stay within `range`.
+    pub fn confine(&mut self, value: f64, range: [f64; 2]) {
+        (self.prior, self.range) = (value, range);
     }
 
     pub fn is_free(&self) -> bool {
@@ -107,7 +114,13 @@ impl Unknown {
         let ends = [-half_width, half_width].map(|step| self.value(coordinate + step));
         let width = self.in_sizes(ends[1]) - self.in_sizes(ends[0]);
         let travelled = libm::tanh(coordinate / self.start_and_reach(coordinate).1);
-        (width <= 2.0 * WIDEST_SHARE && travelled < AT_LIMIT).then_some(ends)
+        let allows_prior = (ends[0]..=ends[1]).contains(&self.prior);
+        let widest = if allows_prior {
+            WIDEST_SHARE
+        } else {
+            WIDEST_AGAINST_PRIOR
+        };
+        (width <= 2.0 * widest && travelled < AT_LIMIT).then_some(ends)
     }
 
     /// As it is when the data says nothing about it.
