@@ -39,7 +39,7 @@ impl Interrupt {
     }
 
     /// Goes no further if this thread has been asked to stop.
-    pub(super) fn heed() {
+    pub(crate) fn heed() {
         if WATCHED.with_borrow(|watched| watched.as_ref().is_some_and(|it| it.0.load(Relaxed))) {
             resume_unwind(Box::new(Unwinding));
         }

@@ -5,6 +5,7 @@ use nalgebra::{DMatrix, DVector, Dyn, Owned};
 
 use super::spread::Spread;
 use super::unknown::{Estimate, Unknown, rounded};
+use crate::exec::Interrupt;
 
 /// The step of a coordinate for slopes: far above the plant's single precision.
 const PROBE: f64 = 0.004;
@@ -156,6 +157,7 @@ impl Descent<'_> {
     }
 
     fn errors_here(&self) -> Vec<f64> {
+        Interrupt::heed();
         (self.errors)(&[values_at(&self.unknowns, &self.coordinates)]).remove(0)
     }
 
