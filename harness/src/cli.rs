@@ -26,6 +26,7 @@ use crate::ecu::Software;
 use arguments::{Arguments, Command};
 pub use call::Call;
 use call::Running;
+pub use controllers::controller_files;
 
 /// How a command ends, as its exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -107,6 +107,28 @@ pub struct Parameter {
     pub description: String,
 }
 
+impl Parameter {
+    /// As a controller declares it: its range may be endless, and must hold `initial`.
+    pub fn declared(
+        name: String,
+        initial: f64,
+        [min, max]: [f64; 2],
+        description: String,
+    ) -> Result<Self, String> {
+        if initial < min || initial > max {
+            return Err(format!(
+                "the initial value of `{name}`, {initial}, is not from {min} to {max}"
+            ));
+        }
+        Ok(Self {
+            name,
+            min: min.clamp(f64::MIN, f64::MAX),
+            max: max.clamp(f64::MIN, f64::MAX),
+            description,
+        })
+    }
+}
+
 /// All that a controller is told before it starts.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup<'a> {
@@ -138,6 +160,21 @@ impl<'a> Setup<'a> {
             memory: &[],
             modulator: &scenario.actuator,
         }
+    }
+
+    /// The value of each parameter: the one that is set, or else its `initial` one.
+    pub fn values_of(&self, parameters: &[Parameter], initial: &[f64]) -> Vec<f64> {
+        let value = |(parameter, initial): (&Parameter, _)| {
+            *self.calibration.get(&parameter.name).unwrap_or(initial)
+        };
+        parameters.iter().zip(initial).map(value).collect()
+    }
+
+    /// The non-volatile memory, with zeros where nothing was left.
+    pub fn nvm(&self, bytes: usize) -> Vec<u8> {
+        let mut nvm = self.memory.to_vec();
+        nvm.resize(bytes, 0);
+        nvm
     }
 
     /// The same after an ignition cycle.

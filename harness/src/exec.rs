@@ -100,6 +100,7 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
     runs: impl IntoIterator<Item = (Tag, &'run Run)>,
     mut done: impl FnMut(Tag, Outcome),
 ) {
+    Interrupt::heed();
     #[cfg(unix)]
     if let Some(isolated) = Isolated::of(software) {
         return (runs.into_iter()).for_each(|(tag, run)| done(tag, isolated.run(run)));

@@ -2,6 +2,7 @@
 
 mod binding;
 mod built_in_checks;
+mod by_hand;
 mod closed_loop;
 mod faults;
 mod ignition;
@@ -18,6 +19,7 @@ use crate::judge::Passing;
 use crate::signal::{Clock, Layout, seconds};
 pub use binding::{check_names, check_names_with};
 pub use built_in_checks::leave_out_unwatchable;
+pub use by_hand::{BareCar, ByHand, Hand};
 pub use closed_loop::{ClosedLoop, Ending};
 pub use faults::SKIPPED_COLUMN;
 pub use recorder::Recorder;

@@ -47,6 +47,11 @@ pub struct MappedVariable {
 }
 
 impl FmuMap {
+    /// Where the map of `fmu` lies, if it has one.
+    pub fn beside(fmu: &Path) -> std::path::PathBuf {
+        fmu.with_extension("map.toml")
+    }
+
     /// Reads a map file.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let origin = text::open(path)?;

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use brakebench_scenarios::{Parcel, Project};
+use brakebench_scenarios::{Loaded, Parcel, Project};
 
-use super::{Exit, Stop, terminal};
+use super::{Command, Exit, Stop, terminal};
 use crate::exec::Interrupt;
 
 thread_local! {
@@ -43,16 +43,10 @@ pub(super) struct Running {
 impl Call {
     /// Does it as the command line does, printing results and errors.
     pub fn print(self) -> Exit {
-        let running = Running {
-            call: self,
-            ..Running::default()
-        };
-        Arc::new(running)
-            .during(super::obey)
-            .unwrap_or_else(|stop| {
-                terminal::stopped(&stop);
-                stop.exit()
-            })
+        self.perform(super::obey).unwrap_or_else(|stop| {
+            terminal::stopped(&stop);
+            stop.exit()
+        })
     }
 
     /// Does it, and returns what it would have printed.
@@ -69,14 +63,26 @@ impl Call {
 
     /// Checks a `sweep` and runs nothing. Returns its [`parcel`](Self::parcel) and number of runs.
     pub fn pack(self) -> Result<(Parcel, u64), Stop> {
+        self.perform(|| match super::parse()? {
+            Command::Sweep(arguments) => super::campaigns::pack(&arguments),
+            _ => Err(Stop::usage("only a sweep can be sent to other machines")),
+        })
+    }
+
+    /// The scenario that a `show` would print.
+    pub fn load(self) -> Result<Loaded, Stop> {
+        self.perform(|| match super::parse()? {
+            Command::Show(arguments) => arguments.load(),
+            _ => Err(Stop::usage("only `show` gives one scenario")),
+        })
+    }
+
+    fn perform<T>(self, work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
         let running = Running {
             call: self,
             ..Running::default()
         };
-        Arc::new(running).during(|| match super::parse()? {
-            super::Command::Sweep(arguments) => super::campaigns::pack(&arguments),
-            _ => Err(Stop::usage("only a sweep can be sent to other machines")),
-        })
+        Arc::new(running).during(work)
     }
 }
 

@@ -126,6 +126,9 @@ fn sweep_setting(text: &str) -> Result<String, &'static str> {
     let (key, values) = text
         .split_once('=')
         .ok_or("expected KEY=FROM..TO or KEY=A,B,C")?;
+    if values.trim_start().starts_with('{') {
+        return Ok(format!("sweep.\"{}\"={values}", key.trim()));
+    }
     let value = |word: &str| {
         word.trim()
             .parse::<toml::Value>()

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use brakebench_scenarios::{Error, did_you_mean};
+use brakebench_scenarios::{Error, FmuMap, did_you_mean};
 use clap::Args;
 
 use super::{Exit, Running, Stop, project};
@@ -24,6 +24,15 @@ pub struct WorkerArguments {
 pub fn program() -> String {
     let own = std::env::args_os().next().filter(|_| OWN.get().is_some());
     own.map_or("brakebench".into(), |name| name.display().to_string())
+}
+
+/// The files that make up the controller `name`, that one first.
+pub fn controller_files(name: &str) -> Vec<PathBuf> {
+    if ["reference", "none"].contains(&name) {
+        return Vec::new();
+    }
+    let map = Some(FmuMap::beside(Path::new(name))).filter(|map| map.is_file());
+    [name.into()].into_iter().chain(map).collect()
 }
 
 pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
@@ -69,6 +78,15 @@ fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
     let fmu = fmu.map(Unpacked::new).transpose()?;
     let library = fmu.as_ref().map(Unpacked::folder).or(library);
     let launcher = Running::current().call.launcher.clone();
+    let is_python = |path: &&Path| {
+        path.extension()
+            .is_some_and(|end| end == "py" || end == "pickle")
+    };
+    if let Some(path) = library.filter(is_python).filter(|_| launcher.is_none()) {
+        return Err(
+            Error::in_file(path, "a controller in Python needs `python -m brakebench`").into(),
+        );
+    }
     let mut workers = Workers::new(launcher.unwrap_or_else(|| vec![program.clone().into()]));
     workers.command.extend(["worker".into(), "--".into()]);
     workers.command.extend(library.map(Into::into));

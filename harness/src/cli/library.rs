@@ -38,6 +38,15 @@ pub struct ShowArguments {
     scenario: ScenarioOptions,
 }
 
+impl ShowArguments {
+    pub fn load(&self) -> Result<scenarios::Loaded, Stop> {
+        Ok(scenarios::load_one(
+            &self.target,
+            &self.scenario.overrides(),
+        )?)
+    }
+}
+
 pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
     let needs_controller = matches!(arguments.what, Listing::Signals | Listing::Calibration);
     let unneeded = (!needs_controller).then_some("none");
@@ -108,8 +117,6 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
 }
 
 pub fn show(arguments: &ShowArguments) -> Result<Exit, Stop> {
-    terminal::data(
-        &scenarios::load_one(&arguments.target, &arguments.scenario.overrides())?.to_toml(),
-    )?;
+    terminal::data(&arguments.load()?.to_toml())?;
     Ok(Exit::Passed)
 }

@@ -82,6 +82,10 @@ pub fn error(message: &str) {
 
 /// A bar on standard error, if that is a terminal.
 pub fn progress(total: u64) -> ProgressBar {
+    // A cluster's workers may all share one terminal.
+    if Running::current().call.parcel.is_some() {
+        return ProgressBar::hidden();
+    }
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")
         .expect("the template is valid");
     ProgressBar::new(total)

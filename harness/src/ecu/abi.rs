@@ -16,6 +16,16 @@ pub const HEADER: &str = include_str!("../../starter/brakebench.h");
 pub(super) const VALVES: u32 = 0;
 pub(super) const PRESSURES: u32 = 1;
 
+const MAX_NVM_BYTES: u32 = 1 << 20;
+
+/// Refuses more non-volatile memory than the header allows.
+pub fn check_nvm_size(bytes: u32) -> Result<(), String> {
+    match bytes > MAX_NVM_BYTES {
+        true => Err(format!("its `nvm_size` must be at most {MAX_NVM_BYTES}")),
+        false => Ok(()),
+    }
+}
+
 /// How one structure lies in memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {

@@ -44,7 +44,7 @@ impl Unpacked {
     /// Reads `X.fmu` and, if there is one, `X.map.toml`. None of its code runs.
     pub fn new(path: &Path) -> Result<Self, Error> {
         let refuse = |cause: String| Error::in_file(path, cause);
-        let map_path = path.with_extension("map.toml");
+        let map_path = FmuMap::beside(path);
         let map = match map_path.symlink_metadata() {
             Ok(_) => FmuMap::read(&map_path)?,
             Err(_) => FmuMap::default(),

@@ -16,8 +16,6 @@ use super::{
 };
 use crate::signal::{Command, Sensed};
 
-const MAX_NVM_BYTES: u32 = 1 << 20;
-
 /// Code behind `brakebench.h`.
 pub struct Library {
     description: Description,
@@ -150,24 +148,12 @@ impl Library {
             ));
         } else if ![abi::VALVES, abi::PRESSURES].contains(&raw.commands) {
             return Err("its `commands` must be BRAKEBENCH_VALVES or BRAKEBENCH_PRESSURES".into());
-        } else if raw.nvm_size > MAX_NVM_BYTES {
-            return Err(format!("its `nvm_size` must be at most {MAX_NVM_BYTES}"));
         }
+        abi::check_nvm_size(raw.nvm_size)?;
 
         let parameter = |raw: &abi::Parameter| {
-            let (name, initial) = (unsafe { text(raw.name) }, raw.initial);
-            if initial < raw.min || initial > raw.max {
-                return Err(format!(
-                    "the initial value of `{name}`, {initial}, is not from {} to {}",
-                    raw.min, raw.max
-                ));
-            }
-            Ok(Parameter {
-                name,
-                min: raw.min.clamp(f64::MIN, f64::MAX),
-                max: raw.max.clamp(f64::MIN, f64::MAX),
-                description: unsafe { text(raw.description) },
-            })
+            let (name, description) = unsafe { (text(raw.name), text(raw.description)) };
+            Parameter::declared(name, raw.initial, [raw.min, raw.max], description)
         };
         let asks_for_pressures = raw.commands == abi::PRESSURES;
         let functions = Function::ALL.into_iter().enumerate();
@@ -217,16 +203,12 @@ impl Software for Library {
             cause: format!("the controller did not start: {cause}"),
         };
         let image = self.fresh_image().map_err(refusal)?;
-        let values = self.description.parameters.iter().zip(&self.initial_values);
-        let calibration = values
-            .map(|(parameter, initial)| *setup.calibration.get(&parameter.name).unwrap_or(initial));
-        let mut nvm = setup.memory.to_vec();
-        nvm.resize(self.nvm_size, 0);
+        let calibration = setup.values_of(&self.description.parameters, &self.initial_values);
         // The image may keep these pointers, and it lasts as long as the process.
-        let nvm: *mut [u8] = nvm.leak();
+        let nvm: *mut [u8] = setup.nvm(self.nvm_size).leak();
         let raw = Box::leak(Box::new(abi::Setup {
             vehicle: Box::leak(Box::new(abi::Vehicle::of(setup.vehicle))),
-            calibration: Vec::from_iter(calibration).leak().as_ptr(),
+            calibration: calibration.leak().as_ptr(),
             nvm: nvm.cast(),
             teeth: setup.teeth,
             abs_on: setup.abs.into(),

@@ -134,6 +134,11 @@ impl<'a> ClosedLoop<'a> {
         }
     }
 
+    /// The rig, and what it sensed in the first stage.
+    pub(super) fn seen(&self) -> (&Rig, &Sensed) {
+        (&self.rig, &self.sensed)
+    }
+
     /// The second stage.
     pub(crate) fn control(&mut self) {
         if self.broken.is_some() || self.rig.faults().is_some_and(|faults| faults.skip_tick()) {

@@ -109,6 +109,15 @@ impl Layout {
         }
     }
 
+    /// The same with no path, speed or gap to keep.
+    #[must_use]
+    pub fn without_tasks(self) -> Self {
+        Self {
+            tasks: Tasks::default(),
+            ..self
+        }
+    }
+
     /// The names, ending with the controller's own `signals`.
     pub fn names(self, signals: &[String]) -> Vec<String> {
         let mut names = Vec::new();

@@ -24,7 +24,7 @@ pub struct Tracking {
 }
 
 /// Which of those figures a run has.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tasks {
     path: bool,
     cones: bool,

@@ -1,0 +1,125 @@
+"""A sweep on a Dask cluster: shards go out with all their files, and come back to be merged."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+from uuid import uuid4
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from . import _core, _worker
+from ._errors import InputError, RunError
+from ._options import StrPath, words
+from ._request import Request
+from ._results import Results
+
+_SHARDS_PER_THREAD = 4
+"""So that a slow or lost worker delays little. Each shard costs five reports."""
+_LEAST_THREADS = 4
+"""For a cluster that is still starting, or that grows with its work."""
+_MOST_SHARDS = 500
+"""By default. A merge holds a file open for each."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that a worker needs for any shard."""
+
+    version: str
+    words: list[str]
+    parcel: str
+    controller: str
+    controller_files: dict[str, bytes]
+    """By name, the controller itself first."""
+
+    def run(self, shard: str) -> bytes:
+        """The shard's results folder, as a ZIP file."""
+        if self.version != _core.VERSION:
+            raise RunError(f"a worker has brakebench {_core.VERSION}, not {self.version}")
+        with TemporaryDirectory(prefix="brakebench-") as folder:
+            out, files = Path(folder, "out"), Path(folder, "controller")
+            files.mkdir()
+            brought: dict[str, str] = {}
+            for name, content in self.controller_files.items():
+                (files / name).write_bytes(content)
+                brought.setdefault(self.controller, str(files / name))
+            given = [self.words[0], f"--shard={shard}", f"--out={out}", *self.words[1:]]
+            _core.Call(given, controller_files=brought, parcel=self.parcel).capture()
+            packed = BytesIO()
+            with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                for path in out.rglob("*"):
+                    archive.write(path, path.relative_to(out))
+            return packed.getvalue()
+
+
+def _controller_files(asked: Request, name: str) -> dict[str, bytes]:
+    path = Path(asked.packed.get(name, name))
+    if path.suffix.lower() == _worker.SOURCE:
+        # Packing brings its imports along, but runs its code: so in another process.
+        source, path = path, asked.scratch / f"controller{_worker.PACKED}"
+        program = "import sys, brakebench._worker as w; w.repack(*sys.argv[1:])"
+        arguments = [sys.executable, "-P", "-c", program, str(source), str(path)]
+        done = subprocess.run(arguments, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise InputError(f"{source}: {done.stderr.strip()}")
+    return {file.name: file.read_bytes() for file in _core.controller_files(str(path))}
+
+
+def _gather(client: Any, job: _Job, missing: dict[str, Path]) -> None:
+    from distributed import as_completed
+
+    # A task's result, unlike scattered data, is made again if its worker is lost.
+    shared = client.submit(lambda: job, key=f"brakebench-job-{uuid4().hex}")
+    futures = {client.submit(_Job.run, shared, shard, pure=False): shard for shard in missing}
+    try:
+        for future in as_completed(futures):  # type: ignore[no-untyped-call]
+            folder = missing[futures[future]]
+            partial = folder.with_suffix(".partial")
+            ZipFile(BytesIO(future.result())).extractall(partial)
+            partial.rename(folder)
+            del futures[future]
+    finally:
+        client.cancel([*futures, shared])
+
+
+def sweep(asked: Request, client: Any, shards: int | None) -> Results:
+    if asked.options.get("shard") is not None:
+        raise InputError("a cluster does every shard, so give `shard` or `client`")
+    if shards is not None and shards < 1:
+        raise InputError(f"`shards` must be at least 1, not {shards}")
+    parcel, runs = asked.call().pack()
+    controller = os.fspath(cast(StrPath, asked.options.get("controller") or "reference"))
+    # Dask counts one thread for a task.
+    options = {**asked.options, "jobs": asked.options.get("jobs") or 1}
+    given = words("sweep", asked.targets, options)
+    job = _Job(_core.VERSION, given, parcel, controller, _controller_files(asked, controller))
+
+    # Finished shards wait here, so that the same call takes up an interrupted one.
+    identity = hashlib.sha256(repr((job.version, given, parcel, shards)).encode())
+    for name, content in job.controller_files.items():
+        is_packed = name.endswith(_worker.PACKED)
+        identity.update(_worker.hash_of(content).encode() if is_packed else content)
+    waiting = asked.out / f".shards-{identity.hexdigest()[:16]}"
+    threads = max(sum(client.nthreads().values()), _LEAST_THREADS)
+    count = min(runs, shards or min(_SHARDS_PER_THREAD * threads, _MOST_SHARDS))
+    count = next((int(earlier.name.split("-of-")[1]) for earlier in waiting.glob("*[0-9]")), count)
+    folders = {f"{n}/{count}": waiting / f"{n}-of-{count}" for n in range(1, count + 1)}
+    try:
+        waiting.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RunError(f"cannot write {asked.out}: {error.strerror}") from error
+    _gather(client, job, {shard: path for shard, path in folders.items() if not path.exists()})
+
+    merging = {"out": asked.out, "allow_unchecked": asked.options.get("allow_unchecked")}
+    merge = _core.Call(words("merge", folders.values(), merging), recorded=asked.recorded)
+    results = asked.results(merge)
+    shutil.rmtree(waiting)
+    return results

@@ -1,0 +1,28 @@
+//! The compiled part of the Python package. `_core.pyi` gives its types.
+
+mod by_hand;
+mod command;
+#[cfg(unix)]
+mod controller;
+mod io;
+
+use pyo3::prelude::*;
+
+pyo3::import_exception!(brakebench._errors, InputError);
+pyo3::import_exception!(brakebench._errors, RunError);
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::by_hand::{Plant, Rig};
+    #[pymodule_export]
+    use crate::command::{Call, controller_files};
+    #[cfg(unix)]
+    #[pymodule_export]
+    use crate::controller::serve;
+    #[pymodule_export]
+    use crate::io::{Inputs, Outputs, Vehicle};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

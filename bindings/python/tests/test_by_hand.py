@@ -1,0 +1,95 @@
+"""The plant and the rig, stepped from Python."""
+
+import math
+from pathlib import Path
+
+import brakebench as bb
+import pytest
+
+
+class Pulsing(bb.Controller):
+    commands = "pressures"
+
+    def step(self, inputs, outputs):
+        if inputs.ax_mps2 < -4:
+            outputs.pressure_bar = [10, 10, 5, 5]
+
+
+def test_a_rig_gives_the_bits_of_a_run_with_faults_and_ignition():
+    Path("stop.toml").write_text(
+        'extends = "abs/wet-80"\n[driver]\nspeed_kph = 30\nignition_off_s = [[0.2, 0.3]]\n'
+        '[[fault]]\nkind = "dropout"\ntarget = "wheel_speed_fl"\nat_s = 1.2'
+    )
+    rig, controller, states = bb.Rig("stop.toml", commands="pressures", seed=3), Pulsing(None), []
+    while rig.outcome is None:
+        states.append(rig.state)
+        outputs = bb.Outputs(rig.inputs)
+        controller.step(rig.inputs, outputs)
+        rig.step(outputs)
+    (result,) = bb.run("stop.toml", controller=Pulsing, seed=3)
+    outcome = rig.outcome
+    assert (outcome.trace_hash, outcome.verdict) == (result.trace_hash, result.verdict)
+    assert outcome.metrics == result.metrics
+    assert outcome.trace.equals(result.trace)
+    assert states == result.trace[list(states[0])].to_dict("records")
+    with pytest.raises(bb.RunError, match="has ended"):
+        rig.step()
+
+
+def test_a_rig_refuses_what_no_car_could_do():
+    with pytest.raises(bb.InputError, match="multiple of 50"):
+        bb.Rig("abs/wet-80", period_us=0)
+    with pytest.raises(bb.InputError, match="a procedure is many runs"):
+        bb.Rig("fmvss126/sine-with-dwell")
+    rig = bb.Rig("abs/wet-80")
+    outputs = bb.Outputs(rig.inputs)
+    outputs.inlet[1] = 2
+    with pytest.raises(bb.RunError, match="`inlet_fr` to 2"):
+        rig.step(outputs)
+    assert rig.outcome.verdict == "error"
+
+
+@pytest.fixture
+def plant():
+    Path("car.toml").write_text(
+        "[vehicle]\nmass_kg = 1500\nwheel_radius_m = 0.3\nwheel_inertia_kgm2 = 1\ndrag_area_m2 = 0\n"
+        "rolling_resistance = 0\nbrake_front_nm_per_bar = 20\nbrake_rear_nm_per_bar = 5\n"
+        "cg_to_front_m = 1.2\ncg_to_rear_m = 1.3\nsteering_ratio = 15\n[driver]\nspeed_kph = 36"
+    )
+    return bb.Plant("car.toml")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "torque_nm"),
+    [
+        ({"brake_nm": [200] * 4}, -800),
+        ({"drive_nm": [100, 100, 0, 0]}, 200),
+        ({"master_pressure_bar": 20}, -20 * 50),
+    ],
+)
+def test_the_plant_obeys_newton(plant, inputs, torque_nm):
+    plant.step(round(1 / plant.step_s), **inputs)
+    assert plant.state["time_s"] == 1
+    assert plant.state["ax_mps2"] == pytest.approx(torque_nm / 0.3 / (1500 + 4 / 0.3**2), rel=0.01)
+
+
+def test_the_plant_turns_left_on_its_geometry_and_a_shut_inlet_keeps_its_brake_off(plant):
+    plant.step(3000, steering_wheel_deg=15)
+    state = plant.state
+    assert state["yaw_rate_degps"] == pytest.approx(state["vx_mps"] / 2.5, rel=0.1)
+    plant.step(100, inlet=[0, 1, 1, 1])
+    plant.step(300, inlet=[0, 1, 1, 1], master_pressure_bar=20)
+    assert [plant.state[f"pressure_{wheel}_bar"] for wheel in ("fl", "fr")] == pytest.approx(
+        [0, 20], abs=0.5
+    )
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [{"steering_wheel_deg": math.nan}, {"outlet": [0, 0, 0, 2]}, {"accelerator_percent": 10}],
+)
+def test_the_plant_refuses_bad_inputs_and_stays_as_it_was(plant, inputs):
+    before = plant.state
+    with pytest.raises(bb.InputError, match=next(iter(inputs))):
+        plant.step(**inputs)
+    assert plant.state == before
