@@ -86,6 +86,10 @@ impl Controller {
         let calibration = &self.calibration;
         let (mut inputs, clipped) = clip(inputs);
         self.monitor.screen(&mut inputs);
+        if self.estimator.speed.misled {
+            // What ABS has learnt of the tyres was learnt from a wrong speed.
+            self.abs = Abs::new(&calibration.tuning);
+        }
         let regime = match self.abs.regime() {
             Regime::Passive => self.drive.regime(),
             braked => braked,
@@ -147,7 +151,7 @@ impl Controller {
             .saturating_add(saturated)
             .saturating_add(clipped.into());
         Outputs {
-            warning_lamp: stage != Stage::Full,
+            warning_lamp: self.monitor.is_lamp_lit(),
             drive_max: self.drive.bounds.most,
             drive_min: self.drive.bounds.least,
             ..outputs

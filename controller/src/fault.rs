@@ -25,8 +25,10 @@ impl Faults {
     pub const INERTIAL_MESSAGE: Self = Self(512);
     /// The message with the steering angle is overdue.
     pub const STEERING_MESSAGE: Self = Self(1024);
+    /// A brake does not take up its pressure: a valve is stuck, or a circuit has failed.
+    pub const BRAKE: Self = Self(2048);
 
-    const ALL: Self = Self(2047);
+    const ALL: Self = Self(4095);
     pub(crate) const MESSAGES: Self = Self(Self::INERTIAL_MESSAGE.0 | Self::STEERING_MESSAGE.0);
     /// The sensors that say how the car turns.
     pub(crate) const LATERAL: Self = Self(Self::YAW_RATE.0 | Self::AY.0 | Self::STEERING.0);

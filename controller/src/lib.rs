@@ -6,7 +6,7 @@
 //! let mut calibration = Calibration::new(&Nameplate::SEDAN, true, true)?;
 //! calibration.set("abs_initial_slip", Wide::from_num(0.1))?;
 //! let mut controller = Controller::new(&calibration);
-//! assert_eq!(controller.step(&Inputs::default()), Outputs::PASSIVE);
+//! assert!(!controller.step(&Inputs::default()).pump_on);
 //! # Ok::<(), brakebench_controller::CalibrationError>(())
 //! ```
 

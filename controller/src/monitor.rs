@@ -4,6 +4,7 @@
 //! still lights the lamp, until its sensor has been seen to work. Only an overdue message heals
 //! without a restart.
 
+mod brakes;
 mod lateral;
 mod longitudinal;
 mod still;
@@ -16,6 +17,7 @@ use crate::hydraulics::Hydraulics;
 use crate::io::Inputs;
 use crate::units::{Speed, count_while, ticks};
 
+use brakes::BrakeChecks;
 use lateral::LateralChecks;
 use longitudinal::LongitudinalChecks;
 use wheels::WheelChecks;
@@ -30,6 +32,8 @@ const MIN_ROLLING_SPEED: Speed = Speed::lit("1.4");
 const MAX_AGE_US: u32 = 100_000;
 /// Messages that have come for this long are back.
 const HEALING_TICKS: i32 = ticks(1000);
+/// At power-on the lamp shows that it works, unless the car is moving or in gear.
+const LAMP_CHECK_TICKS: i32 = ticks(400);
 
 /// The number of turns that a comparison gets in a duration.
 const fn turns(milliseconds: i32) -> i32 {
@@ -53,9 +57,12 @@ pub struct Monitor {
     history: Faults,
     fresh_ticks: i32,
     turn: u8,
+    /// What is left of the lamp check.
+    lamp_ticks: i32,
     wheels: WheelChecks,
     lateral: LateralChecks,
     longitudinal: LongitudinalChecks,
+    brakes: BrakeChecks,
 }
 
 impl Monitor {
@@ -63,6 +70,7 @@ impl Monitor {
         Self {
             unproven: memory.present,
             history: memory.history,
+            lamp_ticks: LAMP_CHECK_TICKS,
             ..Self::default()
         }
     }
@@ -78,9 +86,18 @@ impl Monitor {
         self.memory().present.stage()
     }
 
+    pub fn is_lamp_lit(&self) -> bool {
+        self.lamp_ticks > 0 || self.memory().present != Faults::NONE
+    }
+
     /// Judges what can be judged before the signals are used, and holds back an impossible one.
     #[inline]
     pub fn screen(&mut self, inputs: &mut Inputs) {
+        if self.lamp_ticks > 0 {
+            let parked = inputs.drive.gear == 0
+                && inputs.wheels.iter().all(|wheel| wheel.speed == Speed::ZERO);
+            self.lamp_ticks = if parked { self.lamp_ticks - 1 } else { 0 };
+        }
         let overdue = Faults::INERTIAL_MESSAGE.when(inputs.inertial_age_us > MAX_AGE_US)
             | Faults::STEERING_MESSAGE.when(inputs.steering_age_us > MAX_AGE_US);
         self.fresh_ticks = count_while(overdue == Faults::NONE, self.fresh_ticks, HEALING_TICKS);
@@ -103,7 +120,7 @@ impl Monitor {
         hydraulics: &Hydraulics,
         driven: bool,
     ) {
-        let failed = self.wheels.listen(inputs, estimator);
+        let failed = self.wheels.listen(car, inputs, estimator);
         self.take(Finding {
             failed,
             ..Finding::default()
@@ -126,6 +143,9 @@ impl Monitor {
                 .compare(car, inputs, estimator, hydraulics, driven),
             2 if !self.failed.any_of(Faults::PRESSURE) => {
                 self.longitudinal.compare(inputs, estimator)
+            }
+            3 if estimator.motion.braking && self.failed == Faults::NONE => {
+                self.brakes.compare(car, estimator)
             }
             _ => return,
         };

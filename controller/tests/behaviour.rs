@@ -100,11 +100,7 @@ fn a_diving_wheel_is_released_if_abs_is_on() {
         240,
         skid,
     );
-    // These made-up signals may well light the lamp.
-    assert!(off.iter().all(|&outputs| Outputs {
-        warning_lamp: false,
-        ..outputs
-    } == Outputs::PASSIVE));
+    assert_eq!(off, [Outputs::PASSIVE; 240]);
 }
 
 #[test]
@@ -156,6 +152,19 @@ fn sensor_offsets_and_unequal_tyres_cause_no_command() {
     });
     assert!(outputs.iter().all(|&output| output == Outputs::PASSIVE));
     assert!(signal(&controller, "sideslip_deg").abs() < 0.5);
+}
+
+#[test]
+fn the_lamp_is_checked_at_power_on_only_in_a_parked_car() {
+    let lit_ticks = |speed| {
+        let mut controller = Controller::new(&calibration(true, true));
+        let outputs = drive(&mut controller, 0, 400, |_| {
+            [speed, speed, speed, speed, 0.0, 0.0, 0.0, 0.0, 0.0]
+        });
+        outputs.iter().filter(|tick| tick.warning_lamp).count()
+    };
+    assert!((60..100).contains(&lit_ticks(0.0)));
+    assert_eq!(lit_ticks(5.0), 0);
 }
 
 #[test]

@@ -26,6 +26,8 @@ const REFILL_SHARE: Ratio = Ratio::lit("0.8");
 const WEAK: Ratio = Ratio::lit("0.65");
 const FORCE_MEMORY: Ratio = Ratio::lit("0.0017");
 const WEAK_TICKS: i32 = ticks(100);
+/// Front wheels further apart than this have another reason, such as a faulty sensor.
+const ALIKE: Speed = Speed::lit("1.5");
 const SETTLED: Acceleration = Acceleration::lit("15");
 /// The least braking between two releases.
 const REST_TICKS: i32 = ticks(600);
@@ -89,6 +91,7 @@ impl Probe {
         self.weak_ticks = count_while(force < self.best_force * WEAK, self.weak_ticks, WEAK_TICKS);
         // Wheels at their targets that lose their force have met a worse road, or the estimate is high.
         let suspect = self.weak_ticks >= WEAK_TICKS
+            && (wheels[FL].mean_slip_speed - wheels[FR].mean_slip_speed).abs() < ALIKE
             && wheels
                 .iter()
                 .all(|wheel| wheel.acceleration.abs() < SETTLED && !wheel.is_stopped());

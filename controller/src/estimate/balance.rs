@@ -19,6 +19,8 @@ const FIRM_BRAKING: Acceleration = Acceleration::lit("2");
 const LEARNING: Gain<Ratio, Acceleration> = Gain::lit("0.002");
 const LEAST_SCALE: Ratio = Ratio::lit("0.5");
 const MOST_SCALE: Ratio = Ratio::lit("1.4");
+/// With nothing learnt: a speed estimate too low costs far less braking than one too high.
+const CAUTIOUS_SCALE: Ratio = Ratio::lit("1.15");
 
 #[derive(Clone, Debug)]
 pub struct Balance {
@@ -79,7 +81,7 @@ impl Balance {
 
     /// Drops what was learnt from an accelerometer that has proved wrong.
     pub fn forget(&mut self) {
-        self.scale = Ratio::ONE;
+        self.scale = CAUTIOUS_SCALE;
     }
 
     /// What a sound accelerometer would read.

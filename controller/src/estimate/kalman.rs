@@ -79,6 +79,17 @@ impl Kalman {
         self.bias_variance = plus(self.bias_variance, change, change).min(MAX_BIAS);
     }
 
+    /// Starts afresh from a speed that is `surprise` above the estimate. If the `same_sensor` goes
+    /// on, the error is taken to be a bias that began a second ago.
+    pub fn restart(&mut self, surprise: Speed, same_sensor: bool) {
+        let (speed, bias, surprise) = (self.speed, self.bias, Wide::from(surprise.0));
+        *self = Self::default();
+        self.speed = speed.saturating_add(surprise);
+        if same_sensor {
+            self.bias = bias.saturating_sub(surprise).min(MAX_BIAS);
+        }
+    }
+
     /// Doubts all that has been learnt, if it cannot explain a `surprise` that is known to be true.
     pub fn fade(&mut self, surprise: Speed) {
         let surprise = Wide::from(surprise.0) / 2;

@@ -17,6 +17,8 @@ const AGITATED: Acceleration = Acceleration::lit("1.5");
 /// of the deceleration, there is none.
 const STILL: Acceleration = Acceleration::lit("0.2");
 const STILL_SHARE: Ratio = Ratio::lit("0.15");
+/// The force of a linear tyre at 1.6°.
+const CONTRARY: Acceleration = Acceleration::lit("4");
 /// The two accelerations differ by this much through sensor errors alone.
 const STEADY: Acceleration = Acceleration::lit("0.4");
 const UNSTEADY: Acceleration = Acceleration::lit("0.8");
@@ -116,7 +118,9 @@ impl Sideslip {
             / (REAR_COMPLIANCE * Acceleration(Ratio::ONE.0));
         let linear = Acceleration((-(self.filter.lateral_speed + swing) * stiffness).0);
         // No tyre gives a firm force at much less slip than that, braked or not.
-        let too_little = force.abs() > AGITATED && linear * force.sign() < force.abs() / 3;
+        let too_little = force.abs() > AGITATED && linear * force.sign() < force.abs() / 3
+            // Nor does any push the way that it slides.
+            || force.abs() > STILL && linear * force.sign() < -CONTRARY;
         if adhesion == Adhesion::AtLimit && trust < LEAST_TRUST && !too_little {
             return;
         }

@@ -29,6 +29,8 @@ const FREE_RIM: Acceleration = Acceleration::lit("2");
 /// All wheels unbraked and steady for so long roll freely, whatever the estimate says. This is
 /// what ends a release that an estimate too high has caused.
 const IDLE_TICKS: i32 = ticks(60);
+/// If they are slower than the estimate by this, and by three deviations, it starts afresh.
+const MISLED: Speed = Speed::lit("0.3");
 /// A released wheel must be faster than a braked one by this share.
 const OUTRUNNING: Ratio = Ratio::lit("0.02");
 /// So long a released wheel's force must have gone before its speed is read.
@@ -84,6 +86,8 @@ pub enum Regime {
 pub struct SpeedEstimator {
     /// Whether free wheels have shown the estimate to be far higher than any sound accelerometer makes it.
     pub disproved: bool,
+    /// Whether they have shown it to be too high in this tick, by less perhaps.
+    pub misled: bool,
     filter: Kalman,
     idle_ticks: i32,
     rear_up_ticks: i32,
@@ -162,15 +166,24 @@ impl SpeedEstimator {
         hydraulics: &Hydraulics,
         regime: Regime,
     ) {
+        self.misled = false;
         let pressures = &hydraulics.acting;
         let least = UNBRAKED.max(hydraulics.residual() + UNBRAKED / 3);
+        // An engine's inertia makes a wheel that is still coming up look free of force.
+        let coupled = drive.gear != 0 && car.axles[1].drive_share > Ratio::ZERO;
         // This must not depend on the estimate, which may be running away.
+        let free = |index: usize, slowing: Acceleration| {
+            let imbalance = wheels[index].mean_force - pressures[index];
+            pressures[index] < least
+                && (-slowing..FREE_RIM).contains(&(car.axles[axle(index)].rim_response * imbalance))
+        };
+        // The rear wheels are the first that such an estimate releases.
         let idle = regime != Regime::Passive
-            && (0..4).map(|index| index % 4).all(|index| {
-                let imbalance = wheels[index].mean_force - pressures[index];
-                pressures[index] < least
-                    && (car.axles[axle(index)].rim_response * imbalance).abs() < FREE_RIM
-            });
+            && [RL, RR]
+                .into_iter()
+                .all(|index| free(index % 4, FULL_BRAKING))
+            && (motion.braking && !coupled && rear_agrees(wheels)
+                || (0..4).all(|index| free(index % 4, FREE_RIM)));
         self.idle_ticks = count_while(idle, self.idle_ticks, IDLE_TICKS);
         let gripping = regime == Regime::Passive;
         if core::mem::replace(&mut self.gripping, gripping)
@@ -208,8 +221,6 @@ impl SpeedEstimator {
             Regime::RearReleased { force, slip } => {
                 let unbraked = least + force / 6;
                 let up = |wheel: usize| pressures[wheel].max(wheels[wheel].force) < unbraked;
-                // An engine's inertia makes a wheel that is still coming up look free of force.
-                let coupled = drive.gear != 0 && car.axles[1].drive_share > Ratio::ZERO;
                 // Once begun, the reading goes on, or a ringing wheel would be read at its crests alone.
                 rear_up = self.rear_up_ticks >= SETTLE_TICKS
                     || up(RL)
@@ -238,12 +249,16 @@ impl SpeedEstimator {
             return;
         };
         let certain = self.idle_ticks >= IDLE_TICKS || self.rear_steady_ticks >= STEADY_TICKS;
-        let quarter = Ratio((surprise / 4).0);
-        self.disproved |= certain
+        let third = Ratio((surprise / 3).0);
+        self.misled = certain
             && motion.braking
-            && surprise < -GROSS_ERROR
-            && quarter * quarter > motion.speed_variance
+            && surprise < -MISLED
+            && third * third > motion.speed_variance
             && !wheels.iter().any(Wheel::is_stopped);
+        if self.misled {
+            self.disproved |= surprise < -GROSS_ERROR;
+            return self.filter.restart(surprise, !self.disproved);
+        }
         let standing = motion.speed < WALKING
             && !motion.driving
             && wheels.iter().all(|wheel| wheel.speed < STEADY);
@@ -391,6 +406,13 @@ fn released_reading(motion: &Motion, wheels: &[Wheel; 4], residual: Speed) -> (S
         residual - slip,
         ROLLING_NOISE * 2 + motion.speed * RELEASED_NOISE + residual + ringing,
     )
+}
+
+/// Two rear wheels that turn alike have sound sensors.
+fn rear_agrees(wheels: &[Wheel; 4]) -> bool {
+    (wheels[RL].mean_slip_speed - wheels[RR].mean_slip_speed).abs() < SKIDDING
+        && !wheels[RL].is_stopped()
+        && !wheels[RR].is_stopped()
 }
 
 /// A released wheel that is no faster than a braked one has not been released.

@@ -37,6 +37,9 @@ const YAW_TURNS: i32 = turns(400);
 /// Tyres push against their slip angle. Beyond this angle, they do not push this hard with it.
 const CLEAR_SLIP_ANGLE: Angle = Angle::lit("3");
 const CLEAR_PUSH: Acceleration = Acceleration::lit("0.5");
+/// Beyond this they push against it, even on ice, and with more of their braking for each degree.
+const WIDE_SLIP_ANGLE: Angle = Angle::lit("8");
+const TURNED_SHARE: Gain<Ratio, Angle> = Gain::lit("0.015");
 const CONTRARY_TURNS: i32 = turns(300);
 /// Steering that asks for this much turns a car at least by the next, even on ice.
 const CLEAR_TURN: Acceleration = Acceleration::lit("1.2");
@@ -121,7 +124,8 @@ impl LateralChecks {
             wheels_differ == Some(true),
             YAW_TURNS,
         );
-        let contrary = is_contrary(motion, centripetal) && wheels_differ != Some(true);
+        let contrary = is_contrary(motion, centripetal, estimator.balance.measured)
+            && wheels_differ != Some(true);
         // Without free wheels, there is no telling which of the two is wrong.
         let suspects = Faults::AY | Faults::YAW_RATE.when(wheels_differ.is_none());
         let contradicted = accumulate(&mut self.contrary, contrary, CONTRARY_TURNS);
@@ -176,16 +180,22 @@ fn wheels_differ(car: &Car, estimator: &Estimator, hydraulics: &Hydraulics) -> O
     }
 }
 
-/// Whether the car is pushed the way that both axles slide, or out of a turn that it is not leaving.
-fn is_contrary(motion: &Motion, centripetal: Acceleration) -> bool {
+/// Whether the car is not pushed against a slide of both axles, or is pushed out of a turn that it is not leaving.
+fn is_contrary(motion: &Motion, centripetal: Acceleration, braking: Acceleration) -> bool {
     let (ay, rear) = (motion.lateral_acceleration, motion.rear_slip_angle);
     let (slide, turn) = (rear.sign(), centripetal.sign());
-    let with_slide = rear.abs().min((rear + motion.steer) * slide) > CLEAR_SLIP_ANGLE
+    let sliding = rear.abs().min((rear + motion.steer) * slide);
+    let least = || {
+        LEAST_TURN + braking.max(Acceleration::ZERO) * (TURNED_SHARE * (sliding - WIDE_SLIP_ANGLE))
+    };
+    let unresisted =
+        sliding > WIDE_SLIP_ANGLE && ay * slide < least() && motion.speed > STEERING_MIN_SPEED;
+    let with_slide = sliding > CLEAR_SLIP_ANGLE
         && ay * slide < -CLEAR_PUSH
         && (!motion.braking || (centripetal - ay) * slide > STEADY);
     let outwards =
         centripetal.abs().min(-ay * turn) > STEADY && slide == turn && motion.steer.sign() == turn;
-    with_slide || outwards
+    unresisted || with_slide || outwards
 }
 
 /// Whether a steady turn is against the steering, or far tighter than it.

@@ -2,11 +2,12 @@
 
 use super::still::Stillness;
 use super::{Finding, turns};
+use crate::car::Car;
 use crate::estimate::{Estimator, Motion, Wheel};
 use crate::fault::Faults;
 use crate::hydraulics::Hydraulics;
 use crate::io::Inputs;
-use crate::layout::{FL, FR, RL, RR};
+use crate::layout::{FL, FR, RL, RR, axle, opposite};
 use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, Torque, accumulate, ticks};
 
 /// An impossible reading is held against a sensor for this long. A third one convicts it.
@@ -14,6 +15,8 @@ const JUMP_TICKS: i32 = ticks(500);
 const CONVICTION: i32 = JUMP_TICKS * 5 / 2;
 /// A wheel that hops on a rough road outruns the observer too, but not with a step like this.
 const STEP: Speed = Speed::lit("4.5");
+/// Soft tyres that ring do make such steps, but then the wheel opposite has been shaking like this.
+const RINGING: Acceleration = Acceleration::lit("50");
 /// Noise makes the observer's surprises alternate, which a real wheel does not. Two reversals
 /// in a row, of this size, count as a fraction of a jump.
 const RATTLE: Speed = Speed::lit("0.6");
@@ -43,6 +46,8 @@ const SLIDING: Angle = Angle::lit("10");
 /// Less than this moves no wheel, even on ice.
 const IDLE_TORQUE: Torque = Torque::lit("20");
 const PARTED_TURNS: i32 = turns(300);
+/// On a road that gives this much, a released wheel comes up in half the time.
+const GOOD_GRIP: Acceleration = Acceleration::lit("4.5");
 const PROOF_TURNS: i32 = turns(2000);
 
 #[derive(Clone, Debug, Default)]
@@ -61,8 +66,16 @@ pub struct WheelChecks {
 impl WheelChecks {
     /// Every tick: readings that no wheel could have given.
     #[inline]
-    pub fn listen(&mut self, inputs: &Inputs, estimator: &Estimator) -> Faults {
+    pub fn listen(&mut self, car: &Car, inputs: &Inputs, estimator: &Estimator) -> Faults {
         let mut failed = Faults::NONE;
+        let motion = &estimator.motion;
+        // A slippery road cannot shake a wheel as hard.
+        let slippery = motion.braking && motion.acceleration > -GOOD_GRIP / 3;
+        let rattle_speed = if slippery {
+            RATTLE_MIN_SPEED / 2
+        } else {
+            RATTLE_MIN_SPEED
+        };
         for (index, wheel) in estimator.wheels.iter().enumerate() {
             let sign = if wheel.surprise.abs() > RATTLE {
                 wheel.surprise.sign()
@@ -80,10 +93,14 @@ impl WheelChecks {
             let reading = inputs.wheels[index % 4].speed;
             let step = reading - core::mem::replace(&mut self.readings[index % 4], reading);
             let abrupt = &mut self.abrupt[index % 4];
-            *abrupt = wheel.jumped && (*abrupt || step.abs() > STEP);
+            let ringing = || {
+                car.axles[axle(index)].rim_response * estimator.wheels[opposite(index)].unrest
+                    > RINGING
+            };
+            *abrupt = wheel.jumped && (*abrupt || step.abs() > STEP && !ringing());
             if *abrupt {
                 *grudge += JUMP_TICKS;
-            } else if rattle.abs() == 3 && wheel.speed > RATTLE_MIN_SPEED {
+            } else if rattle.abs() == 3 && wheel.speed > rattle_speed {
                 *grudge += RATTLE_TICKS;
             } else {
                 *grudge = (*grudge - 1).max(0);
@@ -113,6 +130,7 @@ impl WheelChecks {
                 &inputs.drive.torque,
             );
         }
+        let needed = PARTED_TURNS >> u8::from(motion.acceleration < -GOOD_GRIP);
         for (index, wheel) in wheels.iter().enumerate() {
             let reading = inputs.wheels[index].speed;
             let frozen = self.stillness[index].is_frozen(
@@ -126,7 +144,7 @@ impl WheelChecks {
                 && motion.recent_grip < HARD_TURN
                 && wheel.mean_slip_speed < -GAP_MARGIN;
             let code = Faults::wheel(index);
-            let apart = accumulate(&mut self.parted[index], parted.any_of(code), PARTED_TURNS);
+            let apart = accumulate(&mut self.parted[index], parted.any_of(code), needed);
             failed |= code.when(frozen || apart);
         }
         let quiet = self.parted == [0; 4] && self.grudges == [0; 4];
@@ -163,17 +181,18 @@ fn odd_one(
         GAP_MARGIN + TURN_MARGIN
     };
     let rolling = motion.speed * ROLLING_GAP + margin;
-    let allowed = if motion.braking {
-        motion.speed * RELEASED_GAP + margin
+    let (allowed, released) = if motion.braking {
+        (motion.speed * RELEASED_GAP + margin, RELEASED)
     } else {
-        rolling
+        // On ice, ESC holds a steered wheel in a skid with less.
+        (rolling, RELEASED / 2)
     };
     let lag = wheels[slow].mean_slip_speed;
     let lead = -wheels[fast].mean_slip_speed;
     // The lag of a wheel that stands shrinks as fast as the car slows.
     let slowed = -motion.acceleration.min(Acceleration::ZERO).over(MEAN_AGE_S);
     let lagging = lag.min(gap.abs()) > allowed
-        && pressures[slow] < RELEASED
+        && pressures[slow] < released
         && wheels[slow].slip_speed > lag - RECOVERING - slowed
         && torques[slow] > -IDLE_TORQUE;
     let leading = lead.min(gap.abs()) > rolling

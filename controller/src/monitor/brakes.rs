@@ -1,0 +1,53 @@
+//! A brake that does nothing: its wheel rolls on a pressure that would make any tyre slip.
+//!
+//! One that does not let go, through a dead pump or a stuck valve, cannot be told from a wheel
+//! sensor that reads low. It gets that wheel's code.
+
+use super::{Finding, turns};
+use crate::car::Car;
+use crate::estimate::Estimator;
+use crate::fault::Faults;
+use crate::layout::{axle, each_wheel, opposite};
+use crate::units::{Acceleration, Ratio, Speed, accumulate};
+
+/// A front and a rear wheel that slow the car by this much are near their limit on a dry road.
+const UTMOST: [Acceleration; 2] = [Acceleration::lit("4.5"), Acceleration::lit("2")];
+/// They then slip by several times this, even laden and with faded pads.
+const ROLLING: Ratio = Ratio::lit("0.008");
+/// It has more than this share of the driver's pressure, and the wheel opposite less of its own.
+const WEAKER: Ratio = Ratio::lit("0.75");
+/// Slower than this, the speed estimate errs by as much.
+const MIN_SPEED: Speed = Speed::lit("8");
+const IDLE_TURNS: i32 = turns(500);
+/// In a stop this firm, a wheel that slips by that much proves its brake.
+const FIRM_BRAKING: Acceleration = Acceleration::lit("3");
+const PROOF_TURNS: i32 = turns(500);
+
+#[derive(Clone, Debug, Default)]
+pub struct BrakeChecks {
+    idle: i16,
+    sound: i16,
+}
+
+impl BrakeChecks {
+    /// While the driver brakes.
+    pub fn compare(&mut self, car: &Car, estimator: &Estimator) -> Finding {
+        let Estimator { motion, wheels, .. } = estimator;
+        let least = motion.speed * ROLLING;
+        let rolling = each_wheel(|index| wheels[index].mean_slip_speed < least);
+        let idle = motion.speed > MIN_SPEED
+            && (0..4).map(|index| index % 4).any(|index| {
+                let force = wheels[index].mean_force;
+                rolling[index]
+                    && !rolling[opposite(index)]
+                    && car.axles[axle(index)].car_response * force > UTMOST[axle(index)]
+                    && wheels[opposite(index)].mean_force < force * WEAKER
+                    && force > motion.master * WEAKER
+            });
+        let sound = rolling == [false; 4] && motion.acceleration < -FIRM_BRAKING;
+        Finding {
+            failed: Faults::BRAKE.when(accumulate(&mut self.idle, idle, IDLE_TURNS)),
+            proven: Faults::BRAKE.when(accumulate(&mut self.sound, sound, PROOF_TURNS)),
+        }
+    }
+}
