@@ -26,6 +26,7 @@ MAP = {
     "Pressure": ("line_bar", 0.01),
     "LatAcc": ("side_mps2", 9.80665),
     "Rational": ("rational_m", 1),
+    "Formula": ("formula_m", 1),
     "Curve": ("curve_m", 1),
     "Steps": ("steps_m", 1),
     "Bands": ("bands_m", 1),
@@ -117,6 +118,13 @@ def groups(seconds):
             signal("Half", uneven, "<f2", (-100, 100), "mm"),
         ],
         [
+            signal(
+                "Formula",
+                slow,
+                "<f8",
+                (1, 9),
+                conversion={"formula": "3 - X / 4 * sqrt(X)"},
+            ),
             signal("Rational", slow, "i1", (-100, 100), conversion=rational),
             signal(
                 "Curve",
@@ -146,25 +154,22 @@ def replay(bench, code=0):
     )
 
 
-@pytest.mark.parametrize(
-    ("version", "compression"),
-    [
-        ("4.00", 0),
-        ("4.10", 0),
-        ("4.10", 1),
-        ("4.11", 2),
-        ("4.20", 2),
-        *(("4.30", at) for at in range(1, 7)),
-    ],
-)
+# asammdf writes lists of blocks with Deflate only, whatever it is asked for.
+IN_LISTS = [("4.00", 0), ("4.10", 0), ("4.10", 1), ("4.11", 2), ("4.20", 2)]
+IN_ONE_BLOCK = [("4.30", compression) for compression in range(7)]
+
+
+@pytest.mark.parametrize(("version", "compression"), IN_LISTS + IN_ONE_BLOCK)
 def test_we_read_mixed_rates_and_each_compression(bench, version, compression):
     with MDF(version=version) as mdf:
-        # Small blocks, so that there are lists of them.
-        mdf.configure(write_fragment_size=20_000)
+        if (version, compression) in IN_LISTS:
+            mdf.configure(write_fragment_size=20_000)
         for signals in groups(10):
             mdf.append(signals, common_timebase=True)
         mdf.save(bench.folder / "log.mf4", compression=compression)
-    assert (b"##DZ" in (bench.folder / "log.mf4").read_bytes()) == (compression > 0)
+    zipped = (bench.folder / "log.mf4").read_bytes().split(b"##DZ")[1:]
+    methods = {block[22] for block in zipped if block[20:22] == b"DT"}
+    assert methods == ({compression - 1} if compression else set())
     write_map(
         bench, {"state": "State"} | {name: column for column, (name, _) in MAP.items()}
     )

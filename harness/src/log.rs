@@ -194,10 +194,12 @@ fn own_name(written: &str) -> String {
 fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
     /// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
     const MOST_JITTER_US: f64 = 100_000.0;
-    let step_us =
-        times_us.last().map_or(0.0, |&end_us| end_us as f64) / (times_us.len().max(2) - 1) as f64;
+    let [first_us, .., last_us] = *times_us else {
+        return Ok(());
+    };
+    let step_us = (last_us - first_us) as f64 / (times_us.len() - 1) as f64;
     for (row, time_us) in times_us.iter_mut().enumerate() {
-        let even_us = row as f64 * step_us;
+        let even_us = first_us as f64 + row as f64 * step_us;
         if (even_us - *time_us as f64).abs() > MOST_JITTER_US.max(step_us) {
             let [stamp_s, even_s] = [*time_us as f64, even_us].map(|us| us / 1e6);
             return Err(format!(

@@ -255,12 +255,16 @@ fn a_users_own_trace_is_never_replaced_and_ours_never_stays() {
 
 #[test]
 fn an_unsorted_file_keeps_its_rates_and_units_in_every_compression() {
-    let log = read(&Desk::new(), &unsorted().0, "").unwrap();
     let ticks = || (0..=40).map(f64::from);
     let speeds = Vec::from_iter(ticks().map(|kph| kph / 3.6));
-    assert_samples(&log, "speed_mps", 10_000, &speeds);
     let pressures = Vec::from_iter(ticks().map(|tick| tick.max(4.0) / 2.0));
-    assert_samples(&log, "line_bar", 10_000, &pressures);
+    // Evening out a group that starts late must not move it.
+    let evened = "time.even = true\nsignals = { speed_mps = 'speed_mps', line_bar = 'line_bar' }";
+    for map in ["", evened] {
+        let log = read(&Desk::new(), &unsorted().0, map).unwrap();
+        assert_samples(&log, "speed_mps", 10_000, &speeds);
+        assert_samples(&log, "line_bar", 10_000, &pressures);
+    }
 }
 
 #[test]
@@ -316,10 +320,12 @@ fn bits_are_found_at_any_offset_and_in_either_order() {
 fn conversions_give_physical_values() {
     let mut file = File::new();
     let (text, double) = (file.text("SNA"), file.conversion(1, "", &[0.0, 2.0], &[]));
+    let formula = file.text("20 - 8/2/2 - -(X1 - 1) * 5e-1 + sqrt(pow(X, 2))");
     let (points, ranges) = ([2.0, 10.0, 6.0, 30.0], [0.0, 3.0, 7.0, 5.0, 5.0, 8.0, -1.0]);
     #[rustfmt::skip]
     let cases = [
         (file.conversion(2, "", &[1.0, 0.0, 1.0, 0.0, 0.0, 2.0], &[]), [0.5, 5.0, 8.5, 13.0, 32.5]),
+        (file.conversion(3, "", &[], &[formula]), [17.5, 22.0, 23.5, 25.0, 29.5]),
         (file.conversion(4, "", &points, &[]), [10.0, 15.0, 20.0, 25.0, 30.0]),
         (file.conversion(5, "", &points, &[]), [10.0, 10.0, 10.0, 30.0, 30.0]),
         (file.conversion(6, "", &ranges, &[]), [7.0, 7.0, -1.0, 8.0, -1.0]),
@@ -345,10 +351,13 @@ fn conversions_give_physical_values() {
             &expected,
         );
     }
-    let formula = file.conversion(3, "", &[], &[text]);
+    let unknown = file.conversion(3, "", &[], &[text]);
     let itself = (file.0.len() as u64).next_multiple_of(8) + 32;
     assert_eq!(file.conversion(7, "", &[], &[itself]), itself);
-    for (conversion, phrase) in [(formula, "a formula"), (itself, "nests more than 8")] {
+    for (conversion, phrase) in [
+        (unknown, "`SNA` is not understood"),
+        (itself, "nests more than 8"),
+    ] {
         let error = converted(&file, conversion).err().unwrap();
         assert!(error.contains(phrase) && error.contains("`x_m`"), "{error}");
     }

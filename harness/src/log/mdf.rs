@@ -4,6 +4,7 @@ mod blocks;
 mod channel;
 mod conversion;
 mod data;
+mod formula;
 mod index;
 
 use std::collections::{BTreeMap, BTreeSet};

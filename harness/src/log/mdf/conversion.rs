@@ -1,6 +1,7 @@
 //! From a channel's raw values to physical ones.
 
 use super::blocks::{Block, Blocks, damaged};
+use super::formula::Formula;
 
 const MAX_DEPTH: usize = 8;
 /// The links of a conversion before those to its texts.
@@ -12,6 +13,7 @@ pub enum Conversion {
     Linear([f64; 2]),
     /// The coefficients of two parabolas, from the square down, whose quotient it is.
     Rational([f64; 6]),
+    Algebraic(Formula),
     /// Raw and physical values. Beyond its ends it is flat.
     Table {
         points: Vec<[f64; 2]>,
@@ -54,6 +56,7 @@ impl Conversion {
             Self::Rational([a, b, c, d, e, f]) => {
                 (a * raw * raw + b * raw + c) / (d * raw * raw + e * raw + f)
             }
+            Self::Algebraic(formula) => formula.at(raw),
             _ if raw.is_nan() => raw,
             Self::Table {
                 points,
@@ -113,8 +116,9 @@ impl Reader<'_> {
             (1, &[offset, factor, ..]) => Conversion::Linear([offset, factor]),
             (2, _) if let Some(&all) = values.first_chunk() => Conversion::Rational(all),
             (3, _) => {
-                let cause = "it has a formula, which is not evaluated; export physical values";
-                return Err(cause.into());
+                let text = self.blocks.text(block.link(FIXED_LINKS))?;
+                let unknown = || format!("the formula `{text}` is not understood");
+                Conversion::Algebraic(Formula::parse(&text).ok_or_else(unknown)?)
             }
             (4 | 5, [_, _, ..]) => {
                 let mut points = values.as_chunks().0.to_vec();
