@@ -21,6 +21,7 @@ pub use forces::ForceTable;
 pub use manoeuvre::Manoeuvre;
 pub use pieces::HoldOut;
 pub use recording::Recording;
+use solver::Solution;
 pub use unknown::Estimate;
 use unknown::Unknown;
 
@@ -28,6 +29,8 @@ use unknown::Unknown;
 const MOST_UNEXPLAINED: f64 = 0.5;
 /// Ours: a fit has failed its validation if its error is this many times the prior's.
 const WORSE: f64 = 1.25;
+/// Ours: priors are at odds with the data if keeping them multiplies an error by this.
+const CONTRADICTED: f64 = 2.0;
 
 /// How to fit.
 #[derive(Clone, Debug)]
@@ -138,18 +141,28 @@ impl Fit {
 }
 
 impl Finding {
-    fn new(title: &'static str, estimates: Vec<Estimate>) -> Self {
+    fn new(title: &'static str, solution: &Solution) -> Self {
+        let contradiction = (solution.cost_of_priors > CONTRADICTED).then(|| {
+            format!(
+                "The data does not agree with the priors that were kept: they make an error {:.1} \
+                 times as large.",
+                solution.cost_of_priors
+            )
+        });
         Self {
             title,
-            estimates,
+            notes: Vec::from_iter(contradiction),
+            estimates: solution.estimates.clone(),
             ..Self::default()
         }
     }
 
     fn nothing(title: &'static str, unknowns: &[Unknown], why: &str) -> Self {
         Self {
+            title,
             notes: vec![format!("Not determined, so the priors are kept: {why}.")],
-            ..Self::new(title, unknowns.iter().map(Unknown::undetermined).collect())
+            estimates: unknowns.iter().map(Unknown::undetermined).collect(),
+            ..Self::default()
         }
     }
 

@@ -257,3 +257,12 @@ fn list_and_tyre_describe_what_there_is() {
     .says(&["0.801", "0.51"]);
     roxmltree::Document::parse(&desk.read("brakebench-out/tyre/tyre.svg")).unwrap();
 }
+
+#[test]
+fn completions_offer_commands_and_options_but_not_the_worker() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Desk::new().expect(0, &format!("completions {shell}"));
+        script.says(&["sweep", "keep-tyre-model"]);
+        assert!(!script.stdout.contains("worker"), "{shell}");
+    }
+}

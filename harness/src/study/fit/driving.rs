@@ -68,7 +68,7 @@ impl Comparison<'_> {
             self.best(choices, scenario, &pieces.fitted, deviation(&measured))?;
         check_explained(first.name(), solution.noise[0], &measured)?;
 
-        let mut finding = Finding::new(self.manoeuvre.title(), solution.estimates.clone());
+        let mut finding = Finding::new(self.manoeuvre.title(), &solution);
         if parameters.derives_rear_stiffness {
             let from = |values: &[f64]| cornering_stiffness(&parameters.scenario(values), 1);
             let rear = solution.derived(REAR_STIFFNESS, cornering_stiffness(scenario, 1), from);

@@ -151,7 +151,7 @@ impl ForceTable {
             check_explained(COLUMNS[4 + axis], solution.noise[axis], &shares(axis))?;
         }
 
-        let mut finding = Finding::new(TITLE, solution.estimates.clone());
+        let mut finding = Finding::new(TITLE, &solution);
         let mut fitted = scenario.clone();
         if finding.determines_something() {
             fitted.tyre.model = TyreModel::Coefficients(Box::new(with_values(

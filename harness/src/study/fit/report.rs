@@ -54,21 +54,25 @@ impl Fit {
     /// The values that a fit of logs cannot check, marking those that the user did not give.
     pub fn taken_as_known(&self, prior: &Loaded) -> Option<String> {
         let (settings, inherited) = (prior.scenario.settings(), prior.inherited());
-        let described = TAKEN_AS_KNOWN.iter().filter_map(|name| {
-            let key = format!("vehicle.{name}");
-            let (_, value) = settings.iter().find(|(known, _)| *known == key)?;
-            let mark = if inherited.contains(&key) {
-                " (the preset's)"
-            } else {
-                ""
-            };
-            Some(format!("{name} {}{mark}", number(value.as_float()?)))
-        });
+        let group = |lead: &str, is_inherited: bool| {
+            let described = Vec::from_iter(TAKEN_AS_KNOWN.iter().filter_map(|name| {
+                let key = format!("vehicle.{name}");
+                let value = settings
+                    .iter()
+                    .find(|(known, _)| *known == key)?
+                    .1
+                    .as_float()?;
+                (inherited.contains(&key) == is_inherited)
+                    .then(|| format!("{name} {}", number(value)))
+            }));
+            (!described.is_empty()).then(|| format!("{lead}{}", described.join(", ")))
+        };
+        let groups = [group("", false), group("the preset's ", true)];
         let has_logs = self
             .findings
             .iter()
             .any(|each| each.title != super::forces::TITLE);
-        has_logs.then(|| Vec::from_iter(described).join(", "))
+        has_logs.then(|| Vec::from_iter(groups.into_iter().flatten()).join("; "))
     }
 
     /// The outcome in a sentence.

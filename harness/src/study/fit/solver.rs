@@ -39,6 +39,8 @@ pub struct Solution {
     pub estimates: Vec<Estimate>,
     /// The rms error that is left in each channel.
     pub noise: Vec<f64>,
+    /// The most that keeping priors multiplies any of those by.
+    pub cost_of_priors: f64,
     /// The solution with every unknown free, which the intervals come from.
     joint: (Vec<Unknown>, DVector<f64>),
     spread: Spread,
@@ -89,9 +91,15 @@ pub fn solve(unknowns: &[Unknown], least_noise: &[f64], errors: Errors<'_>) -> S
             estimates.push(estimate(unknown, *value, interval));
         }
     }
+    let growths = kept
+        .noise
+        .iter()
+        .zip(&joint.noise)
+        .map(|(kept, free)| kept / free);
     Solution {
         values,
         estimates,
+        cost_of_priors: growths.fold(1.0, f64::max),
         noise: kept.noise,
         joint: (joint.unknowns, joint.coordinates),
         spread,
