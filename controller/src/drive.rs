@@ -23,7 +23,7 @@ const VECTORING_GRIP: Ratio = Ratio::lit("0.1");
 /// These keep its products in range.
 const MAX_ERROR: YawRate = YawRate::lit("20");
 const MAX_PRESSURE: Pressure = Pressure::lit("100");
-/// With every wheel spinning, the rear ones get this share of their grip for a moment once the
+/// With every wheel held in slip, the rear ones get this share of their grip for a moment once the
 /// speed is this uncertain.
 const EASED: Ratio = Ratio::lit("0.5");
 const SPEED_TOLERANCE: Ratio = Ratio::lit("0.02");
@@ -151,7 +151,7 @@ impl Drive {
             return;
         }
         self.ease_ticks = self.ease_ticks.saturating_add(1);
-        let spinning = motion.driving && self.limits.iter().all(SlipLimit::is_active);
+        let spinning = self.limits.iter().all(SlipLimit::is_active);
         if self.easing {
             self.readings += i32::from(self.readable && motion.speed_measured);
             if self.readings >= READ_TICKS || self.ease_ticks >= EASE_TICKS || !spinning {
@@ -161,7 +161,7 @@ impl Drive {
             let share = EASED + (Ratio::ONE - EASED) * left;
             for (index, wanted) in wanted.iter_mut().enumerate() {
                 if self.easing && (!is_front(index) || !car.driveline.motor_per_wheel) {
-                    *wanted = (self.limits[index].grip * share).min(*wanted);
+                    *wanted = wanted.limit((self.limits[index].grip * share).abs());
                 }
             }
         } else if spinning && self.ease_ticks >= REST_TICKS {

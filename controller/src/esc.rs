@@ -27,7 +27,11 @@ const MAX_THRESHOLD: Acceleration = Acceleration::lit("1.6");
 /// How far ahead the slip angle is judged: the time to build pressure and turn the car back.
 const LOOK_AHEAD_S: Gain<Angle, YawRate> = Gain::lit("0.6");
 /// A road that shows more grip allows more slip angle, and a brisker change of it.
-const SLIP_ANGLE_PER_GRIP: Gain<Angle, Acceleration> = Gain::lit("0.8");
+const SLIP_ANGLE_PER_GRIP: Gain<Angle, Acceleration> = Gain::lit("1");
+/// The tyres damp yaw less at speed, so between these that allowance loses this share.
+const MODERATE: Speed = Speed::lit("23");
+const FAST: Speed = Speed::lit("45");
+const FAST_LOSS: Ratio = Ratio::lit("0.75");
 const ROUGH_SLIP_ANGLE: Angle = Angle::lit("4");
 /// The rear slip angles over which a tyre leaves its linear range.
 const GRIPPING: Angle = Angle::lit("3");
@@ -66,6 +70,8 @@ pub struct Esc {
     /// The corridor's yaw gains, keen and dull, which change only as fast as the speed.
     gains: [Gain<YawRate, Angle>; 2],
     gains_speed: Speed,
+    /// The share of the grip's allowance of slip angle that this speed leaves.
+    allowance: Ratio,
     rollover: Rollover,
     run_on_ticks: [i32; 4],
     following_ticks: i32,
@@ -91,6 +97,7 @@ impl Esc {
                 tuning.esc_max_understeer_deg_per_g(),
             ];
             self.gains = gradients.map(|gradient| car.yaw_gain(motion.speed, gradient));
+            self.allowance = Ratio::ONE - FAST_LOSS * motion.speed.ramp(MODERATE, FAST);
             self.gains_speed = motion.speed;
         }
         let [keen, dull] = self.gains;
@@ -187,7 +194,7 @@ impl Esc {
 
         let coming = motion.rear_slip_angle + LOOK_AHEAD_S * motion.slide_rate;
         let tolerated = tuning.esc_slip_angle_threshold_deg()
-            + SLIP_ANGLE_PER_GRIP * motion.recent_grip
+            + SLIP_ANGLE_PER_GRIP * (motion.recent_grip * self.allowance)
             + ROUGH_SLIP_ANGLE * motion.roughness;
         let oversteer = excess.beyond(threshold)
             + tuning.esc_slip_angle_gain_per_s() * coming.beyond(tolerated);

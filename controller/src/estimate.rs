@@ -160,7 +160,11 @@ impl Estimator {
             ay = inputs.ay - self.offsets.ay;
         }
         motion.lateral_acceleration.approach(ay, SMOOTHING);
-        self.roughness.feel(ay - motion.lateral_acceleration);
+        // ESC shakes the car too, and must not take that for the road's doing.
+        let unbraked = hydraulics.is_idle();
+        if unbraked {
+            self.roughness.feel(ay - motion.lateral_acceleration);
+        }
         motion
             .recent_grip
             .hold_peak(motion.lateral_acceleration.abs(), GRIP_MEMORY);
@@ -194,7 +198,9 @@ impl Estimator {
         self.sideslip
             .update(car, motion, ay, due.then_some(adhesion));
         if self.tick % 8 == 7 {
-            motion.roughness = self.roughness.level(car, motion, &self.wheels);
+            if unbraked || motion.braking {
+                motion.roughness = self.roughness.level(car, motion, &self.wheels);
+            }
             self.friction
                 .update(motion, self.balance.measured, regime == Regime::Slipping);
         }

@@ -15,7 +15,7 @@ use crate::estimate::Estimator;
 use crate::fault::{Faults, Memory, Stage};
 use crate::hydraulics::Hydraulics;
 use crate::io::Inputs;
-use crate::units::{Speed, count_while, ticks};
+use crate::units::{Acceleration, Speed, count_while, ticks};
 
 use brakes::BrakeChecks;
 use lateral::LateralChecks;
@@ -28,6 +28,8 @@ const TURNS: u8 = 4;
 const MIN_SPEED: Speed = Speed::lit("3");
 /// Unbraked wheels are compared sooner: UN R13-H wants an anomaly found by 10 km/h.
 const MIN_ROLLING_SPEED: Speed = Speed::lit("1.4");
+/// Beyond this a wheel may be in the air.
+const HARD_TURN: Acceleration = Acceleration::lit("4");
 /// Ten messages in a row are missing.
 const MAX_AGE_US: u32 = 100_000;
 /// Messages that have come for this long are back.

@@ -5,7 +5,7 @@
 
 use super::slip::Shared;
 use crate::calibration::Calibration;
-use crate::layout::{axle, each_wheel};
+use crate::layout::{FL, FR, RL, RR, axle, each_wheel};
 use crate::units::{Acceleration, Ratio, Speed, TICKS_PER_S, Torque, Unit};
 
 /// The engine turns this much faster than first gear allows only if the clutch slips. Only a part
@@ -53,9 +53,20 @@ impl Load {
     pub fn observe(&mut self, shared: &Shared<'_>, index: usize) {
         let (calibration, sensor, index) = (shared.calibration, shared.sensor, index % 4);
         let (car, driveline) = (&calibration.car, &calibration.car.driveline);
-        let brakes =
-            each_wheel(|wheel| car.axles[axle(wheel)].brake * shared.hydraulics.acting[wheel]);
-        self.braked = at_motors(calibration, brakes)[index];
+        let share = car.axles[axle(index)].drive_share;
+        let brake = |wheel: usize| {
+            let gains = &car.axles[axle(wheel)];
+            gains.brake * shared.hydraulics.acting[wheel] * gains.drive_share.sign()
+        };
+        let mut rim_effort = Torque(driveline.wheel_effort.fix());
+        self.braked = if driveline.motor_per_wheel {
+            brake(index)
+        } else {
+            // One motor carries all driven wheels, and each has its share of the whole.
+            let driven = if car.undriven_axle().is_some() { 2 } else { 4 };
+            rim_effort = rim_effort * (share * driven);
+            ((brake(FL) + brake(FR)) + (brake(RL) + brake(RR))) * share
+        };
 
         let rims = each_wheel(|wheel| shared.estimator.wheels[wheel].speed);
         let rim = at_motors(calibration, rims)[index];
@@ -73,9 +84,7 @@ impl Load {
         } else if seeming > CLUTCH_SLIPPING {
             coupled = SLIPPING_SHARE;
         }
-        let rim_effort = Torque(driveline.wheel_effort.fix());
-        let engine_effort =
-            Torque(driveline.engine_effort.fix()) * (car.axles[axle(index)].drive_share * gearing);
+        let engine_effort = Torque(driveline.engine_effort.fix()) * (share * gearing);
         self.effort = rim_effort + engine_effort * coupled;
 
         if let Some([rim_before, engine_before]) = self.speeds.replace([rim, engine]) {

@@ -17,8 +17,8 @@ const LEAST_DRAG: Speed = Speed::lit("0.3");
 /// The least that the brakes let one driven wheel run ahead of another.
 const LEAST_LEAD: Speed = Speed::lit("0.45");
 /// A slippery road peaks early: the share of the calibrated spin with no grip, and its growth.
-const ICE_SHARE: Ratio = Ratio::lit("0.5");
-const SHARE_PER_GRIP: Gain<Ratio, Acceleration> = Gain::lit("0.3");
+const ICE_SHARE: Ratio = Ratio::lit("0.4");
+const SHARE_PER_GRIP: Gain<Ratio, Acceleration> = Gain::lit("0.5");
 /// How far and how long a wheel passes its target before anything is done. Bumps and shifts move
 /// it as far, but not for as long, and never as far as a wheel that runs away.
 const ENTRY_MARGIN: Speed = Speed::lit("0.5");
@@ -35,7 +35,7 @@ const BOOST_TICKS: i32 = ticks(100);
 /// Grip is forgotten in 0.1 s by a wheel that spins, and in 2.5 s by one that does not test it.
 const FORGETTING: Ratio = Ratio::lit("0.05");
 const REMEMBERING: Ratio = Ratio::lit("0.002");
-const CRAWLING: Speed = Speed::lit("2.2");
+const CRAWLING: Speed = Speed::lit("2.4");
 /// Past its target by these, a crawling wheel has let go, and slides outright.
 const LETTING_GO: Speed = Speed::lit("0.15");
 const SLIDING: Speed = Speed::lit("0.7");

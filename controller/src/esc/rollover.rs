@@ -39,7 +39,9 @@ impl Rollover {
         let coming = now + ((now - self.mean) * LEAD).limit(now.abs() / 2);
         let excess = coming.beyond(limit).turn_rate(motion.per_speed) * URGENCY;
         self.excess.approach(excess, RELEASE);
-        if excess.abs() > self.excess.abs() || self.excess.sign() != now.sign() {
+        // The brake may straighten the car for a moment, but the threat lasts until the steering is back.
+        let side = self.excess.sign();
+        if excess.abs() > self.excess.abs() || side != now.sign() && side != motion.steer.sign() {
             self.excess = excess;
         }
         self.excess.beyond(NEGLIGIBLE)

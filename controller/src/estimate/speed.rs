@@ -209,9 +209,12 @@ impl SpeedEstimator {
             Regime::RearCoasting => {
                 rear_up = is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
                 (self.rear_up_ticks >= SETTLE_TICKS).then(|| {
-                    let spin = -(wheels[RL].mean_slip_speed + wheels[RR].mean_slip_speed) / 2;
+                    // Behind a centre differential, it may be the front wheels that grip.
+                    let [fl, fr, rl, rr] = each_wheel(|index| wheels[index].mean_slip_speed);
+                    let side = if motion.driving { -1 } else { 1 };
+                    let least = ((fl + fr) * side).min((rl + rr) * side) / 2;
                     let residual = motion.speed * EASED_SLIP;
-                    (spin - residual, EASED_NOISE + residual * 2)
+                    ((residual - least) * side, EASED_NOISE + residual * 2)
                 })
             }
             _ if self.idle_ticks >= IDLE_TICKS => {
@@ -350,7 +353,7 @@ fn in_gear(
         (drive.torque[FL] - drive.torque[FR]).abs() + (drive.torque[RL] - drive.torque[RR]).abs();
     if !spinning && vectored > car.driveline.car_effort * COASTING {
         None
-    } else if spinning && rolling && unbraked {
+    } else if spinning && rolling && motion.driving && unbraked {
         Some((-least * side, ROLLING_NOISE * 2 + cornering))
     } else if least < -STEADY && unbraked && motion.speed > WALKING * 2 {
         Some(((-least - STEADY) * side, OVERTAKING_NOISE + cornering))

@@ -2,7 +2,7 @@
 //! which is measured.
 
 use super::still::Stillness;
-use super::{Finding, turns};
+use super::{Finding, HARD_TURN, turns};
 use crate::estimate::{Estimator, Wheel};
 use crate::fault::Faults;
 use crate::io::Inputs;
@@ -68,6 +68,7 @@ impl LongitudinalChecks {
 
         let unbidden = !motion.braking
             && measured > SLOWING
+            && motion.recent_grip < HARD_TURN
             && motion.rear_slip_angle.abs() < SLIDING
             && [FL, FR].into_iter().all(|index| {
                 let wheel = &wheels[index % 4];

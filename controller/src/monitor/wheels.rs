@@ -1,7 +1,7 @@
 //! Wheel-speed sensors: readings that jump, rattle, stand still, or part from the other wheels.
 
 use super::still::Stillness;
-use super::{Finding, turns};
+use super::{Finding, HARD_TURN, turns};
 use crate::car::Car;
 use crate::estimate::{Estimator, Motion, Wheel};
 use crate::fault::Faults;
@@ -40,8 +40,7 @@ const RELEASED_GAP: Ratio = Ratio::lit("0.04");
 const GAP_MARGIN: Speed = Speed::lit("0.5");
 /// What a tight turn adds, if the yaw rate is not known.
 const TURN_MARGIN: Speed = Speed::lit("1.2");
-/// Beyond these a wheel may be in the air, or sliding sideways.
-const HARD_TURN: Acceleration = Acceleration::lit("4");
+/// Beyond this a wheel slides sideways.
 const SLIDING: Angle = Angle::lit("10");
 /// Less than this moves no wheel, even on ice.
 const IDLE_TORQUE: Torque = Torque::lit("20");
@@ -69,6 +68,11 @@ impl WheelChecks {
     pub fn listen(&mut self, car: &Car, inputs: &Inputs, estimator: &Estimator) -> Faults {
         let mut failed = Faults::NONE;
         let motion = &estimator.motion;
+        if !motion.braking && motion.recent_grip > HARD_TURN {
+            // A wheel that has stood in the air does jump as it lands, and ESC is needed then.
+            self.readings = inputs.wheels.map(|wheel| wheel.speed);
+            return failed;
+        }
         // A slippery road cannot shake a wheel as hard.
         let slippery = motion.braking && motion.acceleration > -GOOD_GRIP / 3;
         let rattle_speed = if slippery {

@@ -27,3 +27,17 @@ fn each_scenario_fails_without_its_function() {
         assert_eq!(verdicts, [Verdict::Pass, Verdict::Fail], "{target}");
     }
 }
+
+#[test]
+fn the_sedan_pulls_away_at_0_85_of_its_front_axle_s_limit() {
+    for (surface, mu, driven_s) in [("snow", 0.3, 7.8), ("ice", 0.1, 15.8)] {
+        let (front_share, height_share) = (1.5 / 2.55, 0.55 / 2.55);
+        let limit_mps2 = mu * 9.81 * front_share / (1.0 + mu * height_share);
+        let rolling_mps2 = 0.012 * 9.81 * (1.0 - front_share);
+        let least_mps: f64 = (0.85 * limit_mps2 - rolling_mps2) * driven_s;
+        let text =
+            format!("extends = 'traction/{surface}'\n[[check]]\nname = 'speed'\nmin = {least_mps}");
+        let outcome = run_one(&Reference, &Run::new(scenario(&text)));
+        assert_eq!(outcome.verdict(), Verdict::Pass, "{surface}");
+    }
+}
