@@ -163,6 +163,8 @@ impl<L: Lanes> Fleet<L> {
         self.dynamics.lanes.vectorize(
             #[inline(always)]
             || {
+                // A vector on the stack aligns the frame, so spills do not straddle cache lines.
+                std::hint::black_box(self.state.rim_mps);
                 for step in 0..steps {
                     let drive = self.drive::<PLAIN>(inputs, step);
                     self.dynamics.advance::<PLAIN>(

@@ -69,8 +69,9 @@ pub trait Real:
     /// Zero where the magnitude is below `threshold`.
     #[inline(always)]
     fn zero_below(self, threshold: f64) -> Self {
-        self.abs()
-            .if_below(self.constant(threshold), self.constant(0.0), self)
+        // A plain selection would compile to a masked store, which is slow on AMD processors.
+        let (size, zero) = (self.abs(), self.constant(0.0));
+        self - size.if_below(self.constant(threshold), self, zero)
     }
 }
 

@@ -92,7 +92,9 @@ impl Profile {
 
     /// Replaces each of `times_s`, which rise, by its value. Much quicker than one at a time.
     pub fn sample(&self, times_s: &mut [f64]) {
-        if let Self::Waveform(wave) = self
+        if let Self::Constant(value) = self {
+            times_s.fill(*value);
+        } else if let Self::Waveform(wave) = self
             && let Shape::Sine {
                 frequency_hz,
                 cycles,
@@ -104,6 +106,11 @@ impl Profile {
             for time_s in times_s {
                 *time_s = wave.amplitude * sine(frequency_hz * (*time_s - wave.start_s));
             }
+        } else if let Self::Points(points) = self
+            && let (Some(&[last_s, held]), Some(&first_s)) = (points.last(), times_s.first())
+            && last_s <= first_s
+        {
+            times_s.fill(held);
         } else {
             times_s
                 .iter_mut()
@@ -129,16 +136,7 @@ impl Profile {
     }
 }
 
-#[inline]
 fn interpolate(points: &[[f64; 2]], time_s: f64) -> f64 {
-    // Most of a run comes after the last point.
-    match points.last() {
-        Some(&[last_s, held]) if last_s <= time_s => held,
-        _ => search(points, time_s),
-    }
-}
-
-fn search(points: &[[f64; 2]], time_s: f64) -> f64 {
     let (past, future) = points.split_at(points.partition_point(|[at_s, _]| *at_s <= time_s));
     match (past.last(), future.first()) {
         (Some([from_s, from]), Some([to_s, to])) => {
