@@ -150,8 +150,8 @@ impl Driver {
     ) {
         let step_s = seconds(self.clock.step_us);
         let mut end_us = now_us;
-        for (input, end) in inputs.iter_mut().zip(ends) {
-            *end = self.tables.advance();
+        for (input, noted) in inputs.iter_mut().zip(ends) {
+            let mut end = self.tables.advance();
             if end_us >= self.next_look_us {
                 self.look(end_us, &View::of(truth, seconds(end_us - now_us)));
                 self.next_look_us += LOOK_US;
@@ -173,7 +173,8 @@ impl Driver {
                 pace.step(middle_s(), step_s);
                 end.master_pressure_bar += feet.press_bar(step_s);
             }
-            let start = std::mem::replace(&mut self.controls, *end);
+            let start = std::mem::replace(&mut self.controls, end);
+            *noted = end;
             *input = Input {
                 master_bar: [(0.5 * (start.master_pressure_bar + end.master_pressure_bar)) as f32;
                     2],
