@@ -5,6 +5,7 @@ pub mod adhesion;
 pub mod braking;
 mod check;
 mod conduct;
+mod effort;
 mod filter;
 pub mod handling;
 mod keeping;
@@ -24,6 +25,7 @@ use brakebench_scenarios::Check;
 use check::Monitor;
 pub use check::{check_metric, complaint};
 use conduct::Conduct;
+use effort::Effort;
 use keeping::Keeping;
 pub use metrics::{METRICS, MetricKind, Tolerance};
 pub use rest::Rest;
@@ -63,6 +65,7 @@ pub struct Judge {
     time_us: i64,
     stop: Stop,
     conduct: Conduct,
+    effort: Effort,
     keeping: Keeping,
     /// The pedal's column and whether it is down, if its start is not known beforehand.
     pedal: Option<(usize, bool)>,
@@ -77,6 +80,7 @@ impl Judge {
             time_us: 0,
             stop: Stop::new(columns, brake_start_s),
             conduct: Conduct::new(columns, brake_start_s),
+            effort: Effort::new(columns),
             keeping: Keeping::new(columns),
             pedal: None,
             monitors: checks
@@ -106,6 +110,7 @@ impl Judge {
             }
         }
         self.stop.observe(time_s, row);
+        self.effort.observe(row);
         self.keeping.observe(row);
         self.conduct.observe(time_s, row);
         for monitor in &mut self.monitors {
@@ -134,6 +139,7 @@ impl Judge {
         let evidence = metrics::Evidence {
             stop: &self.stop,
             conduct: &self.conduct,
+            effort: &self.effort,
             keeping: &self.keeping,
             shortest_m: &shortest_m,
         };

@@ -4,7 +4,7 @@ use super::Columns;
 use crate::signal::seconds;
 
 /// Locks and spins count above this speed, as in UN R13-H.
-const COUNTING_SPEED_MPS: f64 = 15.0 / 3.6;
+pub(super) const COUNTING_SPEED_MPS: f64 = 15.0 / 3.6;
 /// Ours: a wheel is locked beyond this slip.
 pub(super) const LOCK_SLIP: f64 = -0.9;
 /// Ours: a car spins beyond this sideslip.
@@ -41,7 +41,7 @@ impl Tally {
     }
 }
 
-fn missing(name: &str) -> String {
+pub(super) fn missing(name: &str) -> String {
     format!("there is no `{name}` signal")
 }
 

@@ -108,3 +108,68 @@ fn the_correcting_driver_waits_and_keeps_to_the_steering_rate() {
             < 0.5 * held.metric("lateral_deviation_m").unwrap()
     );
 }
+
+#[test]
+fn effort_and_estimates_equal_their_closed_forms() {
+    // 2 s at 20 m/s. Every 0.1 s the front left outlet and its pressure change, and back.
+    let mut columns = Vec::new();
+    let mut add = |names: &str, of_time: fn(f64) -> f64| {
+        columns.extend(names.split(' ').map(|name| (name.to_owned(), of_time)));
+    };
+    fn beat(time_s: f64) -> f64 {
+        (time_s * 10.0 + 0.01).floor() % 2.0
+    }
+    add("time_s", |time_s| time_s);
+    add("speed_mps vx_mps", |_| 20.0);
+    add("controller.speed_mps", |_| 19.7);
+    add("ax_mps2", |time_s| -3.0 * time_s);
+    add("sideslip_deg", |time_s| 4.0 * beat(time_s) - 2.0);
+    add("controller.sideslip_deg controller.warning_lamp", |_| 0.0);
+    add("controller.pump controller.outlet_fl", beat);
+    add(
+        "controller.outlet_fr controller.outlet_rl controller.outlet_rr",
+        |_| 0.0,
+    );
+    add(
+        "controller.inlet_fl controller.inlet_fr controller.inlet_rl controller.inlet_rr",
+        |_| 1.0,
+    );
+    add("pressure_fl_bar", |time_s| 50.0 - 10.0 * beat(time_s));
+    add("controller.pressure_fl_bar", |time_s| {
+        56.0 - 10.0 * beat(time_s)
+    });
+    add("pressure_fr_bar pressure_rl_bar pressure_rr_bar", |_| 30.0);
+    add(
+        "controller.pressure_fr_bar controller.pressure_rl_bar controller.pressure_rr_bar",
+        |_| 30.0,
+    );
+    add("slip_fl slip_rl slip_rr", |_| -0.04);
+    add("slip_fr", |_| 0.1);
+    add("mu_fl mu_rl", |_| 0.2);
+    add("mu_fr mu_rr", |_| 1.0);
+    add("controller.friction", |_| 0.5);
+    let mut trace = brakebench::reports::Trace::new(columns.iter().map(|(name, _)| name));
+    for time_s in (0..400).map(|row| f64::from(row) * 0.005) {
+        trace.push_row(&Vec::from_iter(columns.iter().map(|(_, at)| at(time_s))));
+    }
+    let (metrics, _) = brakebench::judge::judge_trace(&trace, &[]);
+    for (name, expected) in [
+        ("mean_speed_mps", 20.0),
+        ("speed_error_mps", 0.3),
+        ("rms_jerk_mps3", 3.0),
+        ("rms_sideslip_deg", 2.0),
+        ("sideslip_error_deg", 2.0),
+        ("pump_s", 1.0),
+        ("lamp_s", 0.0),
+        ("valve_travel", 19.0),
+        ("released_pressure_bar", 100.0),
+        ("pressure_error_bar", 3.0),
+        ("front_slip_percent", 7.0),
+        ("rear_slip_percent", 4.0),
+        ("friction_error", 0.1),
+    ] {
+        let metric = metrics.iter().find(|metric| metric.name == name).unwrap();
+        let value = metric.value.clone().unwrap();
+        assert!((value - expected).abs() < 0.005, "{name} is {value}");
+    }
+}
