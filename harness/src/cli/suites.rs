@@ -65,7 +65,7 @@ pub struct AcceptArguments {
     /// Remove the file's entries for scenarios that are not among the targets
     #[arg(long)]
     prune: bool,
-    /// Seeds per scenario [default: as many as the file has, or 10]
+    /// Seeds per scenario [default: as many as the file has, or 16]
     #[arg(long, value_name = "N", value_parser = seeds_from(2))]
     seeds: Option<usize>,
     #[command(flatten)]

@@ -15,15 +15,15 @@ use super::statistics::Mean;
 use crate::judge::{MetricKind, Tolerance};
 pub use file::BaselineFile;
 
-/// The seeds of a new baseline.
-pub const DEFAULT_SEEDS: usize = 10;
+/// The seeds of a new baseline, which fill the lanes four times.
+pub const DEFAULT_SEEDS: usize = 16;
 /// The default chance that noise alone fails a harmless change, over the whole baseline.
 const FALSE_ALARM_PERCENT: f64 = 1.0;
 
 /// What a baseline file holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Baseline {
-    /// The chance that noise alone fails a harmless change, shared among all accepted metrics.
+    /// The chance that noise alone fails a harmless change, shared among the metrics that vary.
     pub false_alarm_percent: f64,
     /// By metric, where the user has set them.
     pub tolerances: BTreeMap<String, Tolerance>,
@@ -94,38 +94,60 @@ impl Baseline {
             return BaselineComparison::Edited;
         }
         // Bonferroni's correction, over the whole file so that a part of it is judged alike.
-        let tests: usize = self
-            .entries
-            .values()
-            .map(|entry| entry.samples.metrics.len())
-            .sum();
+        let tests = (self.entries.values())
+            .flat_map(|entry| entry.samples.metrics.values())
+            .filter(|values| values.iter().any(|value| *value != values[0]))
+            .count()
+            .max(1);
         let chance = self.false_alarm_percent / 100.0 / tests as f64;
         let compared = entry.samples.metrics.iter().filter_map(|(name, accepted)| {
             let kind = super::procedure::metric_named(name)?;
             let tolerance = self.tolerances.get(name).unwrap_or(&kind.tolerance);
-            gate(
-                kind,
-                tolerance,
-                chance,
-                accepted,
-                samples.metrics.get(name).map_or(&[], Vec::as_slice),
-            )
+            let current = samples.metrics.get(name).map_or(&[][..], Vec::as_slice);
+            let current = Vec::from_iter(current.iter().map(|value| value.map(file::as_stored)));
+            let paired = samples.seeds == entry.samples.seeds;
+            let noise = noise_bound(accepted, &current, paired, chance);
+            gate(kind, tolerance, noise, accepted, &current)
         });
         BaselineComparison::Compared(compared.collect())
+    }
+}
+
+/// How far noise alone moves the mean, but with probability `chance`.
+///
+/// With equal seeds each run has the same sensor errors as the accepted one. Their differences
+/// then show a change that the spread between seeds would hide, unless ABS has scrambled them.
+fn noise_bound(
+    accepted: &[Option<f64>],
+    current: &[Option<f64>],
+    paired: bool,
+    chance: f64,
+) -> f64 {
+    let mean = |values: &[Option<f64>]| Mean::of(values.iter().flatten().copied());
+    let (Some(before), Some(now)) = (mean(accepted), mean(current)) else {
+        return 0.0;
+    };
+    let differences =
+        (accepted.iter().zip(current)).map(|(before, now)| Some((*now)? - (*before)?));
+    let differences: Option<Vec<f64>> = differences.collect();
+    match differences.filter(|_| paired).and_then(Mean::of) {
+        Some(difference) => {
+            (before.noise_bound(now, chance / 2.0)).min(difference.bound(chance / 2.0))
+        }
+        None => before.noise_bound(now, chance),
     }
 }
 
 fn gate(
     kind: &MetricKind,
     tolerance: &Tolerance,
-    chance: f64,
+    noise: f64,
     accepted: &[Option<f64>],
     current: &[Option<f64>],
 ) -> Option<BaselineMetric> {
     let before = Mean::of(accepted.iter().flatten().copied())?;
-    let now = Mean::of(current.iter().flatten().copied().map(file::as_stored));
+    let now = Mean::of(current.iter().flatten().copied());
     let bound = |amount: f64, percent: f64| amount.max(percent / 100.0 * before.value.abs());
-    let noise = now.map_or(0.0, |now| before.noise_bound(now, chance));
     let allowed_change = noise
         .min(bound(tolerance.cap, tolerance.cap_percent))
         .max(bound(tolerance.floor, tolerance.floor_percent));

@@ -9,6 +9,11 @@ use super::statistics::Mean;
 use crate::ecu::Software;
 use crate::run::{Outcome, Run};
 
+/// The seed `more` places after `first`, within the range that TOML can hold.
+pub(super) fn seed_after(first: u64, more: u64) -> u64 {
+    (first + more) & i64::MAX as u64
+}
+
 /// Each metric at each seed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Samples {
@@ -29,7 +34,7 @@ impl Samples {
         count: usize,
     ) -> (Self, Vec<Outcome>) {
         let seeds: Vec<u64> = (0..count as u64)
-            .map(|more| (scenario.seed + more) & i64::MAX as u64)
+            .map(|more| seed_after(scenario.seed, more))
             .collect();
         let run = |&seed: &u64| Run {
             scenario: Scenario {

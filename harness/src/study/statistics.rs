@@ -31,6 +31,11 @@ impl Mean {
         Some(student(self.count as f64 - 1.0, 0.025)? * self.variance.sqrt())
     }
 
+    /// Noise puts it this far to one given side with probability `chance`.
+    pub fn bound(self, chance: f64) -> f64 {
+        student(self.count as f64 - 1.0, chance).map_or(0.0, |t| t * self.variance.sqrt())
+    }
+
     /// By Welch's test, noise puts `other` this far to one given side with probability `chance`.
     /// Zero if there is no spread to go by.
     pub fn noise_bound(self, other: Self, chance: f64) -> f64 {

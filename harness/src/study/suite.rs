@@ -66,18 +66,38 @@ impl<'a> Suite<'a> {
             .collect()
     }
 
+    /// One scenario's verdict, with nothing compared or written.
+    pub fn verdict(&self, loaded: &Loaded) -> Studied {
+        self.judged(loaded, String::new()).0
+    }
+
+    /// With the outcome of the first seed.
+    fn judged(&self, loaded: &Loaded, command: String) -> (Studied, Outcome) {
+        let (samples, mut outcomes) = Samples::run(self.software, &loaded.scenario, self.seeds);
+        let mut result = presentation::result(loaded, self.software, &outcomes[0], command);
+        self.judge(&mut result, loaded, &samples, &outcomes);
+        (Studied { result, samples }, outcomes.swap_remove(0))
+    }
+
     fn study(&self, case: &Case<'_>, folder: &OutputFolder) -> Result<Studied, OutputError> {
         let scenario = &case.loaded.scenario;
-        let ((samples, outcomes), other) = rayon::join(
-            || Samples::run(self.software, scenario, self.seeds),
-            || case.other.as_ref().map(|other| other.results(self.seeds)),
+        // Beside a baseline the other side is only drawn.
+        let other_seeds = self.baseline.map_or(self.seeds, |_| 1);
+        let (
+            (
+                Studied {
+                    mut result,
+                    samples,
+                },
+                outcome,
+            ),
+            other,
+        ) = rayon::join(
+            || self.judged(&case.loaded, case.command.clone()),
+            || case.other.as_ref().map(|other| other.results(other_seeds)),
         );
-        let outcome = &outcomes[0];
-        let mut result =
-            presentation::result(&case.loaded, self.software, outcome, case.command.clone());
-        self.judge(&mut result, &case.loaded, &samples, &outcomes);
         if let Some(other) = &other {
-            self.compare(&mut result, &case.loaded, outcome, &samples, other);
+            self.compare(&mut result, &case.loaded, &outcome, &samples, other);
         }
 
         let overlay = other

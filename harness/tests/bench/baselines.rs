@@ -163,14 +163,24 @@ fn floor_noise_bound_and_cap_each_hold_just_inside_and_outside() {
             (-0.99, Change::Unchanged),
             (-1.01, Change::Better),
         ] {
-            assert_eq!(
-                change(
-                    entries,
-                    distances(100.0, spread_m),
-                    &distances(100.0 + share * allowed_m, spread_m)
-                ),
-                expected
-            );
+            let now = Samples {
+                seeds: (11..=20).collect(),
+                ..distances(100.0 + share * allowed_m, spread_m)
+            };
+            assert_eq!(change(entries, distances(100.0, spread_m), &now), expected);
+        }
+    }
+}
+
+#[test]
+fn equal_seeds_are_paired_unless_the_differences_scatter_more() {
+    // For 0.5 %, one-sided t is 3.250 at 9 degrees and 2.878 at 18.
+    let paired_m = 3.250 * 0.5 / 10.0_f64.sqrt();
+    let unpaired_m = 2.878 * (2.0 * 4.0_f64 / 10.0).sqrt();
+    for (spread_m, allowed_m) in [(2.5, paired_m), (-2.0, unpaired_m)] {
+        for (share, expected) in [(0.99, Change::Unchanged), (1.01, Change::Worse)] {
+            let now = distances(100.0 + share * allowed_m, spread_m);
+            assert_eq!(change(1, distances(100.0, 2.0), &now), expected);
         }
     }
 }

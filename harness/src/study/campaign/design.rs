@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::space::levels;
+use crate::study::samples::seed_after;
 
 /// Years of work for a cluster.
 const MAX_RUNS: u64 = 1 << 40;
@@ -80,7 +81,7 @@ impl Design {
 
     /// The noise seed of `run`.
     pub fn seed_of(&self, run: u64) -> u64 {
-        (self.seed + run - 1) & i64::MAX as u64
+        seed_after(self.seed, run - 1)
     }
 
     /// Where `run` lies on each axis. An axis does not depend on which others there are.

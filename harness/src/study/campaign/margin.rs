@@ -14,6 +14,7 @@ use super::sweep_page::limit_line;
 use crate::ecu::Software;
 use crate::run::Outcome;
 use crate::study::presentation;
+use crate::study::samples::seed_after;
 
 /// The way is first walked in this many even steps, so a failure narrower than one can be missed.
 const STEPS: usize = 24;
@@ -100,10 +101,8 @@ impl<'a> Margin<'a> {
     }
 
     fn levels(&self, values: &[f64]) -> Result<Vec<Level>, Error> {
-        let seeds = || {
-            (0..self.walk.seeds)
-                .map(|more| (self.space.nominal.scenario.seed + more) & i64::MAX as u64)
-        };
+        let seeds =
+            || (0..self.walk.seeds).map(|more| seed_after(self.space.nominal.scenario.seed, more));
         let scenarios = values
             .iter()
             .flat_map(|&value| seeds().map(move |seed| self.scenario(value, seed)));
