@@ -65,6 +65,22 @@ impl Reference {
         Ok(calibration)
     }
 
+    /// The controller's outputs as the bench takes them.
+    pub fn command(outputs: &fixed::Outputs) -> Command {
+        let to_nm = |bound: Option<[Torque; 4]>| bound.unwrap_or_default().map(|nm| to_float(nm.0));
+        Command {
+            inlet: outputs.inlet.map(|opening| to_float(opening.0)),
+            outlet: outputs.outlet.map(|opening| to_float(opening.0)),
+            isolation_shut: outputs.isolation_shut,
+            pump_on: outputs.pump_on,
+            warning_lamp: outputs.warning_lamp,
+            lower_drive: outputs.drive_max.is_some(),
+            raise_drive: outputs.drive_min.is_some(),
+            drive_max_nm: to_nm(outputs.drive_max),
+            drive_min_nm: to_nm(outputs.drive_min),
+        }
+    }
+
     /// Sensor signals as the controller's input drivers would scale them.
     pub fn inputs(sensed: &Sensed) -> fixed::Inputs {
         fixed::Inputs {
@@ -154,19 +170,7 @@ impl Software for Reference {
 
 impl Controller for fixed::Controller {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
-        let outputs = self.step(&Reference::inputs(sensed));
-        let to_nm = |bound: Option<[Torque; 4]>| bound.unwrap_or_default().map(|nm| to_float(nm.0));
-        Ok(Command {
-            inlet: outputs.inlet.map(|opening| to_float(opening.0)),
-            outlet: outputs.outlet.map(|opening| to_float(opening.0)),
-            isolation_shut: outputs.isolation_shut,
-            pump_on: outputs.pump_on,
-            warning_lamp: outputs.warning_lamp,
-            lower_drive: outputs.drive_max.is_some(),
-            raise_drive: outputs.drive_min.is_some(),
-            drive_max_nm: to_nm(outputs.drive_max),
-            drive_min_nm: to_nm(outputs.drive_min),
-        })
+        Ok(Reference::command(&self.step(&Reference::inputs(sensed))))
     }
 
     fn signals(&self, values: &mut [f64]) {

@@ -1,0 +1,73 @@
+//! What `accept` and `run --baseline` do with the standard suite, without their reports.
+
+use brakebench::ecu::Software;
+use brakebench::reports::{BaselineComparison, Change, ScenarioResult, Verdict};
+use brakebench::scenarios::{Loaded, Overrides, load};
+use brakebench::study::baseline::{Baseline, DEFAULT_SEEDS, Entry, fingerprint};
+use brakebench::study::{Studied, Suite};
+use rayon::prelude::*;
+
+/// The standard suite, from this seed on.
+pub fn standard_suite(seed: u64) -> Vec<Loaded> {
+    let overrides = Overrides {
+        seed: Some(seed),
+        ..Overrides::default()
+    };
+    load(&[""; 0], &overrides).expect("the built-in scenarios load")
+}
+
+pub fn judged(software: &dyn Software, loaded: &Loaded, baseline: Option<&Baseline>) -> Studied {
+    let suite = Suite {
+        software,
+        seeds: DEFAULT_SEEDS,
+        metrics_are_checked: true,
+        baseline,
+    };
+    suite.verdict(loaded)
+}
+
+pub fn entry(software: &dyn Software, loaded: &Loaded) -> Entry {
+    let Studied { result, samples } = judged(software, loaded, None);
+    assert_eq!(result.verdict, Verdict::Pass, "{}", complaint(&result));
+    let fingerprint = fingerprint(&loaded.scenario);
+    Entry {
+        fingerprint,
+        samples,
+    }
+}
+
+pub fn accept(software: &dyn Software, suite: &[Loaded]) -> Baseline {
+    let each = |loaded: &Loaded| (loaded.id.clone(), entry(software, loaded));
+    Baseline {
+        entries: suite.par_iter().map(each).collect(),
+        ..Baseline::default()
+    }
+}
+
+/// Why `software` fails the suite, if it does. It stops at the first scenario that fails.
+pub fn failure(software: &dyn Software, suite: &[Loaded], baseline: &Baseline) -> Option<String> {
+    suite.par_iter().find_map_first(|loaded| {
+        let result = judged(software, loaded, Some(baseline)).result;
+        (result.verdict != Verdict::Pass).then(|| complaint(&result))
+    })
+}
+
+/// The metrics that fell behind the baseline.
+pub fn worse(result: &ScenarioResult) -> Vec<&str> {
+    let Some(BaselineComparison::Compared(metrics)) = &result.baseline else {
+        return Vec::new();
+    };
+    let worse = (metrics.iter()).filter(|metric| metric.change == Change::Worse);
+    worse.map(|metric| metric.name.as_str()).collect()
+}
+
+fn complaint(result: &ScenarioResult) -> String {
+    let failed = result
+        .checks
+        .iter()
+        .filter(|check| check.margin.is_none_or(|margin| margin < 0.0));
+    let mut causes = Vec::from_iter(failed.map(|check| check.name.as_str()));
+    causes.extend(result.cause.as_deref());
+    causes.extend(worse(result));
+    format!("{}: {}", result.id, causes.join(", "))
+}

@@ -1,0 +1,118 @@
+//! Changes that a baseline must let pass, and the smallest loss that it must not.
+
+use brakebench::ecu::{Controller, Description, Failure, Reference, Refusal, Setup, Software};
+use brakebench::signal::{Command, Sensed};
+use brakebench::study::Samples;
+use brakebench::study::baseline::DEFAULT_SEEDS;
+use brakebench_controller::{Fix, PERIOD_US};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::gate::{accept, entry, failure, judged, standard_suite, worse};
+
+const CHANGES: u64 = 50;
+const TRIALS: u64 = 20;
+
+/// The reference controller with a small change.
+#[derive(Clone, Copy)]
+enum Changed {
+    /// Rounds each input up or down in its last bit, by a rule that this number picks.
+    Rounding(u64),
+    /// Keeps the inlets shut for this long when the pedal first moves.
+    Late { by_us: f64 },
+}
+
+impl Software for Changed {
+    fn describe(&self) -> &Description {
+        Reference.describe()
+    }
+
+    fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        Ok(Box::new(Running(*self, Reference.start(setup)?)))
+    }
+}
+
+struct Running(Changed, Box<dyn Controller>);
+
+impl Controller for Running {
+    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
+        let (Self(change, reference), mut sensed) = (self, *sensed);
+        if let Changed::Rounding(rule) = *change {
+            let speeds = sensed.wheels.iter_mut().map(|wheel| &mut wheel.speed_mps);
+            for value in speeds.chain([
+                &mut sensed.yaw_rate_degps,
+                &mut sensed.ax_mps2,
+                &mut sensed.ay_mps2,
+                &mut sensed.steering_wheel_deg,
+                &mut sensed.master_pressure_bar,
+            ]) {
+                let bits = *value * f64::from(Fix::ONE.to_bits());
+                let up = xxh3_64_with_seed(&value.to_le_bytes(), rule) % 2 == 1;
+                *value =
+                    if up { bits.ceil() } else { bits.floor() } / f64::from(Fix::ONE.to_bits());
+            }
+        }
+        let mut command = reference.step(&sensed)?;
+        if let Changed::Late { by_us } = change
+            && sensed.master_pressure_bar > 2.0
+            && *by_us > 0.0
+        {
+            let shut = (*by_us / f64::from(PERIOD_US)).min(1.0);
+            command.inlet = command.inlet.map(|opening| opening * (1.0 - shut));
+            *by_us -= f64::from(PERIOD_US);
+        }
+        Ok(command)
+    }
+
+    fn signals(&self, values: &mut [f64]) {
+        self.1.signals(values);
+    }
+
+    fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
+        self.1.shut_down()
+    }
+}
+
+/// The first seed of a set that shares none with another.
+fn first_seed(set: u64) -> u64 {
+    1 + set * DEFAULT_SEEDS as u64
+}
+
+/// Half of the changes are other noise seeds, and half are other rounding.
+pub fn false_alarms() {
+    let suite = standard_suite(1);
+    let baseline = accept(&Reference, &suite);
+    let alarms = (1..=CHANGES).filter_map(|change| {
+        let cause = match change % 2 {
+            0 => failure(&Reference, &standard_suite(first_seed(change)), &baseline),
+            _ => failure(&Changed::Rounding(change), &suite, &baseline),
+        };
+        cause.inspect(|cause| println!("  change {change}, {cause}"))
+    });
+    println!("False alarms: {} in {CHANGES}", alarms.count());
+}
+
+/// Only the gate on the stopping distance counts, whatever else a late start sets off.
+pub fn smallest_loss() {
+    const METRIC: &str = "stopping_distance_m";
+    let mut baseline = accept(&Reference, &standard_suite(1));
+    let total_m = |samples: &Samples| samples.metrics[METRIC].iter().flatten().sum::<f64>();
+    let stops = Vec::from_iter((1..=TRIALS).map(|trial| {
+        let mut suite = standard_suite(first_seed(trial)).into_iter();
+        let stop = suite.find(|loaded| loaded.id == "abs/dry-100").unwrap();
+        (entry(&Reference, &stop), stop)
+    }));
+    println!("| Late by | Loss of distance | Flagged, of {TRIALS} |\n|--:|--:|--:|");
+    for by_ms in (1..=16).map(|steps| f64::from(steps) * 2.5) {
+        let late = Changed::Late { by_us: by_ms * 1e3 };
+        let (mut before_m, mut after_m, mut flagged) = (0.0, 0.0, 0);
+        for (accepted, stop) in &stops {
+            baseline.entries.insert(stop.id.clone(), accepted.clone());
+            let studied = judged(&late, stop, Some(&baseline));
+            before_m += total_m(&accepted.samples);
+            after_m += total_m(&studied.samples);
+            flagged += u64::from(worse(&studied.result).contains(&METRIC));
+        }
+        let loss_percent = 100.0 * (after_m / before_m - 1.0);
+        println!("| {by_ms} ms | {loss_percent:.2} % | {flagged} |");
+    }
+}
