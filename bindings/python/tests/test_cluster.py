@@ -104,7 +104,7 @@ def test_the_same_call_does_only_the_missing_shards(client, options, monkeypatch
 
     def losing_the_last(function, *arguments, **keywords):
         sent.extend(arguments[1:])
-        if sent != ["1/3", "2/3", "3/3"]:
+        if not arguments or sent != ["1/3", "2/3", "3/3"]:
             return submit(function, *arguments, **keywords)
         lost = submit(time.sleep, 0, resources={"absent": 1}, pure=False)
 

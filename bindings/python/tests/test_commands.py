@@ -120,6 +120,14 @@ def test_an_fmu_runs_with_its_map(fmu):
     assert set(result["controller.inlet_fl"]) == {0.5}
 
 
+def test_a_command_that_judges_nothing_gives_its_text_and_files():
+    Path("tyre.toml").write_text("relaxation = false")
+    results = bb.command("tyre", "tyre.toml", out="out")
+    assert results.table.empty
+    assert "tyre.svg" in results.text
+    assert Path("out/tyre.svg").exists()
+
+
 def test_each_call_finds_the_project_of_its_folder(monkeypatch):
     Path("project").mkdir()
     Path("project/brakebench.toml").write_text('vehicle = "van"')

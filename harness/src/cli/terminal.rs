@@ -173,7 +173,9 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
             Vec::new()
         };
         for detail in details(result).into_iter().chain(differences) {
-            line(&format!("{DETAIL_INDENT}  {detail}"));
+            for text in detail.lines() {
+                line(&format!("{DETAIL_INDENT}  {text}"));
+            }
         }
     }
 

@@ -93,7 +93,8 @@ class Results:
         self.exit_code = exit_code
         self.text = text
         """What the command line prints."""
-        summary = json.loads((folder / "summary.json").read_bytes())
+        # Some commands, such as `fit`, judge no scenario.
+        summary = json.loads(_read(folder / "summary.json") or '{"scenarios": []}')
         self._by_id = {each["id"]: Result(folder, each) for each in summary["scenarios"]}
         self._runs_csv = _read(folder / "runs.csv")
 
@@ -108,7 +109,7 @@ class Results:
 
         names = ("id", "verdict", "cause", "trace_hash")
         rows = [{name: each.summary[name] for name in names} | each.metrics for each in self]
-        return pd.DataFrame(rows).set_index("id")
+        return pd.DataFrame(rows, columns=None if rows else names).set_index("id")
 
     @cached_property
     def runs(self) -> pd.DataFrame:
