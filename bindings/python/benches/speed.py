@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import brakebench as bb
 
-RUNS, ROUNDS = 3000, 5
+RUNS, ROUNDS = 3000, 3
 TARGET, KEY, VALUES = "abs/wet-80", "road.mu", "0.3..1.1"
 
 
@@ -35,10 +35,12 @@ def main(program: str, controller: str = "reference") -> None:
         assert len(results.runs) == RUNS
 
     # In turns, so that a change in the machine's load falls on both.
-    pairs = [(cpu_s(native), cpu_s(python)) for _ in range(ROUNDS)]
-    for native_s, python_s in pairs:
-        print(f"command line {native_s:.2f} s, Python {python_s:.2f} s")
-    ratio = statistics.median(python_s / native_s for native_s, python_s in pairs)
+    ratios = []
+    for _ in range(ROUNDS):
+        native_s, python_s = cpu_s(native), cpu_s(python)
+        print(f"command line {native_s:.2f} s, Python {python_s:.2f} s", flush=True)
+        ratios.append(python_s / native_s)
+    ratio = statistics.median(ratios)
     print(f"{RUNS} runs into a data frame take {ratio:.3f} times the command line's CPU time")
 
 
