@@ -81,7 +81,7 @@ tuning! {
     esc_slip_angle_gain_per_s: Gain<YawRate, Angle> = "7", "0"..="20";
     /// Lateral acceleration that a tall car is held to, as a share of that which would tip it.
     rollover_share: Ratio = "0.68", "0.3"..="2";
-    /// Slip at which traction control holds the driven wheels; 1 switches it off.
+    /// Slip at which traction control holds the driven wheels, and less on ice; 1 switches it off.
     traction_slip: Ratio = "0.1", "0.02"..="1";
     /// Slip at which engine-drag control holds them; 1 switches it off, and keeps regeneration under ABS.
     drag_slip: Ratio = "0.04", "0.01"..="1";
