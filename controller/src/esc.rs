@@ -46,6 +46,7 @@ const MIN_PRESSURE: Pressure = Pressure::lit("3");
 const RUN_ON_TICKS: i32 = ticks(100);
 /// So near the corridor for so long, the car is doing as it is steered.
 const FOLLOWING: YawRate = YawRate::lit("1");
+const ROUGH_FOLLOWING: YawRate = YawRate::lit("4");
 const FOLLOWING_TICKS: i32 = ticks(600);
 
 /// What ESC asks of each wheel.
@@ -70,7 +71,7 @@ pub struct Esc {
     /// The corridor's yaw gains, keen and dull, which change only as fast as the speed.
     gains: [Gain<YawRate, Angle>; 2],
     gains_speed: Speed,
-    /// The share of the grip's allowance of slip angle that this speed leaves.
+    /// The share of the allowances of slip angle that this speed leaves.
     allowance: Ratio,
     rollover: Rollover,
     run_on_ticks: [i32; 4],
@@ -110,7 +111,8 @@ impl Esc {
             (keen * left).max(dull * left),
         );
         self.reference = motion.yaw_rate.within(low, high);
-        let following = (motion.yaw_rate - self.reference).abs() < FOLLOWING && !self.is_active();
+        let near = FOLLOWING + ROUGH_FOLLOWING * motion.roughness;
+        let following = (motion.yaw_rate - self.reference).abs() < near && !self.is_active();
         self.following_ticks = count_while(following, self.following_ticks, FOLLOWING_TICKS);
 
         let enabled = available
@@ -195,7 +197,12 @@ impl Esc {
         let coming = motion.rear_slip_angle + LOOK_AHEAD_S * motion.slide_rate;
         let tolerated = tuning.esc_slip_angle_threshold_deg()
             + SLIP_ANGLE_PER_GRIP * (motion.recent_grip * self.allowance)
-            + ROUGH_SLIP_ANGLE * motion.roughness;
+            + ROUGH_SLIP_ANGLE * (motion.roughness * self.allowance);
+        let tolerated = if skidding {
+            tolerated - tolerated / 4
+        } else {
+            tolerated
+        };
         let oversteer = excess.beyond(threshold)
             + tuning.esc_slip_angle_gain_per_s() * coming.beyond(tolerated);
         if oversteer != YawRate::ZERO || motion.braking {

@@ -39,14 +39,16 @@ const CRAWLING: Speed = Speed::lit("2.4");
 /// Past its target by these, a crawling wheel has let go, and slides outright.
 const LETTING_GO: Speed = Speed::lit("0.15");
 const SLIDING: Speed = Speed::lit("0.7");
-/// A tyre's peak is first tried at this multiple of its sliding force, and is never above the next.
-const LIKELY_PEAK: Ratio = Ratio::lit("1.6");
-const HIGHEST_PEAK: Ratio = Ratio::lit("1.8");
-/// Once it grips again it gets this share of that. The torque then grows ever faster, by this
-/// share each s², from at least this much.
+/// A tyre is tried at between these multiples of its sliding force.
+const LIKELY_PEAK: Ratio = Ratio::lit("1.45");
+const HIGHEST_PEAK: Ratio = Ratio::lit("1.62");
+/// It next gets this share of the torque at which it let go. While it grips, that grows ever
+/// faster, by this share each s², from at least this much.
 const RESERVE: Ratio = Ratio::lit("0.9");
 const GROWTH: Ratio = Ratio::lit("0.08");
 const GROWTH_SEED: Torque = Torque::lit("20");
+/// A wheel that grips for less than this is only ringing.
+const RINGING_TICKS: i32 = ticks(80);
 const MAX_GRIPPING_TICKS: i32 = ticks(10_000);
 /// A wheel that has held its torque for this long shows the car's speed.
 const SETTLED_TICKS: i32 = ticks(300);
@@ -203,6 +205,9 @@ impl SlipLimit {
         let bandwidth = shared.calibration.car.driveline.bandwidth;
         let crawling = self.is_crawling(motion);
         let gripping = room > if crawling { -LETTING_GO } else { target / 2 };
+        if crawling && !gripping && self.gripping_ticks >= RINGING_TICKS {
+            self.grip = self.grip * RESERVE;
+        }
         self.gripping_ticks = count_while(gripping, self.gripping_ticks, MAX_GRIPPING_TICKS);
         if !crawling {
             if !eased {
@@ -218,9 +223,6 @@ impl SlipLimit {
             };
             base + (self.load).accelerating(bandwidth * room + motion.acceleration * self.side)
         } else if gripping {
-            if self.gripping_ticks == 1 {
-                self.grip = self.grip * RESERVE;
-            }
             let growth = GROWTH * self.gripping_ticks / TICKS_PER_S;
             self.grip = self.grip.max(Torque::ZERO);
             self.grip += (self.grip + GROWTH_SEED) * growth / TICKS_PER_S;

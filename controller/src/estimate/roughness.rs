@@ -8,8 +8,8 @@ use crate::units::{Acceleration, Ratio};
 /// How hard a smooth and a very poor road shake a rim, and the body. The sensor's noise adds 0.1.
 const SMOOTH_RIM: Acceleration = Acceleration::lit("2");
 const ROUGH_RIM: Acceleration = Acceleration::lit("5");
-const SMOOTH_BODY: Acceleration = Acceleration::lit("0.18");
-const ROUGH_BODY: Acceleration = Acceleration::lit("0.33");
+const SMOOTH_BODY: Acceleration = Acceleration::lit("0.14");
+const ROUGH_BODY: Acceleration = Acceleration::lit("0.28");
 /// 0.5 s.
 const MEMORY: Ratio = Ratio::lit("0.01");
 

@@ -328,7 +328,11 @@ fn in_gear(
         } else {
             (slips[0] + slips[1]) / 2
         };
-        return Some((-slip, ROLLING_NOISE + cornering));
+        // One that is far ahead of both partner and estimate has hopped.
+        let hopped = slip < -SKIDDING
+            && slips[0].max(slips[1]).abs() < SKIDDING
+            && motion.speed > WALKING * 2;
+        return (!hopped).then_some((-slip, ROLLING_NOISE + cornering));
     }
     // With every wheel driven, the one that slips least is a bound, and near the truth if it grips.
     let torque = drive.torque[RL] + drive.torque[RR] + (drive.torque[FL] + drive.torque[FR]);
@@ -347,8 +351,10 @@ fn in_gear(
     // A motor's demand to regenerate stays at rest, where it gives no torque.
     let effort = car.driveline.acceleration(torque.abs().max(demand));
     let unbraked = pressures.iter().all(|&pressure| pressure < UNBRAKED);
-    let rolling =
-        car.driveline.acceleration(torque).abs() < COASTING / 2 && wheels.iter().all(is_steady);
+    let rolling = car.driveline.acceleration(torque).abs() < COASTING / 2
+        && wheels
+            .iter()
+            .all(|wheel| is_steady(wheel) && wheel.acceleration.abs() < FREE_RIM);
     let vectored =
         (drive.torque[FL] - drive.torque[FR]).abs() + (drive.torque[RL] - drive.torque[RR]).abs();
     if !spinning && vectored > car.driveline.car_effort * COASTING {

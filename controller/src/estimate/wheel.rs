@@ -108,7 +108,7 @@ impl Wheel {
         self.force += axle.rim_effort * Acceleration((surprise * FORCE_GAIN_PER_S).0);
         if self.is_stopped() {
             // A locked wheel says only that the brake is the stronger.
-            self.force = self.force.min(pressure);
+            self.force = self.force.min(pressure).max(Pressure::ZERO);
         }
         self.acceleration = axle.rim_response * (self.force - pressure);
         self.mean_force.approach(self.force, SMOOTHING);

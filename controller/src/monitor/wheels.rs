@@ -46,7 +46,7 @@ const SLIDING: Angle = Angle::lit("10");
 const IDLE_TORQUE: Torque = Torque::lit("20");
 const PARTED_TURNS: i32 = turns(300);
 /// On a road that gives this much, a released wheel comes up in half the time.
-const GOOD_GRIP: Acceleration = Acceleration::lit("4.5");
+const GOOD_GRIP: Acceleration = Acceleration::lit("3.5");
 const PROOF_TURNS: i32 = turns(2000);
 
 #[derive(Clone, Debug, Default)]
@@ -74,7 +74,7 @@ impl WheelChecks {
             return failed;
         }
         // A slippery road cannot shake a wheel as hard.
-        let slippery = motion.braking && motion.acceleration > -GOOD_GRIP / 3;
+        let slippery = motion.braking && motion.acceleration > -GOOD_GRIP / 2;
         let rattle_speed = if slippery {
             RATTLE_MIN_SPEED / 2
         } else {
