@@ -121,15 +121,16 @@ impl Effort {
         self.valves.add_changes(row, f64::abs);
         self.pressures
             .add_changes(row, |bar| (bar.abs() - bar) / 2.0);
-        self.jerk.add_changes(row, square);
         self.speed_estimate
             .add(row, |[estimate, vx]| square(estimate - vx.abs()));
         self.pressure_estimates.add(row, |bar| {
             (0..4).map(|at| square(bar[at] - bar[at + 4])).sum::<f64>() / 4.0
         });
         if (self.speed.read(row)).is_some_and(|[mps]| mps <= COUNTING_SPEED_MPS) {
+            self.jerk.last = None;
             return;
         }
+        self.jerk.add_changes(row, square);
         for axle in &mut self.slips {
             axle.add(row, |[left, right]| left.abs().midpoint(right.abs()));
         }

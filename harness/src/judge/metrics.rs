@@ -150,7 +150,7 @@ pub static METRICS: [MetricKind; 33] = {
         MetricKind::new("steering_correction_deg", Lower, [2.0, 3.0], [20.0, 30.0], |of| of.conduct.steering_correction_deg()),
         MetricKind::new("valve_cycles", Lower, [2.0, 10.0], [20.0, 50.0], |of| of.conduct.valve_cycles()),
         MetricKind::new("intervention_s", Lower, [0.02, 5.0], [0.5, 30.0], |of| of.conduct.intervention_s()),
-        MetricKind::new("speed_error_percent", Lower, [0.2, 5.0], [2.0, 50.0], |of| of.conduct.speed_error_percent()),
+        MetricKind::new("speed_error_percent", Lower, [0.2, 5.0], [4.0, 100.0], |of| of.conduct.speed_error_percent()),
         MetricKind::new("speed_error_mps", Lower, [0.002, 2.0], [0.3, 100.0], |of| of.effort.speed_error_mps()),
         MetricKind::new("sideslip_error_deg", Lower, [0.005, 2.0], [1.0, 100.0], |of| of.effort.sideslip_error_deg()),
         MetricKind::new("pressure_error_bar", Lower, [0.02, 2.0], [5.0, 100.0], |of| of.effort.pressure_error_bar()),
@@ -159,10 +159,10 @@ pub static METRICS: [MetricKind; 33] = {
         MetricKind::new("front_slip_percent", Neither, [0.02, 1.0], [5.0, 50.0], |of| of.effort.slip_percent(0)),
         MetricKind::new("rear_slip_percent", Neither, [0.02, 1.0], [5.0, 50.0], |of| of.effort.slip_percent(1)),
         MetricKind::new("mean_speed_mps", Neither, [0.01, 0.2], [0.5, 10.0], |of| of.effort.mean_speed_mps()),
-        MetricKind::new("rms_jerk_mps3", Lower, [0.1, 2.0], [10.0, 50.0], |of| of.effort.rms_jerk_mps3()),
-        MetricKind::new("valve_travel", Lower, [0.5, 2.0], [50.0, 50.0], |of| of.effort.valve_travel()),
-        MetricKind::new("released_pressure_bar", Lower, [1.0, 2.0], [200.0, 50.0], |of| of.effort.released_pressure_bar()),
-        MetricKind::new("pump_s", Lower, [0.02, 1.0], [1.0, 50.0], |of| of.effort.pump_s()),
+        MetricKind::new("rms_jerk_mps3", Lower, [0.1, 2.0], [10.0, 100.0], |of| of.effort.rms_jerk_mps3()),
+        MetricKind::new("valve_travel", Lower, [0.5, 2.0], [50.0, 100.0], |of| of.effort.valve_travel()),
+        MetricKind::new("released_pressure_bar", Lower, [1.0, 2.0], [200.0, 100.0], |of| of.effort.released_pressure_bar()),
+        MetricKind::new("pump_s", Lower, [0.02, 1.0], [1.0, 100.0], |of| of.effort.pump_s()),
         MetricKind::new("lamp_s", Neither, [0.02, 0.0], [2.0, 50.0], |of| of.effort.lamp_s()),
     ]
 };
