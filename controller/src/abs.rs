@@ -18,6 +18,7 @@ use crate::units::{Pressure, Ratio, ticks};
 
 use peak::{Dither, PeakSearch};
 use probe::Probe;
+use slip::SlipControl;
 use split::YawMomentLimit;
 use target::Targets;
 
@@ -33,6 +34,7 @@ pub struct Abs {
     /// Ticks for which each wheel stays under control; 0 when it is the driver's.
     engaged: [i32; 4],
     pub peaks: [PeakSearch; 4],
+    controls: [SlipControl; 4],
     dither: Dither,
     probe: Probe,
     split: YawMomentLimit,
@@ -44,6 +46,7 @@ impl Abs {
         Self {
             engaged: [0; 4],
             peaks: [PeakSearch::new(tuning); 4],
+            controls: Default::default(),
             dither: Dither::default(),
             probe: Probe::default(),
             split: YawMomentLimit::default(),
@@ -113,7 +116,14 @@ impl Abs {
             let gains = &car.axles[axle(index)];
             let demand = motion.master + esc.extra[index];
             let committed = hydraulics.committed[index];
-            let mut allowed = slip::pressure(tuning, gains, motion, wheel, slip_speed);
+            let mut allowed = self.controls[index].pressure(
+                tuning,
+                gains,
+                motion,
+                wheel,
+                slip_speed,
+                engaged[index],
+            );
             if let Some(refill) = self.probe.refill(index)
                 && wheel.slip_speed < slip_speed / 2
             {

@@ -6,7 +6,9 @@ mod friction;
 mod kalman;
 mod lateral_filter;
 mod offsets;
+mod overtaking;
 mod radius;
+mod release;
 mod roughness;
 mod sensors;
 mod sideslip;
@@ -59,6 +61,8 @@ pub struct Motion {
     pub speed_variance: Ratio,
     /// Whether a released wheel has just shown the true speed.
     pub speed_measured: bool,
+    /// Whether the released rear wheels have overshot, and are swinging back.
+    pub rear_swinging: bool,
     /// The rate of change of `speed`, smoothed.
     pub acceleration: Acceleration,
     pub direction: Direction,

@@ -18,6 +18,9 @@ const METERED_MAX: Ratio = Ratio::lit("0.98");
 /// Errors under this, and this share of the pressure, are sensor noise, and not worth a valve's movement.
 const DEADBAND: Pressure = Pressure::lit("0.5");
 const DEADBAND_SHARE: Ratio = Ratio::lit("0.006");
+/// That share grows with an accumulator's back pressure. Chasing a rough road or a ringing wheel
+/// would fill it, and leave no room to release a real skid.
+const THRIFT: Gain<Ratio, Pressure> = Gain::lit("0.05");
 /// The pump runs on after the last release, since the model may have missed some fluid.
 const PUMP_OVERRUN_TICKS: i32 = ticks(200);
 /// Holds the longest dead time that can be calibrated.
@@ -117,6 +120,7 @@ impl Hydraulics {
             };
             let sink = ACCUMULATOR_EMPTY + self.back_pressure * self.stored[circuit];
             let room = (tuning.accumulator_capacity_bar() - self.stored[circuit] + pump_flow) / 2;
+            let tolerated = DEADBAND_SHARE + THRIFT * (sink - ACCUMULATOR_EMPTY);
             outputs.isolation_shut[circuit] = isolated;
             for (wheel, volume, response) in [
                 (wheels[0], Ratio::ONE, Ratio::ONE),
@@ -141,7 +145,7 @@ impl Hydraulics {
                     }
                 };
                 let change = target - *pressure;
-                let deadband = DEADBAND + *pressure * DEADBAND_SHARE;
+                let deadband = DEADBAND + *pressure * tolerated;
                 outputs.inlet[wheel] = Ratio::ZERO;
                 if change > deadband {
                     let (opening, mut rise) = meter(change, supply - *pressure, inlet_flow);
@@ -244,18 +248,27 @@ mod tests {
     fn a_request_is_met_and_then_the_valves_rest() {
         let mut model = Hydraulics::new(&Tuning::DEFAULT);
         run(&mut model, Request::Driver, false, ticks(500));
-        let outputs = run(
-            &mut model,
-            Request::Hold(Pressure::lit("40")),
-            false,
-            ticks(150),
-        );
-        assert!((bar(&model) - 40.0).abs() < 1.3);
+        let request = Request::Hold(Pressure::lit("40"));
+        let outputs = run(&mut model, request, false, ticks(200));
+        assert!((bar(&model) - 40.0).abs() < 0.11, "{}", bar(&model));
         assert_eq!(
             (outputs.inlet[0], outputs.outlet[0]),
             (Ratio::ZERO, Ratio::ZERO)
         );
         assert!(outputs.pump_on);
+    }
+
+    #[test]
+    fn a_filling_accumulator_is_kept_for_large_releases() {
+        let mut model = Hydraulics::new(&Tuning::DEFAULT);
+        run(&mut model, Request::Driver, false, ticks(500));
+        let opens = |model: &Hydraulics, share| {
+            let request = Request::Hold(model.committed[0] * Ratio::lit(share));
+            run(&mut model.clone(), request, false, 1).outlet[0] > Ratio::ZERO
+        };
+        assert!(opens(&model, "0.97") && !opens(&model, "0.995"));
+        model.stored[0] = Tuning::DEFAULT.accumulator_capacity_bar() / 2;
+        assert!(opens(&model, "0.8") && !opens(&model, "0.97"));
     }
 
     #[test]

@@ -46,15 +46,15 @@ tuning! {
     /// Below this speed ABS lets the wheels lock.
     abs_min_speed_mps: Speed = "1.2", "0.5"..="10";
     /// Braking slip at which ABS begins, and from which it searches for the tyre's peak.
-    abs_initial_slip: Ratio = "0.15", "0.02"..="0.5";
+    abs_initial_slip: Ratio = "0.14", "0.02"..="0.5";
     /// The least slip that the search may settle on.
     abs_min_slip: Ratio = "0.04", "0.01"..="0.5";
     /// The greatest slip that the search may settle on.
     abs_max_slip: Ratio = "0.4", "0.02"..="0.7";
     /// How far the slip target swings either way to feel the curve's slope, as a share of it.
-    abs_dither_share: Ratio = "0.15", "0"..="0.5";
+    abs_dither_share: Ratio = "0.11", "0"..="0.5";
     /// How fast the search climbs; 0 keeps the initial slip.
-    abs_search_gain: Ratio = "2", "0"..="5";
+    abs_search_gain: Ratio = "1.2", "0"..="5";
     /// Bandwidth of the slip control loop.
     abs_bandwidth_radps: Gain<Acceleration, Speed> = "18", "5"..="120";
     /// Doubt in the speed estimate, as a share of it, at which the rear wheels are released.

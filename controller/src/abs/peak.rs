@@ -1,21 +1,35 @@
 //! Finds the slip at which a tyre brakes hardest.
 //!
-//! The slip target steps up and down. Force and slip are averaged over the settled end of each
-//! step, where the hydraulics' delay and the tyre's relaxation no longer matter, and two such
-//! points give the curve's slope. The search works on measured slip, so it also makes up for an
+//! The slip target steps up and down, and a regression of force on slip over each step gives the
+//! curve's slope. It uses whatever the slip really did, so a wheel that is slow to follow, or
+//! overshoots, teaches as much. The search works on measured slip, so it also makes up for an
 //! error in the speed estimate.
 
 use crate::estimate::{Motion, Wheel};
 use crate::layout::{FL, FR, RL, RR, is_front};
 use crate::tuning::Tuning;
-use crate::units::{Acceleration, Pressure, Ratio, Speed, ticks};
+use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, count_while, ticks};
 
-/// Changes of slip much under this share say nothing about the slope.
-const MIN_SLIP_CHANGE: Ratio = Ratio::lit("0.15");
-/// A change of force beyond this share is another road, not the curve's slope.
-const NEW_ROAD: Ratio = Ratio::lit("0.45");
+/// Slip that swings by much less than this share says nothing about the slope.
+const MIN_SWING: Ratio = Ratio::lit("0.033");
+/// A tyre's force follows its slip after some 0.8 m. This is the share of the way in one tick.
+const RELAXATION: Gain<Ratio, Speed> = Gain::lit("0.006");
+/// 40 ms: force and slip are taken about their means over that time, which leaves out any drift.
+const TREND: Ratio = Ratio::lit("0.12");
+/// Swings of slip are magnified by this before they are squared, to keep their digits.
+const MAGNIFIED: i32 = 16;
+/// A wheel is left to settle for this long before it is measured.
+const SETTLE_TICKS: i32 = ticks(120);
+/// A force that grows by this share is that of a better road.
+const NEW_ROAD: Ratio = Ratio::lit("0.3");
 /// On ice, noise alone makes up that share.
 const FORCE_NOISE: Pressure = Pressure::lit("3");
+/// The share of the way by which the road's known force moves in one step.
+const LEARNING: Ratio = Ratio::lit("0.15");
+/// With less force than this a wheel is not braking.
+const LEAST_FORCE: Pressure = Pressure::lit("1");
+/// A wheel under this share of its target says nothing of the curve there.
+const REACHED: Ratio = Ratio::lit("0.7");
 /// Left and right forces within this share are the same road.
 const SAME_ROAD: Ratio = Ratio::lit("0.3");
 /// The most slip at a rear wheel, over that at the front one.
@@ -27,9 +41,9 @@ const MAX_FALL: Ratio = Ratio::lit("0.2");
 const MIN_SPEED: Speed = Speed::lit("3");
 
 /// The search settles just short of the peak, which saves side force and ends it on a flat curve.
-const SLOPE_SOUGHT: Ratio = Ratio::lit("0.03");
-/// One step of the square wave: half to settle, half to measure.
-const STEP_TICKS: i32 = ticks(180);
+const SLOPE_SOUGHT: Ratio = Ratio::lit("0.01");
+/// One step of the square wave.
+const STEP_TICKS: i32 = ticks(110);
 /// Under this deceleration the steps lengthen, up to fourfold. On ice the wheel's inertia
 /// outweighs the tyre's force, and would pass for slope if it had not died away.
 const FIRM_BRAKING: Acceleration = Acceleration::lit("4");
@@ -72,36 +86,27 @@ impl Dither {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Point {
-    force: Pressure,
-    slip: Ratio,
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct PeakSearch {
     /// The best guess of the peak.
     pub slip: Ratio,
-    sum: Point,
-    samples: i32,
-    previous: Option<Point>,
-    /// The force at the end of the last step that was measured.
+    /// The wheel's slip, as late as its force.
+    felt_slip: Ratio,
+    trend_slip: Ratio,
+    trend_force: Pressure,
+    /// This step's sums of the slip's swing times the force's, and times itself.
+    covariance: Pressure,
+    variance: Ratio,
+    searching_ticks: i32,
+    /// What the tyre has given in the last few steps.
     known_force: Option<Pressure>,
 }
-
-const NOTHING: Point = Point {
-    force: Pressure::ZERO,
-    slip: Ratio::ZERO,
-};
 
 impl PeakSearch {
     pub fn new(tuning: &Tuning) -> Self {
         Self {
             slip: tuning.abs_initial_slip(),
-            sum: NOTHING,
-            samples: 0,
-            previous: None,
-            known_force: None,
+            ..Self::default()
         }
     }
 
@@ -115,45 +120,44 @@ impl PeakSearch {
         wheel: &Wheel,
         searching: bool,
     ) {
+        let force = wheel.mean_force;
+        let slip = (motion.per_speed * wheel.mean_slip_speed).limit(Ratio::ONE);
         // What was learnt on a slippery road would hold the wheel back on a good one.
-        if self
-            .known_force
-            .take_if(|known| wheel.mean_force > *known + *known * NEW_ROAD + FORCE_NOISE)
-            .is_some()
-        {
+        let better = |known: &mut Pressure| force - *known > *known * NEW_ROAD + FORCE_NOISE;
+        if self.known_force.take_if(better).is_some() {
             self.slip = self.slip.max(tuning.abs_initial_slip());
         }
-        let settle = dither.step / 2;
-        if dither.tick >= settle && searching && motion.speed > MIN_SPEED {
-            self.sum.force += wheel.force;
-            self.sum.slip += motion.per_speed * wheel.slip_speed;
-            self.samples += 1;
+        self.felt_slip.approach(slip, RELAXATION * motion.speed);
+        let searching = searching && motion.speed > MIN_SPEED;
+        self.searching_ticks = count_while(searching, self.searching_ticks, SETTLE_TICKS);
+        if self.searching_ticks < SETTLE_TICKS {
+            (self.trend_slip, self.trend_force) = (self.felt_slip, force);
+        } else {
+            let swing = ((self.felt_slip - self.trend_slip) * MAGNIFIED).limit(Ratio::ONE);
+            self.covariance += (force - self.trend_force) * swing;
+            self.variance += swing * swing;
+            self.trend_slip.approach(self.felt_slip, TREND);
+            self.trend_force.approach(force, TREND);
         }
         if dither.is_ending() {
-            let point = (self.samples == dither.step - settle).then_some(self.sum);
-            if point.is_some() {
-                self.known_force = Some(wheel.mean_force);
-            }
-            if let (Some(before), Some(now)) = (self.previous, point) {
-                self.climb(tuning, before, now);
-            }
-            (self.previous, self.sum, self.samples) = (point, NOTHING, 0);
+            self.climb(tuning, dither.step);
+            (self.covariance, self.variance) = (Pressure::ZERO, Ratio::ZERO);
         }
     }
 
-    fn climb(&mut self, tuning: &Tuning, before: Point, now: Point) {
-        if before.force.min(now.force) <= Pressure::ZERO || before.slip + now.slip <= Ratio::ZERO {
+    fn climb(&mut self, tuning: &Tuning, step_ticks: i32) {
+        let (force, slip) = (self.trend_force, self.trend_slip);
+        if self.variance == Ratio::ZERO || force < LEAST_FORCE || slip < self.slip * REACHED {
             return;
         }
-        let force_change = (now.force - before.force) / ((now.force + before.force) / 2);
-        let slip_change =
-            ((now.slip - before.slip) / ((now.slip + before.slip) / 2)).limit(Ratio::ONE * 2);
-        if force_change.abs() > NEW_ROAD {
-            return;
-        }
+        self.known_force
+            .get_or_insert(force)
+            .approach(force, LEARNING);
         // Per cent of force for each per cent of slip: 1 at the curve's foot, 0 at its peak.
-        let spread = slip_change * slip_change + MIN_SLIP_CHANGE * MIN_SLIP_CHANGE;
-        let slope = (force_change - slip_change * SLOPE_SOUGHT) * slip_change / spread;
+        let scale = slip * MAGNIFIED;
+        let spread = self.variance + scale * MIN_SWING * step_ticks * (scale * MIN_SWING);
+        let rise = (self.covariance / force).limit(Ratio::ONE * step_ticks) * scale;
+        let slope = (rise - self.variance * SLOPE_SOUGHT).limit(spread) / spread;
         let step = (slope * tuning.abs_search_gain()).within(-MAX_FALL, MAX_RISE);
         self.slip =
             (self.slip + self.slip * step).within(tuning.abs_min_slip(), tuning.abs_max_slip());
@@ -182,7 +186,9 @@ pub fn share(searches: &mut [PeakSearch; 4], wheels: &[Wheel; 4]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::units::{Fix, Gain};
+    use crate::units::Fix;
+
+    const SMOOTHING: Ratio = Ratio::lit("0.1");
 
     #[test]
     fn settles_within_a_per_cent_of_the_peak_force() {
@@ -201,12 +207,15 @@ mod tests {
                 2.0 * peak * slip / (peak * peak + slip * slip)
             };
             let (mut search, mut dither) = (PeakSearch::new(tuning), Dither::default());
-            let mut wheel = Wheel::default();
+            let (mut wheel, mut relaxed) = (Wheel::default(), Ratio::ZERO);
             for _ in 0..ticks(3000) {
                 dither.advance(&motion, true);
                 let slip = search.slip + search.slip * dither.swing(tuning, FL);
-                wheel.slip_speed = speed * slip;
-                wheel.force = Pressure(Fix::from_num(80.0 * friction(slip)));
+                // Half a metre of relaxation, at 20 m/s.
+                relaxed.approach(slip, Ratio::lit("0.2"));
+                let force = Pressure(Fix::from_num(80.0 * friction(relaxed)));
+                wheel.mean_slip_speed.approach(speed * slip, SMOOTHING);
+                wheel.mean_force.approach(force, SMOOTHING);
                 search.update(tuning, &dither, &motion, &wheel, true);
             }
             assert!(friction(search.slip) > 0.99, "{:?} for {peak}", search.slip);

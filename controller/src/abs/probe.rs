@@ -14,8 +14,6 @@ const MIN_SPEED: Speed = Speed::lit("8");
 const MIN_TIME_LEFT_S: Ratio = Ratio::lit("1.2");
 /// Long enough to average the sensor's noise.
 const READ_TICKS: i32 = ticks(40);
-/// On a soft tyre the wheel overshoots. Reading on while it swings back averages that out.
-const SWINGING_BACK: Acceleration = Acceleration::lit("5");
 /// A rear wheel has come up by now, even on ice.
 const REAR_ONLY_TICKS: i32 = ticks(400);
 const GIVE_UP_TICKS: i32 = ticks(900);
@@ -75,10 +73,9 @@ impl Probe {
     ) {
         self.elapsed = self.elapsed.saturating_add(1);
         if self.release.is_some() {
-            self.readings += i32::from(motion.speed_measured);
+            self.readings += i32::from(motion.speed_measured || motion.rear_swinging);
             self.front_too |= self.elapsed > REAR_ONLY_TICKS && self.readings == 0;
-            let rim = (wheels[RL].acceleration + wheels[RR].acceleration) / 2;
-            let read = self.readings >= READ_TICKS && motion.acceleration - rim < SWINGING_BACK;
+            let read = self.readings >= READ_TICKS && !motion.rear_swinging;
             if read || self.elapsed >= GIVE_UP_TICKS {
                 (self.release, self.elapsed) = (None, 0);
             }

@@ -11,16 +11,22 @@ use crate::units::{Acceleration, Angle, Gain, Pressure, Ratio, Speed, TICKS_PER_
 
 const NO_LIMIT: Pressure = Pressure::lit("1000");
 /// Two wheels on the same road differ by up to this share.
-const SCATTER: Ratio = Ratio::lit("0.15");
+const SCATTER: Ratio = Ratio::lit("0.19");
 /// The speed at which the ramp is calibrated; it is slower in proportion above it.
 const RAMP_SPEED: Speed = Speed::lit("14");
 /// More than one front wheel can add.
 const MAX_ALLOWANCE: Acceleration = Acceleration::lit("5");
 /// How fast the allowance is taken back, in m/s³ for each °/s of yaw towards the gripping side.
-const YAW_FEEDBACK: Gain<Acceleration, YawRate> = Gain::lit("1");
+const YAW_FEEDBACK: Gain<Acceleration, YawRate> = Gain::lit("0.7");
 /// And for each degree that the driver has to steer against it, beyond an easy correction.
-const STEER_FEEDBACK: Gain<Acceleration, Angle> = Gain::lit("6");
-const EASY_CORRECTION: Angle = Angle::lit("3.2");
+const STEER_FEEDBACK: Gain<Acceleration, Angle> = Gain::lit("4");
+const EASY_CORRECTION: Angle = Angle::lit("3");
+/// The most by which the allowance runs ahead of what is used. So taking it back acts at once,
+/// and a later split meets a limit.
+const SLACK: Acceleration = Acceleration::lit("0.25");
+/// It stops growing between these speeds. Slip is then too uncertain to keep the gripping wheel
+/// short of its peak, and the pressure that did so far must do.
+const SLOW: [Speed; 2] = [Speed::lit("3.5"), Speed::lit("6.5")];
 /// The share of the front allowance that the rear gets.
 const REAR_SHARE: Ratio = Ratio::lit("0.2");
 
@@ -58,13 +64,14 @@ impl YawMomentLimit {
         let pulled = (oversteer * side).max(YawRate::ZERO);
         let strain = (-motion.steer * side - EASY_CORRECTION).max(Angle::ZERO);
         let ramp = tuning.split_ramp_mps3() * (motion.per_speed * RAMP_SPEED).min(Ratio::ONE);
-        // The allowance never runs far ahead of what is used, or a later split would meet no limit.
-        let used = imbalance.abs() * 2 >= car.axles[0].car_effort * (self.allowance + initial);
-        let rate = if used {
-            ramp - YAW_FEEDBACK * pulled - STEER_FEEDBACK * strain
+        let sliding = wheels[FL].mean_force.min(wheels[FR].mean_force);
+        let used = car.axles[0].car_response * (imbalance.abs() - sliding * SCATTER);
+        let growth = if self.allowance <= used + SLACK {
+            ramp * motion.speed.ramp(SLOW[0], SLOW[1])
         } else {
             -ramp
         };
+        let rate = growth - YAW_FEEDBACK * pulled - STEER_FEEDBACK * strain;
         self.allowance =
             (self.allowance + rate / (TICKS_PER_S / 2)).within(Acceleration::ZERO, MAX_ALLOWANCE);
 

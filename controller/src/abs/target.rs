@@ -21,7 +21,7 @@ const LEAST_GRIP: Acceleration = Acceleration::lit("1.5");
 /// The most slip in a firm turn, front and rear: the rear must keep the greater reserve.
 const TURN_SLIP: [Ratio; 2] = [Ratio::lit("0.17"), Ratio::lit("0.08")];
 /// The most slip on the gripping side of a split road. Its side force is all the driver steers with.
-const SPLIT_SLIP: [Ratio; 2] = [Ratio::lit("0.065"), Ratio::lit("0.06")];
+const SPLIT_SLIP: [Ratio; 2] = [Ratio::lit("0.085"), Ratio::lit("0.04")];
 /// The oversteer at which the wheels that feed it or could resist it are down to their least slip.
 const FULL_RELIEF: YawRate = YawRate::lit("10");
 const LEAST_SLIP_SHARE: Ratio = Ratio::lit("0.15");

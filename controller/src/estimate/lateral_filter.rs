@@ -144,7 +144,7 @@ mod tests {
         let mut covariance = [[0.01, 0.0, 0.0], [0.0, 0.04, 0.0], [0.0, 0.0, 0.0036]];
         // No lateral speed at all, under a sensor that reads 10 % too much of a slalom.
         let (speed, slope, noise) = (20.0_f64, 5.0, 2.0);
-        for step in 0..400 {
+        for step in 0..500 {
             let true_mps2 = 5.0 * libm::sin(f64::from(step) * 0.04);
             let reading = true_mps2 / 0.9;
             let rate = |offset: f64, gain: f64| {
@@ -184,6 +184,6 @@ mod tests {
             assert!((filter.lateral_speed.0.to_num::<f64>() - state[0]).abs() < 0.003);
             assert!((filter.gain_error.0.to_num::<f64>() - state[2]).abs() < 0.002);
         }
-        assert!((filter.gain_error.0.to_num::<f64>() - 0.1).abs() < 0.02);
+        assert!((filter.gain_error.0.to_num::<f64>() - 0.1).abs() < 0.005);
     }
 }

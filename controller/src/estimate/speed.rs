@@ -1,6 +1,8 @@
 //! The car's speed: the accelerometer integrated, and corrected by whichever wheels can be believed.
 
 use super::kalman::Kalman;
+use super::overtaking::{OVERTAKING_NOISE, Overtaking};
+use super::release::{self, ROLLING_NOISE, Swing};
 use super::sensors::MAX_SPEED;
 use super::{Motion, SMOOTHING, Wheel};
 use crate::car::Car;
@@ -10,8 +12,6 @@ use crate::layout::{FL, FR, RL, RR, axle, each_wheel};
 use crate::tuning::Tuning;
 use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, count_while, ticks};
 
-/// The deviation of a free wheel's speed.
-const ROLLING_NOISE: Speed = Speed::lit("0.03");
 /// Slip for each m/s² that is not known, since tyre and road are not. It is the same tick after
 /// tick and does not average out, so this is some ten times the true figure.
 const SLIP_DOUBT: Gain<Ratio, Acceleration> = Gain::lit("0.06");
@@ -29,25 +29,16 @@ const FREE_RIM: Acceleration = Acceleration::lit("2");
 /// All wheels unbraked and steady for so long roll freely, whatever the estimate says. This is
 /// what ends a release that an estimate too high has caused.
 const IDLE_TICKS: i32 = ticks(60);
+/// They must do so for longer while they seem to swing back, which no wheel does for this long.
+const SWING_TICKS: i32 = ticks(180);
 /// If they are slower than the estimate by this, and by three deviations, it starts afresh.
 const MISLED: Speed = Speed::lit("0.3");
-/// A released wheel must be faster than a braked one by this share.
-const OUTRUNNING: Ratio = Ratio::lit("0.02");
 /// So long a released wheel's force must have gone before its speed is read.
 const SETTLE_TICKS: i32 = ticks(15);
-/// The deviation of a wheel just released, as a share of speed: it rings, and still slips a little.
-const RELEASED_NOISE: Ratio = Ratio::lit("0.006");
-/// More for a wheel that is still moving against the car: it may be ringing.
-const RINGING_S: Ratio = Ratio::lit("0.01");
-const RINGING_SHARE: Ratio = Ratio::lit("0.4");
 /// A ringing wheel looks steady for less than this.
 const STEADY_TICKS: i32 = ticks(25);
-/// A braked wheel faster than the estimate by this share proves the estimate low.
-const OVERTAKING: Ratio = Ratio::lit("0.003");
-/// A ringing wheel overtakes too, so this is weak evidence however far ahead it is.
-const OVERTAKING_NOISE: Speed = Speed::lit("0.3");
-/// Slower than this a wheel rings by more than it slips.
-const OVERTAKING_MIN_SPEED: Speed = Speed::lit("6");
+/// After power-on, wheels and sensors take this long to settle, which must not be learnt as bias.
+const STARTING_TICKS: i32 = ticks(80);
 /// A surprise this great is not the accelerometer's doing, and must not be learnt as its bias.
 const GROSS_ERROR: Speed = Speed::lit("1.5");
 /// Wheels that fall this far behind the estimate are skidding, and are not believed for so long.
@@ -89,12 +80,14 @@ pub struct SpeedEstimator {
     /// Whether they have shown it to be too high in this tick, by less perhaps.
     pub misled: bool,
     filter: Kalman,
+    swing: Swing,
+    overtaking: Overtaking,
     idle_ticks: i32,
     rear_up_ticks: i32,
     rear_steady_ticks: i32,
     disbelief_ticks: i32,
     standing_ticks: i32,
-    started: bool,
+    started_ticks: i32,
     gripping: bool,
 }
 
@@ -134,14 +127,20 @@ impl SpeedEstimator {
                 slips.into_iter().min()
             };
             let best = before - least.unwrap_or_default() * SMOOTHING;
-            let speed = best.max(before - FULL_BRAKING.over_tick());
+            // Wheels held in slip would drag the estimate down with them.
+            let slowing = if measured && !passive && motion.braking {
+                ax.abs() + COASTING
+            } else {
+                FULL_BRAKING
+            };
+            let speed = best.max(before - slowing.over_tick());
             self.filter.set_speed(speed);
             Acceleration::ZERO
         };
         motion.acceleration.approach(acceleration, SMOOTHING);
 
         let mut speed = self.filter.speed();
-        if passive && slowest > speed + GROSS_ERROR && !(motion.driving && self.started) {
+        if passive && slowest > speed + GROSS_ERROR && !(motion.driving && self.started_ticks > 0) {
             speed = slowest;
             self.filter.set_speed(speed);
         } else if speed < WALKING && !motion.driving && wheels.iter().all(Wheel::is_stopped) {
@@ -150,7 +149,10 @@ impl SpeedEstimator {
         } else if !(Speed::ZERO..MAX_SPEED).contains(&speed) {
             self.filter.set_speed(speed.within(Speed::ZERO, MAX_SPEED));
         }
-        self.started = true;
+        if self.started_ticks < STARTING_TICKS {
+            self.started_ticks += 1;
+            self.filter.doubt(ROLLING_NOISE);
+        }
         let unseen = motion.acceleration.over(tuning.inertial_delay_ms() / 1000);
         motion.speed = (speed + unseen).within(Speed::ZERO, MAX_SPEED);
         motion.speed_variance = self.filter.variance();
@@ -184,7 +186,13 @@ impl SpeedEstimator {
                 .all(|index| free(index % 4, FULL_BRAKING))
             && (motion.braking && !coupled && rear_agrees(wheels)
                 || (0..4).all(|index| free(index % 4, FREE_RIM)));
-        self.idle_ticks = count_while(idle, self.idle_ticks, IDLE_TICKS);
+        self.idle_ticks = count_while(idle, self.idle_ticks, SWING_TICKS);
+        let needed = if self.swing.is_under_way() {
+            SWING_TICKS
+        } else {
+            IDLE_TICKS
+        };
+        let idle = self.idle_ticks >= needed;
         let gripping = regime == Regime::Passive;
         if core::mem::replace(&mut self.gripping, gripping)
             && !gripping
@@ -195,6 +203,9 @@ impl SpeedEstimator {
             self.filter.doubt_bias(DRIVEN_BIAS);
         }
         let mut rear_up = false;
+        if !matches!(regime, Regime::RearReleased { .. }) || idle {
+            self.swing = Swing::default();
+        }
         let measurement = match regime {
             Regime::Passive | Regime::Spinning if drive.gear != 0 && !motion.braking => in_gear(
                 car,
@@ -217,9 +228,7 @@ impl SpeedEstimator {
                     ((residual - least) * side, EASED_NOISE + residual * 2)
                 })
             }
-            _ if self.idle_ticks >= IDLE_TICKS => {
-                Some(released_reading(motion, wheels, Speed::ZERO))
-            }
+            _ if idle => Some(release::reading(motion, wheels, Speed::ZERO)),
             Regime::Slipping => None,
             Regime::RearReleased { force, slip } => {
                 let unbraked = least + force / 6;
@@ -228,13 +237,21 @@ impl SpeedEstimator {
                 rear_up = self.rear_up_ticks >= SETTLE_TICKS
                     || up(RL)
                         && up(RR)
-                        && rear_outruns(wheels)
+                        && release::rear_outruns(wheels)
                         && (!coupled || is_steady(&wheels[RL]) && is_steady(&wheels[RR]));
-                (rear_up && self.rear_up_ticks >= SETTLE_TICKS).then(|| {
-                    let left = (wheels[RL].force + wheels[RR].force) / (force.max(UNBRAKED) * 2);
-                    // A tyre's curve starts about three times as steeply as the line to its peak.
-                    let residual = slip * left.within(Ratio::ZERO, Ratio::ONE) / 3;
-                    released_reading(motion, wheels, motion.speed * residual)
+                let swung = self.swing.follow(motion, wheels, rear_up);
+                if swung.is_some() {
+                    self.idle_ticks = 0;
+                }
+                let settled = self.rear_up_ticks >= SETTLE_TICKS && !self.swing.is_under_way();
+                swung.or_else(|| {
+                    settled.then(|| {
+                        let left =
+                            (wheels[RL].force + wheels[RR].force) / (force.max(UNBRAKED) * 2);
+                        // A tyre's curve starts about three times as steeply as the line to its peak.
+                        let residual = slip * left.within(Ratio::ZERO, Ratio::ONE) / 3;
+                        release::reading(motion, wheels, motion.speed * residual)
+                    })
                 })
             }
         };
@@ -247,11 +264,15 @@ impl SpeedEstimator {
         let measurement =
             measurement.filter(|_| !skidding || self.disbelief_ticks >= DISBELIEF_TICKS);
         motion.speed_measured = measurement.is_some();
+        motion.rear_swinging = self.swing.is_under_way();
 
-        let Some((surprise, noise)) = measurement.or_else(|| overtaking(motion, wheels)) else {
+        let ahead = self
+            .overtaking
+            .watch(motion, wheels, measurement.is_none() && !rear_up);
+        let Some((surprise, noise)) = measurement.or(ahead) else {
             return;
         };
-        let certain = self.idle_ticks >= IDLE_TICKS || self.rear_steady_ticks >= STEADY_TICKS;
+        let certain = idle || self.rear_steady_ticks >= STEADY_TICKS;
         let third = Ratio((surprise / 3).0);
         self.misled = certain
             && motion.braking
@@ -295,16 +316,6 @@ fn departure(wheels: &[Wheel; 4]) -> Speed {
 
 fn is_steady(wheel: &Wheel) -> bool {
     (wheel.slip_speed - wheel.mean_slip_speed).abs() < STEADY
-}
-
-/// Surprise and deviation of two braked wheels that are faster than the estimate. One alone may
-/// have a faulty sensor.
-fn overtaking(motion: &Motion, wheels: &[Wheel; 4]) -> Option<(Speed, Speed)> {
-    let [fl, fr, rl, rr] = each_wheel(|index| wheels[index].mean_slip_speed);
-    let second_least = fl.min(fr).max(rl.min(rr)).min(fl.max(fr).min(rl.max(rr)));
-    let lead = -second_least - motion.speed * OVERTAKING - ROLLING_NOISE;
-    (motion.braking && motion.speed > OVERTAKING_MIN_SPEED && lead > Speed::ZERO)
-        .then(|| (lead.min(OVERTAKING_NOISE), OVERTAKING_NOISE))
 }
 
 /// Surprise and deviation of the wheels with a gear in and the pedal released.
@@ -404,29 +415,9 @@ fn rolling(motion: &Motion, wheels: &[Wheel; 4], pressures: &[Pressure; 4]) -> (
     )
 }
 
-/// Surprise and deviation of the released rear wheels, which still slip by `residual`.
-fn released_reading(motion: &Motion, wheels: &[Wheel; 4], residual: Speed) -> (Speed, Speed) {
-    let slip = (wheels[RL].slip_speed + wheels[RR].slip_speed) / 2;
-    let mean = (wheels[RL].mean_slip_speed + wheels[RR].mean_slip_speed) / 2;
-    let rim = (wheels[RL].acceleration + wheels[RR].acceleration) / 2;
-    let ringing =
-        (rim - motion.acceleration).abs().over(RINGING_S) + (slip - mean).abs() * RINGING_SHARE;
-    (
-        residual - slip,
-        ROLLING_NOISE * 2 + motion.speed * RELEASED_NOISE + residual + ringing,
-    )
-}
-
 /// Two rear wheels that turn alike have sound sensors.
 fn rear_agrees(wheels: &[Wheel; 4]) -> bool {
     (wheels[RL].mean_slip_speed - wheels[RR].mean_slip_speed).abs() < SKIDDING
         && !wheels[RL].is_stopped()
         && !wheels[RR].is_stopped()
-}
-
-/// A released wheel that is no faster than a braked one has not been released.
-fn rear_outruns(wheels: &[Wheel; 4]) -> bool {
-    let front = wheels[FL].slip_speed.max(wheels[FR].slip_speed);
-    let rear = wheels[RL].slip_speed.max(wheels[RR].slip_speed);
-    front - rear > wheels[RL].ground.max(wheels[RR].ground) * OUTRUNNING + ROLLING_NOISE
 }

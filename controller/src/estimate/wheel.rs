@@ -17,6 +17,8 @@ const JUMP: Speed = Speed::lit("5");
 const JUMP_TIME_S: Ratio = Ratio::lit("0.008");
 /// Except from under this speed, where the teeth come late.
 const CRAWLING: Speed = Speed::lit("4");
+/// A ringing wheel may add its present acceleration, and this multiple of its recent mean.
+const LATELY: i32 = 4;
 /// A reading is carried forward by no more than this, since acceleration does not last.
 const MAX_AGE_US: u32 = 15_000;
 /// 50 ms: longer than half a period of a soft tyre's ringing.
@@ -91,15 +93,18 @@ impl Wheel {
         let mut surprise = sensor.speed - (self.speed - trend * age);
         let again = core::mem::take(&mut self.jumped);
         if surprise.abs() > JUMP {
-            let possible =
-                JUMP + (axle.rim_response * pressure.max(self.mean_force)).over(JUMP_TIME_S);
+            let ringing = (axle.rim_response * self.unrest * LATELY + self.acceleration.abs())
+                .over(JUMP_TIME_S);
+            let possible = JUMP
+                + ringing
+                + (axle.rim_response * pressure.max(self.mean_force)).over(JUMP_TIME_S);
             self.jumped =
                 self.speed > CRAWLING && self.ground > CRAWLING * 2 && surprise.abs() > possible;
             // A single one is passed over.
             surprise = if self.jumped && !again {
                 Speed::ZERO
             } else {
-                surprise.limit(JUMP / 2)
+                surprise.limit(JUMP / 2 + ringing)
             };
         }
         self.surprise = surprise;
