@@ -122,7 +122,7 @@ impl Drive {
                 .update(calibration, estimator, sensor, shared.lead_target, spinning);
         self.read_speed(calibration, motion, &mut wanted);
 
-        let error = esc.oversteer.abs().max(esc.understeer.abs());
+        let error = esc.oversteer.abs().max(esc.running_wide.abs());
         let cut = (calibration.tuning.esc_torque_cut_per_degps() * error).min(Ratio::ONE);
         self.cut = cut.max(self.cut - RECOVERY);
         if self.cut > Ratio::ZERO {

@@ -59,6 +59,8 @@ pub struct Correction {
     /// How much faster the car turns than it should, positive to the left.
     pub oversteer: YawRate,
     /// The same for a car that turns too little, so that it is negative in a left turn.
+    pub running_wide: YawRate,
+    /// The part of that which a yaw moment may mend: none once the rear axle slides too.
     pub understeer: YawRate,
 }
 
@@ -77,6 +79,11 @@ pub struct Esc {
     run_on_ticks: [i32; 4],
     following_ticks: i32,
     resting: bool,
+}
+
+/// From 0 while the rear axle grips to 1 once it slides.
+fn looseness(motion: &Motion) -> Ratio {
+    motion.rear_slip_angle.abs().ramp(GRIPPING, SLIDING)
 }
 
 impl Esc {
@@ -122,11 +129,11 @@ impl Esc {
             // Its signals come every other tick, which is often enough while there is nothing to do.
             let Correction {
                 oversteer,
-                understeer,
+                running_wide,
                 ..
             } = self.correction;
             self.resting =
-                !self.resting && oversteer == YawRate::ZERO && understeer == YawRate::ZERO;
+                !self.resting && oversteer == YawRate::ZERO && running_wide == YawRate::ZERO;
             let (oversteer, understeer) = if self.resting {
                 Default::default()
             } else {
@@ -141,6 +148,8 @@ impl Esc {
         } else {
             Default::default()
         };
+        self.correction.running_wide = understeer;
+        let understeer = understeer * (Ratio::ONE - looseness(motion));
         (self.correction.oversteer, self.correction.understeer) = (oversteer, understeer);
         let idle = oversteer == YawRate::ZERO && understeer == YawRate::ZERO && !self.is_active();
         if idle || !calibration.esc {
@@ -191,8 +200,8 @@ impl Esc {
         );
         let sustainable = (motion.recent_grip + GRIP_MARGIN).turn_rate(motion.per_speed);
         // Yaw leads lateral acceleration in any brisk turn; that matters once the rear slides.
-        let loose = motion.rear_slip_angle.abs().ramp(GRIPPING, SLIDING);
-        let excess = motion.yaw_rate - explained + explained.beyond(sustainable) * loose;
+        let excess =
+            motion.yaw_rate - explained + explained.beyond(sustainable) * looseness(motion);
 
         let coming = motion.rear_slip_angle + LOOK_AHEAD_S * motion.slide_rate;
         let tolerated = tuning.esc_slip_angle_threshold_deg()
@@ -209,10 +218,7 @@ impl Esc {
             return (oversteer, YawRate::ZERO);
         }
         let shortfall = (explained - self.reference).beyond(threshold);
-        (
-            oversteer,
-            shortfall.limit(sustainable) * (Ratio::ONE - loose),
-        )
+        (oversteer, shortfall.limit(sustainable))
     }
 
     pub fn is_active(&self) -> bool {

@@ -147,7 +147,7 @@ impl Monitor {
                 self.longitudinal.compare(inputs, estimator)
             }
             3 if estimator.motion.braking && self.failed == Faults::NONE => {
-                self.brakes.compare(car, estimator)
+                self.brakes.compare(car, estimator, hydraulics)
             }
             _ => return,
         };

@@ -27,6 +27,8 @@ pub struct Radius {
     /// The odd wheel, and the share by which it reads too high.
     odd: Option<(usize, Ratio)>,
     mean_error: Ratio,
+    /// No wheel is that far off, so its reading is left as it is for the monitor to judge.
+    implausible: bool,
 }
 
 impl Radius {
@@ -41,7 +43,8 @@ impl Radius {
 
     /// For wheels that roll freely.
     pub fn learn(&mut self, motion: &Motion, wheels: &[Wheel; 4]) {
-        if motion.speed < MIN_SPEED
+        if self.implausible
+            || motion.speed < MIN_SPEED
             || motion.acceleration.abs().max(motion.recent_grip) > MAX_ACCELERATION
         {
             return;
@@ -60,7 +63,8 @@ impl Radius {
         let side = |index: usize| if index == FL || index == RR { 1 } else { -1 };
         if let Some((odd, excess)) = &mut self.odd {
             *excess = (*excess + error * side(*odd) * LEARNING).limit(MOST);
-            if excess.abs().max(self.mean_error.abs()) < NOTICEABLE / 2 {
+            self.implausible = excess.abs() == MOST && self.mean_error.abs() > MOST / 4;
+            if self.implausible || excess.abs().max(self.mean_error.abs()) < NOTICEABLE / 2 {
                 self.odd = None;
             }
         } else if self.mean_error.abs() > NOTICEABLE {

@@ -1,14 +1,16 @@
-//! A brake that does nothing: its wheel rolls on a pressure that would make any tyre slip.
+//! A brake that does nothing: its wheel rolls on a pressure that would make any tyre slip. And
+//! brakes that all stay locked when released, as with a dead pump.
 //!
-//! One that does not let go, through a dead pump or a stuck valve, cannot be told from a wheel
-//! sensor that reads low. It gets that wheel's code.
+//! A single one that does not let go cannot be told from a wheel sensor that reads low. It gets
+//! that wheel's code.
 
 use super::{Finding, turns};
 use crate::car::Car;
 use crate::estimate::Estimator;
 use crate::fault::Faults;
-use crate::layout::{axle, each_wheel, opposite};
-use crate::units::{Acceleration, Ratio, Speed, accumulate};
+use crate::hydraulics::Hydraulics;
+use crate::layout::{FL, FR, axle, each_wheel, opposite};
+use crate::units::{Acceleration, Pressure, Ratio, Speed, accumulate};
 
 /// A front and a rear wheel that slow the car by this much are near their limit on a dry road.
 const UTMOST: [Acceleration; 2] = [Acceleration::lit("4.5"), Acceleration::lit("2")];
@@ -21,17 +23,26 @@ const MIN_SPEED: Speed = Speed::lit("8");
 const IDLE_TURNS: i32 = turns(500);
 /// In a stop this firm, a wheel that slips by that much proves its brake.
 const FIRM_BRAKING: Acceleration = Acceleration::lit("3");
+/// No brake locks a wheel on this, on a road that gives such a stop.
+const RELEASED: Pressure = Pressure::lit("10");
+const HELD_TURNS: i32 = turns(200);
 const PROOF_TURNS: i32 = turns(500);
 
 #[derive(Clone, Debug, Default)]
 pub struct BrakeChecks {
     idle: i16,
+    held: i16,
     sound: i16,
 }
 
 impl BrakeChecks {
     /// While the driver brakes.
-    pub fn compare(&mut self, car: &Car, estimator: &Estimator) -> Finding {
+    pub fn compare(
+        &mut self,
+        car: &Car,
+        estimator: &Estimator,
+        hydraulics: &Hydraulics,
+    ) -> Finding {
         let Estimator { motion, wheels, .. } = estimator;
         let least = motion.speed * ROLLING;
         let rolling = each_wheel(|index| wheels[index].mean_slip_speed < least);
@@ -44,9 +55,14 @@ impl BrakeChecks {
                     && wheels[opposite(index)].mean_force < force * WEAKER
                     && force > motion.master * WEAKER
             });
+        let held = estimator.balance.measured > FIRM_BRAKING
+            && [FL, FR].into_iter().all(|index| {
+                wheels[index % 4].is_stopped() && hydraulics.acting[index % 4] < RELEASED
+            });
+        let held = accumulate(&mut self.held, held, HELD_TURNS);
         let sound = rolling == [false; 4] && motion.acceleration < -FIRM_BRAKING;
         Finding {
-            failed: Faults::BRAKE.when(accumulate(&mut self.idle, idle, IDLE_TURNS)),
+            failed: Faults::BRAKE.when(accumulate(&mut self.idle, idle, IDLE_TURNS) || held),
             proven: Faults::BRAKE.when(accumulate(&mut self.sound, sound, PROOF_TURNS)),
         }
     }

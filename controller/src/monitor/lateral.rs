@@ -31,7 +31,7 @@ const CONVICTION: i32 = STEP_TICKS * 5;
 const WHEEL_YAW_ERROR: YawRate = YawRate::lit("4");
 const WHEEL_YAW_ERROR_PER_SPEED: Gain<YawRate, Speed> = Gain::lit("0.12");
 const UNBRAKED: Pressure = Pressure::lit("2.5");
-/// Beyond this the inner wheels are light, and slip.
+/// Beyond this, turning and driving together, the inner wheels are light, and slip.
 const HARD_TURN: Acceleration = Acceleration::lit("5");
 const YAW_TURNS: i32 = turns(400);
 /// Tyres push against their slip angle. Beyond this angle, they do not push this hard with it.
@@ -40,6 +40,8 @@ const CLEAR_PUSH: Acceleration = Acceleration::lit("0.5");
 /// Beyond this they push against it, even on ice, and with more of their braking for each degree.
 const WIDE_SLIP_ANGLE: Angle = Angle::lit("8");
 const TURNED_SHARE: Gain<Ratio, Angle> = Gain::lit("0.015");
+/// 1.5 s: about as long as a slide takes to end.
+const TURN_MEMORY: Ratio = Ratio::lit("0.013");
 const CONTRARY_TURNS: i32 = turns(300);
 /// Steering that asks for this much turns a car at least by the next, even on ice.
 const CLEAR_TURN: Acceleration = Acceleration::lit("1.2");
@@ -63,6 +65,8 @@ pub struct LateralChecks {
     ay_held_ticks: i32,
     still_yaw_rate: Stillness,
     still_ay: Stillness,
+    /// The recent mean of speed times yaw rate.
+    turned: Acceleration,
     against_wheels: i16,
     contrary: i16,
     against_steering: i16,
@@ -124,8 +128,12 @@ impl LateralChecks {
             wheels_differ == Some(true),
             YAW_TURNS,
         );
-        let contrary = is_contrary(motion, centripetal, estimator.balance.measured)
-            && wheels_differ != Some(true);
+        self.turned.approach(centripetal, TURN_MEMORY);
+        let contrary = is_contrary(
+            motion,
+            [centripetal, self.turned],
+            estimator.balance.measured,
+        ) && wheels_differ != Some(true);
         // Without free wheels, there is no telling which of the two is wrong.
         let suspects = Faults::AY | Faults::YAW_RATE.when(wheels_differ.is_none());
         let contradicted = accumulate(&mut self.contrary, contrary, CONTRARY_TURNS);
@@ -160,7 +168,7 @@ impl LateralChecks {
 /// Whether every axle that rolls freely shows another yaw rate than the sensor; `None` if none does.
 fn wheels_differ(car: &Car, estimator: &Estimator, hydraulics: &Hydraulics) -> Option<bool> {
     let Estimator { motion, wheels, .. } = estimator;
-    if motion.braking || motion.recent_grip > HARD_TURN {
+    if motion.braking || motion.recent_grip + motion.acceleration.abs() > HARD_TURN {
         return None;
     }
     let tolerated = WHEEL_YAW_ERROR + WHEEL_YAW_ERROR_PER_SPEED * motion.speed;
@@ -181,7 +189,11 @@ fn wheels_differ(car: &Car, estimator: &Estimator, hydraulics: &Hydraulics) -> O
 }
 
 /// Whether the car is not pushed against a slide of both axles, or is pushed out of a turn that it is not leaving.
-fn is_contrary(motion: &Motion, centripetal: Acceleration, braking: Acceleration) -> bool {
+fn is_contrary(
+    motion: &Motion,
+    [centripetal, turned]: [Acceleration; 2],
+    braking: Acceleration,
+) -> bool {
     let (ay, rear) = (motion.lateral_acceleration, motion.rear_slip_angle);
     let (slide, turn) = (rear.sign(), centripetal.sign());
     let sliding = rear.abs().min((rear + motion.steer) * slide);
@@ -190,9 +202,12 @@ fn is_contrary(motion: &Motion, centripetal: Acceleration, braking: Acceleration
     };
     let unresisted =
         sliding > WIDE_SLIP_ANGLE && ay * slide < least() && motion.speed > STEERING_MIN_SPEED;
+    // Tyres go on pushing into the last turn until its slide has ended, which may have been misjudged.
+    let unwinding = turned * ay.sign() > ay.abs() - ay.abs() / 4;
     let with_slide = sliding > CLEAR_SLIP_ANGLE
         && ay * slide < -CLEAR_PUSH
-        && (!motion.braking || (centripetal - ay) * slide > STEADY);
+        && (centripetal - ay) * slide > STEADY
+        && !unwinding;
     let outwards =
         centripetal.abs().min(-ay * turn) > STEADY && slide == turn && motion.steer.sign() == turn;
     unresisted || with_slide || outwards

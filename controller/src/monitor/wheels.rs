@@ -199,7 +199,14 @@ fn odd_one(
         && pressures[slow] < released
         && wheels[slow].slip_speed > lag - RECOVERING - slowed
         && torques[slow] > -IDLE_TORQUE;
-    let leading = lead.min(gap.abs()) > rolling
+    // The odd wheel may have drawn the estimate ahead of all the others.
+    let drawn = if motion.braking || pressures[slow] >= released {
+        Speed::ZERO
+    } else {
+        let others = (wheels[left ^ 2].mean_slip_speed).min(wheels[right ^ 2].mean_slip_speed);
+        others.max(Speed::ZERO)
+    };
+    let leading = (lead + drawn).min(gap.abs()) > rolling
         && wheels[fast].slip_speed < RECOVERING - lead
         && torques[fast] < IDLE_TORQUE;
     // If the estimate lies between the two, the other axle says which is right.
