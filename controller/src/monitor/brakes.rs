@@ -23,8 +23,9 @@ const MIN_SPEED: Speed = Speed::lit("8");
 const IDLE_TURNS: i32 = turns(500);
 /// In a stop this firm, a wheel that slips by that much proves its brake.
 const FIRM_BRAKING: Acceleration = Acceleration::lit("3");
-/// No brake locks a wheel on this, on a road that gives such a stop.
-const RELEASED: Pressure = Pressure::lit("10");
+/// No brake locks a wheel on this, on a road that slows the car by the next.
+const RELEASED: Pressure = Pressure::lit("6");
+const GRIPPING: Acceleration = Acceleration::lit("1.5");
 const HELD_TURNS: i32 = turns(200);
 const PROOF_TURNS: i32 = turns(500);
 
@@ -55,7 +56,7 @@ impl BrakeChecks {
                     && wheels[opposite(index)].mean_force < force * WEAKER
                     && force > motion.master * WEAKER
             });
-        let held = estimator.balance.measured > FIRM_BRAKING
+        let held = estimator.balance.measured > GRIPPING
             && [FL, FR].into_iter().all(|index| {
                 wheels[index % 4].is_stopped() && hydraulics.acting[index % 4] < RELEASED
             });

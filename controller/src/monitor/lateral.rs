@@ -206,7 +206,7 @@ fn is_contrary(
     let unwinding = turned * ay.sign() > ay.abs() - ay.abs() / 4;
     let with_slide = sliding > CLEAR_SLIP_ANGLE
         && ay * slide < -CLEAR_PUSH
-        && (centripetal - ay) * slide > STEADY
+        && (!motion.braking || (centripetal - ay) * slide > STEADY)
         && !unwinding;
     let outwards =
         centripetal.abs().min(-ay * turn) > STEADY && slide == turn && motion.steer.sign() == turn;
