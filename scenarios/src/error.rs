@@ -105,6 +105,27 @@ impl Origin {
             cause: cause.into(),
         }
     }
+
+    /// What a TOML parser found wrong with this text, and any cause that is hard to see in its line.
+    pub fn toml_error(&self, what: &str, error: &toml::de::Error) -> Error {
+        let origin = self.at(error.span().map_or(0, |span| span.start));
+        let line = origin.line_text().unwrap_or_default();
+        let code = line.split('#').next().unwrap_or_default();
+        let hint = if code.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+            "; this line has a no-break space, as copied text may; type a plain one"
+        } else if code.contains(['‘', '’', '“', '”', '„']) {
+            "; this line has curly quotes; type straight ones"
+        } else if code.contains('\\') {
+            "; write a path with `/`, or in single quotes"
+        } else {
+            ""
+        };
+        origin.error(format!("{what}: {}{hint}", error.message()))
+    }
+
+    fn line_text(&self) -> Option<&str> {
+        self.text().lines().nth(self.line()? - 1)
+    }
 }
 
 impl fmt::Display for Origin {
@@ -157,7 +178,7 @@ impl fmt::Display for Error {
         };
         write!(f, "{origin}: {cause}")?;
         if let Some(line) = origin.line()
-            && let Some(text) = origin.text().lines().nth(line - 1)
+            && let Some(text) = origin.line_text()
         {
             write!(f, "\n{line:>5} | {}", excerpt(text.trim()))?;
         }

@@ -5,6 +5,7 @@
 
 mod cell;
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
@@ -16,6 +17,8 @@ use crate::{Error, Origin, did_you_mean};
 pub(crate) const MAX_SHEET_BYTES: u64 = 2 << 30;
 /// The header must be among this many first lines.
 const MAX_TITLE_LINES: usize = 200;
+/// Ten thousand long names fit. A line takes many times its size when it is split into cells.
+const MAX_LINE_BYTES: usize = 1 << 20;
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
 /// A CSV file whose header has been found.
@@ -25,6 +28,11 @@ pub struct Sheet {
     /// Where the line after the header begins.
     body_offset: usize,
     header: Vec<String>,
+    /// The columns of each [plain name](Self::plain_name).
+    named: HashMap<String, Vec<usize>>,
+    /// The rows under the header, up to the first that holds a number.
+    opening_rows: Vec<Vec<String>>,
+    filled_lines: usize,
     required: Vec<usize>,
     clock_column: Option<usize>,
 }
@@ -45,8 +53,35 @@ fn cells(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
         .map(|cell| cell.trim().trim_matches('"'))
 }
 
-fn same_name(a: &str, b: &str) -> bool {
-    Sheet::plain_name(a) == Sheet::plain_name(b)
+/// How many lines hold anything. One that is too long is refused.
+fn filled_lines(source: &Origin) -> Result<usize, Error> {
+    let (mut count, mut offset) = (0, 0);
+    for line in (source.text().split('\n')).flat_map(|line| line.split('\r')) {
+        if line.len() > MAX_LINE_BYTES {
+            let cause = format!("a line may have at most {MAX_LINE_BYTES} bytes");
+            return Err(source.at(offset).error(cause));
+        }
+        count += usize::from(!line.is_empty());
+        offset += line.len() + 1;
+    }
+    Ok(count)
+}
+
+fn opening_rows(body: &str, separator: u8) -> Vec<Vec<String>> {
+    let records = reader(body, separator).into_records();
+    let mut rows = Vec::new();
+    for record in records.map_while(Result::ok).take(MAX_TITLE_LINES) {
+        let row = Vec::from_iter(cells(&record, separator).map(String::from));
+        if is_remark(&row) {
+            continue;
+        }
+        let is_data = row.iter().any(|text| cell::is_value(text));
+        rows.push(row);
+        if is_data {
+            break;
+        }
+    }
+    rows
 }
 
 impl Sheet {
@@ -56,6 +91,7 @@ impl Sheet {
     }
 
     pub(crate) fn parse(source: &Origin, required: &[&str]) -> Result<Self, Error> {
+        let filled_lines = filled_lines(source)?;
         // The line with the most of the names is the header, or else the one to complain of.
         let mut best = (0, 0..0, b',', Vec::new());
         let mut offset = 0;
@@ -74,10 +110,9 @@ impl Sheet {
                     continue;
                 };
                 let names: Vec<String> = cells(&record, separator).map(String::from).collect();
-                let found = required
-                    .iter()
-                    .filter(|wanted| names.iter().any(|name| same_name(name, wanted)))
-                    .count();
+                let plain: HashSet<_> = names.iter().map(|name| Self::plain_name(name)).collect();
+                let is_there = |wanted: &&&str| plain.contains(&Self::plain_name(wanted));
+                let found = required.iter().filter(is_there).count();
                 if found > best.0 {
                     best = (found, span.clone(), separator, names);
                 }
@@ -94,11 +129,21 @@ impl Sheet {
             )));
         }
         while header.pop_if(|name| name.is_empty()).is_some() {}
+        let mut named: HashMap<_, Vec<_>> = HashMap::new();
+        for (column, name) in header.iter().enumerate() {
+            named
+                .entry(Self::plain_name(name))
+                .or_default()
+                .push(column);
+        }
         let mut sheet = Self {
             source: source.at(span.start),
             separator,
             body_offset: span.end,
             header,
+            named,
+            opening_rows: opening_rows(&source.text()[span.end..], separator),
+            filled_lines,
             required: Vec::new(),
             clock_column: None,
         };
@@ -127,12 +172,16 @@ impl Sheet {
 
     /// Where the column `name` is. Two of that name are an error.
     pub fn column(&self, name: &str) -> Result<Option<usize>, Error> {
-        let mut matches =
-            (0..self.header.len()).filter(|&column| same_name(&self.header[column], name));
-        match (matches.next(), matches.next()) {
-            (_, Some(_)) => Err(self.source.error(format!("there are two columns `{name}`"))),
-            (column, None) => Ok(column),
+        match self.named.get(&Self::plain_name(name)).map(Vec::as_slice) {
+            None => Ok(None),
+            Some(&[column]) => Ok(Some(column)),
+            Some(_) => Err(self.source.error(format!("there are two columns `{name}`"))),
         }
+    }
+
+    /// It has no more rows than this.
+    pub fn most_rows(&self) -> usize {
+        self.filled_lines
     }
 
     /// A name in lower case, with underscores for spaces and hyphens. Names match in this form.
@@ -140,26 +189,13 @@ impl Sheet {
         name.to_lowercase().replace([' ', '-'], "_")
     }
 
-    /// The rows under the header, up to the first that holds a number.
-    fn opening_rows(&self) -> Vec<Vec<String>> {
-        let records =
-            reader(&self.source.text()[self.body_offset..], self.separator).into_records();
-        let mut rows = Vec::new();
-        for record in records.map_while(Result::ok).take(MAX_TITLE_LINES) {
-            let row = Vec::from_iter(cells(&record, self.separator).map(String::from));
-            let (is_remark, is_data) =
-                (is_remark(&row), row.iter().any(|text| cell::is_value(text)));
-            rows.extend((!is_remark).then_some(row));
-            if is_data && !is_remark {
-                break;
-            }
-        }
-        rows
+    fn first_cell(&self, column: usize) -> Option<&String> {
+        self.opening_rows.last()?.get(column)
     }
 
     /// The unit that the file states for a column: in brackets after its name, or in a row of units.
     pub fn unit(&self, column: usize) -> Option<String> {
-        let beneath = match self.opening_rows().as_slice() {
+        let beneath = match self.opening_rows.as_slice() {
             [units, _, ..] => units.get(column).cloned(),
             _ => None,
         };
@@ -172,14 +208,12 @@ impl Sheet {
 
     /// Whether the first row has words in `column`.
     pub fn starts_with_text(&self, column: usize) -> bool {
-        let first = self.opening_rows().pop().unwrap_or_default();
-        (first.get(column)).is_some_and(|text| cell::number(text, &mut None).is_err())
+        (self.first_cell(column)).is_some_and(|text| cell::number(text, &mut None).is_err())
     }
 
     /// If `column` holds clock times or ISO 8601 dates, has them read as seconds and says so.
     pub fn take_clock_times(&mut self, column: usize) -> bool {
-        let first = self.opening_rows().pop().unwrap_or_default();
-        let is_clock = (first.get(column)).is_some_and(|text| cell::clock_s(text).is_some());
+        let is_clock = (self.first_cell(column)).is_some_and(|text| cell::clock_s(text).is_some());
         self.clock_column = is_clock.then_some(column);
         is_clock
     }

@@ -1,5 +1,7 @@
 //! Help with misspelt names.
 
+use crate::error::excerpt;
+
 /// The most names that a message lists in full.
 const MOST_LISTED: usize = 24;
 
@@ -9,9 +11,9 @@ const ALIKE: f64 = 0.8;
 /// The end of a message about an unknown `name`: "; did you mean `x`?", or else the `known` names
 /// if they are few, or else nothing.
 pub fn did_you_mean(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let known: Vec<_> = known.into_iter().collect();
-    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-    match closest(name, known.iter().copied()) {
+    // They may be a user's too, and comparing takes the product of two lengths.
+    let known = Vec::from_iter(known.into_iter().map(|name| excerpt(name.as_ref())));
+    match closest(name, known.iter().map(String::as_str)) {
         Some(best) => format!("; did you mean `{best}`?"),
         None if known.is_empty() || known.len() > MOST_LISTED => String::new(),
         None => format!("; expected one of `{}`", known.join("`, `")),
@@ -20,7 +22,7 @@ pub fn did_you_mean(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>
 
 /// The known name that `name` is most likely a slip for.
 pub(crate) fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = crate::error::excerpt(name).to_lowercase();
+    let name = excerpt(name).to_lowercase();
     let scored = known.into_iter().filter_map(|candidate| {
         let lower = candidate.to_lowercase();
         let one_slip = strsim::damerau_levenshtein(&name, &lower) <= 1 && lower.len() > 2;

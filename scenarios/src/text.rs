@@ -23,7 +23,11 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, Error> {
         .min(Encoding::ascii_valid_up_to(&bytes) + SAMPLE_BYTES);
     detector.feed(&bytes[..sample], sample == bytes.len());
     let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
-    Ok(text.into_owned())
+    // Spreadsheets on a Mac may end lines with a carriage return alone.
+    Ok(match text.contains('\n') {
+        true => text.into_owned(),
+        false => text.replace('\r', "\n"),
+    })
 }
 
 fn read_bytes(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {

@@ -47,7 +47,7 @@ impl Stack {
 
     /// Adds a file of `name = value` lines to the calibration.
     pub fn add_calibration(&mut self, path: &Path) -> Result<(), Error> {
-        let source = self.files.open(path, MAX_FILE_BYTES)?;
+        let source = filled(self.files.open(path, MAX_FILE_BYTES)?)?;
         self.parts.extend(path.canonicalize());
         let values = unwrapped(Table::parse(&source)?, "controller");
         let values = Node::new(Value::Table(unwrapped(values, "calibration")), &source);
@@ -214,7 +214,8 @@ fn locate(
         return Err(node.expected(key, "a built-in name"));
     }
     let path = beside(node, name);
-    files.open(&path, MAX_FILE_BYTES).map_err(|error| {
+    let source = files.open(&path, MAX_FILE_BYTES).and_then(filled);
+    source.map_err(|error| {
         let hint = if path.exists() || path.extension().is_some() {
             String::new()
         } else {
@@ -223,6 +224,14 @@ fn locate(
         let (path, cause) = (path.display(), error.cause);
         node.origin.error(format!("`{path}` {cause}{hint}"))
     })
+}
+
+/// A failed export leaves an empty file, for which the defaults would stand in unnoticed.
+fn filled(source: Origin) -> Result<Origin, Error> {
+    match source.text().trim().is_empty() {
+        true => Err(source.error("is empty; if that is meant, write a comment in it")),
+        false => Ok(source),
+    }
 }
 
 /// A part's keys may stand alone in their file, or under the heading they have in a scenario.

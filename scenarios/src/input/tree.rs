@@ -130,10 +130,8 @@ impl Node {
 impl Table {
     /// Parses the whole of `source` as a TOML document.
     pub fn parse(source: &Origin) -> Result<Self, Error> {
-        let table = DeTable::parse(source.text()).map_err(|error| {
-            let origin = source.at(error.span().map_or(0, |span| span.start));
-            origin.error(format!("invalid TOML: {}", error.message()))
-        })?;
+        let table = DeTable::parse(source.text())
+            .map_err(|error| source.toml_error("invalid TOML", &error))?;
         Self::parsed(table.get_ref(), source)
     }
 

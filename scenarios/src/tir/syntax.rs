@@ -1,6 +1,6 @@
 //! The lines of a `.tir` file: sections, comments, tables and `KEY = value`.
 
-use std::collections::HashMap;
+use std::{cell::OnceCell, collections::HashMap};
 
 use brakebench_plant::tyre::MagicFormula;
 
@@ -16,6 +16,7 @@ struct Entry<'a> {
 pub(super) struct File<'a> {
     source: &'a Origin,
     entries: HashMap<String, Vec<Entry<'a>>>,
+    decimal_commas: OnceCell<bool>,
     /// The section that it ends in.
     pub last_section: String,
     /// The key and value on its last line, if no comment or line break follows them.
@@ -27,6 +28,7 @@ impl<'a> File<'a> {
         let mut file = Self {
             source,
             entries: HashMap::new(),
+            decimal_commas: OnceCell::new(),
             last_section: String::new(),
             open_end: None,
         };
@@ -106,7 +108,11 @@ impl<'a> File<'a> {
 
     pub fn number(&self, key: &str) -> Result<Option<f64>, Error> {
         self.value(key, |text| {
-            if may_be_thousands(text) && !self.has_decimal_commas() {
+            if may_be_thousands(text)
+                && !self
+                    .decimal_commas
+                    .get_or_init(|| self.has_decimal_commas())
+            {
                 return Err(format!(
                     "the comma in `{text}` may mark decimals or thousands; use a point or nothing"
                 ));
