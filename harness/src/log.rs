@@ -7,6 +7,7 @@ mod csv;
 mod mdf;
 mod signal;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,6 +19,9 @@ pub use signal::{Cursor, Signal};
 
 /// Longer logs are used a part at a time. It also catches milliseconds taken for seconds.
 const MAX_DURATION_S: f64 = 4.0 * 3600.0;
+
+/// Of all the signals that are read, with their times: 2 GB.
+const MAX_SAMPLES: u64 = 250_000_000;
 
 /// One signal as a source found it, not yet converted.
 struct Stored {
@@ -38,7 +42,8 @@ impl Stored {
         mut values: Vec<f64>,
     ) -> Self {
         let mut times_us = Arc::clone(times_us);
-        if values.iter().any(|value| value.is_nan()) {
+        // Unlike `any`, this is vectorised.
+        if (values.iter()).fold(false, |found, value| found | value.is_nan()) {
             let samples = times_us.iter().zip(&values);
             let filled = samples.filter(|(_, value)| !value.is_nan());
             times_us = filled.map(|(time_us, _)| *time_us).collect();
@@ -65,8 +70,10 @@ impl Log {
     /// Reads the signals that `map` names. Without one, every column is a signal of its own name.
     pub fn read(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
         let log = Self::read_with_gaps(path, map)?;
-        let check = |signal: &Signal| signal.check_gaps(log.duration_us, log.max_gap_s);
-        (log.signals.iter().try_for_each(check)).map_err(|cause| Error::in_file(path, cause))?;
+        let linear = log.signals.iter().filter(|signal| !signal.holds);
+        one_per_clock(linear)
+            .try_for_each(|signal| signal.check_gaps(log.duration_us, log.max_gap_s))
+            .map_err(|cause| Error::in_file(path, cause))?;
         Ok(log)
     }
 
@@ -126,7 +133,7 @@ impl Log {
 
     /// The usual time between samples of its fastest signal.
     pub fn period_us(&self) -> i64 {
-        let steps = self.signals.iter().filter_map(Signal::usual_step_us);
+        let steps = one_per_clock(self.signals.iter()).filter_map(Signal::usual_step_us);
         steps.min().unwrap_or(1)
     }
 
@@ -146,6 +153,13 @@ impl Log {
         values
     }
 
+    /// Refuses a log whose [`Self::trace`] would be too large, as that of a few rows far apart can be.
+    pub fn check_trace_size(&self, period_us: i64) -> Result<(), Error> {
+        let rows = (self.duration_us / period_us) as u64;
+        check_samples(rows.saturating_mul(self.signals.len() as u64 + 1))
+            .map_err(|cause| Error::in_file(&self.path, format!("at its fastest rate, {cause}")))
+    }
+
     /// `time_s` and every signal, sampled evenly. [`Self::period_us`] keeps the log's own rate.
     pub fn trace(&self, period_us: i64) -> Trace {
         let names = self.signals.iter().map(|signal| signal.name.as_str());
@@ -159,6 +173,23 @@ impl Log {
             trace.push_row(&row);
         }
         trace
+    }
+}
+
+/// The first of each set of signals that share their times.
+fn one_per_clock<'a>(
+    signals: impl Iterator<Item = &'a Signal>,
+) -> impl Iterator<Item = &'a Signal> {
+    let mut seen = HashSet::new();
+    signals.filter(move |signal| seen.insert(signal.times_us.as_ptr()))
+}
+
+fn check_samples(count: u64) -> Result<(), String> {
+    match count <= MAX_SAMPLES {
+        true => Ok(()),
+        false => Err(format!(
+            "it has over {MAX_SAMPLES} samples to read; name fewer signals in a `--map`"
+        )),
     }
 }
 

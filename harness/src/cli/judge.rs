@@ -60,7 +60,7 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
             let cause = "lies where the results would replace it; give another --out";
             return Err(Error::in_file(path, cause));
         }
-        Log::read(path, map.as_ref()).map(|log| Record::from(&log))
+        Log::read(path, map.as_ref()).and_then(|log| Record::try_from(&log))
     };
     let read: Vec<_> = arguments.logs.par_iter().map(read).collect();
     let mut logs = read.into_iter().collect::<Result<Vec<_>, _>>()?;

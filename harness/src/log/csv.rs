@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use brakebench_scenarios::{Error, LogTime, MappedSignal, Sheet, Unit};
 
-use super::{Stored, own_name, space_evenly};
+use super::{Stored, check_samples, own_name, space_evenly};
 use crate::signal::Clock;
 
 /// The columns that `mapped` names, or else all.
@@ -39,6 +39,10 @@ pub(super) fn read(
         ),
         None => under_own_names(&sheet, &mut columns)?,
     };
+
+    // A row may end early, so the file's size does not limit them.
+    check_samples(sheet.most_rows() as u64 * columns.len() as u64)
+        .map_err(|cause| Error::in_file(path, cause))?;
 
     let mut seconds_per_count = 1.0;
     if stamped && !sheet.take_clock_times(columns[0]) {
@@ -89,13 +93,13 @@ pub(super) fn read(
         .collect())
 }
 
-/// Every named column of numbers that is not among `columns` yet, which it is added to.
+/// Every named column of numbers but the required ones. Each is added to `columns`.
 fn under_own_names(sheet: &Sheet, columns: &mut Vec<usize>) -> Result<Vec<MappedSignal>, Error> {
     let mut signals = Vec::new();
     for (column, written) in sheet.header().iter().enumerate() {
         let could_be_ours = written.contains('.') || Unit::ending(written).is_some();
         let is_notes = !could_be_ours && sheet.starts_with_text(column);
-        if written.is_empty() || is_notes || columns.contains(&column) {
+        if written.is_empty() || is_notes || sheet.required().contains(&column) {
             continue;
         }
         sheet.column(written)?;

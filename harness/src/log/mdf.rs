@@ -16,14 +16,11 @@ use std::sync::Arc;
 use brakebench_reports::unit_of;
 use brakebench_scenarios::{Error, LogTime, MappedSignal, Unit};
 
-use super::{Stored, own_name, space_evenly};
+use super::{Stored, check_samples, own_name, space_evenly};
 use crate::signal::Clock;
 use blocks::Blocks;
 use channel::Column;
 use index::{Index, Place};
-
-/// Of all the channels that are read, with their times: 2 GB.
-const MAX_SAMPLES: u64 = 250_000_000;
 
 /// Whether the file is named as MDF, or starts as MDF does.
 pub(super) fn is_mdf(path: &Path) -> bool {
@@ -80,11 +77,7 @@ fn gather(
     let masters = BTreeSet::from_iter(chosen.iter().map(|&(_, place)| master(place)));
     let places = chosen.iter().map(|(_, place)| place).chain(&masters);
     let counts = places.clone().map(|at| index.groups[at.group].records);
-    if counts.fold(0, u64::saturating_add) > MAX_SAMPLES {
-        return Err(format!(
-            "it has over {MAX_SAMPLES} samples to read; name fewer channels in a `--map`"
-        ));
-    }
+    check_samples(counts.fold(0, u64::saturating_add))?;
     let mut columns = Vec::new();
     for &place in places {
         columns.push(Column::new(blocks, index, place)?);
@@ -100,8 +93,6 @@ fn gather(
             return Err(format!(
                 "it is damaged: `{name}` has other samples than times"
             ));
-        } else if values.iter().any(|value| value.is_infinite()) {
-            return Err(format!("`{name}` has an infinite value"));
         }
         // As in our own traces. Such a unit need not be one that we can convert.
         let is_own = unit == unit_of(name) && unit == unit_of(&mapped.name);

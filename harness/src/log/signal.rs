@@ -13,16 +13,19 @@ use crate::signal::{Clock, seconds};
 const GAP_STEPS: i64 = 10;
 const GAP_BOUNDS_US: [i64; 2] = [100_000, 2_000_000];
 
+/// Beyond any mark that a logger stores in single precision, and small enough to square.
+const MOST_MAGNITUDE: f64 = 1e100;
+
 /// The samples of one signal, in the unit that its name ends in.
 pub struct Signal {
     /// As a column of a trace.
     pub name: String,
     /// Counted from the log's first row, so that signals of one rate can share them.
-    times_us: Arc<[i64]>,
+    pub(super) times_us: Arc<[i64]>,
     zero_us: i64,
     values: Vec<f64>,
     /// Whether it steps, as flags, counters and commands do. Other signals are linear between samples.
-    holds: bool,
+    pub(super) holds: bool,
 }
 
 /// Reads a signal at times that never fall.
@@ -45,11 +48,15 @@ impl Signal {
         }
         let factor =
             mapped.factor * Unit::conversion(&name, &column, mapped.unit, unit.as_deref())?;
+        let mut is_bounded = true;
         for value in &mut values {
             *value = *value * factor + mapped.offset;
+            is_bounded &= value.abs() <= MOST_MAGNITUDE;
         }
-        if !values.iter().all(|value| value.is_finite()) {
-            return Err(format!("`{name}` is too large to represent"));
+        if !is_bounded {
+            return Err(format!(
+                "`{name}` has a value that is infinite or too large"
+            ));
         }
         let is_slip = name.starts_with("slip_");
         let steps =

@@ -1,7 +1,7 @@
 //! Applies a scenario's procedure or checks to measured logs.
 
 use brakebench_reports::{Chart, ChartInputs, Provenance, ScenarioResult, Trace, standard_charts};
-use brakebench_scenarios::{Loaded, Scenario};
+use brakebench_scenarios::{Error, Loaded, Scenario};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::presentation;
@@ -24,18 +24,18 @@ pub struct Judged {
     pub trace: Option<Trace>,
 }
 
-impl From<&Log> for Record {
-    fn from(log: &Log) -> Self {
-        Self {
-            label: log
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .display()
-                .to_string(),
-            trace: complete(&log.trace(log.period_us().max(SHORTEST_PERIOD_US))),
+impl TryFrom<&Log> for Record {
+    type Error = Error;
+
+    fn try_from(log: &Log) -> Result<Self, Error> {
+        let period_us = log.period_us().max(SHORTEST_PERIOD_US);
+        log.check_trace_size(period_us)?;
+        let stem = log.path().file_stem().unwrap_or_default();
+        Ok(Self {
+            label: stem.display().to_string(),
+            trace: complete(&log.trace(period_us)),
             simulated: None,
-        }
+        })
     }
 }
 

@@ -131,7 +131,8 @@ impl Blocks {
         })
     }
 
-    fn spend(&mut self, bytes: u64) -> Result<(), String> {
+    /// Counts memory that the description of channels takes.
+    pub fn spend(&mut self, bytes: u64) -> Result<(), String> {
         let left = (self.description_bytes_left).checked_sub(bytes.max(LEAST_BLOCK_BYTES));
         self.description_bytes_left = left.ok_or_else(|| {
             format!("it takes over {MAX_DESCRIPTION_BYTES} bytes to describe its channels")

@@ -1,6 +1,8 @@
 //! One channel: where its bits lie in a record, and what they mean.
 
-use super::blocks::{Blocks, damaged};
+use std::slice::ChunksExact;
+
+use super::blocks::{Blocks, damaged, field};
 use super::conversion::Conversion;
 use super::index::{Index, Place};
 
@@ -9,6 +11,8 @@ const MASTER: u8 = 2;
 /// The value of a virtual channel is the number of its record.
 const VIRTUAL_MASTER: u8 = 3;
 const VIRTUAL: u8 = 6;
+/// Little-endian.
+const FLOAT: u8 = 4;
 const BY_TIME: u8 = 1;
 const ALL_INVALID: u64 = 1;
 const HAS_INVALIDATION_BIT: u64 = 1 << 1;
@@ -74,7 +78,7 @@ impl Channel {
     }
 
     fn is_float(&self) -> bool {
-        self.data_type >= 4 && !self.is_virtual()
+        self.data_type >= FLOAT && !self.is_virtual()
     }
 
     fn byte_count(&self) -> usize {
@@ -90,6 +94,21 @@ impl Channel {
             || has_size
                 && self.bit_offset < 8
                 && self.byte_offset + self.byte_count() <= value_bytes
+    }
+
+    fn extend_raw(&self, values: &mut Vec<f64>, records: ChunksExact<'_, u8>) {
+        let start = self.byte_offset;
+        // Plain floats are most of the bytes of most files, and need no shifting.
+        match (self.data_type, self.bit_offset, self.bit_count) {
+            (FLOAT, 0, 64) => {
+                values.extend(records.map(|all| f64::from_bits(field::<8>(all, start))))
+            }
+            (FLOAT, 0, 32) => {
+                let singles = records.map(|all| f32::from_bits(field::<4>(all, start) as u32));
+                values.extend(singles.map(f64::from));
+            }
+            _ => values.extend(records.map(|record| self.raw(record))),
+        }
     }
 
     #[inline]
@@ -142,7 +161,7 @@ impl<'a> Column<'a> {
         Ok(Self {
             place,
             unit: own_unit.unwrap_or(converted_unit),
-            values: Vec::new(),
+            values: Vec::with_capacity(group.records as usize),
             channel,
             conversion,
             invalidation: has_bit.then_some((group.value_bytes + bit / 8, 1 << (bit % 8))),
@@ -152,16 +171,28 @@ impl<'a> Column<'a> {
     /// Adds the samples of whole `records`, each of `record_bytes`.
     pub fn extend(&mut self, records: &[u8], record_bytes: usize) {
         let (channel, before) = (self.channel, self.values.len());
-        let records = records.chunks_exact(record_bytes).zip(before..);
-        self.values.extend(records.map(|(record, number)| {
-            let is_marked = (self.invalidation).is_some_and(|(byte, bit)| record[byte] & bit != 0);
-            if is_marked || channel.flags & ALL_INVALID != 0 {
-                return f64::NAN;
+        let records = records.chunks_exact(record_bytes);
+        if channel.is_virtual() {
+            let numbers = before..before + records.len();
+            self.values.extend(numbers.map(|number| number as f64));
+        } else {
+            channel.extend_raw(&mut self.values, records.clone());
+        }
+        let added = &mut self.values[before..];
+        if channel.flags & ALL_INVALID != 0 {
+            return added.fill(f64::NAN);
+        }
+        if !matches!(self.conversion, Conversion::Same) {
+            for value in &mut *added {
+                *value = self.conversion.apply(*value);
             }
-            self.conversion.apply(match channel.is_virtual() {
-                true => number as f64,
-                false => channel.raw(record),
-            })
-        }));
+        }
+        if let Some((byte, bit)) = self.invalidation {
+            for (value, record) in added.iter_mut().zip(records) {
+                if record[byte] & bit != 0 {
+                    *value = f64::NAN;
+                }
+            }
+        }
     }
 }

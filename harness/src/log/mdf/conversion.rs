@@ -109,6 +109,8 @@ impl Reader<'_> {
         let words = block.data.get(24..).unwrap_or_default().as_chunks().0;
         let words = words.iter().take(block.field::<2>(6) as usize);
         let values = Vec::from_iter(words.copied().map(f64::from_le_bytes));
+        // Conversions may share one another, and each use takes far more room than the block.
+        (self.blocks).spend((values.len() * size_of::<Range>()) as u64)?;
         let kind = block.field::<1>(0);
         Ok(Some(match (kind, &values[..]) {
             // The last gives texts for single bits.

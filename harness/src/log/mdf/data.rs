@@ -113,6 +113,7 @@ impl Source<'_> {
         group: &Group,
         take: Take<'_>,
     ) -> Result<(), String> {
+        check_size(group.invalidation_bytes as u64)?;
         let mut whole = |address| {
             let mut bytes = Vec::new();
             let mut keep = |piece: &[u8]| {
