@@ -1,10 +1,12 @@
 //! The output folder: whole files only, this run's only, and never at the cost of a user's.
 
+mod earlier;
 mod journal;
 mod manifest;
 mod names;
 
 use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, report_svg, summary};
+use earlier::Earlier;
 pub use journal::{Journal, JournalName};
 use manifest::{Entry, Manifest};
 use std::collections::HashSet;
@@ -70,14 +72,16 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> OutputError {
 pub struct OutputFolder {
     root: PathBuf,
     manifest: Manifest,
+    earlier: Earlier,
     partials: AtomicUsize,
     with_mf4: bool,
 }
 
 impl OutputFolder {
-    /// Takes the folder for the scenarios `ids` and removes the previous run's results.
+    /// Takes the folder for the scenarios `ids` and sets the previous run's results aside until
+    /// [`finish`](Self::finish) or [`close`](Self::close).
     ///
-    /// Call it before anything runs. If it refuses, nothing was removed.
+    /// Call it before anything runs. If it refuses, they are where they were.
     pub fn open(
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
@@ -121,6 +125,7 @@ impl OutputFolder {
         let folder = Self {
             root: root.to_owned(),
             manifest: Manifest::lock(root, &manifest_name)?,
+            earlier: Earlier::of(root),
             partials: AtomicUsize::new(0),
             with_mf4,
         };
@@ -147,7 +152,7 @@ impl OutputFolder {
         if keep_journal == Some(true) {
             earlier.pop();
         }
-        folder.remove(&earlier)?;
+        folder.clear(&earlier)?;
         if keep_journal != Some(true) {
             folder.drop_claim();
         }
@@ -226,7 +231,7 @@ impl OutputFolder {
         if written.is_err() {
             _ = fs::remove_file(&partial);
         }
-        written.map_err(at(path))
+        written.map_err(|cause| self.earlier.failure(path, cause))
     }
 
     /// Writes `index.html`, `junit.xml` and, last of all, `summary.json`; then frees the folder.
@@ -246,7 +251,13 @@ impl OutputFolder {
         });
         self.write_file(INDEX, index.as_bytes())?;
         self.write_file(JUNIT, junit_xml(summary).as_bytes())?;
-        self.write_file(summary::FILE, summary.to_json().as_bytes())
+        self.write_file(summary::FILE, summary.to_json().as_bytes())?;
+        self.close()
+    }
+
+    /// Ends work that has no summary: the new results are whole, so the earlier ones go.
+    pub fn close(self) -> Result<(), OutputError> {
+        self.earlier.discard()
     }
 
     /// The files of the previous run that are still there, the last written first.
@@ -265,10 +276,9 @@ impl OutputFolder {
         Ok(found)
     }
 
-    fn remove(&self, earlier: &[String]) -> Result<(), OutputError> {
+    fn clear(&self, earlier: &[String]) -> Result<(), OutputError> {
+        self.earlier.set_aside(earlier)?;
         for name in earlier {
-            let path = self.root.join(name);
-            fs::remove_file(&path).map_err(at(&path))?;
             for (end, _) in name.rmatch_indices('/') {
                 // Fails, as it should, while the folder holds anything.
                 _ = fs::remove_dir(self.root.join(&name[..end]));

@@ -79,6 +79,7 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     for (name, text) in &files {
         folder.write_file(name, text.as_bytes())?;
     }
+    folder.close()?;
 
     for finding in &fit.findings {
         terminal::line(&format!("{}. {}\n", finding.title, finding.notes.join(" ")));

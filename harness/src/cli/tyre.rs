@@ -35,8 +35,9 @@ pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
         return Ok(Exit::Passed);
     }
     let page = tyre_page(&spec, &vehicle);
-    OutputFolder::open(&arguments.out, [""; 0])?
-        .write_file("tyre.svg", page.to_svg().as_bytes())?;
+    let folder = OutputFolder::open(&arguments.out, [""; 0])?;
+    folder.write_file("tyre.svg", page.to_svg().as_bytes())?;
+    folder.close()?;
 
     terminal::line(&page.title);
     let facts: Vec<_> = page

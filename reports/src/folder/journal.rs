@@ -1,5 +1,6 @@
 //! A result file that grows line by line, and that the same work can take up again after a kill.
 
+use super::earlier::Earlier;
 use super::manifest::Entry;
 use super::{OutputError, OutputFolder, PRIVATE, at, occupied};
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,7 @@ pub struct Journal {
     name: JournalName,
     path: PathBuf,
     file: File,
+    earlier: Earlier,
 }
 
 impl OutputFolder {
@@ -103,6 +105,7 @@ impl Journal {
         };
         Ok(Self {
             file: trimmed().map_err(at(&path))?,
+            earlier: folder.earlier.clone(),
             name,
             path,
         })
@@ -115,7 +118,9 @@ impl Journal {
 
     /// Hands one whole line to the system at once.
     pub fn append(&self, line: &[u8]) -> Result<(), OutputError> {
-        (&self.file).write_all(line).map_err(at(&self.path))
+        (&self.file)
+            .write_all(line)
+            .map_err(|cause| self.earlier.failure(&self.path, cause))
     }
 
     /// Replaces it with its final `content`. From then on, other work may replace it.

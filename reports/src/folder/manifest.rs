@@ -92,17 +92,20 @@ impl Manifest {
         }
     }
 
-    /// A line cut short by a kill is left out: its file never appeared.
+    /// A line cut short by a kill or a full disk is left out: its file never appeared.
     pub fn entries(&self) -> Result<Vec<Entry>, OutputError> {
         let mut lines = Vec::new();
         let mut file = self.file();
         (file.rewind().and_then(|()| file.read_to_end(&mut lines))).map_err(at(&self.path))?;
-        let entries = serde_json::Deserializer::from_slice(&lines).into_iter();
-        Ok(entries.map_while(Result::ok).collect())
+        let entries = lines
+            .split(|&byte| byte == b'\n')
+            .map(serde_json::from_slice);
+        Ok(entries.flatten().collect())
     }
 
     pub fn append(&self, entry: &Entry) -> io::Result<()> {
-        let line = serde_json::to_string(entry)? + "\n";
+        // The break comes first, as another thread's line may have been cut short.
+        let line = format!("\n{}", serde_json::to_string(entry)?);
         self.file().write_all(line.as_bytes())
     }
 

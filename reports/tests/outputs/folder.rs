@@ -74,7 +74,21 @@ fn a_run_that_never_finishes_leaves_no_summary_and_is_cleared_by_the_next() {
     fs::write(private.join("manifest"), manifest + "{\"name\":\"sec").unwrap();
     drop(start(root, &["third"]).unwrap());
     assert_eq!(listing(root), ["third"]);
+    assert_eq!(listing(&private), ["earlier", "manifest"]);
+    let kept = ["first", "index.html", "junit.xml", "summary.json"];
+    assert_eq!(listing(&private.join("earlier")), kept);
+    run(root, &["fourth"]).unwrap();
     assert_eq!(listing(&private), ["manifest"]);
+}
+
+#[test]
+fn a_line_of_the_manifest_that_a_full_disk_cut_short_hides_no_later_file() {
+    let root = tempfile::tempdir().unwrap();
+    let (root, manifest) = (root.path(), root.path().join(".brakebench/manifest"));
+    drop(start(root, &["a"]).unwrap());
+    let later = fs::read_to_string(&manifest).unwrap();
+    fs::write(&manifest, format!("\n{{\"name\":\"b/tra{later}")).unwrap();
+    run(root, &["a"]).unwrap();
 }
 
 #[test]
