@@ -127,8 +127,7 @@ pub fn sample(wanted: usize, seed: u64) {
     let folder = workspace().join(format!("target/detection/{seed}"));
     _ = std::fs::remove_dir_all(&folder);
     let entries = accept(&Reference, &standard_suite(1)).entries;
-    let baseline = BaselineFile::read_or_new(&folder.join("baseline.toml")).unwrap();
-    baseline.save(&entries).unwrap();
+    BaselineFile::update(&folder.join("baseline.toml"), |all| *all = entries).unwrap();
     let words = "test --package brakebench-mutant --profile mutant -- --ignored";
     let unmutated = cargo(words, &folder).status().unwrap();
     assert!(unmutated.success(), "the controller fails unmutated");

@@ -1,5 +1,6 @@
 //! `run`, `compare` and `accept`: three uses of one suite.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use brakebench_reports::{ScenarioResult, Summary, Verdict};
@@ -207,26 +208,26 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
         return Ok(exit);
     }
 
-    let others = not_among(&file.baseline, &cases).count();
-    let mut entries = if arguments.prune {
-        Default::default()
-    } else {
-        file.baseline.entries.clone()
-    };
-    for (case, Studied { samples, result }) in cases.iter().zip(studied) {
-        if result.verdict == Verdict::NotApplicable {
-            entries.remove(&case.loaded.id);
-            continue;
+    let (mut accepted, mut others) = (0, 0);
+    let change = |entries: &mut BTreeMap<String, Entry>| {
+        entries.retain(|id, _| cases.iter().all(|case| case.loaded.id != *id));
+        others = entries.len();
+        entries.retain(|_, _| !arguments.prune);
+        for (case, Studied { samples, result }) in cases.iter().zip(studied) {
+            if result.verdict != Verdict::NotApplicable {
+                let fingerprint = fingerprint(&case.loaded.scenario);
+                entries.insert(
+                    case.loaded.id.clone(),
+                    Entry {
+                        fingerprint,
+                        samples,
+                    },
+                );
+                accepted += 1;
+            }
         }
-        entries.insert(
-            case.loaded.id.clone(),
-            Entry {
-                fingerprint: fingerprint(&case.loaded.scenario),
-                samples,
-            },
-        );
-    }
-    file.save(&entries)
+    };
+    BaselineFile::update(path, change)
         .map_err(|cause| Stop::Incomplete(format!("cannot write {}: {cause}", path.display())))?;
     let rest = match (others, arguments.prune) {
         (0, _) => String::new(),
@@ -234,12 +235,8 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
         (_, false) => format!("; {others} more kept as before"),
     };
     terminal::line(&format!(
-        "Baseline: {} ({} accepted with {seeds} seeds each{rest})",
-        path.display(),
-        cases
-            .iter()
-            .filter(|case| entries.contains_key(&case.loaded.id))
-            .count()
+        "Baseline: {} ({accepted} accepted with {seeds} seeds each{rest})",
+        path.display()
     ));
     Ok(Exit::Passed)
 }

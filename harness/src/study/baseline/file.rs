@@ -1,14 +1,15 @@
 //! The baseline as a TOML file: a line per metric, so that it diffs well.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use brakebench_scenarios::{Error, Origin, did_you_mean};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
-use toml_edit::{Array, DocumentMut, Item, Table, value};
+use toml_edit::{Array, DocumentMut, Item, Table, TomlError, value};
 
 use super::{Baseline, Entry, FALSE_ALARM_PERCENT};
 use crate::judge::{METRICS, MetricKind, Tolerance};
@@ -56,7 +57,6 @@ struct StoredEntry {
 
 /// A baseline file. Saving keeps whatever its user wrote in it, comments too.
 pub struct BaselineFile {
-    path: PathBuf,
     document: DocumentMut,
     /// What it held when it was read.
     pub baseline: Baseline,
@@ -73,11 +73,7 @@ impl BaselineFile {
     /// Reads and checks the file.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let source = Origin::read(path, MAX_BYTES)?;
-        let located = |error: toml::de::Error| {
-            source
-                .at(error.span().map_or(0, |span| span.start))
-                .error(format!("not a baseline: {}", error.message()))
-        };
+        let located = |error| source.toml_error("not a baseline", &error);
         let Version { format } = toml::from_str(source.text()).map_err(located)?;
         if *format.get_ref() != FORMAT {
             return Err(source.at(format.span().start).error(format!(
@@ -85,11 +81,12 @@ impl BaselineFile {
             )));
         }
         let baseline = resolve(toml::from_str(source.text()).map_err(located)?, &source)?;
-        Ok(Self {
-            path: path.into(),
-            document: source.text().parse().expect("it has just parsed"),
-            baseline,
-        })
+        // This parser is the stricter about the range of numbers.
+        let document = source.text().parse().map_err(|error: TomlError| {
+            let origin = source.at(error.span().map_or(0, |span| span.start));
+            origin.error(format!("not a baseline: {}", error.message()))
+        })?;
+        Ok(Self { document, baseline })
     }
 
     /// The file at `path`, or a new one with no entries if there is none.
@@ -123,17 +120,34 @@ impl BaselineFile {
             );
         }
         Ok(Self {
-            path: path.into(),
             document: text.parse().expect("the template is TOML"),
             baseline: Baseline::default(),
         })
     }
 
-    /// Replaces the file's scenarios, atomically.
-    pub fn save(mut self, entries: &BTreeMap<String, Entry>) -> io::Result<()> {
+    /// Changes the scenarios of the file as it is now, atomically, so that what others wrote during
+    /// a run is kept.
+    pub fn update(
+        path: &Path,
+        change: impl FnOnce(&mut BTreeMap<String, Entry>),
+    ) -> io::Result<()> {
+        // Through a link, the file that it points to is the baseline.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        // The file is replaced, so its folder is what can be locked. Not every system allows that.
+        let _held = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+        let mut now = Self::read_or_new(&path).map_err(io::Error::other)?;
+        change(&mut now.baseline.entries);
+        let mut file = atomic_write_file::AtomicWriteFile::open(&path)?;
+        file.write_all(now.into_text().as_bytes())?;
+        file.commit()
+    }
+
+    fn into_text(mut self) -> String {
         let mut scenarios = Table::new();
         scenarios.set_implicit(true);
-        for (id, entry) in entries {
+        for (id, entry) in &self.baseline.entries {
             let mut table = table_of(entry);
             if let Some(earlier) = self
                 .document
@@ -145,15 +159,7 @@ impl BaselineFile {
             scenarios.insert(id, Item::Table(table));
         }
         self.document.insert("scenario", Item::Table(scenarios));
-        if let Some(folder) = self.path.parent() {
-            std::fs::create_dir_all(folder)?;
-        }
-        // Through a link, the file that it points to is the baseline.
-        let mut file = atomic_write_file::AtomicWriteFile::open(
-            self.path.canonicalize().unwrap_or(self.path),
-        )?;
-        write!(file, "{}", self.document)?;
-        file.commit()
+        self.document.to_string()
     }
 }
 
