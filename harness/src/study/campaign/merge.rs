@@ -56,6 +56,10 @@ impl<'a> Part<'a> {
         }
         match wanted.next() {
             Some(run) => Err(Error::in_file(&path, format!("ends before run {run}"))),
+            None if sweep.checksum_with(folder)? != sweep.checksum => Err(Error::in_file(
+                folder,
+                "has a runs.csv or sweep.json that was changed after the sweep wrote it; copy the shard again, or repeat its sweep",
+            )),
             None => Ok(Self {
                 folder,
                 sweep,
@@ -120,10 +124,7 @@ pub fn merge(
     let first = &parts[0];
     let whole = Finished {
         shard: Shard::WHOLE,
-        work: first.sweep.work.clone(),
-        design: first.sweep.design.clone(),
-        metrics: first.sweep.metrics.clone(),
-        ..first.sweep
+        ..first.sweep.clone()
     };
     let mut result = ScenarioResult {
         command,

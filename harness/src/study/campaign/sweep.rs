@@ -8,7 +8,7 @@ use brakebench_scenarios::{Error, Loaded};
 use csv::StringRecord;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::design::{Design, Shard};
 use super::digest::Digest;
@@ -34,7 +34,7 @@ pub struct Sweep<'a> {
 }
 
 /// `sweep.json`, which a finished sweep leaves for `merge`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Finished {
     pub format: u32,
     /// Equal for all shards of one sweep with one controller.
@@ -42,6 +42,8 @@ pub(super) struct Finished {
     pub shard: Shard,
     pub design: Design,
     pub metrics: Vec<String>,
+    /// Of all the above and the rows, once it is published.
+    pub checksum: String,
 }
 
 impl Finished {
@@ -59,6 +61,17 @@ impl Finished {
         rows::read(path, &self.header(), self.design.axes.len())
     }
 
+    /// The checksum that it should have with the rows in `folder`, whatever their lines end in.
+    pub fn checksum_with(&self, folder: &Path) -> Result<String, Error> {
+        let described = (&self.work, self.shard, &self.design, &self.metrics);
+        let mut hash = Xxh3Default::new();
+        hash.update(&serde_json::to_vec(&described).expect("it is plain data"));
+        for row in self.rows(&folder.join(rows::FILE))? {
+            hash.update(&rows::line(&row?.record));
+        }
+        Ok(format!("{:016x}", hash.digest()))
+    }
+
     /// Writes this file and the sweep's own page.
     pub fn publish(
         &self,
@@ -69,9 +82,13 @@ impl Finished {
     ) -> Result<(), CampaignError> {
         let charts = sweep_page::present(digest, self.shard, &self.metrics, result);
         folder.write_scenario(result, &charts, None, Some(scenario_toml))?;
+        let sealed = Self {
+            checksum: self.checksum_with(folder.path())?,
+            ..self.clone()
+        };
         Ok(folder.write_file(
             Self::FILE,
-            &serde_json::to_vec_pretty(self).expect("it is plain data"),
+            &serde_json::to_vec_pretty(&sealed).expect("it is plain data"),
         )?)
     }
 }
@@ -124,6 +141,7 @@ impl Sweep<'_> {
                 .iter()
                 .map(|kind| kind.name.into())
                 .collect(),
+            checksum: String::new(),
         }
     }
 
