@@ -1,9 +1,10 @@
 //! `init` and `header`: a project that works as it stands.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use brakebench_scenarios::{Error, scenario_schema};
 use clap::Args;
 
@@ -52,14 +53,21 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
     let is_kept = |name| ["README.md", ".gitignore"].contains(&name) && exists(name);
     let schema = scenario_schema();
     let generated = [("scenario.schema.json", schema.as_str())];
-    let files = FILES
-        .iter()
-        .chain(&generated)
-        .filter(|(name, _)| !is_kept(name));
+    let mut files = Vec::from_iter(
+        (FILES.iter().chain(&generated))
+            .filter(|(name, _)| !is_kept(name))
+            .map(|&(name, text)| (name, text.replace("@VERSION@", env!("CARGO_PKG_VERSION")))),
+    );
+    // Repeating the command finishes what a kill or a full disk cut short.
+    if !files.iter().all(|(name, _)| exists(name)) {
+        files.retain(|(name, text)| {
+            !fs::read_to_string(folder.join(name)).is_ok_and(|found| found == *text)
+        });
+    }
 
     let taken = Vec::from_iter(
         files
-            .clone()
+            .iter()
             .map(|&(name, _)| name)
             .filter(|name| exists(name)),
     );
@@ -67,7 +75,7 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
         let cause = format!("already has {}; nothing was written", taken.join(", "));
         return Err(Error::in_file(folder, cause).into());
     }
-    for (name, _) in files.clone() {
+    for (name, _) in &files {
         let path = folder.join(name);
         if let Some(file) = path.ancestors().find(|above| above.is_file()) {
             return Err(Error::in_file(file, "is not a folder; nothing was written").into());
@@ -75,9 +83,9 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
     }
     for (name, text) in files {
         let path = folder.join(name);
-        write_new(&path, &text.replace("@VERSION@", env!("CARGO_PKG_VERSION"))).map_err(
-            |cause| Stop::Incomplete(format!("cannot write {}: {cause}", path.display())),
-        )?;
+        write_whole(&path, &text).map_err(|cause| {
+            Stop::Incomplete(format!("cannot write {}: {cause}", path.display()))
+        })?;
     }
 
     let place = Path::new(".").join(folder).display().to_string();
@@ -88,9 +96,11 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
     Ok(Exit::Passed)
 }
 
-fn write_new(path: &Path, text: &str) -> io::Result<()> {
+fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::create_new(path)?.write_all(text.as_bytes())
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.commit()
 }
 
 pub fn header() -> Result<Exit, Stop> {
