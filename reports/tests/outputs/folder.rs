@@ -71,7 +71,7 @@ fn a_run_that_never_finishes_leaves_no_summary_and_is_cleared_by_the_next() {
     let private = root.join(".brakebench");
     fs::write(private.join("partial-0"), "<svg").unwrap();
     let manifest = fs::read_to_string(private.join("manifest")).unwrap();
-    fs::write(private.join("manifest"), manifest + "{\"name\":\"sec").unwrap();
+    fs::write(private.join("manifest"), manifest + "\n{\"name\":\"sec").unwrap();
     drop(start(root, &["third"]).unwrap());
     assert_eq!(listing(root), ["third"]);
     assert_eq!(listing(&private), ["earlier", "manifest"]);

@@ -35,7 +35,7 @@ fn a_folder_yields_its_scenarios_and_nothing_else() {
         ("b.toml", "vehicle.preset = 'van.toml'"),
         ("a/deep.TOML", "extends = '../_base.toml'"),
         ("van.toml", "mass_kg = 2500"),
-        ("_base.toml", ""),
+        ("_base.toml", "# Only a base."),
         ("_cars/spare.toml", "mass_kg = 900"),
         (".hidden/x.toml", ""),
         ("brakebench.toml", "targets = []"),
