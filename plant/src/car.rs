@@ -1,8 +1,10 @@
 //! What describes one simulated car. Field names are the scenario keys.
 
+use documented::DocumentedFields;
 use serde::{Deserialize, Serialize};
 
-use crate::{Gear, Powertrain, Road, Suspension, tyre::Tyre};
+use crate::tyre::{RearFactors, SteadyTyre, Tyre};
+use crate::{Gear, Powertrain, Road, Surface, Suspension};
 
 /// Everything the plant needs for one run. The scenario loader checks the ranges.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +15,10 @@ pub struct Car {
     pub vehicle: Vehicle,
     /// How the real car differs from it.
     pub deviation: Deviation,
-    /// The tyre on all four wheels.
+    /// The tyre.
     pub tyre: Tyre,
+    /// How it differs on the rear axle. A quarter car has none.
+    pub rear_factors: RearFactors,
     /// Whether tyre forces lag slip by the relaxation lengths.
     pub relaxation: bool,
     /// What it drives on.
@@ -37,6 +41,19 @@ impl Car {
     /// Air drag over speed squared.
     pub fn drag_n_per_mps2(&self) -> f64 {
         0.5 * self.road.air_density_kgpm3 * self.vehicle.drag_area_m2
+    }
+
+    /// A tyre of the front (0) or rear (1) axle, upright on `surface`.
+    pub fn steady_tyre(&self, axle: usize, surface: &Surface) -> SteadyTyre {
+        SteadyTyre::new(&self.tyre, &self.vehicle, 2 * axle, 0.0).on(surface, self.rear())
+    }
+
+    /// The factors that act in this model.
+    pub(crate) fn rear(&self) -> RearFactors {
+        match self.model.layout() {
+            Layout::Point => RearFactors::ALIKE,
+            _ => self.rear_factors,
+        }
     }
 
     /// Each wheel's share of the drive torque.
@@ -139,7 +156,7 @@ impl Model {
 }
 
 /// The nameplate car.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Vehicle {
     /// Total mass, unladen.
@@ -185,7 +202,7 @@ pub struct Vehicle {
 }
 
 /// How the real car differs from its nameplate. No controller is told.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(default, deny_unknown_fields)]
 pub struct Deviation {
     /// A point mass on board.
@@ -253,7 +270,7 @@ impl Vehicle {
 }
 
 /// The hydraulic modulator: two diagonal circuits, each with an accumulator and a pump.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Actuator {
     /// Dead time of every command. Whoever steps the plant applies it.

@@ -201,7 +201,7 @@ impl<L: Lanes> Fleet<L> {
                 .abs()
                 .floored(LEAST_SLIP_SPEED_MPS)
                 .copysign(road_mps);
-        let mu = forces.grip.force_scale * dynamics.road.measured_friction;
+        let mu = forces.grip.force_scale * dynamics.road.unscaled_mu;
         let ((fx_n, fy_n), (inlet, outlet)) = (L::split(forces.tyre_n), L::split(fluid.valves));
         for (car, truth) in truths[..L::CARS].iter_mut().enumerate() {
             let [first_circuit, second_circuit, ..] = L::wheels_of(&fluid.accumulator_cm3, car);

@@ -2,7 +2,7 @@
 
 use crate::Car;
 use crate::lanes::{Both, OneWheel, Scalar};
-use crate::road::grip::{Grip, GripMap};
+use crate::road::grip::GripMap;
 use crate::stance::Stance;
 use crate::tyre::SteadyTyre;
 
@@ -27,12 +27,14 @@ pub struct Start {
 /// The two tyres of an axle.
 struct PeakAxle {
     tyre: SteadyTyre,
+    road: GripMap<OneWheel>,
     /// Peak friction at [`LOADS`] on each surface met so far.
     tables: Vec<([Scalar<f32>; 3], [f64; 4])>,
 }
 
 impl PeakAxle {
-    fn braking_n(&mut self, stance: &Stance<OneWheel>, grip: Grip<OneWheel>, total_n: f64) -> f64 {
+    fn braking_n(&mut self, stance: &Stance<OneWheel>, [x_m, y_m]: [f64; 2], total_n: f64) -> f64 {
+        let grip = self.road.at(Both(Scalar(x_m as f32), Scalar(y_m as f32)));
         let static_n = f64::from(stance.static_n.0);
         let surface = [grip.force_scale, grip.slip_scale, grip.plough];
         let known = self
@@ -62,10 +64,10 @@ impl Car {
         if !self.tyre.has_friction_limit() {
             return None;
         }
-        let road = GripMap::new(OneWheel(0), self);
         let stances = [0, 1, 2, 3].map(|wheel| Stance::new(OneWheel(wheel), self));
         let mut axles = [0, 2].map(|wheel| PeakAxle {
             tyre: SteadyTyre::new(&self.tyre, &self.vehicle, wheel, 0.0),
+            road: GripMap::new(OneWheel(wheel), self),
             tables: Vec::new(),
         });
         let (sin, cos) = libm::sincos(start.course_rad);
@@ -77,8 +79,7 @@ impl Car {
                 );
                 let x_m = start.position_m[0] + cos * ahead_m - sin * left_m;
                 let y_m = start.position_m[1] + sin * ahead_m + cos * left_m;
-                let grip = road.at(Both(Scalar(x_m as f32), Scalar(y_m as f32)));
-                axles[wheel / 2].braking_n(stance, grip, total_n)
+                axles[wheel / 2].braking_n(stance, [x_m, y_m], total_n)
             });
             each.sum()
         };
@@ -90,7 +91,7 @@ impl Car {
         let mut total_n = (0..8).fold(0.0, |total_n, _| braking_n(0.0, total_n));
         let (mut speed_mps, mut distance_m) = (start.speed_mps, 0.0);
         for _ in 0..(LONGEST_S / STEP_S) as usize {
-            if road.has_patches() {
+            if !self.road.patches.is_empty() {
                 total_n = braking_n(distance_m, total_n);
             }
             let deceleration =

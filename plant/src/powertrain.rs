@@ -5,6 +5,7 @@ pub(crate) mod gearbox;
 
 use std::f64::consts::TAU;
 
+use documented::DocumentedFields;
 use serde::{Deserialize, Serialize};
 
 /// Radians a second in one revolution a minute.
@@ -23,7 +24,7 @@ pub enum Motor {
 }
 
 /// Engine or motors, and all between them and the wheels.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Powertrain {
     /// What kind it is.

@@ -4,6 +4,8 @@ pub(crate) mod grip;
 mod relief;
 mod roughness;
 
+use documented::DocumentedFields;
+
 pub use relief::{Bump, Ground, Relief};
 pub use roughness::Roughness;
 
@@ -50,7 +52,7 @@ pub struct Patch {
 }
 
 /// How a surface changes a tyre's curves.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, DocumentedFields)]
 pub struct Surface {
     /// Peak longitudinal friction at the tyre's nominal load. `None` keeps the tyre's own.
     pub mu: Option<f64>,

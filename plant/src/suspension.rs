@@ -1,5 +1,6 @@
 //! What describes a suspension, and the rates and masses that follow from it.
 
+use documented::DocumentedFields;
 use serde::{Deserialize, Serialize};
 
 use crate::car::Layout;
@@ -12,7 +13,7 @@ const SHARE_TOLERANCE: f64 = 1e-3;
 const STABILITY_MARGIN: f64 = 3.0;
 
 /// Springs, dampers and tyres in the vertical. Rates are per wheel, and measured at the wheel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Suspension {
     /// Of the body, about its centre of gravity.

@@ -8,6 +8,8 @@ mod linear;
 mod magic;
 mod steady;
 
+use documented::DocumentedFields;
+
 pub use coefficients::{Coefficients, MagicFormula, Side, Version};
 pub use steady::{Peak, SteadyTyre};
 
@@ -63,6 +65,23 @@ impl Tyre {
         });
         ellipse.into_iter().chain(lengths).collect()
     }
+}
+
+/// How the rear tyres differ from the front ones, as factors in both directions.
+#[derive(Clone, Copy, Debug, PartialEq, DocumentedFields)]
+pub struct RearFactors {
+    /// The rear tyres' friction over that of the front ones at the same load.
+    pub rear_grip: f64,
+    /// The rear tyres' slip and cornering stiffness over those of the front ones at the same load.
+    pub rear_stiffness: f64,
+}
+
+impl RearFactors {
+    /// The same tyre on every wheel.
+    pub const ALIKE: Self = Self {
+        rear_grip: 1.0,
+        rear_stiffness: 1.0,
+    };
 }
 
 /// Friction against slip from 0 to 1. It keeps its last value beyond 1.

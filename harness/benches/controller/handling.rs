@@ -1,7 +1,6 @@
 //! Regulations, swerves, traction and ordinary driving.
 
 use brakebench::plant::WHEELS;
-use brakebench::plant::tyre::SteadyTyre;
 use brakebench::reports::Verdict;
 use brakebench::run::{Outcome, Run};
 use brakebench::scenarios::{Scenario, vehicle_presets};
@@ -83,8 +82,7 @@ pub fn swerves(rig: &Rig<'_>) {
 /// The first share leaves out what the powertrain does not offer, as in a shift; the second does not.
 fn traction_shares(scenario: &Scenario, outcome: &Outcome) -> [f64; 2] {
     let (vehicle, time_s) = (&scenario.vehicle, column(outcome, "time_s"));
-    let tyre = scenario.tyre.build(vehicle);
-    let tyre = SteadyTyre::new(&tyre, vehicle, 0, 0.0).on(&scenario.road.surface.values);
+    let tyre = scenario.steady_tyre(0, &scenario.road.surface.values);
     let start = time_s.partition_point(|&s| s < 2.0);
     let (mut force_n, mut offered_n, mut limit_n) = (0.0, 0.0, 0.0);
     for wheel in WHEELS {

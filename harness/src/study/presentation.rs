@@ -1,7 +1,6 @@
 //! Describes a run in the terms that reports use.
 
 use brakebench_plant::Surface;
-use brakebench_plant::tyre::{SteadyTyre, Tyre};
 use brakebench_reports::{
     Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
     Trace, number, standard_charts, unit_of,
@@ -113,12 +112,15 @@ fn label(surface: &SurfaceSpec) -> String {
 
 fn tyre_notes(scenario: &Scenario) -> Vec<String> {
     let tyre = scenario.tyre.build(&scenario.vehicle);
-    let measured = SteadyTyre::new(&tyre, &scenario.vehicle, 0, 0.0).nominal_friction();
+    let measured = scenario
+        .steady_tyre(0, &Surface::AS_MEASURED)
+        .nominal_friction();
     let rescaled = surfaces(scenario).into_iter().filter(|surface| surface.values != Surface::AS_MEASURED).map(|surface| {
         let [friction, stiffness] = [surface.values.mu.map_or(1.0, |mu| mu / measured), surface.values.stiffness].map(number);
         format!("On {}, the tyre's friction is scaled by {friction} and its stiffness by {stiffness}.", label(surface))
     });
     let mut notes = tyre.substitutions();
+    notes.extend(scenario.tyre.rear_note());
     notes.extend(rescaled.filter(|_| scenario.tyre.name.is_some()));
     notes
 }
@@ -144,7 +146,7 @@ pub fn charts(
     let curves = surfaces(scenario)
         .into_iter()
         .filter(|_| tyre.has_friction_limit())
-        .map(|surface| friction_curve(scenario, &tyre, surface));
+        .map(|surface| friction_curve(scenario, surface));
     let mut charts = super::task_charts::of_run(scenario, trace);
     charts.extend(standard_charts(&ChartInputs {
         trace,
@@ -174,8 +176,8 @@ pub fn as_drawn(result: &CheckResult, check: &Check) -> CheckResult {
     }
 }
 
-fn friction_curve(scenario: &Scenario, tyre: &Tyre, surface: &SurfaceSpec) -> FrictionCurve {
-    let tyre = SteadyTyre::new(tyre, &scenario.vehicle, 0, 0.0).on(&surface.values);
+fn friction_curve(scenario: &Scenario, surface: &SurfaceSpec) -> FrictionCurve {
+    let tyre = scenario.steady_tyre(0, &surface.values);
     let load_n = scenario.vehicle.static_wheel_load_n()[0];
     // Squaring crowds the points where the curve bends.
     let slips = (0..=80).map(|point| f64::from(point * point) / 6400.0);

@@ -40,7 +40,8 @@ pub fn tyre_page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
             .into(),
         ));
     }
-    facts.extend(tyre.substitutions().into_iter().map(|note| ("Note", note)));
+    let notes = tyre.substitutions().into_iter().chain(spec.rear_note());
+    facts.extend(notes.map(|note| ("Note", note)));
     Page {
         title: spec.label(),
         description:

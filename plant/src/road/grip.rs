@@ -3,10 +3,10 @@
 use super::Surface;
 use crate::Car;
 use crate::lanes::{Real, Wheels, per_lane};
-use crate::tyre::SteadyTyre;
+use crate::tyre::{RearFactors, SteadyTyre};
 
 per_lane! {
-    /// A surface as factors on one tyre's measured curves.
+    /// A surface and an axle, as factors on the tyre's measured curves.
     #[derive(Clone, Copy)]
     pub struct Grip<L: Wheels> {
         pub force_scale: L::Wheel,
@@ -16,11 +16,15 @@ per_lane! {
 }
 
 impl<L: Wheels> Grip<L> {
-    pub fn new(lanes: L, surface: &Surface, measured_friction: f64) -> Self {
+    pub fn new(lanes: L, surface: &Surface, measured_friction: f64, rear: RearFactors) -> Self {
         let force_scale = surface.mu.map_or(1.0, |mu| mu / measured_friction);
+        let slip_scale = surface.stiffness / force_scale;
         Self {
-            force_scale: lanes.all(force_scale),
-            slip_scale: lanes.all(surface.stiffness / force_scale),
+            force_scale: lanes.axles(force_scale, force_scale * rear.rear_grip),
+            slip_scale: lanes.axles(
+                slip_scale,
+                slip_scale * rear.rear_stiffness / rear.rear_grip,
+            ),
             plough: lanes.all(surface.plough),
         }
     }
@@ -38,23 +42,24 @@ per_lane! {
     pub struct GripMap<L: Wheels> {
         elsewhere: Grip<L>,
         patches: Vec<Area<L>>,
-        /// The tyre's peak friction at nominal load, as measured.
-        pub measured_friction: L::Wheel,
+        /// The road's `mu` where a wheel's force scale is 1.
+        pub unscaled_mu: L::Wheel,
     }
 }
 
 impl<L: Wheels> GripMap<L> {
     pub fn new(lanes: L, car: &Car) -> Self {
         let friction = SteadyTyre::new(&car.tyre, &car.vehicle, 0, 0.0).nominal_friction();
+        let rear = car.rear();
         let patches = car.road.patches.iter().map(|patch| Area {
             from_m: lanes.pair(patch.x_m[0], patch.y_m[0]),
             to_m: lanes.pair(patch.x_m[1], patch.y_m[1]),
-            grip: Grip::new(lanes, &patch.surface, friction),
+            grip: Grip::new(lanes, &patch.surface, friction, rear),
         });
         Self {
-            elsewhere: Grip::new(lanes, &car.road.surface, friction),
+            elsewhere: Grip::new(lanes, &car.road.surface, friction, rear),
             patches: patches.collect(),
-            measured_friction: lanes.all(friction),
+            unscaled_mu: lanes.axles(friction, friction / rear.rear_grip),
         }
     }
 

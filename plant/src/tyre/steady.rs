@@ -1,7 +1,7 @@
 //! One tyre on a test rig: the simulation's own curves, at chosen loads and slips.
 
-use super::Tyre;
 use super::curves::Curves;
+use super::{RearFactors, Tyre};
 use crate::lanes::{Both, OneWheel, Scalar, Wheels};
 use crate::road::grip::Grip;
 use crate::{Surface, Vehicle};
@@ -10,6 +10,7 @@ use crate::{Surface, Vehicle};
 pub struct SteadyTyre {
     curves: Curves<OneWheel>,
     grip: Grip<OneWheel>,
+    wheel: OneWheel,
     nominal_load_n: f64,
 }
 
@@ -28,7 +29,13 @@ impl SteadyTyre {
         let static_load_n = vehicle.static_wheel_load_n();
         Self {
             curves: Curves::new(OneWheel(wheel), tyre, static_load_n, camber_rad),
-            grip: Grip::new(OneWheel(wheel), &Surface::AS_MEASURED, 1.0),
+            grip: Grip::new(
+                OneWheel(wheel),
+                &Surface::AS_MEASURED,
+                1.0,
+                RearFactors::ALIKE,
+            ),
+            wheel: OneWheel(wheel),
             nominal_load_n: match tyre {
                 Tyre::MagicFormula(tyre) => tyre.nominal_load_n(),
                 _ => static_load_n[wheel / 2],
@@ -36,9 +43,9 @@ impl SteadyTyre {
         }
     }
 
-    /// Moves a tyre that is as measured on to `surface`.
-    pub fn on(mut self, surface: &Surface) -> Self {
-        self.grip = Grip::new(OneWheel(0), surface, self.nominal_friction());
+    /// Moves a tyre that is as measured on to `surface`, with the factors of its axle.
+    pub(crate) fn on(mut self, surface: &Surface, rear: RearFactors) -> Self {
+        self.grip = Grip::new(self.wheel, surface, self.nominal_friction(), rear);
         self
     }
 

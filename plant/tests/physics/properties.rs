@@ -189,7 +189,7 @@ proptest! {
     ) {
         let mut car = with_motor(car, regenerates.then_some(Motor::Electric));
         car.road.roughness = class.checked_sub(1).map(|class| Roughness { density_m3: Roughness::CLASSES[class].1, seed });
-        let tyre = SteadyTyre::new(&car.tyre, &car.vehicle, 0, 0.0).on(&car.road.surface);
+        let tyre = car.steady_tyre(0, &car.road.surface);
         for car in on_every_model(&car) {
             let truths = drive(&car, 6.0, manoeuvre(angle_rad, bar, 0.0));
             let mut least_j = f64::INFINITY;

@@ -1,6 +1,6 @@
 //! Cars to test, and a way to drive them.
 
-use brakebench_plant::tyre::{FrictionCurve, MagicFormula, Relaxation, Tyre};
+use brakebench_plant::tyre::{FrictionCurve, MagicFormula, RearFactors, Relaxation, Tyre};
 use brakebench_plant::{
     Actuator, Batch, Bump, Car, Deviation, Input, Integrator, Measurable, Model, Motor, Powertrain,
     Road, Surface, Suspension, Truth, Vehicle,
@@ -35,6 +35,7 @@ pub fn sedan() -> Car {
         },
         deviation: Deviation::default(),
         tyre: Tyre::MagicFormula(Box::new(MagicFormula::built_in(1450.0))),
+        rear_factors: RearFactors::ALIKE,
         relaxation: true,
         road: Road {
             surface: Surface::AS_MEASURED,

@@ -7,11 +7,13 @@ use crate::rig::*;
 
 #[test]
 fn a_braked_car_stays_put_without_chatter() {
-    for (grade_percent, relaxation, step_s) in [
-        (0.0, true, 1e-3),
-        (20.0, true, 1e-3),
-        (-20.0, false, 1e-3),
-        (20.0, true, 5e-3),
+    for (grade_percent, relaxation, step_s, rear_stiffness) in [
+        (0.0, true, 1e-3, 1.0),
+        (20.0, true, 1e-3, 1.0),
+        (-20.0, false, 1e-3, 1.0),
+        (20.0, true, 5e-3, 1.0),
+        (20.0, true, 1e-3, 4.0),
+        (20.0, true, 5e-3, 4.0),
     ] {
         let mut car = Car {
             speed_mps: 0.0,
@@ -21,6 +23,7 @@ fn a_braked_car_stays_put_without_chatter() {
             ..sedan()
         };
         car.road.grade_percent = grade_percent;
+        car.rear_factors.rear_stiffness = rear_stiffness;
         let truths = drive(&car, 62.0, |_| pedal(60.0));
         let settled = &truths[(2.0 / step_s) as usize..];
         let moved_m = settled.last().unwrap().distance_m - settled[0].distance_m;

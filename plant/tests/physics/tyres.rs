@@ -1,12 +1,19 @@
 //! Tyre curves, surfaces and relaxation.
 
-use brakebench_plant::tyre::{FrictionCurve, Linear, MagicFormula, Relaxation, SteadyTyre, Tyre};
-use brakebench_plant::{Car, Surface};
+use brakebench_plant::tyre::{
+    FrictionCurve, Linear, MagicFormula, RearFactors, Relaxation, SteadyTyre, Tyre,
+};
+use brakebench_plant::{Car, Model, Patch, Start, Surface};
 
 use crate::rig::*;
 
 fn steady(tyre: &Tyre) -> SteadyTyre {
     SteadyTyre::new(tyre, &sedan().vehicle, 0, 0.0)
+}
+
+fn steady_on(tyre: &Tyre, surface: &Surface) -> SteadyTyre {
+    let tyre = tyre.clone();
+    Car { tyre, ..sedan() }.steady_tyre(0, surface)
 }
 
 fn curve(curve: FrictionCurve) -> Tyre {
@@ -92,7 +99,7 @@ fn a_surface_sets_the_peak_and_moves_it_as_mu_over_stiffness() {
         let measured = steady(&tyre).peak(4000.0);
         for name in ["wet", "snow", "ice", "loose-snow", "cobbles"] {
             let Surface { mu, stiffness, .. } = surface(name);
-            let peak = steady(&tyre).on(&surface(name)).peak(4000.0);
+            let peak = steady_on(&tyre, &surface(name)).peak(4000.0);
             assert_close(peak.friction, mu.unwrap(), 0.02);
             assert_close(
                 peak.slip,
@@ -105,7 +112,7 @@ fn a_surface_sets_the_peak_and_moves_it_as_mu_over_stiffness() {
 
 #[test]
 fn gravel_keeps_rising_to_lock() {
-    let tyre = steady(&sedan().tyre).on(&surface("gravel"));
+    let tyre = steady_on(&sedan().tyre, &surface("gravel"));
     assert!(
         (1..100).all(|step| friction(&tyre, -f64::from(step + 1) / 100.0)
             > friction(&tyre, -f64::from(step) / 100.0))
@@ -134,7 +141,7 @@ fn combined_slip_stays_in_the_ellipse_and_a_locked_wheel_loses_its_side_force() 
     ];
     for (tyre, [mu_x, mu_y], most) in tyres {
         for (road, scale) in [(Surface::AS_MEASURED, 1.0), (surface("ice"), 0.1 / mu_x)] {
-            let tyre = steady(&tyre).on(&road);
+            let tyre = steady_on(&tyre, &road);
             for slip in (-100..=100).map(|step| f64::from(step) / 100.0) {
                 for angle_rad in (-50..=50).map(|step| f64::from(step) / 100.0) {
                     let [x, y] = tyre
@@ -208,4 +215,63 @@ fn a_tyre_that_pulls_is_mirrored_so_the_car_runs_straight() {
     );
     assert!(truth.fy_n[0].abs() > 20.0);
     assert_eq!((truth.y_m, truth.yaw_rad), (0.0, 0.0));
+}
+
+fn wide_rear_tyres() -> Car {
+    Car {
+        tyre: piecewise(),
+        rear_factors: RearFactors {
+            rear_grip: 1.25,
+            rear_stiffness: 2.0,
+        },
+        ..lossless()
+    }
+}
+
+#[test]
+fn rear_factors_scale_peak_and_slope_on_any_road() {
+    let wet = surface("wet");
+    let [front, rear] = [0, 1].map(|axle| wide_rear_tyres().steady_tyre(axle, &wet));
+    assert_close(front.peak(4000.0).friction, 0.6, 0.1);
+    assert_close(rear.peak(4000.0).friction, 0.6 * 1.25, 0.1);
+    // The curve rises by 4 per unit of slip, and the wet road leaves 0.8 of that.
+    assert_close(friction(&front, -0.01), 0.032, 0.1);
+    assert_close(friction(&rear, -0.01), 0.064, 0.1);
+    assert_close(-rear.force_n(4000.0, 0.0, 0.01)[1], 0.064 * 4000.0, 0.1);
+}
+
+#[test]
+fn rear_grip_shortens_stops_but_is_not_the_roads_mu() {
+    let mut car = wide_rear_tyres();
+    car.vehicle.cg_height_m = 0.0;
+    let mut patched = car.clone();
+    patched.road.patches.push(Patch {
+        surface: surface("snow"),
+        x_m: [-1e3, 1e3],
+        y_m: [-1e3, 1e3],
+    });
+    let quarter = Car {
+        model: Model::QuarterCar,
+        ..car.clone()
+    };
+    // The rear axle carries 1.05 / 2.55 of the weight.
+    let gain = 1.0 + 0.25 * 1.05 / 2.55;
+    for (car, mu, gain) in [(car, 0.8, gain), (patched, 0.3, gain), (quarter, 0.8, 1.0)] {
+        let start = Start {
+            position_m: [0.0; 2],
+            course_rad: 0.0,
+            speed_mps: 20.0,
+        };
+        assert_close(
+            car.shortest_stop_m(start, 0.0).unwrap(),
+            200.0 / (9.81 * mu * gain),
+            0.1,
+        );
+        let locked = end(&car, 1.0, |_| pedal(200.0));
+        assert_close(-locked.ax_mps2, 9.81 * mu / 2.0 * gain, 0.5);
+        locked
+            .mu
+            .into_iter()
+            .for_each(|own| assert_close(own, mu, 0.1));
+    }
 }

@@ -40,13 +40,15 @@ macro_rules! table {
     };
 }
 
-/// Reads every field of one of the plant's types; a field left out does not compile.
+/// Reads every field of a type, `but` the one named so; a field left out does not compile.
+/// The fields' comments describe the keys in the schema.
 macro_rules! read_fields {
-    ($keys:expr, $value:expr, $type:ident { $($field:ident $(: $rule:expr)?,)* }) => {{
-        let $type { $($field),* } = $value;
+    ($keys:expr, $value:expr, $type:ident { $($field:ident $(: $rule:expr)?,)* } $(but $own:ident)?) => {{
+        let $type { $($field,)* $($own: _)? } = $value;
         $(
             $keys.read(stringify!($field), $field, &($($rule)?))?;
-            $keys.explain("", $field);
+            let comment = <$type as documented::DocumentedFields>::get_field_docs(stringify!($field));
+            $keys.explain(comment.expect("every field has a comment"), $field);
         )*
     }};
 }

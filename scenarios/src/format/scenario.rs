@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use brakebench_plant::{Car, Deviation, Gear, Integrator, Model};
+use brakebench_plant::tyre::SteadyTyre;
+use brakebench_plant::{Car, Deviation, Gear, Integrator, Model, Surface};
 
 use super::schema::{Schema, json};
 use super::{
@@ -92,6 +93,7 @@ impl Scenario {
             vehicle: self.vehicle.values.clone(),
             deviation: self.deviation.clone(),
             tyre: self.tyre.build(&self.vehicle),
+            rear_factors: self.tyre.rear_factors,
             relaxation: self.tyre.relaxation,
             road: self.road.build(self.seed),
             actuator: self.actuator.values.clone(),
@@ -100,6 +102,11 @@ impl Scenario {
             gear: Some(self.driver.gear.0).filter(|&gear| gear != Gear::Neutral),
             step_s,
         }
+    }
+
+    /// A tyre of the front (0) or rear (1) axle, upright on `surface`.
+    pub fn steady_tyre(&self, axle: usize, surface: &Surface) -> SteadyTyre {
+        self.car(self.step_ms / 1e3).steady_tyre(axle, surface)
     }
 
     /// Reads merged keys. Errors that belong to no key point at `source`.

@@ -4,12 +4,13 @@ mod read;
 
 use brakebench_plant::{
     GRAVITY_MPS2, Vehicle,
-    tyre::{Coefficients, FrictionCurve, Linear, MagicFormula, Relaxation, Tyre},
+    tyre::{Coefficients, FrictionCurve, Linear, MagicFormula, RearFactors, Relaxation, Tyre},
 };
 use serde::{Serialize, Serializer};
 use toml::{Table, Value};
 
 use super::formula::{SIDES, VERSIONS};
+use super::keys::Range;
 
 const BCDE: [&str; 4] = ["b", "c", "d", "e"];
 const LATERAL_BCDE: [&str; 4] = ["lateral_b", "lateral_c", "lateral_d", "lateral_e"];
@@ -28,6 +29,8 @@ pub struct TyreSpec {
     pub name: Option<String>,
     /// Whether forces lag slip by the relaxation lengths.
     pub relaxation: bool,
+    /// How it differs on the rear axle.
+    pub rear_factors: RearFactors,
     /// What gives its forces.
     pub model: TyreModel,
 }
@@ -77,12 +80,29 @@ impl Default for TyreSpec {
         Self {
             name: None,
             relaxation: true,
+            rear_factors: RearFactors::ALIKE,
             model: TyreModel::BuiltIn(Coefficients::default()),
         }
     }
 }
 
 impl TyreSpec {
+    /// The values that `rear_grip` may have.
+    pub const REAR_GRIP: Range = 0.5..=2.0;
+    /// The values that `rear_stiffness` may have.
+    pub const REAR_STIFFNESS: Range = 0.25..=4.0;
+
+    /// How the axles differ, if they do, in words for a report.
+    pub fn rear_note(&self) -> Option<String> {
+        let RearFactors {
+            rear_grip,
+            rear_stiffness,
+        } = self.rear_factors;
+        (self.rear_factors != RearFactors::ALIKE).then(|| {
+            format!("On the rear axle, the tyre's friction is scaled by {rear_grip:.2} and its stiffness by {rear_stiffness:.2}.")
+        })
+    }
+
     /// What reports call it.
     pub fn label(&self) -> String {
         match (&self.name, &self.model) {
@@ -225,6 +245,12 @@ impl Serialize for TyreSpec {
         put(&mut table, ["model"], [self.model.key()]);
         put(&mut table, ["name"], self.name.clone());
         put(&mut table, ["relaxation"], [self.relaxation]);
+        put(&mut table, ["rear_grip"], [self.rear_factors.rear_grip]);
+        put(
+            &mut table,
+            ["rear_stiffness"],
+            [self.rear_factors.rear_stiffness],
+        );
         self.model.write(&mut table);
         table.serialize(serializer)
     }

@@ -3,6 +3,7 @@
 use std::{ops::Deref, sync::LazyLock};
 
 use brakebench_plant::{Deviation, Vehicle};
+use documented::DocumentedFields;
 use serde::Serialize;
 
 use super::keys::{Keys, Section};
@@ -18,7 +19,7 @@ const MIN_AXLE_DISTANCE_M: f64 = 0.1;
 const MIN_CG_HEIGHT_M: f64 = 0.0;
 
 /// The `[vehicle]` table. It dereferences to its values.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, DocumentedFields)]
 pub struct Nameplate {
     /// For reports: the preset's name or the file's stem, unless given.
     pub name: String,
@@ -58,9 +59,15 @@ impl Section for Nameplate {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
         // Its values have been laid under the others already.
         keys.node("preset");
-        keys.read("name", &mut self.name, &())?;
-        keys.read("overhang_front_m", &mut self.overhang_front_m, &(0.0..=5.0))?;
-        keys.read("overhang_rear_m", &mut self.overhang_rear_m, &(0.0..=5.0))?;
+        read_fields!(
+            keys,
+            &mut *self,
+            Nameplate {
+                name,
+                overhang_front_m: 0.0..=5.0,
+                overhang_rear_m: 0.0..=5.0,
+            } but values
+        );
         read_fields!(
             keys,
             &mut self.values,

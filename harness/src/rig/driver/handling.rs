@@ -77,7 +77,6 @@ pub struct Step {
 impl Handling {
     pub fn new(scenario: &Scenario) -> Self {
         let car = scenario.vehicle.with(&scenario.deviation);
-        let tyre = scenario.tyre.build(&scenario.vehicle);
         let axle = |axle: usize, roll_share: f64, track_m: f64| {
             let load_n = car.static_wheel_load_n()[axle];
             let weight_share = 2.0 * load_n / (car.mass_kg * GRAVITY_MPS2);
@@ -85,8 +84,8 @@ impl Handling {
                 false => 0.0,
                 true => roll_share * car.cg_height_m / (track_m * weight_share),
             };
-            let tyre = SteadyTyre::new(&tyre, &scenario.vehicle, 2 * axle, 0.0);
-            Axle::new(&tyre.on(&scenario.road.surface.values), load_n, transfer)
+            let tyre = scenario.steady_tyre(axle, &scenario.road.surface.values);
+            Axle::new(&tyre, load_n, transfer)
         };
         Self {
             axles: [

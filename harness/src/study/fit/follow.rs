@@ -139,7 +139,8 @@ fn push(car: &Car, truth: &Truth, steer_rad: f64, wanted_mps2: f64, input: &mut 
     };
     let [full_slip, no_slip] = FADING_SLIPS;
     *torques_nm = from_fn(|wheel| {
-        let grip_n = MOST_GRIP * f64::from(truth.mu[wheel]) * load_n[wheel];
+        let mu = f64::from(truth.mu[wheel]) * [1.0, car.rear_factors.rear_grip][wheel / 2];
+        let grip_n = MOST_GRIP * mu * load_n[wheel];
         let fade = (no_slip - f64::from(truth.slip[wheel].abs())) / (no_slip - full_slip);
         let own_n = (force_n.abs() * shares[wheel]).min(grip_n) * fade.clamp(0.0, 1.0);
         (own_n * car.vehicle.wheel_radius_m) as f32

@@ -1,6 +1,5 @@
 //! UN R13-H Annex 6, 5.2 and Appendix 2: the ABS must use three quarters of the measured adhesion.
 
-use brakebench_plant::tyre::SteadyTyre;
 use brakebench_plant::{GRAVITY_MPS2, Vehicle};
 use brakebench_reports::Better::{Higher, Neither};
 use brakebench_scenarios::{Adhesion, Grip, Scenario};
@@ -108,8 +107,7 @@ fn is_too_weak(record: &Record) -> Result<bool, Halt> {
 }
 
 fn peak_over_locked(scenario: &Scenario) -> f64 {
-    let tyre = scenario.tyre.build(&scenario.vehicle);
-    let tyre = SteadyTyre::new(&tyre, &scenario.vehicle, 0, 0.0).on(&scenario.road.surface.values);
+    let tyre = scenario.steady_tyre(0, &scenario.road.surface.values);
     let load_n = real_car(scenario).static_wheel_load_n()[0];
     let ratio = tyre.peak(load_n).friction * load_n / -tyre.force_n(load_n, -1.0, 0.0)[0];
     // Rounded, so that a curve which peaks at lock gives exactly 1.

@@ -2,7 +2,7 @@
 
 mod page;
 
-use brakebench_plant::tyre::SteadyTyre;
+use brakebench_plant::Surface;
 use brakebench_plant::{GRAVITY_MPS2, Vehicle};
 use brakebench_reports::Better::{Higher, Lower, Neither};
 use brakebench_reports::{number, quantity};
@@ -105,8 +105,9 @@ impl Method for SineWithDwell {
 
 fn scale_friction(scenario: &mut Scenario, factor: f64) {
     if factor != 1.0 && scenario.tyre.build(&scenario.vehicle).has_friction_limit() {
-        let tyre = scenario.tyre.build(&scenario.vehicle);
-        let measured = SteadyTyre::new(&tyre, &scenario.vehicle, 0, 0.0).nominal_friction();
+        let measured = scenario
+            .steady_tyre(0, &Surface::AS_MEASURED)
+            .nominal_friction();
         let surface = &mut scenario.road.surface;
         surface.values.mu = Some(factor * surface.values.mu.unwrap_or(measured));
         surface.name = None;

@@ -1,6 +1,6 @@
 //! The keys of each tyre model, with their ranges and defaults.
 
-use brakebench_plant::tyre::{Linear, MagicFormula, Relaxation, Side, Version};
+use brakebench_plant::tyre::{Linear, MagicFormula, RearFactors, Relaxation, Side, Version};
 
 use super::{
     BCDE, BURCKHARDT, CORNERING_STIFFNESS, LATERAL_BCDE, RELAXATION, SLIP_STIFFNESS, TyreModel,
@@ -50,6 +50,14 @@ impl Section for TyreSpec {
         keys.node("file");
         keys.read("name", &mut self.name, &())?;
         keys.read("relaxation", &mut self.relaxation, &())?;
+        read_fields!(
+            keys,
+            &mut self.rear_factors,
+            RearFactors {
+                rear_grip: Self::REAR_GRIP,
+                rear_stiffness: Self::REAR_STIFFNESS,
+            }
+        );
         let (_, read_model) = keys.choice("model", &MODELS)?.unwrap_or(MODELS[0]);
         self.model = read_model(keys)?;
         Ok(())

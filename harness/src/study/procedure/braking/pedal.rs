@@ -1,6 +1,5 @@
 //! The search for the hardest constant pedal that is still clean, as a test driver makes it.
 
-use brakebench_plant::tyre::SteadyTyre;
 use brakebench_scenarios::Scenario;
 
 use super::{Halt, real_car};
@@ -14,14 +13,13 @@ const MOST_ROUNDS: usize = 8;
 /// About the pressure at which the front and the rear axle lock on the scenario's road, with
 /// `sound_share` of each axle's brakes working. Infinite for an axle that never does.
 pub fn locking_bar(scenario: &Scenario, sound_share: f64) -> [f64; 2] {
-    let (car, tyre) = (real_car(scenario), scenario.tyre.build(&scenario.vehicle));
+    let car = real_car(scenario);
     let n_per_bar = [car.brake_front_nm_per_bar, car.brake_rear_nm_per_bar]
         .map(|nm_per_bar| nm_per_bar / car.wheel_radius_m);
     let moved_n_per_bar =
         sound_share * (n_per_bar[0] + n_per_bar[1]) * car.cg_height_m / car.wheelbase_m();
     [(0, 1.0), (1, -1.0)].map(|(axle, sign)| {
-        let tyre = SteadyTyre::new(&tyre, &scenario.vehicle, 2 * axle, 0.0)
-            .on(&scenario.road.surface.values);
+        let tyre = scenario.steady_tyre(axle, &scenario.road.surface.values);
         let static_n = car.static_wheel_load_n()[axle];
         let bar = |load_n: f64| {
             let mu = tyre.peak(load_n).friction;
