@@ -10,6 +10,7 @@ mod filter;
 pub mod handling;
 mod keeping;
 mod metrics;
+mod points;
 mod response;
 mod rest;
 mod sampled;
@@ -28,12 +29,15 @@ use conduct::Conduct;
 use effort::Effort;
 use keeping::Keeping;
 pub use metrics::{METRICS, MetricKind, Tolerance};
+pub use points::{extent, slope};
 pub use rest::Rest;
 pub use sampled::Sampled;
 use stop::Stop;
 pub use stop::{Passing, SlowDown};
 pub use when::When;
 pub use whole::{complete, judge_trace};
+
+const AGAINST_STEERING: &str = "the car turns against its steering; steering, yaw rate and lateral acceleration must all be positive to the left";
 
 /// The names of evenly spaced rows' values.
 #[derive(Clone, Copy, Debug)]

@@ -10,6 +10,7 @@ mod edges;
 mod faults;
 mod history;
 mod noise;
+mod pedal;
 mod sensors;
 mod tone_wheel;
 
@@ -23,6 +24,7 @@ use driver::Driver;
 pub use driver::{Controls, Lane, Outline, Track};
 pub use edges::Edges;
 pub use faults::Faults;
+pub(crate) use pedal::{FULL_PEDAL_BAR, PEDAL_RISE_S, bar_per_mps2};
 use sensors::Sensors;
 
 /// The rig around one car.

@@ -7,10 +7,10 @@ mod transient;
 
 use brakebench_reports::Trace;
 
-use super::Sampled;
+use super::{AGAINST_STEERING, Sampled};
 pub use braking::{SplitReading, StopReading, TurnReading};
 pub use frequency::{FrequencyPoint, frequency_response};
-pub use steady::{SteadyPoint, slope};
+pub use steady::SteadyPoint;
 pub use transient::{HalfWave, Manoeuvre, Rise, SineReading, StepReading};
 
 /// Ours: well above any yaw motion, and below most vibration.
@@ -34,11 +34,3 @@ fn zeroed(signal: &Sampled) -> Sampled {
     let offset = signal.mean(signal.start_s, signal.start_s + ZEROING_S);
     signal.map(|value| value - offset)
 }
-
-/// The highest value less the lowest, from `from_s` to `to_s`.
-fn span(signal: &Sampled, from_s: f64, to_s: f64) -> f64 {
-    let values = signal.between(from_s, to_s).map(|[_, value]| value);
-    values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min)
-}
-
-const AGAINST_STEERING: &str = "the car turns against its steering; steering, yaw rate and lateral acceleration must all be positive to the left";

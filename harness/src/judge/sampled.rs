@@ -2,6 +2,8 @@
 
 use brakebench_reports::Trace;
 
+use super::extent;
+
 /// Slower rows are interpolated to this period, so that a filter's corner stays far below Nyquist.
 const LONGEST_PERIOD_S: f64 = 0.005;
 
@@ -114,6 +116,17 @@ impl Sampled {
     pub fn mean(&self, from_s: f64, to_s: f64) -> f64 {
         let samples = self.between(from_s, to_s);
         samples.clone().map(|[_, value]| value).sum::<f64>() / samples.count() as f64
+    }
+
+    /// The lowest and the highest sample from `from_s` to `to_s`.
+    pub fn extent(&self, from_s: f64, to_s: f64) -> [f64; 2] {
+        extent(self.between(from_s, to_s).map(|[_, value]| value))
+    }
+
+    /// The highest of those less the lowest.
+    pub fn span(&self, from_s: f64, to_s: f64) -> f64 {
+        let [least, most] = self.extent(from_s, to_s);
+        most - least
     }
 
     /// The largest magnitude from `from_s` to `to_s`.

@@ -3,7 +3,7 @@
 use brakebench_plant::GRAVITY_MPS2;
 use brakebench_reports::Trace;
 
-use super::Sampled;
+use super::{AGAINST_STEERING, Sampled, slope};
 
 const STEERING_CORNER_HZ: f64 = 10.0;
 const MOTION_CORNER_HZ: f64 = 6.0;
@@ -139,11 +139,7 @@ impl Channels {
             .iter()
             .any(|channel| channel.mean(time_s, time_s + 0.5) < 0.0)
         {
-            return Err(
-                "the car turns against its steering; steering, yaw rate and lateral \
-                        acceleration must all be positive to the left"
-                    .into(),
-            );
+            return Err(AGAINST_STEERING.into());
         }
         Ok([direction, time_s])
     }
@@ -158,21 +154,15 @@ impl Channels {
         };
         let point = |[time_s, g]: [f64; 2]| [self.steering_deg.at(time_s), g];
         let [mean_deg, mean_g] = [&self.steering_deg, &lateral_g].map(|of| of.mean(from_s, to_s));
-        let (mut covariance, mut variance) = (0.0, 0.0);
-        for [angle_deg, g] in lateral_g.between(from_s, to_s).map(point) {
-            covariance += (angle_deg - mean_deg) * (g - mean_g);
-            variance += (angle_deg - mean_deg) * (angle_deg - mean_deg);
-        }
-        let angle_deg = mean_deg + (0.3 - mean_g) * variance / covariance;
+        let fitted = Vec::from_iter(lateral_g.between(from_s, to_s).map(point));
+        let angle_deg = mean_deg + (0.3 - mean_g) / slope(&fitted).unwrap_or(f64::NAN);
         if !(1.0..1000.0).contains(&angle_deg) {
             return Err("lateral acceleration does not rise with the steering".into());
         }
-        let speeds_kph = (self.speed_mps.between(from_s, to_s)).map(|[_, speed]| speed * 3.6);
         let end_s = lateral_g.rises_to(0.55, to_s).unwrap_or(f64::INFINITY);
         Ok(Ramp {
             angle_deg: direction * tenths(angle_deg),
-            speed_kph: [f64::min, f64::max]
-                .map(|pick| speeds_kph.clone().reduce(pick).unwrap_or(f64::NAN)),
+            speed_kph: self.speed_mps.extent(from_s, to_s).map(|speed| speed * 3.6),
             curve: lateral_g.between(start_s, end_s).map(point).collect(),
         })
     }
@@ -195,10 +185,7 @@ impl Channels {
     /// Up to 28°, the first quarter-wave is too short for S7.11.5.1. That rule then finds nothing,
     /// or finds the reversal and zeroes on the first half-wave. Ours takes half the peak rate.
     fn zeroing_end_s(&self) -> Option<(f64, bool)> {
-        let span_deg = |from_s, to_s| {
-            let angles = (self.steering_deg.between(from_s, to_s)).map(|[_, angle]| angle);
-            angles.clone().fold(f64::MIN, f64::max) - angles.fold(f64::MAX, f64::min)
-        };
+        let span_deg = |from_s, to_s| self.steering_deg.span(from_s, to_s);
         let (start_s, end_s) = (self.rate_degps.start_s, self.rate_degps.end_s());
         let still = |&to_s: &f64| span_deg(to_s - ZEROING_S, to_s) < span_deg(start_s, end_s) / 4.0;
         if let Some(onset_s) = self.onset_s().filter(still) {

@@ -9,7 +9,7 @@ use brakebench_scenarios::{Profile, Scenario};
 use super::Run;
 use super::ignition::Ignition;
 use crate::ecu::{Controller, Description, Failure, Setup, Software};
-use crate::rig::Rig;
+use crate::rig::{Rig, bar_per_mps2};
 use crate::signal::{Clock, seconds};
 
 /// The malfunction test of FMVSS 126 S7.10.2 drives at 48 ± 8 km/h, turns both ways and brakes.
@@ -160,8 +160,7 @@ fn route(scenario: &Scenario, description: &Description, duration_s: f64) -> (Ru
 
     let vehicle = scenario.vehicle.with(&scenario.deviation);
     let pressed_s = released_s - BRAKING_S;
-    let nm_per_bar = 2.0 * (vehicle.brake_front_nm_per_bar + vehicle.brake_rear_nm_per_bar);
-    let bar = (GENTLE_MPS2 * vehicle.mass_kg * vehicle.wheel_radius_m / nm_per_bar).min(100.0);
+    let bar = (GENTLE_MPS2 * bar_per_mps2(&vehicle)).min(100.0);
     let pedal = [[0.0, 0.0], [0.15, bar], [0.85, bar], [1.0, 0.0]];
     let pedal = pedal.map(|[share, bar]| [pressed_s + share * BRAKING_S, bar]);
     driver.brake_bar = Profile::Points(pedal.into());

@@ -11,6 +11,7 @@ mod car;
 mod finding;
 mod iso;
 mod lamp;
+mod series;
 mod sine_with_dwell;
 mod stop;
 

@@ -7,11 +7,10 @@ use brakebench_scenarios::{Profile, Scenario};
 use crate::ecu::{OpenLoop, Software};
 use crate::exec;
 use crate::judge::Passing;
+use crate::rig::{FULL_PEDAL_BAR, PEDAL_RISE_S};
 use crate::run::{Outcome, Run};
 
-/// The full pedal of the standard rig, and how fast it is reached.
-const FULL_PEDAL_BAR: f64 = 180.0;
-const PEDAL_BARPS: f64 = FULL_PEDAL_BAR / 0.15;
+const PEDAL_BARPS: f64 = FULL_PEDAL_BAR / PEDAL_RISE_S;
 /// The search spans these multiples of the pressure that would give the limit's deceleration.
 const SEARCH_SPAN: [f64; 2] = [0.2, 2.0];
 /// Each round tries four pedals at once and keeps a fifth of the span, ending within 0.4 %.

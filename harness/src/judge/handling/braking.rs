@@ -2,7 +2,7 @@
 
 use brakebench_reports::Trace;
 
-use super::{Sampled, filtered, optional, span};
+use super::{Sampled, filtered, optional};
 use crate::judge::braking::pedal_onset_s;
 
 /// Yaw is read this long after the pedal moves.
@@ -176,7 +176,7 @@ impl SplitReading {
                 .moving_average(0.1)
                 .peak(onset_s, read_s),
             heading_deg: yaw_rate.integral(onset_s).at(read_s),
-            initial_unrest_degps: 0.5 * span(&yaw_rate, onset_s - BEFORE_S, onset_s),
+            initial_unrest_degps: 0.5 * yaw_rate.span(onset_s - BEFORE_S, onset_s),
             steering_movement_deg: run.steering_movement_deg(),
             yaw_rate_degps: yaw_rate,
         })

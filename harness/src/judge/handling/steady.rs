@@ -3,7 +3,7 @@
 use brakebench_plant::Vehicle;
 use brakebench_reports::Trace;
 
-use super::{AGAINST_STEERING, Sampled, optional, span};
+use super::{AGAINST_STEERING, Sampled, optional};
 
 /// Each point is held for this long.
 const HOLD_S: f64 = 3.0;
@@ -55,8 +55,8 @@ impl SteadyPoint {
         while end_s - HOLD_S >= lateral.start_s {
             let from_s = end_s - HOLD_S;
             let is_steady = lateral.mean(from_s, end_s).abs() >= LEAST_LATERAL_MPS2
-                && span(&calm, from_s, end_s) <= LATERAL_SPAN_MPS2
-                && span(&speed, from_s, end_s) <= SPEED_SPAN_MPS
+                && calm.span(from_s, end_s) <= LATERAL_SPAN_MPS2
+                && speed.span(from_s, end_s) <= SPEED_SPAN_MPS
                 && (off_path.as_ref()).is_none_or(|off| off.peak(from_s, end_s) <= OFF_PATH_M);
             if !is_steady {
                 end_s -= SEARCH_STEP_S;
@@ -93,18 +93,4 @@ impl SteadyPoint {
     pub fn drift_deg(&self, car: &Vehicle) -> Option<f64> {
         Some(self.sideslip_deg? - (car.cg_to_rear_m * self.curvature_per_m).to_degrees())
     }
-}
-
-/// The slope of the least-squares line through at least three `points`.
-pub fn slope(points: &[[f64; 2]]) -> Option<f64> {
-    let mean =
-        |axis: usize| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64;
-    let means = [mean(0), mean(1)];
-    let moment = |axis: usize| -> f64 {
-        points
-            .iter()
-            .map(|point| (point[0] - means[0]) * (point[axis] - means[axis]))
-            .sum()
-    };
-    (points.len() >= 3 && moment(0) > 0.0).then(|| moment(1) / moment(0))
 }

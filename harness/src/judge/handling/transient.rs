@@ -2,7 +2,7 @@
 
 use brakebench_reports::Trace;
 
-use super::{AGAINST_STEERING, Sampled, filtered, optional, span, zeroed};
+use super::{AGAINST_STEERING, Sampled, filtered, optional, zeroed};
 
 /// Ours: steady values are means over this much of the end.
 const STEADY_S: f64 = 1.0;
@@ -155,7 +155,7 @@ impl Manoeuvre {
                 .ok_or(AGAINST_STEERING)
         };
         let yaw = &self.yaw_rate_degps;
-        if span(yaw, from_s, to_s) > UNSETTLED * yaw.mean(from_s, to_s).abs() {
+        if yaw.span(from_s, to_s) > UNSETTLED * yaw.mean(from_s, to_s).abs() {
             return Err("the car does not settle into a steady turn".into());
         }
         let zero_s = reaching_s(steering, 0.5)?;

@@ -5,10 +5,9 @@ use brakebench_scenarios::Scenario;
 
 use super::propulsion::Propulsion;
 use super::view::{LOOK_S, View};
+use crate::rig::{FULL_PEDAL_BAR, PEDAL_RISE_S, bar_per_mps2};
 
-/// The standard rig's full pedal, and how fast it is reached.
-const FULL_BAR: f64 = 180.0;
-const FASTEST_BARPS: f64 = FULL_BAR / 0.15;
+const FASTEST_BARPS: f64 = FULL_PEDAL_BAR / PEDAL_RISE_S;
 /// How fast the driver makes up for an acceleration that fails to come.
 const FEEL_PER_S: f64 = 1.5;
 /// What was asked is expected with this lag, so that the pedals' own lag is not made up for.
@@ -31,11 +30,9 @@ pub struct Feet {
 impl Feet {
     /// The driver knows the nameplate's brakes, and has to feel any deviation.
     pub fn new(scenario: &Scenario) -> Self {
-        let car = &scenario.vehicle;
-        let nm_per_bar = 2.0 * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar);
         Self {
             propulsion: Propulsion::new(scenario),
-            bar_per_mps2: car.mass_kg * car.wheel_radius_m / nm_per_bar,
+            bar_per_mps2: bar_per_mps2(&scenario.vehicle),
             expected_mps2: 0.0,
             trim_mps2: 0.0,
             wanted_bar: 0.0,
@@ -60,7 +57,7 @@ impl Feet {
         let braking_mps2 = self.propulsion.reach_mps2(view)[0] - push_mps2;
         self.brake(braking_mps2 - COASTING_MPS2);
         let can_do_more = if braking_mps2 > 0.0 {
-            self.wanted_bar < FULL_BAR || missing_mps2 > 0.0
+            self.wanted_bar < FULL_PEDAL_BAR || missing_mps2 > 0.0
         } else {
             self.propulsion.push(push_mps2, view, input) || missing_mps2 < 0.0
         };
@@ -71,7 +68,7 @@ impl Feet {
 
     fn brake(&mut self, by_mps2: f64) {
         self.wanted_bar = if by_mps2 > 0.0 {
-            (by_mps2 * self.bar_per_mps2).min(FULL_BAR)
+            (by_mps2 * self.bar_per_mps2).min(FULL_PEDAL_BAR)
         } else {
             0.0
         };

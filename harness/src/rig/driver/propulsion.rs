@@ -20,17 +20,13 @@ pub struct Propulsion {
 impl Propulsion {
     pub fn new(scenario: &Scenario) -> Self {
         let (vehicle, road) = (scenario.vehicle.with(&scenario.deviation), &scenario.road);
-        let front = if scenario.model.has_yaw() {
-            vehicle.front_drive_share
-        } else {
-            0.5
-        };
+        let car = scenario.car(scenario.step_ms / 1e3);
         let climb = libm::sin(libm::atan(road.grade_percent / 100.0))
             * libm::cos(scenario.driver.heading_deg.to_radians());
         Self {
-            nm_per_mps2: [front, front, 1.0 - front, 1.0 - front]
-                .map(|share| share / 2.0 * vehicle.mass_kg * vehicle.wheel_radius_m),
-            drag_per_m: 0.5 * road.air_density_kgpm3 * vehicle.drag_area_m2 / vehicle.mass_kg,
+            nm_per_mps2: (car.drive_shares())
+                .map(|share| share * vehicle.mass_kg * vehicle.wheel_radius_m),
+            drag_per_m: car.drag_n_per_mps2() / vehicle.mass_kg,
             rolling_mps2: vehicle.rolling_resistance * GRAVITY_MPS2,
             climb_mps2: climb * GRAVITY_MPS2,
             powertrain: (scenario.driver.gear.0 != Gear::Neutral).then_some(vehicle.powertrain),

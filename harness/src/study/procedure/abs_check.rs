@@ -11,6 +11,7 @@ use super::braking::charts::Charts;
 use super::braking::friction::Friction;
 use super::braking::{CYCLES, Conduct, LANE, LOCK, YAW, braking, cell, real_car};
 use super::car::top_speed_kph;
+use super::series::SPEED_ERROR;
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::judge::MetricKind;
 use crate::judge::adhesion::{ABS_TIMED_KPH, abs_rate, least_split_rate, surface_k};
@@ -39,7 +40,7 @@ static METRICS: [MetricKind; 13] = [
     MetricKind::declared("k_high", Neither, [0.005, 0.0], [0.02, 0.0]),
     MetricKind::declared("k_low", Neither, [0.005, 0.0], [0.02, 0.0]),
     MetricKind::declared("k_ratio", Neither, [0.05, 0.0], [0.2, 0.0]),
-    MetricKind::declared("speed_error_kph", Lower, [0.5, 0.0], [2.0, 0.0]),
+    SPEED_ERROR,
 ];
 
 /// What the runs are judged against.

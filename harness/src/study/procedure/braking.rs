@@ -11,11 +11,10 @@ use brakebench_scenarios::{Profile, Scenario};
 use super::{Clause, Finding, Halt, Record};
 use crate::judge::MetricKind;
 use crate::judge::braking::Braking;
+use crate::rig::PEDAL_RISE_S;
 
 /// When the pedal moves.
 pub const PEDAL_S: f64 = 1.0;
-/// How long it takes to reach its pressure, as on the standard rig.
-const PEDAL_RISE_S: f64 = 0.15;
 /// Wheels may lock below this speed.
 const LOCK_KPH: f64 = 15.0;
 /// FMVSS 135's limit, which is ours where UN R13-H gives no number.

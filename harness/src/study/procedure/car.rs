@@ -13,10 +13,11 @@ pub fn in_top_gear(mut scenario: Scenario) -> Scenario {
 pub fn top_speed_kph(scenario: &Scenario) -> f64 {
     let (car, drive) = (&scenario.vehicle, &scenario.vehicle.powertrain);
     let torque_nm = Profile::Points(drive.torque_nm.clone());
+    let drag_n_per_mps2 = scenario.car(scenario.step_ms / 1e3).drag_n_per_mps2();
     let is_kept = |&speed_kph: &f64| {
         let speed_mps = speed_kph / 3.6;
         let resistance_n = car.rolling_resistance * car.mass_kg * GRAVITY_MPS2
-            + 0.5 * scenario.road.air_density_kgpm3 * car.drag_area_m2 * speed_mps * speed_mps;
+            + drag_n_per_mps2 * speed_mps * speed_mps;
         drive.gear_ratios.iter().any(|ratio| {
             let per_m = ratio * drive.final_drive / car.wheel_radius_m;
             let rpm = speed_mps * per_m / RADPS_PER_RPM;

@@ -13,38 +13,29 @@ mod transient;
 mod turn;
 
 use brakebench_reports::Better::{Higher, Lower};
-use brakebench_reports::{Chart, Colour, Series, Style, quantity};
+use brakebench_reports::{Chart, Series, Style, quantity};
 use brakebench_scenarios::{Profile, Scenario, Shape, Turn, Waveform};
 
+use super::braking::real_car;
+use super::series::{MISSING_RUNS, SIDES, SPEED_ERROR, side};
 use super::{Bench, Clause, Finding, Halt, Record};
 use crate::judge::{MetricKind, Sampled};
+use crate::rig::{FULL_PEDAL_BAR, bar_per_mps2};
 
 const TURNS: [Turn; 2] = [Turn::Left, Turn::Right];
-const SIDES: [(f64, &str, Colour); 2] =
-    [(1.0, "left", Colour::Blue), (-1.0, "right", Colour::Orange)];
 /// Straight running before any input.
 const START_S: f64 = 1.0;
-/// The standard rig's full pedal.
-const FULL_PEDAL_BAR: f64 = 180.0;
 /// Ours, for every prescribed speed.
 const SPEED_TOLERANCE_KPH: f64 = 2.0;
 /// Ours: how far a steady lateral acceleration may miss the prescribed one.
 const LATERAL_TOLERANCE_PERCENT: f64 = 5.0;
 
-const SPEED_ERROR: MetricKind =
-    MetricKind::declared("speed_error_kph", Lower, [0.5, 0.0], [2.0, 0.0]);
-const MISSING_RUNS: MetricKind =
-    MetricKind::declared("missing_runs", Lower, [0.0, 0.0], [0.0, 0.0]);
 const LATERAL_ERROR: MetricKind =
     MetricKind::declared("lateral_error_percent", Lower, [1.0, 0.0], [5.0, 0.0]);
 const STEERING_MOVEMENT: MetricKind =
     MetricKind::declared("steering_movement_deg", Lower, [0.5, 0.0], [3.0, 0.0]);
 const HIGHEST_DECELERATION: MetricKind =
     MetricKind::declared("highest_deceleration_mps2", Higher, [0.05, 1.0], [0.3, 5.0]);
-
-fn side(direction: f64) -> &'static str {
-    SIDES[usize::from(direction < 0.0)].1
-}
 
 /// The size of a miss of a test condition, as finely as a track measures it.
 fn tenths(miss: f64) -> f64 {
@@ -104,13 +95,8 @@ fn wave(shape: Shape, amplitude: f64, start_s: f64) -> Profile {
 
 /// The labels and pressures of each deceleration that the nameplate promises, then of full pedal.
 fn pedal_series(basis: &Scenario, decelerations_mps2: &[f64]) -> Vec<(String, f64)> {
-    let car = basis.vehicle.with(&basis.deviation);
-    let nm_per_bar = 2.0 * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar);
-    let each_bar = decelerations_mps2.iter().map(|mps2| {
-        (mps2 * car.mass_kg * car.wheel_radius_m / nm_per_bar)
-            .round()
-            .max(3.0)
-    });
+    let per_mps2 = bar_per_mps2(&real_car(basis));
+    let each_bar = (decelerations_mps2.iter()).map(|mps2| (mps2 * per_mps2).round().max(3.0));
     let each_bar = each_bar
         .filter(|&bar| bar < FULL_PEDAL_BAR)
         .chain([FULL_PEDAL_BAR]);

@@ -2,13 +2,13 @@
 
 mod page;
 
-use brakebench_plant::Surface;
-use brakebench_plant::{GRAVITY_MPS2, Vehicle};
+use brakebench_plant::{GRAVITY_MPS2, Surface, Vehicle};
 use brakebench_reports::Better::{Higher, Lower, Neither};
 use brakebench_reports::{number, quantity};
 use brakebench_scenarios::{Profile, Scenario, Shape, SineWithDwell, Waveform};
 
 use super::car::in_top_gear;
+use super::series::{MISSING_RUNS, SPEED_ERROR, side};
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::judge::MetricKind;
 use crate::judge::steer::{self, Channels, DISPLACEMENT_READING_S, Ramp, Swerve};
@@ -39,8 +39,8 @@ static METRICS: [MetricKind; 8] = [
     MetricKind::declared("angle_a_deg", Neither, [0.2, 0.0], [1.0, 0.0]),
     MetricKind::standard("peak_sideslip_deg"),
     MetricKind::standard("peak_yaw_rate_degps"),
-    MetricKind::declared("speed_error_kph", Lower, [0.5, 0.0], [2.0, 0.0]),
-    MetricKind::declared("missing_runs", Lower, [0.0, 0.0], [0.0, 0.0]),
+    SPEED_ERROR,
+    MISSING_RUNS,
 ];
 
 /// The figures of one sine with dwell.
@@ -112,10 +112,6 @@ fn scale_friction(scenario: &mut Scenario, factor: f64) {
         surface.values.mu = Some(factor * surface.values.mu.unwrap_or(measured));
         surface.name = None;
     }
-}
-
-fn side(direction: f64) -> &'static str {
-    if direction > 0.0 { "left" } else { "right" }
 }
 
 /// S7.6: three each way, for as long as a trial takes to reach 0.5 g.

@@ -10,7 +10,8 @@ use brakebench_scenarios::{
 
 use super::{Bench, Finding, Halt, Record, SIDES, TURNS, by_side, fixed, speed_kph, turn_in};
 use crate::judge::MetricKind;
-use crate::judge::handling::{SteadyPoint, slope};
+use crate::judge::handling::SteadyPoint;
+use crate::judge::slope;
 use crate::study::procedure::Method;
 
 const STANDARD: &str = "after ISO 4138";

@@ -5,10 +5,10 @@ use brakebench_reports::{Chart, Colour, Limit, Marker, Series as Line, Style, qu
 use super::{Finding, Row, Series, YAW_LIMITS_PERCENT, side};
 use crate::judge::Sampled;
 use crate::judge::steer::{DISPLACEMENT_READING_S, Swerve, YAW_READINGS_S};
+use crate::study::procedure::series::SIDES;
 
 const TIME: &str = "Time since the beginning of steer (s)";
 const AMPLITUDE: &str = "Steering amplitude (°)";
-const SIDES: [(f64, Colour); 2] = [(1.0, Colour::Blue), (-1.0, Colour::Orange)];
 
 /// A channel of `swerve` around the manoeuvre, positive to the left.
 pub(super) fn curve(swerve: &Swerve, channel: &Sampled) -> Vec<[f64; 2]> {
@@ -42,7 +42,7 @@ pub(super) fn write(series: Series<'_>, a_deg: f64, least_m: f64, finding: &mut 
         let worst = (series.worst.iter()).flat_map(|(_, swerve, run)| one_run(swerve, &run.label));
         [ratio(0), ratio(1), displacement, ramps(&series, a_deg)]
             .into_iter()
-            .chain(SIDES.map(|(direction, colour)| family(rows, direction, colour)))
+            .chain(SIDES.map(|(direction, _, colour)| family(rows, direction, colour)))
             .chain(worst)
             .filter(|chart| chart.series.iter().any(|line| !line.points.is_empty()))
             .collect::<Vec<_>>()
@@ -105,7 +105,7 @@ fn against_amplitude(
     figure: impl Fn(&Row) -> Option<f64>,
 ) -> Chart {
     let mut chart = Chart::new(title, AMPLITUDE, y_label);
-    for (direction, colour) in SIDES {
+    for (direction, _, colour) in SIDES {
         let rows = rows.iter().filter(|row| row.direction == direction);
         let points = rows.filter_map(|row| Some([row.amplitude_deg, figure(row)?]));
         let line = Line::line(format!("{} first", side(direction)), points);
@@ -119,7 +119,7 @@ fn against_amplitude(
 fn ramps(series: &Series<'_>, a_deg: f64) -> Chart {
     let title = "Slowly increasing steer";
     let mut chart = Chart::new(title, "Steering angle (°)", "Lateral acceleration (g)");
-    for (direction, colour) in SIDES {
+    for (direction, _, colour) in SIDES {
         let ramps = (series.ramps.iter()).filter(|(_, ramp)| ramp.angle_deg * direction > 0.0);
         for (index, (_, ramp)) in ramps.enumerate() {
             let label = if index == 0 { side(direction) } else { "" };

@@ -1,0 +1,14 @@
+//! The standard rig's brake pedal.
+
+use brakebench_plant::Vehicle;
+
+/// The pressure of a full pedal.
+pub const FULL_PEDAL_BAR: f64 = 180.0;
+/// How long a quick foot takes to press it.
+pub const PEDAL_RISE_S: f64 = 0.15;
+
+/// The pressure that slows `car` by 1 m/s² while no wheel locks.
+pub fn bar_per_mps2(car: &Vehicle) -> f64 {
+    let nm_per_bar = 2.0 * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar);
+    car.mass_kg * car.wheel_radius_m / nm_per_bar
+}
