@@ -3,20 +3,18 @@
 //! Margins in different units are compared by how much each varies: a check that is two of its own
 //! standard deviations from failing is nearer than one that never moves.
 
-use std::collections::BTreeMap;
+mod page;
+mod trial;
+
 use std::sync::Mutex;
 
-use brakebench_reports::{Better, Chart, Metric, ScenarioResult, Series, Style, Verdict};
 use brakebench_scenarios::{Error, Loaded};
 use cmaes::{CMAESOptions, DVector};
 
 use super::design::{Design, Sampling};
-use super::score::{fails, relative_margin, smallest_margin};
 use super::shrink::{confirmed, shrink};
-use super::space::{Point, Space, label};
-use super::sweep_page::{limit_line, table};
-use crate::run::Outcome;
-use crate::study::presentation;
+use super::space::{Point, Space};
+use trial::{Trial, scales};
 
 /// Runs that survey the space before optimising, beside four per axis.
 const SURVEY_RUNS: usize = 16;
@@ -55,68 +53,6 @@ pub struct Searched {
     margins: Vec<Option<f64>>,
     /// The run that came nearest to failing.
     nearest: Option<Point>,
-}
-
-struct Trial {
-    coordinates: Vec<f64>,
-    failed: bool,
-    smallest: Option<f64>,
-    /// Relative margins, by check.
-    margins: BTreeMap<String, f64>,
-}
-
-impl Trial {
-    /// A point that the scenario format refuses neither fails nor has margins.
-    fn new(coordinates: Vec<f64>, outcome: Option<&Outcome>) -> Self {
-        let checks = outcome.iter().flat_map(|outcome| &outcome.checks);
-        Self {
-            coordinates,
-            failed: outcome.is_some_and(fails),
-            smallest: outcome.and_then(smallest_margin).map(|(margin, _)| margin),
-            margins: checks
-                .filter_map(|check| Some((check.name.clone(), relative_margin(check)?)))
-                .collect(),
-        }
-    }
-
-    /// The smallest of the margins that `scales` names, each over its scale.
-    fn objective(&self, scales: &[(String, f64)]) -> f64 {
-        let scaled = scales
-            .iter()
-            .filter_map(|(name, scale)| Some(self.margins.get(name)? / scale));
-        // Finite, as the optimiser needs, and worse than any real margin.
-        scaled.fold(1e12, f64::min)
-    }
-}
-
-/// Each check that varies with its standard deviation, the nearest to failing first.
-fn scales(trials: &[Trial]) -> Vec<(String, f64)> {
-    let mut by_check: BTreeMap<&String, Vec<f64>> = BTreeMap::new();
-    for (name, &margin) in trials.iter().flat_map(|trial| &trial.margins) {
-        by_check.entry(name).or_default().push(margin);
-    }
-    let mut ranked: Vec<(f64, String, f64)> = Vec::new();
-    for (name, margins) in by_check {
-        let mean = margins.iter().sum::<f64>() / margins.len() as f64;
-        let deviation = (margins
-            .iter()
-            .map(|margin| (margin - mean) * (margin - mean))
-            .sum::<f64>()
-            / margins.len() as f64)
-            .sqrt();
-        if deviation > 1e-9 {
-            ranked.push((
-                margins.into_iter().fold(f64::INFINITY, f64::min) / deviation,
-                name.clone(),
-                deviation,
-            ));
-        }
-    }
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ranked
-        .into_iter()
-        .map(|(_, name, deviation)| (name, deviation))
-        .collect()
 }
 
 impl<'a> Search<'a> {
@@ -170,11 +106,7 @@ impl<'a> Search<'a> {
         let nearest = trials
             .iter()
             .filter(|trial| trial.smallest.is_some())
-            .min_by(|a, b| {
-                a.smallest
-                    .unwrap_or(0.0)
-                    .total_cmp(&b.smallest.unwrap_or(0.0))
-            });
+            .min_by(Trial::by_margin);
         let found = first.map(|first| {
             let shrunk = shrink(space, &first);
             Ok::<_, Error>(Found {
@@ -190,118 +122,6 @@ impl<'a> Search<'a> {
             nearest: nearest.map(|trial| space.point(&trial.coordinates)),
             margins: trials.iter().map(|trial| trial.smallest).collect(),
         })
-    }
-
-    /// The search's own page.
-    pub fn present(&self, searched: &Searched, command: String) -> (ScenarioResult, Vec<Chart>) {
-        let Searched {
-            found,
-            runs,
-            unconfirmed,
-            ..
-        } = searched;
-        let mut result = presentation::result(
-            self.space.nominal,
-            self.space.software,
-            &Outcome::default(),
-            command,
-        );
-        result.trace_hash = String::new();
-        (result.verdict, result.cause) = match found {
-            Some(_) => (
-                Verdict::Fail,
-                Some(format!(
-                    "found a failure in {runs} runs, and confirmed it at half the step"
-                )),
-            ),
-            None if *unconfirmed > 0 => (
-                Verdict::Fail,
-                Some(format!(
-                    "{unconfirmed} of {runs} runs failed, but none of them at half the step"
-                )),
-            ),
-            None if searched.nearest.is_none() => (
-                Verdict::Fail,
-                Some(format!("none of {runs} runs had a check with a margin")),
-            ),
-            None => (Verdict::Pass, None),
-        };
-        let smallest = searched
-            .margins
-            .iter()
-            .flatten()
-            .copied()
-            .reduce(f64::min)
-            .ok_or("no run had one".into());
-        result.metrics = vec![
-            Metric {
-                name: "runs".into(),
-                value: Ok(*runs as f64),
-                better: Better::Neither,
-            },
-            Metric {
-                name: "smallest_margin".into(),
-                value: smallest,
-                better: Better::Higher,
-            },
-        ];
-        result.notes = Vec::from_iter((result.verdict == Verdict::Pass).then(|| {
-            format!("No failure in {runs} runs. That does not prove that there is none.")
-        }));
-
-        let columns = match found {
-            Some(found) => vec![("Found", &found.first), ("Shrunk", &found.shrunk)],
-            None => Vec::from_iter(
-                searched
-                    .nearest
-                    .as_ref()
-                    .map(|nearest| ("Nearest to failing", nearest)),
-            ),
-        };
-        let header: Vec<&str> = ["Input", "Nominal"]
-            .into_iter()
-            .chain(columns.iter().map(|(heading, _)| *heading))
-            .collect();
-        let rows = self.space.axes.iter().enumerate().map(|(index, axis)| {
-            let values = columns
-                .iter()
-                .map(|(_, point)| point[index].as_ref().map_or("nominal".into(), label));
-            [
-                axis.key.clone(),
-                self.space.nominal_values[index]
-                    .as_ref()
-                    .map_or("-".into(), label),
-            ]
-            .into_iter()
-            .chain(values)
-            .collect()
-        });
-        result.tables = vec![table("Inputs", &header, rows)];
-
-        let margins = || {
-            searched
-                .margins
-                .iter()
-                .zip(1_u32..)
-                .filter_map(|(margin, run)| Some([f64::from(run), (*margin)?]))
-        };
-        let lowest = margins().scan(f64::INFINITY, |lowest, [run, margin]| {
-            *lowest = lowest.min(margin);
-            Some([run, *lowest])
-        });
-        let chart = Chart {
-            wide: true,
-            limits: vec![limit_line()],
-            ..Chart::new("Progress", "Run", "Smallest check margin")
-        };
-        (
-            result,
-            vec![
-                chart
-                    .with(Series::line("lowest so far", lowest))
-                    .with(Series::line("each run", margins()).styled(Style::Dots)),
-            ],
-        )
     }
 }
 
@@ -335,11 +155,7 @@ impl Hunt<'_> {
     fn absorb(&mut self, new: Vec<Trial>) {
         let space = &self.search.space;
         let mut failures: Vec<&Trial> = new.iter().filter(|trial| trial.failed).collect();
-        failures.sort_by(|a, b| {
-            a.smallest
-                .unwrap_or(0.0)
-                .total_cmp(&b.smallest.unwrap_or(0.0))
-        });
+        failures.sort_by(Trial::by_margin);
         let unconfirmed = &mut self.unconfirmed;
         self.first = failures
             .iter()
