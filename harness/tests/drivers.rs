@@ -266,15 +266,17 @@ fn a_drive_cycle_is_kept_through_a_standstill() {
                 .into_iter()
                 .zip(column(&outcome, "target_speed_mps"));
             let error_kph = 3.6 * peak(pairs.map(|(speed, target)| speed - target));
-            println!("{vehicle} {gear}: {error_kph:.2} km/h");
             // No driver can make up for a shift: the clutch is open for `shift_s`, and then closes
             // as a square over twice that, while the target gains 1 m/s² and the grade takes 0.5.
             let car = load(cycle, &[&format!("vehicle.preset={vehicle}")])
                 .unwrap()
                 .vehicle;
             let gap_s = car.powertrain.shift_s * (1.0 + 2.0 * 2.0 / 3.0);
-            let shifting_kph = f64::from(gear.ends_with("auto")) * 3.6 * 1.5 * gap_s;
-            assert!(error_kph < (1.0 + shifting_kph).max(4.0));
+            let most_kph = match gear.ends_with("auto") {
+                true => (1.0 + 3.6 * 1.5 * gap_s).max(4.0),
+                false => 1.0,
+            };
+            assert!(error_kph < most_kph, "{vehicle} {gear}: {error_kph} km/h");
             assert_near(at(&outcome, "x_m", 37.5), at(&outcome, "x_m", 34.0), 0.01);
         }
     }
