@@ -31,9 +31,6 @@ pub struct FitArguments {
     /// Fit each log up to this time, and validate on the rest
     #[arg(long, value_name = "S", value_parser = positive, conflicts_with = "validate", requires = "logs")]
     split_s: Option<f64>,
-    /// Never change to a linear tyre, even if that follows the logs better
-    #[arg(long)]
-    keep_tyre_model: bool,
     /// Where to write vehicle.toml, tyre.toml, fit.svg and fit.json
     #[arg(long, value_name = "DIR", default_value = "brakebench-out/fit")]
     out: PathBuf,
@@ -62,7 +59,6 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     let choices = Choices {
         only: arguments.only.clone(),
         hold_out: arguments.hold_out()?,
-        keep_tyre_model: arguments.keep_tyre_model,
     };
 
     let fit = Fit::new(&prior.scenario, forces.as_ref(), &logs, &choices);

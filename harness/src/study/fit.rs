@@ -16,6 +16,7 @@ mod unknown;
 use brakebench_reports::Chart;
 use brakebench_scenarios::Scenario;
 use serde::Serialize;
+use statrs::statistics::Statistics;
 
 pub use forces::ForceTable;
 pub use manoeuvre::Manoeuvre;
@@ -39,8 +40,6 @@ pub struct Choices {
     pub only: Vec<Manoeuvre>,
     /// What to validate on.
     pub hold_out: HoldOut,
-    /// Whether the tyre must keep its model, even if a linear one follows the logs better.
-    pub keep_tyre_model: bool,
 }
 
 /// A car after all identifications.
@@ -114,14 +113,7 @@ impl Fit {
             }
         }
         if scenario.tyre != prior.tyre {
-            // Every later report shows the name, and so this warning.
-            let is_stand_in = driving::is_linear(&scenario) && !driving::is_linear(prior);
-            let warning = if is_stand_in {
-                ", linear: not for ABS"
-            } else {
-                ""
-            };
-            scenario.tyre.name = Some(format!("{} fitted{warning}", prior.vehicle.name));
+            scenario.tyre.name = Some(format!("{} fitted", prior.vehicle.name));
         }
         Self { scenario, findings }
     }
@@ -222,7 +214,6 @@ fn rms(values: impl Iterator<Item = f64>) -> f64 {
 
 /// The standard deviation of the values that are numbers.
 fn deviation(values: &[f64]) -> f64 {
-    let numbers = || values.iter().filter(|value| !value.is_nan());
-    let mean = numbers().sum::<f64>() / numbers().count() as f64;
-    rms(numbers().map(|value| value - mean))
+    let numbers = values.iter().filter(|value| !value.is_nan());
+    numbers.population_std_dev()
 }

@@ -262,7 +262,7 @@ fn list_and_tyre_describe_what_there_is() {
 fn completions_offer_commands_and_options_but_not_the_worker() {
     for shell in ["bash", "zsh", "fish"] {
         let script = Desk::new().expect(0, &format!("completions {shell}"));
-        script.says(&["sweep", "keep-tyre-model"]);
+        script.says(&["sweep", "split-s"]);
         assert!(!script.stdout.contains("worker"), "{shell}");
     }
 }

@@ -65,19 +65,37 @@ fn sweeps_give_stiffnesses_and_inertia_and_the_files_repeat_another_manoeuvre() 
 }
 
 #[test]
-fn axles_that_one_tyre_cannot_match_get_a_linear_tyre_and_a_warning() {
+fn wider_rear_tyres_are_found_and_keep_their_friction_peak() {
+    let car = format!("{SOFT_TYRES}tyre.rear_grip = 1.2\ntyre.rear_stiffness = 1.6\n");
+    let desk = Desk::new();
+    desk.write("log.csv", logged(&sweep(&car, 90, 100.0), &SENSORS));
+    desk.expect(0, "fit log.csv");
+    Finding::read(&desk, "Handling").recovers(&[
+        (FRONT, soft_stiffness(1.5)),
+        (REAR, 1.6 * soft_stiffness(1.05)),
+        ("PDY1", 1.0),
+        ("rear_grip", 1.2),
+        ("yaw_inertia_kgm2", 3000.0),
+    ]);
+    desk.expect(0, &format!("show abs/dry-100 {FILES}"))
+        .says(&["magic-formula", "rear_grip = 1."]);
+}
+
+#[test]
+fn a_linear_prior_stays_linear() {
     let car = format!("tyre = {{ model = 'linear', {FRONT} = 60000, {REAR} = 130000 }}\n");
     let desk = Desk::new();
     desk.write("log.csv", logged(&sweep(&car, 90, 40.0), &SENSORS));
-    desk.expect(0, "fit log.csv")
-        .says(&["do not judge ABS on it"]);
+    desk.expect(0, "fit log.csv --set tyre.model=linear --set tyre.mu=1.5");
     let finding = Finding::read(&desk, "Handling");
     finding.recovers(&[
         (FRONT, 60_000.0),
         (REAR, 130_000.0),
         ("yaw_inertia_kgm2", 2400.0),
     ]);
-    assert_eq!(finding.interval("mu"), None, "the tyres never slid");
+    for unseen in ["mu", "rear_grip"] {
+        assert_eq!(finding.interval(unseen), None, "the tyres never slid");
+    }
 }
 
 #[test]

@@ -38,3 +38,19 @@ fn a_minute_of_motorway_determines_nothing() {
     desk.expect(1, "fit log.csv --map map.toml")
         .says(&["determines nothing"]);
 }
+
+/// The tables come from other programs' Magic Formula, so its coefficients can repeat them.
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn fitted_tyres_repeat_held_out_forces_within_a_hundredth_of_their_load() {
+    for (tyre, load_n) in [("335_65R22_5_G275MSA_60psi", 21_674.0), ("pactest", 4850.0)] {
+        let (desk, table) = (Desk::new(), reference(&format!("tyres/forces/{tyre}.csv")));
+        desk.write("forces.csv", std::fs::read(table).unwrap());
+        desk.expect(0, "fit --forces forces.csv");
+        let finding = Finding::read(&desk, "Tyre forces");
+        for force in ["fx_n", "fy_n"] {
+            let [error_n, _] = finding.held_out_errors(force);
+            assert!(error_n < 0.01 * load_n, "{tyre} {force}: {error_n} N");
+        }
+    }
+}

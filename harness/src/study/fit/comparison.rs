@@ -37,7 +37,8 @@ impl Comparison<'_> {
         let all = [unknowns, &self.sensor_unknowns(pieces, ratio)].concat();
         let outputs = self.manoeuvre.outputs();
         let least_noise = Vec::from_iter(outputs.iter().map(|output| output.least_noise));
-        solve(&all, &least_noise, &|sets| {
+        let most_cost = self.manoeuvre.most_cost_of_priors();
+        solve(&all, &least_noise, most_cost, &|sets| {
             let cars = Vec::from_iter(sets.iter().map(|set| car_of(&parameters.scenario(set))));
             let sensors = Vec::from_iter(sets.iter().map(|set| &set[own..]));
             let by_piece: Vec<_> = (pieces.par_iter())

@@ -1,6 +1,5 @@
-//! The fit of one manoeuvre: choosing data and tyre model, solving, and validating.
+//! The fit of one manoeuvre: choosing data, solving, and validating.
 
-use brakebench_plant::tyre::Tyre;
 use brakebench_reports::{Chart, Colour, Series, Style, label_of, number, quantity, unit_of};
 use brakebench_scenarios::Scenario;
 use rayon::prelude::*;
@@ -8,23 +7,15 @@ use rayon::prelude::*;
 use super::comparison::Comparison;
 use super::follow::car_of;
 use super::manoeuvre::Manoeuvre;
-use super::parameters::{Parameters, REAR_STIFFNESS, cornering_stiffness};
-use super::pieces::{Piece, Pieces, extent, rows_in};
+use super::parameters::Parameters;
+use super::pieces::{Pieces, rows_in};
 use super::recording::{ROW_S, Recording};
 use super::solver::Solution;
-use super::{Agreement, Choices, Finding, SensorError, as_loaded, check_explained, deviation};
+use super::{Agreement, Choices, Finding, SensorError, as_loaded, check_explained};
+use crate::judge::extent;
 
-/// Ours: a linear tyre is tried if the error is above this share of the signal, and taken if it
-/// leaves no more than the next share of that error.
-const GOOD_ENOUGH: f64 = 0.05;
-const CLEARLY_BETTER: f64 = 0.8;
 /// More rows than this make an overlay unreadable.
 const MOST_DRAWN_ROWS: usize = 9000;
-
-const LINEAR_NOTE: &str = "The tyre is now `linear`, the only model whose axles can differ freely. \
-    It follows this car's cornering, but has no friction peak, and its `mu` may exceed the real grip: \
-    do not judge ABS on it. \
-    `--keep-tyre-model` prevents the change.";
 
 /// Fits `scenario` to `manoeuvre`, or leaves it as it is and says why.
 pub fn fit(
@@ -64,22 +55,13 @@ impl Comparison<'_> {
                 first.name()
             ));
         }
-        let (parameters, solution) =
-            self.best(choices, scenario, &pieces.fitted, deviation(&measured))?;
+        let parameters = Parameters::of(self.manoeuvre, scenario).ok_or(
+            "this tyre model has no cornering stiffness of its own; use `magic-formula` or `linear`",
+        )?;
+        let solution = self.fit(&parameters, &parameters.unknowns, &pieces.fitted);
         check_explained(first.name(), solution.noise[0], &measured)?;
 
         let mut finding = Finding::new(self.manoeuvre.title(), &solution);
-        if parameters.derives_rear_stiffness {
-            let from = |values: &[f64]| cornering_stiffness(&parameters.scenario(values), 1);
-            let rear = solution.derived(REAR_STIFFNESS, cornering_stiffness(scenario, 1), from);
-            let after_front = finding
-                .estimates
-                .iter()
-                .position(|each| each.name.starts_with("cornering"));
-            finding
-                .estimates
-                .insert(after_front.map_or(0, |front| front + 1), rear);
-        }
         let fitted = match finding.determines_something() {
             true => as_loaded(&parameters.scenario(&solution.values))?,
             false => scenario.clone(),
@@ -89,9 +71,6 @@ impl Comparison<'_> {
         finding.notes.push(format!(
             "Fitted on {fitted_s} s, and validated on another {held_out_s} s."
         ));
-        if is_linear(&fitted) && !is_linear(scenario) {
-            finding.notes.push(LINEAR_NOTE.into());
-        }
         let sensors = self.sensors(&parameters, &solution, &pieces, &mut finding);
         self.validate([scenario, &fitted], &sensors, &pieces, &mut finding);
         *scenario = fitted;
@@ -126,29 +105,6 @@ impl Comparison<'_> {
             true => Err(format!("the car never stays {}", manoeuvre.conditions())),
             false => Ok(pieces),
         }
-    }
-
-    /// The fit with the prior's tyre model, unless a linear tyre is clearly better.
-    fn best(
-        &self,
-        choices: &Choices,
-        prior: &Scenario,
-        pieces: &[Piece],
-        signal: f64,
-    ) -> Result<(Parameters, Solution), String> {
-        let solved = |parameters: Parameters| {
-            let solution = self.fit(&parameters, &parameters.unknowns, pieces);
-            (parameters, solution)
-        };
-        let own = Parameters::of(self.manoeuvre, prior).map(solved);
-        let error = own.as_ref().map_or(f64::INFINITY, |(_, own)| own.noise[0]);
-        let may_change =
-            self.manoeuvre == Manoeuvre::Handling && !choices.keep_tyre_model && !is_linear(prior);
-        (may_change && error > GOOD_ENOUGH * signal)
-            .then(|| solved(Parameters::of_linear_tyre(prior)))
-            .filter(|(_, linear)| linear.noise[0] < CLEARLY_BETTER * error)
-            .or(own)
-            .ok_or_else(|| "this tyre model has no cornering stiffness of its own".into())
     }
 
     /// The sensor errors of every log. For one that was not fitted they are found with the car held.
@@ -235,10 +191,6 @@ impl Comparison<'_> {
             }
         }
     }
-}
-
-pub fn is_linear(scenario: &Scenario) -> bool {
-    matches!(scenario.tyre.build(&scenario.vehicle), Tyre::Linear(..))
 }
 
 fn overlay(agreement: &Agreement, [measured, prior, fitted, _]: [&[f64]; 4]) -> Chart {

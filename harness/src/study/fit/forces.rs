@@ -23,21 +23,31 @@ const MOST_FITTED_ROWS: usize = 20_000;
 /// Errors of force below this share of the load are not told apart.
 const LEAST_NOISE: f64 = 1e-4;
 
+/// Ours: coefficients can stand in for one another, so that a table may determine the curve but not
+/// each of them. Their priors are then given up, if keeping them multiplies an error by this.
+const MOST_COST_OF_PRIORS: f64 = 1.25;
+
 #[rustfmt::skip]
-const POSITIVE: [(&str, [f64; 2]); 10] = [
+const POSITIVE: [(&str, [f64; 2]); 13] = [
     ("PCX1", [0.8, 2.5]), ("PDX1", [0.03, 3.0]), ("PKX1", [0.5, 200.0]),
     ("PCY1", [0.5, 2.5]), ("PDY1", [0.03, 3.0]), ("PKY2", [0.2, 3000.0]),
-    ("RBX1", [1.0, 60.0]), ("RCX1", [0.3, 2.0]), ("RBY1", [1.0, 60.0]), ("RCY1", [0.3, 2.0]),
+    ("RBX1", [0.01, 60.0]), ("RCX1", [0.3, 2.0]), ("RBY1", [0.01, 60.0]), ("RCY1", [0.3, 2.0]),
+    ("RVY4", [0.1, 200.0]), ("RVY5", [0.5, 3.0]), ("RVY6", [1.0, 100.0]),
 ];
-/// Coefficients of either sign, each with what counts as its size. It may be five times that.
+/// Coefficients of either sign, each with what counts as its size. It may be ten times that.
 #[rustfmt::skip]
-const SIGNED: [(&str, f64); 27] = [
-    ("PDX2", 0.3), ("PEX1", 2.0), ("PEX2", 2.0), ("PKX3", 1.0), ("PHX1", 0.01), ("PVX1", 0.05),
-    ("PDY2", 0.3), ("PEY1", 2.0), ("PEY2", 2.0), ("PHY1", 0.01), ("PVY1", 0.05), ("PVY2", 0.1),
-    ("PEX4", 1.0), ("PHX2", 0.01), ("PEY3", 1.0), ("PHY2", 0.01), ("PDX3", 20.0), ("RBY3", 0.1),
-    ("PDY3", 10.0), ("PKY3", 2.0), ("PVY3", 1.0), ("PHY3", 0.1), ("PKY6", 2.0),
-    ("RBX2", 15.0), ("REX1", 2.0), ("RBY2", 15.0), ("REY1", 2.0),
+const SIGNED: &[(&str, f64)] = &[
+    ("PDX2", 0.3), ("PDX3", 20.0), ("PEX1", 2.0), ("PEX2", 2.0), ("PEX3", 2.0), ("PEX4", 1.0),
+    ("PKX2", 10.0), ("PKX3", 1.0), ("PHX1", 0.01), ("PHX2", 0.01), ("PVX1", 0.05), ("PVX2", 0.05),
+    ("PDY2", 0.3), ("PDY3", 10.0), ("PEY1", 2.0), ("PEY2", 2.0), ("PEY3", 1.0), ("PEY4", 20.0),
+    ("PKY3", 2.0), ("PKY6", 2.0), ("PKY7", 1.0), ("PHY1", 0.01), ("PHY2", 0.01), ("PHY3", 0.1),
+    ("PVY1", 0.05), ("PVY2", 0.1), ("PVY3", 1.0), ("PVY4", 1.0),
+    ("RBX2", 15.0), ("REX1", 2.0), ("REX2", 2.0), ("RHX1", 0.02),
+    ("RBY2", 15.0), ("RBY3", 0.1), ("REY1", 2.0), ("REY2", 2.0), ("RHY1", 0.02), ("RHY2", 0.02),
+    ("RVY1", 0.1), ("RVY2", 0.1), ("RVY3", 1.0),
 ];
+/// Where the shape of the side force that slip induces starts. It acts only with RVY1 to RVY3.
+const INDUCED_SHAPE: [(&str, f64); 3] = [("RVY4", 12.0), ("RVY5", 1.9), ("RVY6", 10.0)];
 
 /// Measured forces, in ISO axes. A force that was not measured is NaN.
 pub struct ForceTable(Vec<[f64; 6]>);
@@ -72,17 +82,21 @@ impl ForceTable {
 
     /// Fits the scenario's tyre, or leaves it as it is and says why.
     pub(super) fn fit(&self, scenario: &mut Scenario) -> Finding {
-        let start = self.start(scenario);
+        let mut start = self.start(scenario);
+        if start.get("RVY6") == 0.0 {
+            start.given.extend(INDUCED_SHAPE);
+        }
+        // Some files have these negative. Their size is fitted, and their sign stays.
         let positive =
-            POSITIVE.map(|(name, range)| Unknown::positive(name, start.get(name), range));
-        let unused = if start.version == Version::Mf52 {
-            "PKY6"
-        } else {
-            "PHY3"
+            POSITIVE.map(|(name, range)| Unknown::positive(name, start.get(name).abs(), range));
+        let unused: &[&str] = match start.version {
+            Version::Mf52 => &["PKY6", "PKY7"],
+            Version::Mf61 => &["PHY3"],
         };
-        let signed = (SIGNED.iter().filter(|(name, _)| *name != unused)).map(|&(name, size)| {
-            Unknown::sized(name, start.get(name), size, [-5.0 * size, 5.0 * size])
-        });
+        let signed =
+            (SIGNED.iter().filter(|(name, _)| !unused.contains(name))).map(|&(name, size)| {
+                Unknown::sized(name, start.get(name), size, [-10.0 * size, 10.0 * size])
+            });
         // PKY1 means nothing without PKY2, which one load cannot determine.
         let stiffness = cornering_stiffness(&start, &scenario.vehicle);
         let stiffness = Unknown::positive("cornering_stiffness_n_per_rad", stiffness, [1e2, 1e7]);
@@ -122,7 +136,7 @@ impl ForceTable {
         };
         let fitted_rows =
             Vec::from_iter(rows(false).step_by(rows(false).count().div_ceil(MOST_FITTED_ROWS)));
-        let solution = solve(unknowns, &[LEAST_NOISE; 2], &|sets| {
+        let solution = solve(unknowns, &[LEAST_NOISE; 2], MOST_COST_OF_PRIORS, &|sets| {
             let errors = |set: &Vec<f64>| {
                 let tyre = Tyre::MagicFormula(Box::new(with_values(start, unknowns, set, vehicle)));
                 let each = forces_n(&tyre, vehicle, &fitted_rows)
@@ -209,11 +223,12 @@ fn with_values(
 ) -> MagicFormula {
     let mut formula = start.clone();
     for (unknown, &value) in unknowns.iter().zip(values) {
-        let name = MagicFormula::known(&unknown.name);
-        formula.given.extend(
-            name.filter(|_| value != unknown.prior)
-                .map(|name| (name, value)),
-        );
+        if let Some(name) = MagicFormula::known(&unknown.name).filter(|_| value != unknown.prior) {
+            let is_negated = start.get(name) < 0.0 && unknown.prior > 0.0;
+            formula
+                .given
+                .insert(name, if is_negated { -value } else { value });
+        }
     }
     let factor = values[0] / cornering_stiffness(&formula, vehicle);
     formula.given.insert("PKY1", formula.get("PKY1") * factor);

@@ -82,6 +82,15 @@ impl Manoeuvre {
         }
     }
 
+    /// How much keeping priors may multiply an error. Drag or torque are of use one at a time, but
+    /// the balance of two axles is not: with the prior's grip on one of them, the car may spin.
+    pub(super) fn most_cost_of_priors(self) -> f64 {
+        match self {
+            Self::CoastDown | Self::Drive => f64::INFINITY,
+            Self::Handling => super::CONTRADICTED,
+        }
+    }
+
     /// Only the gear tells coasting from engine braking, unless the user has `vouched` for it.
     pub(super) fn needs(self, vouched: bool) -> &'static [Channel] {
         match self {

@@ -1,21 +1,23 @@
 //! Which parameters each manoeuvre identifies, and where they go in a scenario.
 
-use brakebench_plant::tyre::{Linear, MagicFormula, Relaxation, SteadyTyre, Tyre};
-use brakebench_plant::{Motor, Vehicle};
-use brakebench_scenarios::{Scenario, TyreModel};
+use brakebench_plant::tyre::{Linear, MagicFormula, Tyre};
+use brakebench_plant::{Motor, Surface, Vehicle};
+use brakebench_scenarios::{Scenario, TyreModel, TyreSpec};
 
 use super::manoeuvre::Manoeuvre;
 use super::unknown::{Unknown, rounded};
 use crate::study::tyre_page::stiffnesses;
 
 const FRONT_STIFFNESS: &str = "cornering_stiffness_front_n_per_rad";
-pub const REAR_STIFFNESS: &str = "cornering_stiffness_rear_n_per_rad";
+const REAR_STIFFNESS: &str = "cornering_stiffness_rear_n_per_rad";
 
+/// Ours: with this factor on the prior `rear_grip`, the front axle slides first.
+const SAFE_REAR_GRIP: f64 = 1.3;
 /// Factors on the priors that give a car with grip and understeer. Where the prior spins, its
 /// errors are chaos, and show the solver no way out.
 const STABLE: [(&str, f64); 6] = [
-    ("PDY1", 1.8),
-    ("PKY2", 4.0),
+    ("PDY1", 1.4),
+    ("rear_grip", SAFE_REAR_GRIP),
     ("mu", 1.8),
     (FRONT_STIFFNESS, 0.7),
     (REAR_STIFFNESS, 1.3),
@@ -30,8 +32,6 @@ pub struct Parameters {
     pub unknowns: Vec<Unknown>,
     /// One for each unknown, applied in order.
     puts: Vec<Put>,
-    /// Whether the rear axle's stiffness is no unknown, but follows from them.
-    pub derives_rear_stiffness: bool,
 }
 
 impl Parameters {
@@ -49,25 +49,6 @@ impl Parameters {
         Some(parameters)
     }
 
-    /// Handling on the linear tyre that is nearest to the prior's. No other lets the axles differ.
-    pub fn of_linear_tyre(prior: &Scenario) -> Self {
-        let tyre = prior.tyre.build(&prior.vehicle);
-        let [front, rear] =
-            [0, 1].map(|axle| axle_stiffnesses(&tyre, &prior.vehicle, axle).map(rounded));
-        let steady = SteadyTyre::new(&tyre, &prior.vehicle, 0, 0.0);
-        let linear = Linear {
-            slip_stiffness_n: [front[0], rear[0]],
-            cornering_stiffness_n_per_rad: [front[1], rear[1]],
-            load_dependent: false,
-            mu: Some(rounded(steady.nominal_friction())),
-        };
-        let [x_m, y_m] = steady.relaxation_m(steady.nominal_load_n()).map(rounded);
-        let mut parameters = Self::none(prior);
-        parameters.add_linear(&linear);
-        parameters.base.tyre.model = TyreModel::Linear(linear, Relaxation { x_m, y_m });
-        parameters
-    }
-
     /// The scenario with these values. Any beyond its own unknowns are ignored.
     pub fn scenario(&self, values: &[f64]) -> Scenario {
         let mut scenario = self.base.clone();
@@ -82,7 +63,6 @@ impl Parameters {
             base: prior.clone(),
             unknowns: Vec::new(),
             puts: Vec::new(),
-            derives_rear_stiffness: false,
         }
     }
 
@@ -151,25 +131,41 @@ impl Parameters {
         }
     }
 
-    /// One tyre serves both axles, so only its change with load, PKY2, lets their stiffnesses differ.
+    /// An axle's cornering stiffness, which `scale` multiplies.
+    fn add_stiffness(&mut self, axle: usize, scale: fn(&mut Scenario, usize, f64)) {
+        let name = [FRONT_STIFFNESS, REAR_STIFFNESS][axle];
+        let unknown = Unknown::positive(name, cornering_stiffness(&self.base, axle), [1e3, 1e7]);
+        self.add(unknown, move |to, wanted| {
+            scale(to, axle, wanted / cornering_stiffness(to, axle))
+        });
+    }
+
+    fn add_rear_grip(&mut self) {
+        let prior = self.base.tyre.rear_factors.rear_grip;
+        let mut unknown =
+            Unknown::positive("rear_grip", prior, TyreSpec::REAR_GRIP.into_inner().into());
+        // A log in which the rear never let go bounds its grip from below alone. The best fit then
+        // lies on the edge of a spin, and goes over it on other data.
+        unknown.safe = Some((prior * SAFE_REAR_GRIP).min(*TyreSpec::REAR_GRIP.end()));
+        self.add(unknown, |to, grip| to.tyre.rear_factors.rear_grip = grip);
+    }
+
     fn add_formula(&mut self, formula: Box<MagicFormula>) {
-        for (name, range) in [("PDY1", [0.05, 3.0]), ("PKY2", [0.2, 3000.0])] {
-            let unknown = Unknown::positive(name, formula.get(name), range);
-            self.add(unknown, move |to, value| {
-                _ = formula_of(to).given.insert(name, value)
-            });
-        }
-        let prior = cornering_stiffness(&self.base, 0);
-        self.add(
-            Unknown::positive(FRONT_STIFFNESS, prior, [1e3, 1e7]),
-            |to, wanted| {
-                let factor = wanted / cornering_stiffness(to, 0);
-                let formula = formula_of(to);
-                formula.given.insert("PKY1", formula.get("PKY1") * factor);
-            },
-        );
+        let grip = Unknown::positive("PDY1", formula.get("PDY1"), [0.05, 3.0]);
+        self.add(grip, |to, grip| {
+            formula_of(to).given.insert("PDY1", grip);
+        });
         self.base.tyre.model = TyreModel::Coefficients(formula);
-        self.derives_rear_stiffness = true;
+        self.add_rear_grip();
+        self.add_stiffness(0, |to, _, factor| {
+            let formula = formula_of(to);
+            formula.given.insert("PKY1", formula.get("PKY1") * factor);
+        });
+        self.add_stiffness(1, |to, _, factor| {
+            let (least, most) = TyreSpec::REAR_STIFFNESS.into_inner();
+            let own = &mut to.tyre.rear_factors.rear_stiffness;
+            *own = (*own * factor).clamp(least, most);
+        });
         self.add_chassis();
     }
 
@@ -177,15 +173,12 @@ impl Parameters {
         if let Some(mu) = linear.mu {
             let unknown = Unknown::positive("mu", mu, [0.05, 3.0]);
             self.add(unknown, |to, mu| linear_of(to).mu = Some(mu));
+            self.add_rear_grip();
         }
-        for (axle, name) in [FRONT_STIFFNESS, REAR_STIFFNESS].into_iter().enumerate() {
-            let prior = linear.cornering_stiffness_n_per_rad[axle];
-            self.add(
-                Unknown::positive(name, prior, [1e3, 1e7]),
-                move |to, stiffness| {
-                    linear_of(to).cornering_stiffness_n_per_rad[axle] = stiffness;
-                },
-            );
+        for axle in [0, 1] {
+            self.add_stiffness(axle, |to, axle, factor| {
+                linear_of(to).cornering_stiffness_n_per_rad[axle] *= factor
+            });
         }
         self.add_chassis();
     }
@@ -206,15 +199,7 @@ fn linear_of(scenario: &mut Scenario) -> &mut Linear {
 }
 
 /// Of the front (0) or rear (1) axle of the nameplate car at rest, in N/rad.
-pub fn cornering_stiffness(scenario: &Scenario, axle: usize) -> f64 {
-    axle_stiffnesses(
-        &scenario.tyre.build(&scenario.vehicle),
-        &scenario.vehicle,
-        axle,
-    )[1]
-}
-
-fn axle_stiffnesses(tyre: &Tyre, vehicle: &Vehicle, axle: usize) -> [f64; 2] {
-    let steady = SteadyTyre::new(tyre, vehicle, 2 * axle, 0.0);
-    stiffnesses(&steady, vehicle.static_wheel_load_n()[axle]).map(|wheel| 2.0 * wheel)
+fn cornering_stiffness(scenario: &Scenario, axle: usize) -> f64 {
+    let tyre = scenario.steady_tyre(axle, &Surface::AS_MEASURED);
+    2.0 * stiffnesses(&tyre, scenario.vehicle.static_wheel_load_n()[axle])[1]
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::manoeuvre::Manoeuvre;
 use super::recording::{Channel, ROW_S, Recording};
+use crate::judge::extent;
 
 /// The plant runs freely for this many rows before it is compared with the log.
 pub const SETTLING_ROWS: usize = 50;
@@ -94,12 +95,6 @@ impl Pieces {
 
 pub fn rows_in(pieces: &[Piece]) -> usize {
     pieces.iter().map(|piece| piece.rows.len()).sum()
-}
-
-/// From the least to the greatest of the values that are numbers.
-pub fn extent(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    let widen = |[least, most]: [f64; 2], value| [least.min(value), most.max(value)];
-    values.fold([f64::INFINITY, f64::NEG_INFINITY], widen)
 }
 
 fn keep_liveliest(pieces: &mut Vec<Piece>, logs: &[Recording], channel: Channel) {

@@ -156,7 +156,7 @@ impl Estimate {
         let interval = match self.interval {
             Some([from, to]) => format!("{} to {}", number(from), number(to)),
             None if number(self.value) == number(self.prior) => "not determined; prior kept".into(),
-            None => "not determined; follows the others".into(),
+            None => "not determined; prior given up".into(),
         };
         vec![
             self.name.clone(),

@@ -33,7 +33,7 @@ struct Descent<'a> {
 
 /// What the data says.
 pub struct Solution {
-    /// For each unknown; the prior where it is not determined.
+    /// For each unknown.
     pub values: Vec<f64>,
     /// For each unknown that is not a sensor's.
     pub estimates: Vec<Estimate>,
@@ -41,13 +41,16 @@ pub struct Solution {
     pub noise: Vec<f64>,
     /// The most that keeping priors multiplies any of those by.
     pub cost_of_priors: f64,
-    /// The solution with every unknown free, which the intervals come from.
-    joint: (Vec<Unknown>, DVector<f64>),
-    spread: Spread,
 }
 
 /// Each channel is weighted by its own error, which is taken to be at least its `least_noise`.
-pub fn solve(unknowns: &[Unknown], least_noise: &[f64], errors: Errors<'_>) -> Solution {
+/// What is not determined keeps its prior, unless that multiplies an error by over `most_cost`.
+pub fn solve(
+    unknowns: &[Unknown],
+    least_noise: &[f64],
+    most_cost: f64,
+    errors: Errors<'_>,
+) -> Solution {
     let mut joint = Descent {
         errors,
         unknowns: unknowns.to_vec(),
@@ -73,14 +76,21 @@ pub fn solve(unknowns: &[Unknown], least_noise: &[f64], errors: Errors<'_>) -> S
     for (column, index) in joint.free().into_iter().enumerate() {
         let (slope, other) = (jacobian.column(column), backward.column(column));
         if (slope - other).norm() <= MOST_ROUGHNESS * slope.norm() {
-            let mut gradient = DVector::zeros(jacobian.ncols());
-            gradient[column] = 1.0;
-            let half_width = spread.half_width(&gradient);
+            let half_width = spread.half_width(column);
             intervals[index] = unknowns[index].interval(joint.coordinates[index], half_width);
         }
     }
 
-    let kept = joint.keeping_priors(&intervals, least_noise);
+    let affordable = |stand_in: fn(&Unknown) -> f64| {
+        let kept = joint.keeping(stand_in, &intervals, least_noise);
+        let growths = kept.noise.iter().zip(&joint.noise);
+        let cost = growths.map(|(kept, free)| kept / free).fold(1.0, f64::max);
+        (cost <= most_cost).then_some((kept, cost))
+    };
+    let has_safe = unknowns.iter().any(|each| each.safe.is_some());
+    let (kept, cost_of_priors) = affordable(|each| each.prior)
+        .or_else(|| has_safe.then(|| affordable(|each| each.safe.unwrap_or(each.prior)))?)
+        .unwrap_or_else(|| (joint.clone(), 1.0));
     let mut values = values_at(&kept.unknowns, &kept.coordinates);
     let mut estimates = Vec::new();
     for ((unknown, value), interval) in unknowns.iter().zip(&mut values).zip(intervals) {
@@ -88,51 +98,18 @@ pub fn solve(unknowns: &[Unknown], least_noise: &[f64], errors: Errors<'_>) -> S
             *value = rounded(*value);
         }
         if !unknown.is_of_sensor {
-            estimates.push(estimate(unknown, *value, interval));
+            estimates.push(Estimate {
+                value: *value,
+                interval: interval.map(|ends| ends.map(rounded)),
+                ..unknown.undetermined()
+            });
         }
     }
-    let growths = kept
-        .noise
-        .iter()
-        .zip(&joint.noise)
-        .map(|(kept, free)| kept / free);
     Solution {
         values,
         estimates,
-        cost_of_priors: growths.fold(1.0, f64::max),
+        cost_of_priors,
         noise: kept.noise,
-        joint: (joint.unknowns, joint.coordinates),
-        spread,
-    }
-}
-
-fn estimate(unknown: &Unknown, value: f64, interval: Option<[f64; 2]>) -> Estimate {
-    Estimate {
-        value,
-        interval: interval.map(|ends| ends.map(rounded)),
-        ..unknown.undetermined()
-    }
-}
-
-impl Solution {
-    /// A positive quantity that follows `from` the values.
-    pub fn derived(&self, name: &str, prior: f64, from: impl Fn(&[f64]) -> f64) -> Estimate {
-        let (unknowns, coordinates) = &self.joint;
-        let sets = probes(unknowns, coordinates, PROBE);
-        let centre = from(&sets[0]);
-        let slopes = sets[1..]
-            .iter()
-            .map(|set| libm::log(from(set) / centre) / PROBE);
-        let half_width = self.spread.half_width(&DVector::from_vec(slopes.collect()));
-        let around = Unknown::positive(name, centre, [centre / 1e3, centre * 1e3]);
-        Estimate {
-            prior,
-            ..estimate(
-                &around,
-                rounded(from(&self.values)),
-                around.interval(0.0, half_width),
-            )
-        }
     }
 }
 
@@ -191,16 +168,21 @@ impl Descent<'_> {
         ended
     }
 
-    /// The solution with each parameter that has no interval at its prior. The others stay within
+    /// The solution with each parameter that has no interval at its `stand_in`. The others stay within
     /// theirs, or they would bend to make up for a wrong prior.
-    fn keeping_priors(&self, intervals: &[Option<[f64; 2]>], least_noise: &[f64]) -> Self {
+    fn keeping(
+        &self,
+        stand_in: fn(&Unknown) -> f64,
+        intervals: &[Option<[f64; 2]>],
+        least_noise: &[f64],
+    ) -> Self {
         let mut kept = self.clone();
         let each = kept.unknowns.iter_mut().zip(kept.coordinates.iter_mut());
         for ((unknown, coordinate), interval) in each.zip(intervals) {
             match interval {
                 _ if unknown.is_of_sensor => continue,
                 Some(interval) => unknown.confine(unknown.value(*coordinate), *interval),
-                None => unknown.fix_at(unknown.prior),
+                None => unknown.fix_at(stand_in(unknown)),
             }
             *coordinate = 0.0;
         }

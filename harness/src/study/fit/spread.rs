@@ -69,9 +69,9 @@ impl Spread {
         Self(jackknives.into_iter().chain([textbook]).collect())
     }
 
-    /// Half the 95 % interval of a quantity with this gradient.
-    pub fn half_width(&self, gradient: &DVector<f64>) -> f64 {
-        let squares = self.0.iter().map(|each| gradient.dot(&(each * gradient)));
+    /// Half the 95 % interval of one coordinate.
+    pub fn half_width(&self, column: usize) -> f64 {
+        let squares = self.0.iter().map(|each| each[(column, column)]);
         let squares = squares.map(|square| {
             if square.is_nan() {
                 f64::INFINITY

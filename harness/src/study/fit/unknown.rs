@@ -20,6 +20,8 @@ pub struct Unknown {
     range: [f64; 2],
     /// Where to start, should the prior be further from the data.
     pub guess: Option<f64>,
+    /// What to write if the data refutes the prior without determining a value.
+    pub safe: Option<f64>,
     /// Whether it is an error of the measurement, which is allowed for but not written.
     pub is_of_sensor: bool,
 }
@@ -45,6 +47,7 @@ impl Unknown {
             size: None,
             range,
             guess: None,
+            safe: None,
             is_of_sensor: false,
         }
     }
