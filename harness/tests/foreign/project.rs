@@ -33,6 +33,15 @@ fn the_starter_passes_its_scenarios_which_fail_without_it() {
 }
 
 #[test]
+#[ignore = "needs make"]
+fn the_starter_fails_on_a_regression_once_a_baseline_is_accepted() {
+    let desk = project();
+    shell(&desk, 0, "make accept && make test");
+    desk.write("calibration.toml", "slip_threshold = 0.03");
+    assert!(shell(&desk, 2, "make test").contains("worse than the baseline"));
+}
+
+#[test]
 fn init_overwrites_nothing() {
     let desk = Desk::new();
     desk.write("a/Makefile", "mine")
