@@ -120,15 +120,22 @@ impl Fit {
 
     /// Whether something was determined, and no validation failed.
     pub fn has_succeeded(&self) -> bool {
-        self.findings.iter().any(Finding::determines_something) && self.worsened().is_none()
+        self.findings.iter().any(Finding::determines_something) && self.refuted().is_none()
     }
 
-    fn worsened(&self) -> Option<&Agreement> {
-        let mut main = self
-            .findings
-            .iter()
-            .filter_map(|finding| finding.agreements.first());
-        main.find(|agreement| agreement.fitted_error > WORSE * agreement.prior_error)
+    /// The first validation that failed, and how.
+    fn refuted(&self) -> Option<(&Agreement, &'static str)> {
+        self.findings.iter().find_map(|finding| {
+            let main = finding.agreements.first()?;
+            let is_unexplained = main.fitted_error > MOST_UNEXPLAINED * main.variation;
+            if main.fitted_error > WORSE * main.prior_error {
+                Some((main, "is further off than with the prior"))
+            } else if is_unexplained && finding.determines_something() {
+                Some((main, "is off by more than half of what it varies"))
+            } else {
+                None
+            }
+        })
     }
 }
 

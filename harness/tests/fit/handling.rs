@@ -82,6 +82,17 @@ fn wider_rear_tyres_are_found_and_keep_their_friction_peak() {
 }
 
 #[test]
+fn a_fit_that_does_not_explain_the_held_out_log_fails() {
+    let desk = Desk::new();
+    // On snow the yaw rate saturates far below what the fitted car, or the prior, would show.
+    for (name, road, amplitude_deg) in [("dry", "", 30.0), ("snow", "road.mu = 0.15\n", 60.0)] {
+        let drive = sweep(&format!("{SOFT_TYRES}{road}"), 60, amplitude_deg);
+        desk.write(&format!("{name}.csv"), logged(&drive, &SENSORS));
+    }
+    desk.expect(1, "fit dry.csv --validate snow.csv")
+        .says(&["Do not trust this fit"]);
+}
+#[test]
 fn a_linear_prior_stays_linear() {
     let car = format!("tyre = {{ model = 'linear', {FRONT} = 60000, {REAR} = 130000 }}\n");
     let desk = Desk::new();

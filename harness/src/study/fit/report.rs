@@ -79,12 +79,12 @@ impl Fit {
     pub fn conclusion(&self) -> String {
         let estimates = || self.findings.iter().flat_map(|finding| &finding.estimates);
         let determined = estimates().filter(|each| each.interval.is_some()).count();
-        match self.worsened() {
+        match self.refuted() {
             _ if determined == 0 => {
                 "The data determines nothing, so every value is the prior.".into()
             }
-            Some(worse) => format!(
-                "Do not trust this fit: on {}, `{}` is further off than with the prior.",
+            Some((worse, how)) => format!(
+                "Do not trust this fit: on {}, `{}` {how}.",
                 worse.data(),
                 worse.signal
             ),
