@@ -26,6 +26,7 @@ use brakebench_scenarios::Check;
 use check::Monitor;
 pub use check::{check_metric, complaint};
 use conduct::Conduct;
+pub use conduct::missing;
 use effort::Effort;
 use keeping::Keeping;
 pub use metrics::{METRICS, MetricKind, Tolerance};

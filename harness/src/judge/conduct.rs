@@ -41,7 +41,8 @@ impl Tally {
     }
 }
 
-pub(super) fn missing(name: &str) -> String {
+/// Why there is no figure without the signal `name`.
+pub fn missing(name: &str) -> String {
     format!("there is no `{name}` signal")
 }
 

@@ -1,24 +1,46 @@
-//! Keeps the built-in library fit for a controller that reports nothing of its own state.
+//! Keeps the built-in library fit for a simple model, and for a controller that reports nothing of
+//! its own state.
 
+use brakebench_reports::Metric;
 use brakebench_scenarios::{Check, Loaded};
 
 use crate::ecu::{OpenLoop, Software};
+use crate::judge::{Columns, Judge, missing};
 use crate::signal::Layout;
 
-/// Leaves out the built-in checks that watch an internal signal which `software` lacks, and notes
+/// Leaves out the built-in checks that need a signal which the model or `software` lacks, and notes
 /// that in `loaded`. A check that the user wrote or changed stays, and fails.
 pub fn leave_out_unwatchable(loaded: &mut Loaded, software: &dyn Software) {
-    if OpenLoop::is(software) {
-        return;
-    }
-    let columns = Layout::ALL.names(&software.describe().signals);
+    // A procedure has metrics of its own, and is not to pass on a model that cannot show it.
+    let layout = match loaded.scenario.procedure {
+        Some(_) => Layout::ALL,
+        None => Layout::of_model(loaded.scenario.model),
+    };
+    let names = layout.names(&software.describe().signals);
+    let of_any_model = Layout::ALL.names(&[]);
+    let is_excused = |name: &str| match name.starts_with("controller.") {
+        true => !OpenLoop::is(software),
+        false => of_any_model.iter().any(|known| known == name),
+    };
+    let metrics = before_any_row(&names);
     loaded.leave_out_built_in_checks(|check: &Check| {
-        let estimate = (check.metric.as_deref() == Some("speed_error_percent"))
-            .then(|| "controller.speed_mps".to_owned());
-        let conditions = check.when.iter().map(|when| &when.signal);
-        let mut signals = check.signal.iter().chain(conditions).chain(&estimate);
-        let lacking =
-            signals.find(|&name| name.starts_with("controller.") && !columns.contains(name))?;
-        Some(format!("there is no `{lacking}` signal"))
+        let metric = (metrics.iter()).find(|metric| check.metric.as_ref() == Some(&metric.name));
+        let reason = metric.and_then(|metric| metric.value.as_ref().err());
+        let measured_from = reason.and_then(|reason| reason.split('`').nth(1));
+        let watched = (check.signal.iter()).chain(check.when.iter().map(|when| &when.signal));
+        let mut signals = watched.map(String::as_str).chain(measured_from);
+        let lacking = |name: &&str| is_excused(name) && !names.iter().any(|known| known == name);
+        signals.find(lacking).map(missing)
     });
+}
+
+/// The reason of each metric that `names` cannot give quotes the signal that it lacks.
+fn before_any_row(names: &[String]) -> Vec<Metric> {
+    let columns = Columns {
+        names,
+        period_us: 1,
+    };
+    Judge::new(columns, &[], None)
+        .conclude(|_| Err(String::new()))
+        .0
 }

@@ -100,6 +100,11 @@ impl Layout {
         }
     }
 
+    /// Every column that any run of `model` has.
+    pub fn of_model(model: Model) -> Self {
+        Self { model, ..Self::ALL }
+    }
+
     /// The same with a powertrain.
     #[must_use]
     pub fn in_gear(self) -> Self {
