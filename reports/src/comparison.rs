@@ -69,6 +69,9 @@ pub struct Difference {
     pub half_width: Option<f64>,
     /// The number of seeds.
     pub pairs: usize,
+    /// A difference this small does not matter, however certain it is.
+    #[serde(default)]
+    pub floor: f64,
 }
 
 /// One bar in the comparison of stopping distances.

@@ -3,8 +3,7 @@
 use crate::svg::Tone;
 use crate::text::{signed, with_digits, with_unit};
 use crate::{
-    BaselineComparison, BaselineMetric, Better, Change, CheckResult, CheckStatus, Comparison,
-    Metric, ScenarioResult, Subject, Verdict, metric, quantity, unit_of,
+    CheckResult, CheckStatus, Metric, ScenarioResult, Subject, Verdict, metric, quantity, unit_of,
 };
 
 /// Enough to show a limit as it was typed.
@@ -84,70 +83,9 @@ impl CheckResult {
 }
 
 impl Metric {
-    pub(crate) fn text(&self) -> Option<String> {
+    /// The value with its unit, if it has one.
+    pub fn text(&self) -> Option<String> {
         Some(quantity(*self.value.as_ref().ok()?, unit_of(&self.name)))
-    }
-}
-
-impl BaselineMetric {
-    pub(crate) fn means(&self) -> [String; 2] {
-        let text = |mean| quantity(mean, unit_of(&self.name));
-        [self.baseline_mean, self.current_mean].map(|mean| mean.map_or("absent".to_owned(), text))
-    }
-}
-
-impl BaselineComparison {
-    /// Why the baseline is not met; empty if it is.
-    pub fn problems(&self) -> Vec<String> {
-        let regression = |metric: &BaselineMetric| {
-            let ([was, now], name) = (metric.means(), &metric.name);
-            let allowed = quantity(metric.allowed_change, unit_of(name));
-            format!("{name} is worse than the baseline: {now}, was {was}, allowed change {allowed}")
-        };
-        match self {
-            Self::Missing => vec!["the baseline has no entry for this scenario".to_owned()],
-            Self::Edited => {
-                vec!["the scenario was edited after its baseline was accepted".to_owned()]
-            }
-            Self::Compared(metrics) => metrics
-                .iter()
-                .filter(|metric| metric.change == Change::Worse)
-                .map(regression)
-                .collect(),
-        }
-    }
-}
-
-impl Comparison {
-    /// The other side's value of a metric, in words.
-    pub(crate) fn text_of(&self, name: &str) -> String {
-        let value = metric::value_of(&self.metrics, name);
-        value.map_or("absent".to_owned(), |value| quantity(value, unit_of(name)))
-    }
-
-    /// This side minus the other, and which way that is. Only a difference that its confidence
-    /// interval sets apart from zero is called better or worse.
-    pub(crate) fn difference(&self, ours: &Metric) -> Option<(String, Option<Change>)> {
-        let unit = unit_of(&ours.name);
-        let (mean, half_width) = match self.differences.iter().find(|d| d.name == ours.name) {
-            Some(paired) => (paired.mean, paired.half_width),
-            None => (
-                ours.value.as_ref().ok()? - metric::value_of(&self.metrics, &ours.name)?,
-                None,
-            ),
-        };
-        let Some(half_width) = half_width else {
-            return Some((signed(mean, unit), None));
-        };
-        let change = match ours.better {
-            Better::Neither => None,
-            _ if mean.is_nan() || half_width.is_nan() => None,
-            _ if mean.abs() <= half_width => Some(Change::Unchanged),
-            better if (better == Better::Higher) == (mean > 0.0) => Some(Change::Better),
-            _ => Some(Change::Worse),
-        };
-        let text = format!("{} ± {}", signed(mean, ""), with_digits(half_width, 2));
-        Some((with_unit(text, unit), change))
     }
 }
 
@@ -190,12 +128,11 @@ impl ScenarioResult {
         let checks = self
             .failed_checks()
             .map(|check| format!("{}: {}", check.name, check.outcome()));
-        let baseline = self.baseline.iter().flat_map(BaselineComparison::problems);
         self.own_problem()
             .map(String::from)
             .into_iter()
             .chain(checks)
-            .chain(baseline)
+            .chain(self.baseline_problems())
             .collect()
     }
 
@@ -211,7 +148,7 @@ impl ScenarioResult {
 
     /// The metrics to show first: the scenario's first, then those it checks, then the rest.
     /// A zero comes last, unless it is checked and the other side's differs.
-    pub(crate) fn key_metrics(&self, count: usize) -> Vec<&Metric> {
+    pub fn key_metrics(&self, count: usize) -> Vec<&Metric> {
         let is_checked = |metric: &Metric| {
             let mut subjects = self
                 .checks

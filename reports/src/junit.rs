@@ -32,7 +32,7 @@ fn suite(result: &ScenarioResult, allow_unchecked: bool) -> TestSuite {
             result,
             "baseline",
             verdict,
-            &baseline.problems().join("; "),
+            &result.baseline_problems().join("; "),
         ));
     }
     let problem = result.own_problem();

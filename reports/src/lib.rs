@@ -3,6 +3,7 @@
 //! A run gives a [`Trace`] and a [`ScenarioResult`]. [`standard_charts`] turns the trace into
 //! [`Chart`]s, and an [`OutputFolder`] writes everything down. Equal input gives equal bytes.
 
+mod changes;
 mod chart;
 mod check;
 mod comparison;
@@ -23,6 +24,7 @@ mod text;
 mod trace;
 mod units;
 
+pub use changes::Contrast;
 pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
 pub use check::{CheckResult, CheckStatus, Subject};
 pub use comparison::{
@@ -34,8 +36,8 @@ pub use metric::{Better, Metric};
 pub use page::{Page, Table};
 pub use report::report_svg;
 pub use result::{Provenance, ScenarioResult, Setting, Verdict};
-pub use standard_charts::{ChartInputs, FrictionCurve, standard_charts};
+pub use standard_charts::{ChartInputs, FrictionCurve, WHEEL_LINES, standard_charts};
 pub use summary::{Summary, SummaryError};
-pub use text::{number, quantity};
+pub use text::{decimals, number, quantity};
 pub use trace::{Column, Trace, spreadsheet_text};
 pub use units::{label_of, unit_of};

@@ -5,12 +5,12 @@ use crate::svg::Align::{Left, Right};
 use crate::svg::Tone;
 use crate::text::{counted, signed};
 use crate::{
-    BaselineComparison, BaselineMetric, Change, Chart, CheckResult, CheckStatus, Comparison,
-    Metric, ReferenceStop, ScenarioResult, Setting, Verdict, label_of, quantity, unit_of,
+    BaselineMetric, Change, Chart, CheckResult, CheckStatus, Comparison, Contrast, Metric,
+    ReferenceStop, ScenarioResult, Setting, Verdict, label_of, quantity, unit_of,
 };
 use indexmap::IndexMap;
 
-const KEY_METRICS: usize = 5;
+pub(crate) const KEY_METRICS: usize = 5;
 const MOST_PROBLEMS: usize = 8;
 
 /// A scenario's `report.svg`.
@@ -27,16 +27,17 @@ pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
         sheet.callout(Tone::Muted, &result.notes.join("\n"));
     }
     checks(&mut sheet, result);
-    if let Some(BaselineComparison::Compared(metrics)) = &result.baseline {
-        baseline(&mut sheet, metrics);
-    }
+    let moved = [Change::Worse, Change::Better].map(|change| result.against_baseline(change));
+    baseline(&mut sheet, result, "Against the baseline", &moved.concat());
     reference_stops(&mut sheet, &result.reference_stops);
     sheet.charts(charts);
     for table in &result.tables {
         sheet.plain_table(table);
     }
+    let unchanged = result.against_baseline(Change::Unchanged);
+    baseline(&mut sheet, result, "Within the baseline", &unchanged);
     match &result.comparison {
-        Some(other) => comparison(&mut sheet, &result.metrics, other),
+        Some(other) => comparison(&mut sheet, result, other),
         None => metrics(&mut sheet, &result.metrics),
     }
     absent_metrics(&mut sheet, &result.metrics);
@@ -156,8 +157,11 @@ fn change_cell(change: Change, worse: Tone) -> Cell {
     Cell::toned(change.as_str(), tone)
 }
 
-fn baseline(sheet: &mut Sheet, metrics: &[BaselineMetric]) {
-    let row = |metric: &BaselineMetric| {
+fn baseline(sheet: &mut Sheet, result: &ScenarioResult, title: &str, metrics: &[&BaselineMetric]) {
+    if metrics.is_empty() {
+        return;
+    }
+    let row = |metric: &&BaselineMetric| {
         let (unit, [was, now]) = (unit_of(&metric.name), metric.means());
         let means = metric.current_mean.zip(metric.baseline_mean);
         vec![
@@ -169,12 +173,13 @@ fn baseline(sheet: &mut Sheet, metrics: &[BaselineMetric]) {
                 .unwrap_or_default()
                 .into(),
             quantity(metric.allowed_change, unit).into(),
-            change_cell(metric.change, Tone::Bad),
+            match result.only_changed(metric) {
+                true => Cell::toned("changed", Tone::Bad),
+                false => change_cell(metric.change, Tone::Bad),
+            },
         ]
     };
-    let mut metrics: Vec<&BaselineMetric> = metrics.iter().collect();
-    metrics.sort_by_key(|metric| metric.change as u8);
-    sheet.heading("Against the baseline");
+    sheet.heading(title);
     let columns = [
         ("Metric", Left),
         ("Baseline mean", Right),
@@ -183,7 +188,7 @@ fn baseline(sheet: &mut Sheet, metrics: &[BaselineMetric]) {
         ("Allowed", Right),
         ("Result", Right),
     ];
-    sheet.table(&columns, &metrics.into_iter().map(row).collect::<Vec<_>>());
+    sheet.table(&columns, &metrics.iter().map(row).collect::<Vec<_>>());
 }
 
 fn reference_stops(sheet: &mut Sheet, stops: &[ReferenceStop]) {
@@ -203,21 +208,20 @@ fn reference_stops(sheet: &mut Sheet, stops: &[ReferenceStop]) {
     sheet.bars(&bars.collect::<Vec<_>>());
 }
 
-fn comparison(sheet: &mut Sheet, metrics: &[Metric], other: &Comparison) {
-    let row = |metric: &Metric| {
-        let (difference, change) = other.difference(metric).unwrap_or_default();
-        vec![
-            Cell::from(&metric.name),
-            metric.text().unwrap_or("absent".to_owned()).into(),
-            other.text_of(&metric.name).into(),
-            difference.into(),
-            change
-                .map(|change| change_cell(change, Tone::Warning))
-                .unwrap_or_default(),
-        ]
-    };
-    let on_either_side = |metric: &&Metric| {
-        metric.value.is_ok() || crate::metric::value_of(&other.metrics, &metric.name).is_some()
+fn comparison(sheet: &mut Sheet, result: &ScenarioResult, other: &Comparison) {
+    let row = |contrast: Contrast| {
+        let tone = if contrast.matters {
+            Tone::Plain
+        } else {
+            Tone::Muted
+        };
+        let [ours, theirs] = contrast.values;
+        let texts = [contrast.name.to_owned(), ours, theirs, contrast.difference];
+        let change = contrast
+            .change
+            .map(|change| change_cell(change, Tone::Warning));
+        let cells = texts.into_iter().map(|text| Cell::toned(text, tone));
+        Vec::from_iter(cells.chain(change))
     };
     sheet.heading(&format!("Against {} ({})", other.label, other.verdict));
     let columns = [
@@ -229,11 +233,7 @@ fn comparison(sheet: &mut Sheet, metrics: &[Metric], other: &Comparison) {
     ];
     sheet.table(
         &columns,
-        &metrics
-            .iter()
-            .filter(on_either_side)
-            .map(row)
-            .collect::<Vec<_>>(),
+        &Vec::from_iter(result.contrasts().into_iter().map(row)),
     );
     if let Some(pairs) = other
         .differences
@@ -251,7 +251,8 @@ fn comparison(sheet: &mut Sheet, metrics: &[Metric], other: &Comparison) {
 }
 
 fn metrics(sheet: &mut Sheet, metrics: &[Metric]) {
-    if !metrics.is_empty() {
+    // Fewer are all among the tiles.
+    if metrics.len() > KEY_METRICS {
         sheet.heading("Metrics");
         sheet.facts(
             metrics

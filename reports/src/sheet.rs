@@ -182,7 +182,7 @@ impl<'a> Sheet<'a> {
         self.svg.rect([0.0, self.y], [WIDTH, 1.0], 0, RULE);
         self.y += GAP;
         self.remark(&format!(
-            "Simulated by brakebench {BENCH_VERSION}. A simulated pass is not type approval."
+            "Made by brakebench {BENCH_VERSION}. A pass on this bench is not type approval."
         ));
         let (mut body, mut height, charts) = self.before_charts.unwrap_or_default();
         let bytes_left = MOST_BYTES.saturating_sub(body.0.len() + self.svg.0.len());

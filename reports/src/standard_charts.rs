@@ -6,7 +6,7 @@ use crate::plot::extent;
 use crate::{Chart, CheckResult, Colour, Region, Series, Style, Trace};
 
 /// The wheels, as columns and legends name them, and their colours.
-const WHEELS: [(&str, &str, Colour); 4] = [
+pub const WHEEL_LINES: [(&str, &str, Colour); 4] = [
     ("fl", "front left", Colour::Blue),
     ("fr", "front right", Colour::Sky),
     ("rl", "rear left", Colour::Orange),
@@ -74,7 +74,7 @@ fn close_up(chart: &Chart) -> Option<Chart> {
     );
     close.x.range = Some([from_s, from_s + CLOSE_UP_S]);
     close.shades.clone_from(&chart.shades);
-    for (wheel, label, colour) in WHEELS {
+    for (wheel, label, colour) in WHEEL_LINES {
         let whole = chart.series.iter().find(|series| series.label == label);
         let line =
             |whole: &Series| Series::line(wheel.to_uppercase(), whole.points.iter().copied());
@@ -159,7 +159,7 @@ fn friction(inputs: &ChartInputs<'_>) -> Option<Chart> {
                 .coloured(colour),
         )
     };
-    let ours = WHEELS
+    let ours = WHEEL_LINES
         .iter()
         .filter_map(|&(wheel, _, colour)| dots(&wheel.to_uppercase(), colour, inputs.trace, wheel));
     let ours: Vec<Series> = ours.collect();
@@ -185,7 +185,7 @@ fn friction(inputs: &ChartInputs<'_>) -> Option<Chart> {
         let theirs = |wheel| dots(label, Colour::Grey, trace, wheel);
         chart
             .series
-            .extend(WHEELS.iter().filter_map(|&(wheel, ..)| theirs(wheel)));
+            .extend(WHEEL_LINES.iter().filter_map(|&(wheel, ..)| theirs(wheel)));
     }
     chart.x.range = Some([0.0, 1.02]);
     chart.y.include = Some([0.0, 0.1]);

@@ -5,6 +5,15 @@ pub fn number(value: f64) -> String {
     with_digits(value, 4)
 }
 
+/// A value to a fixed number of decimals, for a column. What rounds to zero has no sign.
+pub fn decimals(value: f64, count: usize) -> String {
+    let text = format!("{value:.count$}");
+    match text.parse() {
+        Ok(0.0_f64) => text.replace('-', ""),
+        _ => text,
+    }
+}
+
 /// A value and its unit: `41.27 m`, `3.5°`.
 pub fn quantity(value: f64, unit: &str) -> String {
     with_unit(number(value), unit)
@@ -78,5 +87,10 @@ mod tests {
         ] {
             assert_eq!(number(value), text);
         }
+    }
+
+    #[test]
+    fn a_column_shows_no_negative_zero() {
+        assert_eq!([-0.04, -0.06].map(|x| decimals(x, 1)), ["0.0", "-0.1"]);
     }
 }

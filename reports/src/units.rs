@@ -42,7 +42,9 @@ const UNITS: &[(&str, &str)] = &[
 ];
 
 /// Words that are written in capitals.
-const ACRONYMS: &[&str] = &["abs", "esc", "mfdd", "rms", "tb", "fl", "fr", "rl", "rr"];
+const ACRONYMS: &[&str] = &[
+    "a", "abs", "esc", "mfdd", "rms", "tb", "fl", "fr", "rl", "rr",
+];
 
 fn split(name: &str) -> (&str, &'static str) {
     UNITS

@@ -12,7 +12,7 @@ use crate::ecu::Software;
 use crate::study::campaign::{
     self, CampaignError, Design, Margin, Sampling, Search, Shard, Space, Sweep, Walk,
 };
-use crate::study::{Case, Suite};
+use crate::study::{Case, OtherSide, Suite};
 
 /// What `margin` moves when it is given no key, and how far it goes unless told.
 const USUAL_WALKS: [(&str, f64); 2] = [("actuator.delay_ms", 101.0), ("sensors.noise_scale", 25.0)];
@@ -247,35 +247,34 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
     let found_id = format!("{}-found", loaded.id);
     let folder = common.trace.open(&common.out, [&loaded.id, &found_id])?;
     let bar = terminal::progress(arguments.runs);
-    let searched = common.on_threads(|| search.run(|runs| bar.inc(runs)))??;
+    let mut searched = common.on_threads(|| search.run(|runs| bar.inc(runs)))??;
     bar.finish_and_clear();
 
-    let (mut result, charts) = search.present(&searched, invocation());
-    let mut failures = Vec::new();
-    if let Some(mut found) = searched.found {
+    let (mut failures, mut saved) = (Vec::new(), None);
+    if let Some(found) = &mut searched.found {
         let settings = search.space.settings(&found.shrunk);
-        let saved = common.out.join(&found_id).join("scenario.toml");
-        result.notes.push(format!(
+        saved = Some(format!(
             "The failure is saved as {}. Copy it among your scenarios to keep it.",
-            saved.display()
+            common.out.join(&found_id).join("scenario.toml").display()
         ));
         found.loaded.id = found_id;
-        found.loaded.scenario.description = format!(
-            "{} with {}",
-            loaded.id,
-            if settings.is_empty() {
-                "nothing changed".into()
-            } else {
-                settings.join(", ")
-            }
-        );
+        found.loaded.scenario.description = match &settings[..] {
+            [] => format!("{} with nothing changed", loaded.id),
+            _ => format!("{} with {}", loaded.id, settings.join(", ")),
+        };
         let case = Case {
             command: common.rerunning(&loaded.target, &settings, loaded.scenario.seed),
-            loaded: found.loaded,
-            other: None,
+            loaded: found.loaded.clone(),
+            other: (!settings.is_empty()).then(|| OtherSide::Live {
+                label: "nominal inputs".into(),
+                software: software.as_ref(),
+                scenario: Box::new(loaded.scenario.clone()),
+            }),
         };
         failures = Suite::plain(software.as_ref()).run(&[case], &folder, || {})?;
     }
+    let (mut result, charts) = search.present(&searched, invocation());
+    result.notes.extend(saved);
     folder.write_scenario(&result, &charts, None, Some(&loaded.to_toml()))?;
     let results = [result]
         .into_iter()

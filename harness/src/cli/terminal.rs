@@ -1,25 +1,19 @@
 //! What the terminal shows.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-use brakebench_reports::{
-    BaselineComparison, Change, CheckStatus, ScenarioResult, Verdict, number, quantity, unit_of,
-};
+use brakebench_reports::ScenarioResult;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Running, Stop};
-use crate::judge::complaint;
 
-/// The metrics that the table shows, under their headings.
-const HEADLINES: [(&str, &str, usize); 4] = [
-    ("stopping_distance_m", "stop m", 2),
-    ("braking_efficiency", "efficiency", 3),
-    ("longest_lock_s", "lock s", 2),
-    ("peak_sideslip_deg", "sideslip °", 1),
-];
-const DETAIL_INDENT: &str = "           ";
+mod verdicts;
+
+pub use verdicts::results;
+
+/// A longer table is left to the report.
+const MOST_ROWS: usize = 8;
 
 /// Keeps users' text from driving the terminal.
 fn printable(text: &str) -> String {
@@ -124,212 +118,15 @@ pub fn aligned(rows: &[Vec<String>], left: usize) -> Vec<String> {
 /// A result's notes and tables.
 pub fn findings(result: &ScenarioResult) {
     for table in &result.tables {
-        let rows = [std::slice::from_ref(&table.header), &table.rows].concat();
-        line(&format!(
-            "{}\n  {}\n",
-            table.title,
-            aligned(&rows, usize::MAX).join("\n  ")
-        ));
+        let (shown, rest) = table.rows.split_at(table.rows.len().min(MOST_ROWS));
+        let rows = [std::slice::from_ref(&table.header), shown].concat();
+        let mut lines = aligned(&rows, usize::MAX);
+        lines.extend((!rest.is_empty()).then(|| format!("and {} more in the report", rest.len())));
+        line(&format!("{}\n  {}", table.title, lines.join("\n  ")));
         styled(Style::new(), "", "");
     }
     for note in &result.notes {
         line(note);
     }
     styled(Style::new(), "", "");
-}
-
-/// A row per scenario, with what failed and by how much beneath it.
-pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
-    let heading = ["scenario"]
-        .into_iter()
-        .chain(HEADLINES.map(|(_, heading, _)| heading))
-        .map(String::from)
-        .collect();
-    let row = |result: &ScenarioResult| {
-        let figures = HEADLINES.map(|(name, _, digits)| {
-            result
-                .metric(name)
-                .map_or("-".into(), |value| format!("{value:.digits$}"))
-        });
-        [result.id.clone()].into_iter().chain(figures).collect()
-    };
-    let lines = aligned(
-        &Vec::from_iter([heading].into_iter().chain(results.iter().map(row))),
-        1,
-    );
-    line(&format!("{DETAIL_INDENT}{}", lines[0]));
-    for (result, text) in results.iter().zip(&lines[1..]) {
-        let (colour, word) = match result.verdict {
-            Verdict::Pass => (AnsiColor::Green, "pass"),
-            Verdict::Fail => (AnsiColor::Red, "FAIL"),
-            Verdict::Error => (AnsiColor::Magenta, "ERROR"),
-            Verdict::Unchecked => (AnsiColor::Yellow, "unchecked"),
-            Verdict::NotApplicable => (AnsiColor::Cyan, "n/a"),
-        };
-        styled(colour.on_default().bold(), &format!("{word:<11}"), text);
-        let differences = if with_differences {
-            differences(result)
-        } else {
-            Vec::new()
-        };
-        for detail in details(result).into_iter().chain(differences) {
-            for text in detail.lines() {
-                line(&format!("{DETAIL_INDENT}  {text}"));
-            }
-        }
-    }
-
-    let verdicts = [
-        Verdict::Pass,
-        Verdict::Fail,
-        Verdict::Error,
-        Verdict::Unchecked,
-        Verdict::NotApplicable,
-    ];
-    let counts = verdicts.map(|verdict| {
-        (
-            results
-                .iter()
-                .filter(|result| result.verdict == verdict)
-                .count(),
-            verdict,
-        )
-    });
-    let counts: Vec<String> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, verdict)| format!("{count} {verdict}"))
-        .collect();
-    let tested = results
-        .first()
-        .map(|result| result.provenance.clone())
-        .unwrap_or_default();
-    let all = |of: fn(&ScenarioResult) -> &str| {
-        let names: indexmap::IndexSet<&str> = results
-            .iter()
-            .map(of)
-            .filter(|name| !name.is_empty())
-            .collect();
-        Vec::from_iter(names).join(", ")
-    };
-    line(&format!(
-        "\nController {} ({}); vehicle {}; tyre {}",
-        tested.controller,
-        all(|result| &result.provenance.controller_hash),
-        all(|result| &result.provenance.vehicle),
-        all(|result| &result.provenance.tyre)
-    ));
-    line(&format!(
-        "{}. Report: {}",
-        counts.join(", "),
-        out.join("index.html").display()
-    ));
-}
-
-fn details(result: &ScenarioResult) -> Vec<String> {
-    let failed = result.checks.iter().filter(|check| {
-        ![Verdict::Error, Verdict::NotApplicable].contains(&result.verdict)
-            && check.status != CheckStatus::Pass
-    });
-    let mut lines: Vec<String> = result
-        .cause
-        .iter()
-        .cloned()
-        .chain(failed.map(complaint))
-        .collect();
-    if result.verdict == Verdict::Unchecked {
-        lines.push("it has neither a [[check]] nor a baseline".into());
-    }
-    match &result.baseline {
-        Some(BaselineComparison::Missing) => {
-            lines.push("missing from the baseline; `accept` it".into())
-        }
-        Some(BaselineComparison::Edited) => {
-            lines.push("edited since its baseline was accepted; `accept` it again".into())
-        }
-        Some(BaselineComparison::Compared(metrics)) => {
-            lines.extend(
-                metrics
-                    .iter()
-                    .filter(|metric| metric.change != Change::Unchanged)
-                    .map(|metric| {
-                        let [before, now, allowed] = [
-                            metric.baseline_mean,
-                            metric.current_mean,
-                            Some(metric.allowed_change),
-                        ]
-                        .map(|value| {
-                            value.map_or("absent".into(), |value| {
-                                quantity(value, unit_of(&metric.name))
-                            })
-                        });
-                        format!(
-                            "{} than the baseline: {} {before} → {now} (allowed ±{allowed})",
-                            metric.change.as_str(),
-                            metric.name
-                        )
-                    }),
-            );
-        }
-        None => {}
-    }
-    lines
-}
-
-fn differences(result: &ScenarioResult) -> Vec<String> {
-    let Some(other) = &result.comparison else {
-        return Vec::new();
-    };
-    let figure = |value: Option<f64>| value.map_or("-".into(), number);
-    let mut rows = vec![
-        [
-            "",
-            "under test",
-            &other.label,
-            "mean difference",
-            "± 95 %",
-            "seeds",
-        ]
-        .map(String::from)
-        .to_vec(),
-    ];
-    for metric in &result.metrics {
-        let theirs = other
-            .metrics
-            .iter()
-            .find(|theirs| theirs.name == metric.name)
-            .and_then(|theirs| theirs.value.clone().ok());
-        let (ours, paired) = (
-            metric.value.clone().ok(),
-            other
-                .differences
-                .iter()
-                .find(|difference| difference.name == metric.name),
-        );
-        if ours.or(theirs).is_some() {
-            let figures = [
-                ours,
-                theirs,
-                paired.map(|paired| paired.mean),
-                paired.and_then(|paired| paired.half_width),
-                paired.map(|paired| paired.pairs as f64),
-            ];
-            rows.push(
-                [metric.name.clone()]
-                    .into_iter()
-                    .chain(figures.map(figure))
-                    .collect(),
-            );
-        }
-    }
-    let stops = result
-        .reference_stops
-        .iter()
-        .map(|stop| format!("{} {}", stop.label, quantity(stop.distance_m, "m")));
-    let stops = Some(stops.collect::<Vec<_>>().join("; ")).filter(|stops| !stops.is_empty());
-    aligned(&rows, 1)
-        .into_iter()
-        .chain(stops)
-        .chain(result.notes.iter().cloned())
-        .collect()
 }

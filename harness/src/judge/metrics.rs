@@ -29,6 +29,13 @@ pub struct Tolerance {
     pub cap_percent: f64,
 }
 
+impl Tolerance {
+    /// The largest change of `mean` that never matters.
+    pub fn floor_at(&self, mean: f64) -> f64 {
+        self.floor.max(self.floor_percent / 100.0 * mean.abs())
+    }
+}
+
 /// One figure of a run.
 #[derive(Clone, Copy)]
 pub struct MetricKind {

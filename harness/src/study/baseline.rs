@@ -150,7 +150,7 @@ fn gate(
     let bound = |amount: f64, percent: f64| amount.max(percent / 100.0 * before.value.abs());
     let allowed_change = noise
         .min(bound(tolerance.cap, tolerance.cap_percent))
-        .max(bound(tolerance.floor, tolerance.floor_percent));
+        .max(tolerance.floor_at(before.value));
 
     // A metric that every accepted run had must not go missing, as when a stop no longer ends.
     let lost = before.count == accepted.len() && now.is_none_or(|now| now.count < current.len());

@@ -3,7 +3,7 @@
 use brakebench_plant::Surface;
 use brakebench_reports::{
     Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
-    Trace, number, standard_charts, unit_of,
+    Trace, number, quantity, standard_charts, unit_of,
 };
 use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
 use xxhash_rust::xxh3::xxh3_64;
@@ -65,6 +65,7 @@ pub fn result(
                 .join(", "),
         },
         notes: notes
+            .chain(fault_notes(scenario, outcome))
             .chain(tyre_notes(scenario))
             .chain(loaded.notes.clone())
             .collect(),
@@ -108,6 +109,20 @@ fn label(surface: &SurfaceSpec) -> String {
         },
         String::from,
     )
+}
+
+/// When each fault struck, which a condition may have decided.
+fn fault_notes(scenario: &Scenario, outcome: &Outcome) -> Vec<String> {
+    let note = |name: &str| {
+        let trace = outcome.trace.as_ref()?;
+        let active = trace.column(&format!("fault.{name}"))?;
+        let (start_s, _) = (trace.column("time_s")?.zip(active)).find(|&(_, flag)| flag > 0.5)?;
+        Some(format!(
+            "The fault `{name}` began at {}.",
+            quantity(start_s, "s")
+        ))
+    };
+    Vec::from_iter(scenario.fault.iter().filter_map(|fault| note(&fault.name)))
 }
 
 fn tyre_notes(scenario: &Scenario) -> Vec<String> {

@@ -76,7 +76,10 @@ impl Samples {
                 Some((*value)? - (*others.get(index)?)?)
             });
             let mean = Mean::of(pairs)?;
+            let tolerance = super::procedure::metric_named(name).map(|kind| kind.tolerance);
+            let theirs = Mean::of(others.iter().flatten().copied())?.value;
             Some(Difference {
+                floor: tolerance.map_or(0.0, |tolerance| tolerance.floor_at(theirs)),
                 name: name.clone(),
                 mean: mean.value,
                 half_width: mean.half_width(),

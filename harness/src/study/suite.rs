@@ -1,6 +1,8 @@
 //! Runs scenarios, compares and judges them, and writes each one's reports as it ends.
 
-use brakebench_reports::{OutputError, OutputFolder, ReferenceStop, ScenarioResult, Verdict};
+use brakebench_reports::{
+    CheckResult, CheckStatus, OutputError, OutputFolder, ReferenceStop, ScenarioResult, Verdict,
+};
 use brakebench_scenarios::Loaded;
 use rayon::prelude::*;
 
@@ -153,10 +155,13 @@ impl<'a> Suite<'a> {
         for (seed, outcome) in samples.seeds.iter().zip(outcomes) {
             if verdict(outcome) < result.verdict {
                 result.verdict = verdict(outcome);
-                result.cause = Some(format!(
-                    "with `--seed {seed}`: {}",
-                    outcome.complaints().join("; ")
-                ));
+                result.cause =
+                    (outcome.cause()).map(|cause| format!("with `--seed {seed}`: {cause}"));
+            }
+        }
+        for check in &mut result.checks {
+            if let Some(failure) = later_failure(check, &samples.seeds, outcomes) {
+                *check = failure;
             }
         }
         // A function that the controller had when the baseline was accepted must not vanish.
@@ -217,4 +222,27 @@ impl<'a> Suite<'a> {
         }
         result.comparison = Some(comparison);
     }
+}
+
+/// The first failure of a check that passed at the first seed. Requirements and JUnit cases follow
+/// the checks, so a check passes only if it does at every seed.
+fn later_failure(check: &CheckResult, seeds: &[u64], outcomes: &[Outcome]) -> Option<CheckResult> {
+    if check.status != CheckStatus::Pass {
+        return None;
+    }
+    let fails =
+        |other: &&CheckResult| other.name == check.name && other.status != CheckStatus::Pass;
+    let mut failures = (seeds.iter().zip(outcomes).skip(1))
+        .filter(|(_, outcome)| outcome.error.is_none())
+        .filter_map(|(seed, outcome)| Some((seed, outcome.checks.iter().find(fails)?)));
+    let (seed, first) = failures.next()?;
+    let (count, all) = (1 + failures.count(), seeds.len());
+    let own = first.reason.as_ref().map(|reason| format!(": {reason}"));
+    Some(CheckResult {
+        reason: Some(format!(
+            "at {count} of {all} seeds, first with `--seed {seed}`{}",
+            own.unwrap_or_default()
+        )),
+        ..first.clone()
+    })
 }

@@ -238,6 +238,73 @@ fn a_comparison_can_be_against_a_calibration_or_earlier_results() {
 }
 
 #[test]
+fn a_comparison_prints_what_matters_and_names_every_other_loss() {
+    let printed = Desk::new().expect(0, "compare abs/wet-80 --seeds 3");
+    printed.says(&["stopping_distance_m", "better", "also worse", "pump_s"]);
+    // Neither side steers, and only one estimates.
+    for idle in ["steering_correction_deg", "friction_error"] {
+        assert!(!printed.all.contains(idle), "{}", printed.all);
+    }
+}
+
+#[test]
+fn a_check_that_fails_at_a_later_seed_fails_its_requirement() {
+    let desk = Desk::new();
+    let scenario = |limits: &str| {
+        format!(
+            "duration_s = 0.1\nsensors.yaw_rate.noise_degps = 0\n[[check]]\n\
+             requirement = 'OFFSET'\nsignal = 'sensor.yaw_rate_degps'\n{limits}"
+        )
+    };
+    desk.write("a.toml", scenario("max = 9"))
+        .expect(0, "run a.toml");
+    // Each seed draws another offset.
+    let first = desk.results()[0]["checks"][0]["value"].as_f64().unwrap();
+    desk.write(
+        "a.toml",
+        scenario(&format!("min = {}\nmax = {}", first - 1e-6, first + 1e-6)),
+    );
+    desk.expect(0, "run a.toml");
+    desk.expect(1, "run a.toml --seeds 3")
+        .says(&["at 2 of 3 seeds, first with `--seed 2`"]);
+    assert_eq!(desk.results()[0]["checks"][0]["status"], "fail");
+    assert!(
+        desk.read("brakebench-out/index.html")
+            .contains("a: <b>fail</b>")
+    );
+}
+
+#[test]
+fn only_built_in_checks_are_excused_a_state_that_the_model_lacks() {
+    let desk = Desk::new();
+    let words = "run abs/dry-100 --set model=quarter-car";
+    desk.expect(0, words);
+    let result = &desk.results()[0];
+    assert!(
+        result["notes"]
+            .to_string()
+            .contains("`heading` was left out")
+    );
+    assert!(result["checks"].to_string().contains("longest_lock_s"));
+    desk.expect(1, &format!("{words} --set check.heading.max=10"))
+        .says(&["no `yaw_deg` signal"]);
+}
+
+#[test]
+fn the_manuals_fault_is_noticed_and_its_report_says_when_it_began() {
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/faults.md");
+    let page = std::fs::read_to_string(page).unwrap();
+    let example = page.split("```").nth(1).unwrap();
+    let desk = Desk::new();
+    desk.write("a.toml", example.trim_start_matches("toml"));
+    desk.expect(0, "run a.toml --set fault.sensor.at_s=2.5");
+    assert!(
+        desk.read("brakebench-out/a/report.svg")
+            .contains("began at 2.5")
+    );
+}
+
+#[test]
 fn list_and_tyre_describe_what_there_is() {
     let desk = Desk::new();
     for (what, name) in [

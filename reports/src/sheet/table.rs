@@ -6,6 +6,8 @@ use crate::svg::{Align, BODY, Font, RULE, SMALL, Svg, Tone};
 use crate::text::counted;
 
 const PADDING: f64 = 9.0;
+/// Keeps a column set left away from one set right before it.
+const GUTTER: f64 = 24.0;
 /// Rows stop once a table has taken this much, which leaves the charts their share of the page.
 const MOST_BYTES: usize = 60_000;
 
@@ -103,9 +105,18 @@ impl Sheet<'_> {
         let shown: Vec<usize> = (0..columns.len())
             .filter(|&index| widest(index) > 0.0)
             .collect();
-        let wanted =
-            |&index: &usize| widest(index).max(SMALL.width(columns[index].0)) + 2.0 * PADDING;
+        let indent = |index: usize| {
+            let before = shown.iter().rfind(|&&before| before < index);
+            match (before.map(|&before| columns[before].1), columns[index].1) {
+                (Some(Align::Right), Align::Left) => PADDING + GUTTER,
+                _ => PADDING,
+            }
+        };
+        let wanted = |&index: &usize| {
+            indent(index) + widest(index).max(SMALL.width(columns[index].0)) + PADDING
+        };
         let widths = column_widths(&shown.iter().map(wanted).collect::<Vec<_>>());
+        let indents = Vec::from_iter(shown.iter().map(|&index| indent(index)));
         let header: Vec<Cell> = columns
             .iter()
             .map(|(name, _)| Cell::default().with_detail(*name))
@@ -118,9 +129,9 @@ impl Sheet<'_> {
                 return self.no_room_for(rows.len() + 1 - done);
             }
             let (mut cells, mut left, mut height) = (Svg::default(), 0.0, 0.0_f64);
-            for (&index, width) in shown.iter().zip(&widths) {
+            for ((&index, width), indent) in shown.iter().zip(&widths).zip(&indents) {
                 if let Some(cell) = row.get(index) {
-                    let (at, room) = ([left + PADDING, self.y + 5.0], width - 2.0 * PADDING);
+                    let (at, room) = ([left + indent, self.y + 5.0], width - indent - PADDING);
                     height = height.max(cell.draw(&mut cells, at, room, columns[index].1));
                 }
                 left += width;
@@ -140,7 +151,7 @@ impl Sheet<'_> {
     /// A caller's table under its title. Columns of numbers are set to the right.
     pub fn plain_table(&mut self, table: &Table) {
         let is_number = |text: &String| {
-            text.is_empty()
+            ["", "-", "none"].contains(&text.as_str())
                 || text
                     .trim_start_matches(['-', '+'])
                     .starts_with(|c: char| c.is_ascii_digit())

@@ -1,6 +1,6 @@
 //! The standard charts of signals against time.
 
-use super::{ChartInputs, WHEELS, points};
+use super::{ChartInputs, WHEEL_LINES, points};
 use crate::plot::extent;
 use crate::text::{with_digits, with_unit};
 use crate::{
@@ -108,7 +108,7 @@ impl Topic<'_> {
             let line = |(wheel, label, colour)| {
                 (pattern.replace(WHEEL, wheel), label, colour, Style::Line)
             };
-            lines.extend(WHEELS.map(line));
+            lines.extend(WHEEL_LINES.map(line));
         }
         lines
     }
@@ -127,7 +127,7 @@ fn signal_of(check: &CheckResult) -> Option<&str> {
 
 /// A column's name with [`WHEEL`] for its wheel, so that the four share a chart.
 fn family_of(signal: &str) -> String {
-    let is_wheel = |word| WHEELS.iter().any(|&(wheel, ..)| wheel == word);
+    let is_wheel = |word| WHEEL_LINES.iter().any(|&(wheel, ..)| wheel == word);
     let words = signal
         .split('_')
         .map(|word| if is_wheel(word) { WHEEL } else { word });

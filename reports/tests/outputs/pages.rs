@@ -187,11 +187,12 @@ fn a_value_just_past_its_limit_does_not_round_on_to_it() {
 }
 
 #[test]
-fn a_difference_is_better_or_worse_only_outside_its_confidence_interval() {
-    for (name, mean, word) in [
-        ("stopping_distance_m", -1.1, "better"),
-        ("stopping_distance_m", -0.9, "unchanged"),
-        ("mfdd_mps2", -1.1, "worse"),
+fn a_difference_is_better_or_worse_only_outside_its_confidence_interval_and_floor() {
+    for (name, mean, floor, word) in [
+        ("stopping_distance_m", -1.1, 0.0, "better"),
+        ("stopping_distance_m", -0.9, 0.0, "unchanged"),
+        ("stopping_distance_m", -1.1, 1.2, "unchanged"),
+        ("mfdd_mps2", -1.1, 0.0, "worse"),
     ] {
         let mut result = made_up::result("stop", 40.0);
         let differences = vec![Difference {
@@ -199,6 +200,7 @@ fn a_difference_is_better_or_worse_only_outside_its_confidence_interval() {
             mean,
             half_width: Some(1.0),
             pairs: 10,
+            floor,
         }];
         result.comparison = Some(Comparison {
             differences,

@@ -78,7 +78,7 @@ pub fn present(
         );
         result.notes.push(format!("{passed} of {judged} passed: {rate:.3} %, with a 95 % Wilson interval of {low:.3} to {high:.3} %."));
         result.checks = vec![CheckResult {
-            name: "every run passes".into(),
+            name: "failed runs".into(),
             asked: "failed_runs ≤ 0".into(),
             status: if failed == 0 {
                 CheckStatus::Pass
@@ -156,15 +156,28 @@ pub fn table(title: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<St
     }
 }
 
+pub fn spread_text(spread: &Spread) -> String {
+    match spread {
+        Spread::Values(values) => values.iter().map(label).collect::<Vec<_>>().join(", "),
+        Spread::Uniform([from, to]) => format!("{from} to {to}"),
+        Spread::LogUniform([from, to]) => format!("{from} to {to}, logarithmic"),
+        Spread::Normal([mean, deviation]) => format!("{mean} ± {deviation}, normal"),
+    }
+}
+
+/// Small dots for many runs, and large ones for a few.
+pub fn dot_style(runs: u64) -> Style {
+    if runs > 300 {
+        Style::Dots
+    } else {
+        Style::Points
+    }
+}
+
 fn influence(digest: &Digest<'_>, judged: bool, metrics: &[String]) -> Table {
     let row = |(index, share): (usize, f64)| {
         let axis = &digest.design.axes[index];
-        let values = match &axis.spread {
-            Spread::Values(values) => values.iter().map(label).collect::<Vec<_>>().join(", "),
-            Spread::Uniform([from, to]) => format!("{from} to {to}"),
-            Spread::LogUniform([from, to]) => format!("{from} to {to}, logarithmic"),
-            Spread::Normal([mean, deviation]) => format!("{mean} ± {deviation}, normal"),
-        };
+        let values = spread_text(&axis.spread);
         vec![axis.key.clone(), values, format!("{:.1} %", 100.0 * share)]
     };
     let explains = format!(
@@ -260,7 +273,11 @@ fn distribution(title: &str, unit: &str, values: impl Iterator<Item = f64>) -> C
         .iter()
         .enumerate()
         .map(|(rank, &value)| [100.0 * (rank as f64 + 0.5) / values.len() as f64, value]);
-    Chart::new(title, "Share of runs below (%)", unit).with(Series::line("", points))
+    let y_label = match unit {
+        "" => title.to_owned(),
+        _ => format!("{title} ({unit})"),
+    };
+    Chart::new(title, "Share of runs below (%)", y_label).with(Series::line("", points))
 }
 
 /// Where `coordinate` is drawn: at its value, or at its place in the list if that is no number.
@@ -290,38 +307,34 @@ fn axis_label(digest: &Digest<'_>, axis: usize) -> String {
     }
 }
 
+/// Runs at one of a few values would cover one another, so they are fanned out around it: equally
+/// at each, or a lone value would look like a range.
+fn fanned(digest: &Digest<'_>, axis: usize) -> impl Fn(&Sampled) -> f64 {
+    let count = levels(&digest.design.axes[axis]).unwrap_or(1);
+    let at = |level: usize| position(digest, axis, (level as f64 + 0.5) / count as f64);
+    let gaps = (1..count).map(|level| (at(level) - at(level - 1)).abs());
+    let width = 0.4 * gaps.reduce(f64::min).unwrap_or(0.0);
+    move |run| {
+        let coordinate = run.coordinates[axis];
+        position(digest, axis, coordinate) + width * ((coordinate * count as f64).fract() - 0.5)
+    }
+}
+
 /// The two inputs that matter most; or the only one, against the margin.
 fn map(digest: &Digest<'_>, inputs: &[usize]) -> Option<Chart> {
     let (across, up) = (*inputs.first()?, inputs.get(1).copied());
-    // Runs at one of a few values would cover one another, so they are fanned out around it.
-    let fanned = |axis: usize, run: &Sampled| {
-        let coordinate = run.coordinates[axis];
-        let here = position(digest, axis, coordinate);
-        let Some(count @ 2..) = levels(&digest.design.axes[axis]) else {
-            return here;
-        };
-        let next = position(
-            digest,
-            axis,
-            coordinate + (1.0 / count as f64).copysign(0.5 - coordinate),
-        );
-        here + 0.4 * (here - next).abs() * ((coordinate * count as f64).fract() - 0.5)
-    };
+    let (x, y) = (fanned(digest, across), up.map(|up| fanned(digest, up)));
     let dot = |run: &Sampled| {
         [
-            fanned(across, run),
-            up.map_or(run.margin.unwrap_or(f64::NAN), |up| fanned(up, run)),
+            x(run),
+            y.as_ref()
+                .map_or(run.margin.unwrap_or(f64::NAN), |y| y(run)),
         ]
     };
     let passes = digest
         .sample()
         .filter(|run| !run.failed)
         .take(MAPPED_PASSES);
-    let style = if digest.runs() > 300 {
-        Style::Dots
-    } else {
-        Style::Points
-    };
     let up_label = up.map_or("Smallest check margin".into(), |up| axis_label(digest, up));
     let chart = Chart {
         wide: true,
@@ -341,7 +354,7 @@ fn map(digest: &Digest<'_>, inputs: &[usize]) -> Option<Chart> {
             )
             .with(
                 Series::line("pass", passes.map(dot))
-                    .styled(style)
+                    .styled(dot_style(digest.runs()))
                     .coloured(Colour::Blue),
             ),
     )

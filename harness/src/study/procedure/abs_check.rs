@@ -4,12 +4,12 @@ mod runs;
 
 use brakebench_plant::{GRAVITY_MPS2, Vehicle};
 use brakebench_reports::Better::{Higher, Lower, Neither};
-use brakebench_reports::{Chart, Limit, Marker, quantity};
+use brakebench_reports::{Chart, Limit, Marker, number, quantity};
 use brakebench_scenarios::{AbsCheck, AbsTest, Scenario};
 
 use super::braking::charts::Charts;
 use super::braking::friction::Friction;
-use super::braking::{CYCLES, Conduct, LANE, LOCK, YAW, braking, cell, real_car};
+use super::braking::{CYCLES, Conduct, LANE, LOCK, YAW, braking, real_car};
 use super::car::top_speed_kph;
 use super::series::SPEED_ERROR;
 use super::{Bench, Clause, Finding, Halt, Method, Record};
@@ -147,9 +147,12 @@ fn conclude(track: &Track, mut records: Vec<Record>, finding: &mut Finding) -> R
 
         let speed_kph = stop.speed_kph.at(judged_s);
         let [lock, yaw, lane] = conduct.cells();
-        let own = figures
-            .iter()
-            .map(|(name, value)| format!("{name} {}", cell(value, 2)));
+        let own = figures.iter().map(|(name, value)| {
+            format!(
+                "{name} {}",
+                value.as_ref().map_or("none".into(), |&value| number(value))
+            )
+        });
         let own = own.collect::<Vec<_>>().join(", ");
         rows.push([
             label.clone(),

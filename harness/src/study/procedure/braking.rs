@@ -6,6 +6,7 @@ pub mod pedal;
 
 use brakebench_plant::Vehicle;
 use brakebench_reports::Better::{Higher, Lower};
+use brakebench_reports::decimals;
 use brakebench_scenarios::{Profile, Scenario};
 
 use super::{Clause, Finding, Halt, Record};
@@ -48,7 +49,7 @@ pub fn braking(record: &Record) -> Result<Braking<'_>, Halt> {
 
 /// A value for a table.
 pub fn cell(value: &Result<f64, String>, digits: usize) -> String {
-    (value.as_ref()).map_or("none".into(), |value| format!("{value:.digits$}"))
+    (value.as_ref()).map_or("none".into(), |&value| decimals(value, digits))
 }
 
 /// What every stop owes: rolling wheels, and a straight course in its lane.

@@ -13,7 +13,7 @@ mod transient;
 mod turn;
 
 use brakebench_reports::Better::{Higher, Lower};
-use brakebench_reports::{Chart, Series, Style, quantity};
+use brakebench_reports::{Chart, Series, Style, decimals, quantity};
 use brakebench_scenarios::{Profile, Scenario, Shape, Turn, Waveform};
 
 use super::braking::real_car;
@@ -45,7 +45,7 @@ fn tenths(miss: f64) -> f64 {
 fn fixed(value: impl Into<Option<f64>>, digits: usize) -> String {
     value
         .into()
-        .map_or("none".into(), |value| format!("{value:.digits$}"))
+        .map_or("none".into(), |value| decimals(value, digits))
 }
 
 /// Keeps the records themselves, for procedures of few or short runs.

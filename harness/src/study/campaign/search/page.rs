@@ -1,11 +1,11 @@
 //! The report of a search.
 
-use brakebench_reports::{Better, Chart, Metric, ScenarioResult, Series, Style, Verdict};
+use brakebench_reports::{Better, Chart, Metric, ScenarioResult, Series, Verdict};
 
 use super::{Search, Searched};
 use crate::run::Outcome;
 use crate::study::campaign::space::label;
-use crate::study::campaign::sweep_page::{limit_line, table};
+use crate::study::campaign::sweep_page::{dot_style, limit_line, spread_text, table};
 use crate::study::presentation;
 
 impl Search<'_> {
@@ -25,10 +25,11 @@ impl Search<'_> {
         );
         result.trace_hash = String::new();
         (result.verdict, result.cause) = match found {
-            Some(_) => (
+            Some(found) => (
                 Verdict::Fail,
                 Some(format!(
-                    "found a failure in {runs} runs, and confirmed it at half the step"
+                    "found a failure in {runs} runs, and confirmed it at half the step: {}",
+                    found.loaded.scenario.description
                 )),
             ),
             None if *unconfirmed > 0 => (
@@ -75,7 +76,7 @@ impl Search<'_> {
                     .map(|nearest| ("Nearest to failing", nearest)),
             ),
         };
-        let header: Vec<&str> = ["Input", "Nominal"]
+        let header: Vec<&str> = ["Input", "Searched", "Nominal"]
             .into_iter()
             .chain(columns.iter().map(|(heading, _)| *heading))
             .collect();
@@ -85,6 +86,7 @@ impl Search<'_> {
                 .map(|(_, point)| point[index].as_ref().map_or("nominal".into(), label));
             [
                 axis.key.clone(),
+                spread_text(&axis.spread),
                 self.space.nominal_values[index]
                     .as_ref()
                     .map_or("-".into(), label),
@@ -116,7 +118,7 @@ impl Search<'_> {
             vec![
                 chart
                     .with(Series::line("lowest so far", lowest))
-                    .with(Series::line("each run", margins()).styled(Style::Dots)),
+                    .with(Series::line("each run", margins()).styled(dot_style(*runs))),
             ],
         )
     }

@@ -1,12 +1,9 @@
 //! The charts of one stop.
 
-use brakebench_plant::WHEELS;
-use brakebench_reports::{Chart, Colour, Limit, Series, Style};
+use brakebench_reports::{Chart, Colour, Limit, Series, Style, WHEEL_LINES};
 
 use crate::judge::Sampled;
 use crate::judge::braking::Braking;
-
-const WHEEL_COLOURS: [Colour; 4] = [Colour::Blue, Colour::Orange, Colour::Sky, Colour::Purple];
 
 /// Draws the signals of `stop`, under titles that end in `label`.
 pub struct Charts<'a> {
@@ -42,10 +39,10 @@ impl Charts<'_> {
 
     fn with_wheels(&self, chart: Chart, name: [&str; 2], factor: f64) -> Chart {
         let signals = self.stop.wheels(name).unwrap_or_default();
-        let lines =
-            (signals.iter().zip(WHEELS).zip(WHEEL_COLOURS)).map(|((signal, wheel), colour)| {
-                (self.line(wheel, &signal.map(|value| value * factor))).coloured(colour)
-            });
+        let lines = (signals.iter().zip(WHEEL_LINES)).map(|(signal, (wheel, _, colour))| {
+            self.line(&wheel.to_uppercase(), &signal.map(|value| value * factor))
+                .coloured(colour)
+        });
         lines.fold(chart, Chart::with)
     }
 

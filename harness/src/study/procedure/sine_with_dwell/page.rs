@@ -1,6 +1,6 @@
 //! The charts and tables of a sine-with-dwell test.
 
-use brakebench_reports::{Chart, Colour, Limit, Marker, Series as Line, Style, quantity};
+use brakebench_reports::{Chart, Colour, Limit, Marker, Series as Line, Style, decimals, quantity};
 
 use super::{Finding, Row, Series, YAW_LIMITS_PERCENT, side};
 use crate::judge::Sampled;
@@ -48,8 +48,7 @@ pub(super) fn write(series: Series<'_>, a_deg: f64, least_m: f64, finding: &mut 
             .collect::<Vec<_>>()
     });
 
-    let fixed =
-        |value: Option<f64>, digits| value.map_or("none".into(), |v| format!("{v:.digits$}"));
+    let fixed = |value: Option<f64>, digits| value.map_or("none".into(), |v| decimals(v, digits));
     if !series.ramps.is_empty() {
         finding.table(
             &format!("Slowly increasing steer: A = {a_deg:.1}°"),

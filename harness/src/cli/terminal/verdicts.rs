@@ -1,0 +1,186 @@
+//! The table of verdicts that ends most commands.
+
+use std::path::Path;
+
+use anstyle::AnsiColor;
+use brakebench_reports::{
+    BaselineComparison, Change, CheckStatus, Contrast, Provenance, ScenarioResult, Verdict,
+    decimals, quantity,
+};
+use indexmap::IndexSet;
+
+use super::{MOST_ROWS, aligned, line, styled};
+use crate::judge::complaint;
+
+/// The metrics that the table shows, under their headings.
+const HEADLINES: [(&str, &str, usize); 4] = [
+    ("stopping_distance_m", "stop m", 2),
+    ("braking_efficiency", "efficiency", 3),
+    ("longest_lock_s", "lock s", 2),
+    ("peak_sideslip_deg", "sideslip °", 1),
+];
+const VERDICTS: [(Verdict, AnsiColor, &str); 5] = [
+    (Verdict::Pass, AnsiColor::Green, "pass"),
+    (Verdict::Fail, AnsiColor::Red, "FAIL"),
+    (Verdict::Error, AnsiColor::Magenta, "ERROR"),
+    (Verdict::Unchecked, AnsiColor::Yellow, "unchecked"),
+    (Verdict::NotApplicable, AnsiColor::Cyan, "n/a"),
+];
+const INDENT: &str = "           ";
+/// Further changes against a baseline are only named.
+const MOST_CHANGES: usize = 4;
+
+/// A row per scenario, with what failed and by how much beneath it.
+pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
+    let lines = table(results);
+    line(&format!("{INDENT}{}", lines[0]));
+    for (result, text) in results.iter().zip(&lines[1..]) {
+        let (_, colour, word) = (VERDICTS.iter())
+            .find(|(verdict, ..)| *verdict == result.verdict)
+            .expect("every verdict is listed");
+        let text = format!("{text}  {}", own_figure(result).unwrap_or_default());
+        styled(colour.on_default().bold(), &format!("{word:<11}"), &text);
+        let mut details = details(result);
+        if with_differences {
+            details.extend(differences(result));
+        }
+        for text in details.iter().flat_map(|detail| detail.lines()) {
+            line(&format!("{INDENT}  {text}"));
+        }
+    }
+
+    let counts = VERDICTS.iter().filter_map(|(verdict, ..)| {
+        let count = results.iter().filter(|r| r.verdict == *verdict).count();
+        (count > 0).then(|| format!("{count} {verdict}"))
+    });
+    line(&format!(
+        "\n{}\n{}. Report: {}",
+        tested(results),
+        Vec::from_iter(counts).join(", "),
+        out.join("index.html").display()
+    ));
+}
+
+/// The heading and a line for each result, without the columns that none of them fills.
+fn table(results: &[ScenarioResult]) -> Vec<String> {
+    let is_filled = |name| results.iter().any(|result| result.metric(name).is_some());
+    let columns = || HEADLINES.iter().filter(|(name, ..)| is_filled(name));
+    let heading = ["scenario"]
+        .into_iter()
+        .chain(columns().map(|(_, heading, _)| *heading));
+    let mut rows = vec![Vec::from_iter(heading.map(String::from))];
+    for result in results {
+        let figures = columns().map(|&(name, _, digits)| {
+            (result.metric(name)).map_or("-".into(), |value| decimals(value, digits))
+        });
+        rows.push([result.id.clone()].into_iter().chain(figures).collect());
+    }
+    aligned(&rows, 1)
+}
+
+/// The most telling metric of a result that is no stop, unless a column shows it.
+fn own_figure(result: &ScenarioResult) -> Option<String> {
+    let metric = *result.key_metrics(1).first()?;
+    let is_shown = HEADLINES.iter().any(|(name, ..)| *name == metric.name);
+    let text = metric
+        .text()
+        .filter(|_| !is_shown && result.metric(HEADLINES[0].0).is_none())?;
+    Some(format!("{} {text}", metric.name))
+}
+
+fn tested(results: &[ScenarioResult]) -> String {
+    let all = |of: fn(&Provenance) -> &str, [before, after]: [&str; 2]| {
+        let names = results.iter().map(|result| of(&result.provenance));
+        let names = IndexSet::<&str>::from_iter(names.filter(|name| !name.is_empty()));
+        match Vec::from_iter(names).join(", ") {
+            names if names.is_empty() => names,
+            names => format!("{before}{names}{after}"),
+        }
+    };
+    [
+        all(|from| &from.controller, ["Controller ", ""]),
+        all(|from| &from.controller_hash, [" (", ")"]),
+        all(|from| &from.vehicle, ["; vehicle ", ""]),
+        all(|from| &from.tyre, ["; tyre ", ""]),
+    ]
+    .concat()
+}
+
+fn details(result: &ScenarioResult) -> Vec<String> {
+    let failed = result.checks.iter().filter(|check| {
+        ![Verdict::Error, Verdict::NotApplicable].contains(&result.verdict)
+            && check.status != CheckStatus::Pass
+    });
+    let mut lines = Vec::from_iter(result.cause.iter().cloned().chain(failed.map(complaint)));
+    if result.verdict == Verdict::Unchecked {
+        lines.push("it has neither a [[check]] nor a baseline".into());
+    }
+    if !matches!(result.baseline, Some(BaselineComparison::Compared(_))) {
+        lines.extend(result.baseline_problems());
+    }
+    for (change, lead) in [
+        (Change::Worse, "also off the baseline"),
+        (Change::Better, "also better"),
+    ] {
+        let metrics = result.against_baseline(change);
+        let (shown, rest) = metrics.split_at(metrics.len().min(MOST_CHANGES));
+        lines.extend(shown.iter().map(|metric| result.baseline_line(metric)));
+        lines.extend(named(lead, rest.iter().map(|metric| metric.name.as_str())));
+    }
+    lines
+}
+
+fn named<'a>(lead: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names = Vec::from_iter(names);
+    (!names.is_empty()).then(|| format!("{lead}: {}", names.join(", ")))
+}
+
+/// The most telling of the differences that matter, and the names of the others that do.
+fn differences(result: &ScenarioResult) -> Vec<String> {
+    let Some(other) = &result.comparison else {
+        return Vec::new();
+    };
+    let stops = (result.reference_stops.iter())
+        .map(|stop| format!("{} {}", stop.label, quantity(stop.distance_m, "m")));
+    let mut lines = vec![Vec::from_iter(stops).join("; ")];
+
+    let mut contrasts = result.contrasts();
+    contrasts.retain(|contrast| contrast.matters);
+    let (shown, rest) = contrasts.split_at(contrasts.len().min(MOST_ROWS));
+    let difference = match other.differences.iter().map(|paired| paired.pairs).max() {
+        Some(seeds @ 2..) => format!("over {seeds} seeds, ± 95 %"),
+        _ => "difference".into(),
+    };
+    let row = |contrast: &Contrast| {
+        let ([ours, theirs], change) = (&contrast.values, contrast.change.map(Change::as_str));
+        [
+            contrast.name,
+            ours,
+            theirs,
+            &contrast.difference,
+            change.unwrap_or_default(),
+        ]
+        .map(String::from)
+        .to_vec()
+    };
+    let mut rows = vec![
+        ["", "under test", &other.label, &difference]
+            .map(String::from)
+            .to_vec(),
+    ];
+    rows.extend(shown.iter().map(row));
+    match shown {
+        [] => lines.push(format!("no difference from {} matters", other.label)),
+        _ => lines.extend(aligned(&rows, 1)),
+    }
+    for (change, lead) in [
+        (Some(Change::Worse), "also worse"),
+        (Some(Change::Better), "also better"),
+        (None, "also different"),
+    ] {
+        let alike = rest.iter().filter(|contrast| contrast.change == change);
+        lines.extend(named(lead, alike.map(|contrast| contrast.name)));
+    }
+    lines.extend(result.notes.iter().cloned());
+    lines
+}

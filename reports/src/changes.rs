@@ -1,0 +1,134 @@
+//! What moved against a baseline or another side, in words, with what matters first.
+
+use crate::text::{signed, with_digits, with_unit};
+use crate::{
+    BaselineComparison, BaselineMetric, Better, Change, Comparison, Metric, ScenarioResult, metric,
+    quantity, unit_of,
+};
+
+/// One metric on both sides of a comparison.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Contrast<'a> {
+    /// The metric's name.
+    pub name: &'a str,
+    /// Its value on this side and on the other.
+    pub values: [String; 2],
+    /// This side minus the other, with any confidence interval. Empty if a side lacks the metric.
+    pub difference: String,
+    /// The judgement, where there are seeds enough for one and the metric has a direction.
+    pub change: Option<Change>,
+    /// Whether the sides differ by more than noise explains, and by enough to matter.
+    pub matters: bool,
+}
+
+impl Comparison {
+    /// The other side's value of a metric, in words.
+    pub(crate) fn text_of(&self, name: &str) -> String {
+        value_text(metric::value_of(&self.metrics, name), name)
+    }
+
+    /// `is_key` makes it matter that only one side has the metric.
+    fn contrast<'a>(&self, ours: &'a Metric, is_key: bool) -> Option<Contrast<'a>> {
+        let (name, unit) = (ours.name.as_str(), unit_of(&ours.name));
+        let [value, theirs] = [
+            ours.value.as_ref().ok().copied(),
+            metric::value_of(&self.metrics, name),
+        ];
+        value.or(theirs)?;
+        let mut contrast = Contrast {
+            name,
+            values: [value, theirs].map(|value| value_text(value, name)),
+            difference: String::new(),
+            change: None,
+            matters: is_key || value.is_none(),
+        };
+        let paired = self.differences.iter().find(|paired| paired.name == name);
+        let (mean, half_width, floor) = match (paired, value.zip(theirs)) {
+            (Some(paired), _) => (paired.mean, paired.half_width, paired.floor),
+            (None, Some((value, theirs))) => (value - theirs, None, 0.0),
+            (None, None) => return Some(contrast),
+        };
+        let is_small = mean.abs() <= floor || half_width.is_some_and(|half| mean.abs() <= half);
+        contrast.matters = !is_small;
+        let Some(half_width) = half_width else {
+            contrast.difference = signed(mean, unit);
+            return Some(contrast);
+        };
+        let text = format!("{} ± {}", signed(mean, ""), with_digits(half_width, 2));
+        contrast.difference = with_unit(text, unit);
+        contrast.change = match ours.better {
+            _ if mean.is_nan() || half_width.is_nan() => None,
+            _ if is_small => Some(Change::Unchanged),
+            Better::Neither => None,
+            better if (better == Better::Higher) == (mean > 0.0) => Some(Change::Better),
+            _ => Some(Change::Worse),
+        };
+        Some(contrast)
+    }
+}
+
+fn value_text(value: Option<f64>, name: &str) -> String {
+    value.map_or("absent".to_owned(), |value| quantity(value, unit_of(name)))
+}
+
+impl BaselineMetric {
+    pub(crate) fn means(&self) -> [String; 2] {
+        [self.baseline_mean, self.current_mean].map(|mean| value_text(mean, &self.name))
+    }
+}
+
+impl ScenarioResult {
+    /// Every metric that either side of the comparison has: first those that matter, and last
+    /// those that only this side measures.
+    pub fn contrasts(&self) -> Vec<Contrast<'_>> {
+        let Some(other) = &self.comparison else {
+            return Vec::new();
+        };
+        let key = self.key_metrics(crate::report::KEY_METRICS);
+        let contrast = |metric| other.contrast(metric, key.contains(&metric));
+        let mut contrasts = Vec::from_iter(self.metrics.iter().filter_map(contrast));
+        contrasts.sort_by_key(|each| (!each.matters, !each.matters && each.difference.is_empty()));
+        contrasts
+    }
+
+    /// The metrics that the baseline judged as `change`.
+    pub fn against_baseline(&self, change: Change) -> Vec<&BaselineMetric> {
+        let Some(BaselineComparison::Compared(metrics)) = &self.baseline else {
+            return Vec::new();
+        };
+        Vec::from_iter(metrics.iter().filter(|metric| metric.change == change))
+    }
+
+    /// A metric with no direction fails the baseline by moving at all, and is no worse for it.
+    pub(crate) fn only_changed(&self, judged: &BaselineMetric) -> bool {
+        let has_no_direction =
+            |metric: &Metric| metric.name == judged.name && metric.better == Better::Neither;
+        judged.change == Change::Worse && self.metrics.iter().any(has_no_direction)
+    }
+
+    /// How a metric moved against the baseline, in a line.
+    pub fn baseline_line(&self, metric: &BaselineMetric) -> String {
+        let ([was, now], name) = (metric.means(), &metric.name);
+        let allowed = quantity(metric.allowed_change, unit_of(name));
+        let how = match self.only_changed(metric) {
+            true => "changed from".to_owned(),
+            false => format!("{} than", metric.change.as_str()),
+        };
+        format!("{how} the baseline: {name} {was} → {now} (allowed ±{allowed})")
+    }
+
+    /// Why the baseline is not met; empty if it is.
+    pub fn baseline_problems(&self) -> Vec<String> {
+        let problem = match self.baseline {
+            Some(BaselineComparison::Missing) => "missing from the baseline; `accept` it",
+            Some(BaselineComparison::Edited) => {
+                "edited since its baseline was accepted; `accept` it again"
+            }
+            _ => {
+                let worse = self.against_baseline(Change::Worse).into_iter();
+                return worse.map(|metric| self.baseline_line(metric)).collect();
+            }
+        };
+        vec![problem.to_owned()]
+    }
+}
