@@ -228,9 +228,10 @@ fn valves_stick_and_leak() {
 
 #[test]
 fn without_a_pump_abs_runs_out_of_room_and_the_wheels_lock() {
-    let wet = format!("road.surface = 'wet'\n{HARD}");
+    // A stop on snow is long enough to fill the accumulators.
+    let snow = format!("road.surface = 'snow'\n{HARD}");
     let lock_s = |fault| {
-        run(&Reference, &wet, fault)
+        run(&Reference, &snow, fault)
             .metric("longest_lock_s")
             .unwrap()
     };

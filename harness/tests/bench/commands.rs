@@ -277,7 +277,8 @@ fn a_check_that_fails_at_a_later_seed_fails_its_requirement() {
 #[test]
 fn only_built_in_checks_are_excused_a_state_that_the_model_lacks() {
     let desk = Desk::new();
-    let words = "run abs/dry-100 --set model=quarter-car";
+    // Its rear sensors ignore the rear valves, which a controller may rightly report.
+    let words = "run abs/dry-100 --set model=quarter-car --set check.lamp.remove=true";
     desk.expect(0, words);
     let result = &desk.results()[0];
     assert!(
