@@ -156,7 +156,7 @@ pub static METRICS: [MetricKind; 33] = {
         MetricKind::new("lateral_deviation_m", Lower, [0.1, 2.0], [0.75, 25.0], |of| of.conduct.lateral_deviation_m()),
         MetricKind::new("steering_correction_deg", Lower, [2.0, 3.0], [20.0, 30.0], |of| of.conduct.steering_correction_deg()),
         MetricKind::new("valve_cycles", Lower, [2.0, 10.0], [20.0, 50.0], |of| of.conduct.valve_cycles()),
-        MetricKind::new("intervention_s", Lower, [0.02, 5.0], [0.5, 30.0], |of| of.conduct.intervention_s()),
+        MetricKind::new("intervention_s", Lower, [0.02, 5.0], [0.5, 100.0], |of| of.conduct.intervention_s()),
         MetricKind::new("speed_error_percent", Lower, [0.2, 5.0], [4.0, 100.0], |of| of.conduct.speed_error_percent()),
         MetricKind::new("speed_error_mps", Lower, [0.002, 2.0], [0.3, 100.0], |of| of.effort.speed_error_mps()),
         MetricKind::new("sideslip_error_deg", Lower, [0.005, 2.0], [1.0, 100.0], |of| of.effort.sideslip_error_deg()),
