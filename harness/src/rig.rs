@@ -21,6 +21,7 @@ use crate::signal::{Clock, Command, Sensed, Tracking};
 use actuation::Actuation;
 use bus::Bus;
 use driver::Driver;
+pub(crate) use driver::SpeedLoop;
 pub use driver::{Controls, Lane, Outline, Track};
 pub use edges::Edges;
 pub use faults::Faults;

@@ -21,6 +21,7 @@ use brakebench_scenarios::Scenario;
 use crate::signal::{Clock, Tracking, seconds};
 use correction::Correction;
 use cruise::Cruise;
+pub use cruise::SpeedLoop;
 use feet::Feet;
 use pace::Pace;
 use path::OnPath;

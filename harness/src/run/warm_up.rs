@@ -9,7 +9,7 @@ use brakebench_scenarios::{Profile, Scenario};
 use super::Run;
 use super::ignition::Ignition;
 use crate::ecu::{Controller, Description, Failure, Setup, Software};
-use crate::rig::{Rig, bar_per_mps2};
+use crate::rig::{Rig, SpeedLoop, bar_per_mps2};
 use crate::signal::{Clock, seconds};
 
 /// The malfunction test of FMVSS 126 S7.10.2 drives at 48 ± 8 km/h, turns both ways and brakes.
@@ -22,8 +22,6 @@ const MANOEUVRES_S: f64 = 10.0;
 const BRAKING_S: f64 = 2.0;
 /// The end of the drive is steady for this long.
 const SETTLING_S: f64 = 3.0;
-/// The speed error settles, critically damped, at this rate.
-const BANDWIDTH_RADPS: f64 = 2.0;
 
 /// The controller as a run of `scenario` has it at time 0: started, and warmed up if the scenario
 /// says so. From there it follows the scenario's ignition by the clock of what it senses.
@@ -81,8 +79,9 @@ fn drive(
     let mut rig = Rig::new(&run.scenario, clock, &truth[0]);
     let mut inputs = vec![Input::default(); clock.steps()];
     let mut measured = vec![Measurable::default(); clock.steps()];
-    // What it takes to keep the speed, as learnt so far.
-    let mut steady_mps2 = -truth[0].ax_mps2;
+    let mut speed_loop = SpeedLoop {
+        steady_mps2: -truth[0].ax_mps2,
+    };
 
     for tick in 0..ticks {
         let failed = |cause| {
@@ -97,10 +96,8 @@ fn drive(
         rig.plan(&command, &truth[0], &mut inputs);
         if !coasting {
             let [now_mps, next_mps] = [tick, tick + 1].map(|at| speed_mps.at(at as f64 * period_s));
-            let error_mps = now_mps - truth[0].vx_mps;
-            steady_mps2 += BANDWIDTH_RADPS * BANDWIDTH_RADPS * error_mps * period_s;
-            let wanted_mps2 =
-                steady_mps2 + 2.0 * BANDWIDTH_RADPS * error_mps + (next_mps - now_mps) / period_s;
+            let wanted_mps2 = speed_loop.wanted_mps2(now_mps - truth[0].vx_mps, period_s)
+                + (next_mps - now_mps) / period_s;
             for input in &mut inputs {
                 input.drive_nm = [(nm_per_mps2 * wanted_mps2) as f32; 4];
             }

@@ -9,11 +9,25 @@ use super::view::{LOOK_S, View};
 /// The speed error settles, critically damped, at this rate.
 const BANDWIDTH_RADPS: f64 = 2.0;
 
+/// Turns an error of speed into the acceleration that mends it.
+#[derive(Clone, Copy)]
+pub struct SpeedLoop {
+    /// What it takes to keep the speed, as learnt so far.
+    pub steady_mps2: f64,
+}
+
+impl SpeedLoop {
+    /// The acceleration for the next `period_s`.
+    pub fn wanted_mps2(&mut self, error_mps: f64, period_s: f64) -> f64 {
+        self.steady_mps2 += BANDWIDTH_RADPS * BANDWIDTH_RADPS * error_mps * period_s;
+        self.steady_mps2 + 2.0 * BANDWIDTH_RADPS * error_mps
+    }
+}
+
 pub struct Cruise {
     target_mps: f64,
     propulsion: Propulsion,
-    /// What it takes to keep the speed, as learnt so far.
-    steady_mps2: f64,
+    speed_loop: SpeedLoop,
 }
 
 impl Cruise {
@@ -21,19 +35,20 @@ impl Cruise {
         let (target_mps, propulsion) = (scenario.driver.speed_kph / 3.6, Propulsion::new(scenario));
         Self {
             target_mps,
-            steady_mps2: propulsion.resistance_mps2(target_mps),
+            speed_loop: SpeedLoop {
+                steady_mps2: propulsion.resistance_mps2(target_mps),
+            },
             propulsion,
         }
     }
 
     /// Sets the accelerator or the drive torque of `input` until the next look.
     pub fn look(&mut self, view: &View, input: &mut Input) {
-        let error_mps = self.target_mps - view.vx_mps;
-        let steady_mps2 = self.steady_mps2 + BANDWIDTH_RADPS * BANDWIDTH_RADPS * error_mps * LOOK_S;
-        let wanted_mps2 = steady_mps2 + 2.0 * BANDWIDTH_RADPS * error_mps;
+        let mut learning = self.speed_loop;
+        let wanted_mps2 = learning.wanted_mps2(self.target_mps - view.vx_mps, LOOK_S);
         // Against a stop of the pedal, or with the clutch open, there is nothing to learn.
         if self.propulsion.push(wanted_mps2, view, input) {
-            self.steady_mps2 = steady_mps2;
+            self.speed_loop = learning;
         }
     }
 }
