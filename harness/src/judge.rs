@@ -129,6 +129,11 @@ impl Judge {
         self.stop.onset()
     }
 
+    /// Whether `longest_lock_s` is above zero by now.
+    pub fn has_locked(&self) -> bool {
+        self.conduct.has_locked()
+    }
+
     /// Whether a stop has begun and the car is still under way.
     pub fn is_stopping(&self) -> bool {
         self.stop.is_under_way()

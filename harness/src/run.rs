@@ -4,9 +4,11 @@ mod binding;
 mod built_in_checks;
 mod by_hand;
 mod closed_loop;
+mod conclusion;
 mod faults;
 mod ignition;
 mod recorder;
+mod until_lock;
 mod warm_up;
 
 use brakebench_plant::Car;
@@ -23,6 +25,7 @@ pub use by_hand::{BareCar, ByHand, Hand};
 pub use closed_loop::{ClosedLoop, Ending};
 pub use faults::SKIPPED_COLUMN;
 pub use recorder::Recorder;
+pub(crate) use until_lock::unless_locked;
 pub use warm_up::{power_on, warm_up_ticks};
 
 /// What to simulate. Equal runs with equal controllers give equal outcomes, to the bit.

@@ -187,6 +187,10 @@ impl Conduct {
         })
     }
 
+    pub fn has_locked(&self) -> bool {
+        self.longest_lock_rows > 0
+    }
+
     pub fn longest_lock_s(&self) -> Result<f64, String> {
         self.locks.first().ok_or_else(|| missing("slip_fl"))?;
         self.duration_s(self.longest_lock_rows, &[&self.speed])

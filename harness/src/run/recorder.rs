@@ -1,7 +1,7 @@
 //! Turns the rows of a run into its outcome.
 
 use brakebench_plant::{Car, Start, WHEELS};
-use brakebench_reports::{CheckStatus, Metric, Trace, quantity};
+use brakebench_reports::{CheckResult, CheckStatus, Metric, Trace, quantity};
 use brakebench_scenarios::Check;
 use rapidhash::v3::{RapidSecrets, rapidhash_v3_seeded};
 
@@ -109,6 +109,11 @@ impl<'a> Recorder<'a> {
         self.rows += 1;
     }
 
+    /// Whether a wheel has locked so far.
+    pub(super) fn has_locked(&self) -> bool {
+        self.judge.has_locked()
+    }
+
     /// The outcome of the rows so far.
     pub fn finish(self, ending: Ending) -> Outcome {
         let scenario = &self.run.scenario;
@@ -120,69 +125,42 @@ impl<'a> Recorder<'a> {
             metric.value = Err("nothing was simulated".into());
         }
         let overloads = checks.split_off(scenario.check.len());
-        let failure = overloads.iter().find(|check| check.status == CheckStatus::Fail).and_then(|check| {
-            let [load, most] = [check.value?, check.max?].map(|load_n| quantity(load_n, "N"));
-            Some(format!("wheel {} carried {load} for over {OVERLOAD_S} s, above the tyre's FZMAX of {most}", check.name))
-        });
+        let failure = collision(&metrics)
+            .or_else(|| overloads.iter().find_map(overload))
+            .or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0));
 
         let simulated_s = seconds((self.rows - 1).max(0) * self.period_us);
-        let brake_onset = self.judge.brake_onset();
-        let stopping = scenario.stop_at_rest
+        let is_stopping = scenario.stop_at_rest
             && scenario.driver.is_braking(simulated_s)
             && self.judge.is_stopping();
-        let unfinished = (ending == Ending::TimeUp && stopping).then(|| {
-            format!("the car had not stopped after {simulated_s} s; if that is intended, set `stop_at_rest = false`")
-        });
-        let not_applicable = match &ending {
-            Ending::NotApplicable(cause) => Some(cause.clone()),
-            _ => None,
-        };
-        for check in checks.iter_mut().filter(|_| not_applicable.is_some()) {
-            (check.status, check.margin) = (CheckStatus::NotTriggered, None);
-            (check.value, check.reason) = (None, not_applicable.clone());
-        }
-        let rollover = (ending == Ending::RolledOver)
-            .then(|| format!("the car rolled over at {simulated_s} s"));
-        let is_collision = |metric: &Metric| {
-            metric.name == "least_gap_m" && metric.value.as_ref().is_ok_and(|gap_m| *gap_m <= 0.0)
-        };
-        let collision = metrics
-            .iter()
-            .any(is_collision)
-            .then(|| "the car hit the vehicle ahead".to_owned());
-        let error = if let Ending::Error(cause) = ending {
-            Some(cause)
-        } else {
-            None
-        };
-        if error.is_some() || rollover.is_some() {
-            // What was not broken so far may have been in the part that never ran.
-            for check in checks
-                .iter_mut()
-                .filter(|check| check.status == CheckStatus::Pass)
-            {
-                (check.status, check.margin, check.reason) = (
-                    CheckStatus::Fail,
-                    None,
-                    Some("the run was not completed".into()),
-                );
-            }
-        }
-        Outcome {
-            error,
-            not_applicable,
-            failure: rollover
-                .or(collision)
-                .or(failure)
-                .or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0)),
-            unfinished,
+        let mut outcome = Outcome {
+            failure,
             metrics,
             checks,
             trace_hash: self.hash,
             simulated_s,
-            brake_onset,
+            brake_onset: self.judge.brake_onset(),
             trace: self.trace,
-            exhibits: None,
-        }
+            ..Outcome::default()
+        };
+        outcome.end(ending, is_stopping);
+        outcome
     }
+}
+
+fn collision(metrics: &[Metric]) -> Option<String> {
+    let gap = metrics.iter().find(|metric| metric.name == "least_gap_m")?;
+    (*gap.value.as_ref().ok()? <= 0.0).then(|| "the car hit the vehicle ahead".into())
+}
+
+/// The complaint of a wheel's check on its load, if that failed.
+fn overload(check: &CheckResult) -> Option<String> {
+    if check.status != CheckStatus::Fail {
+        return None;
+    }
+    let [load, most] = [check.value?, check.max?].map(|load_n| quantity(load_n, "N"));
+    let wheel = &check.name;
+    Some(format!(
+        "wheel {wheel} carried {load} for over {OVERLOAD_S} s, above the tyre's FZMAX of {most}"
+    ))
 }

@@ -5,16 +5,16 @@ use brakebench_reports::ReferenceStop;
 use brakebench_scenarios::{Profile, Scenario};
 
 use crate::ecu::{OpenLoop, Software};
-use crate::exec;
+use crate::exec::Interrupt;
 use crate::judge::Passing;
 use crate::rig::{FULL_PEDAL_BAR, PEDAL_RISE_S};
-use crate::run::{Outcome, Run};
+use crate::run::{Run, unless_locked};
 
 const PEDAL_BARPS: f64 = FULL_PEDAL_BAR / PEDAL_RISE_S;
 /// The search spans these multiples of the pressure that would give the limit's deceleration.
 const SEARCH_SPAN: [f64; 2] = [0.2, 2.0];
-/// Each round tries four pedals at once and keeps a fifth of the span, ending within 0.4 %.
-const ROUNDS: usize = 4;
+/// It divides the span into this many equal ratios, of under 0.4 % each.
+const PEDALS: u32 = 625;
 /// A pedal that is this much slower than the limit to stop the car is not the best.
 const PATIENCE: f64 = 8.0;
 
@@ -72,7 +72,7 @@ fn best_constant_pedal(
     let downhill_mps2 = -brakebench_plant::GRAVITY_MPS2 * car.road.grade_percent / 100.0
         * libm::cos(onset.course_rad);
     let limit_bar = vehicle.mass_kg * (onset.speed_mps / limit_s + downhill_mps2) / n_per_bar;
-    let [mut low, mut high] =
+    let [least_bar, most_bar] =
         SEARCH_SPAN.map(|share| (share * limit_bar).clamp(0.1, FULL_PEDAL_BAR));
 
     let run = |bar: f64| {
@@ -88,23 +88,19 @@ fn best_constant_pedal(
         ]);
         Run::new(scenario)
     };
-    let rolls = |outcome: &Outcome| outcome.metric("longest_lock_s") == Some(0.0);
-    let mut best = None;
-    for _ in 0..ROUNDS {
-        let bars = [1.0, 2.0, 3.0, 4.0].map(|fifths| low * libm::pow(high / low, fifths / 5.0));
-        for (bar, outcome) in bars
-            .into_iter()
-            .zip(exec::run_all(&OpenLoop, &bars.map(run)))
-        {
-            if !rolls(&outcome) {
-                high = bar;
-                break;
+    let (mut rolls, mut locks, mut best) = (0, PEDALS, None);
+    while locks - rolls > 1 {
+        Interrupt::heed();
+        let middle = rolls.midpoint(locks);
+        let share = f64::from(middle) / f64::from(PEDALS);
+        let bar = least_bar * libm::pow(most_bar / least_bar, share);
+        match unless_locked(&run(bar)) {
+            Some(outcome) if outcome.metric("longest_lock_s") == Some(0.0) => {
+                rolls = middle;
+                let distance_m = outcome.metric("stopping_distance_m");
+                best = distance_m.map(|distance_m| (bar, distance_m)).or(best);
             }
-            low = bar;
-            best = outcome
-                .metric("stopping_distance_m")
-                .map(|distance_m| (bar, distance_m))
-                .or(best);
+            _ => locks = middle,
         }
     }
     best

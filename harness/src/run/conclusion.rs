@@ -1,0 +1,44 @@
+//! What the way a run ended means for its outcome.
+
+use brakebench_reports::{CheckResult, CheckStatus};
+
+use super::{Ending, Outcome};
+
+impl Outcome {
+    /// Takes in `ending`, which outranks any failure found in the rows. `is_stopping` says whether
+    /// a stop that should have ended the run was still under way.
+    pub(super) fn end(&mut self, ending: Ending, is_stopping: bool) {
+        let time_s = self.simulated_s;
+        match ending {
+            Ending::TimeUp if is_stopping => {
+                self.unfinished = Some(format!(
+                    "the car had not stopped after {time_s} s; if that is intended, set `stop_at_rest = false`"
+                ));
+            }
+            Ending::AtRest | Ending::TimeUp => {}
+            Ending::RolledOver => {
+                self.failure = Some(format!("the car rolled over at {time_s} s"));
+                withdraw_passes(&mut self.checks);
+            }
+            Ending::Error(cause) => {
+                self.error = Some(cause);
+                withdraw_passes(&mut self.checks);
+            }
+            Ending::NotApplicable(cause) => {
+                for check in &mut self.checks {
+                    (check.status, check.margin) = (CheckStatus::NotTriggered, None);
+                    (check.value, check.reason) = (None, Some(cause.clone()));
+                }
+                self.not_applicable = Some(cause);
+            }
+        }
+    }
+}
+
+/// What was not broken so far may have been in the part that never ran.
+fn withdraw_passes(checks: &mut [CheckResult]) {
+    for check in (checks.iter_mut()).filter(|check| check.status == CheckStatus::Pass) {
+        (check.status, check.margin) = (CheckStatus::Fail, None);
+        check.reason = Some("the run was not completed".into());
+    }
+}
