@@ -25,6 +25,8 @@ pub struct Faults {
     period_us: i64,
     now_us: i64,
     lines: [Line; SENSORS - WHEELS],
+    /// Whether any of them ever does.
+    misleads_wheels: bool,
     /// What each wheel's sensor took its speed to be, at the end of the last step.
     wheel_speed_mps: [f64; WHEELS],
 }
@@ -104,6 +106,10 @@ impl Faults {
                 period_us: clock.period_us,
                 now_us: 0,
                 lines: Default::default(),
+                misleads_wheels: scenario.fault.iter().any(|Fault { target, .. }| {
+                    matches!(target.part, Part::Sensor | Part::Wheel)
+                        && (0..WHEELS).any(|wheel| target.has(wheel))
+                }),
                 wheel_speed_mps: start.wheel_speed_mps.map(|speed| speed.abs().into()),
             });
             faults.move_to(0);
@@ -142,6 +148,9 @@ impl Faults {
     /// from it, so they agree with one another.
     pub(super) fn mislead_wheels(&mut self, measured: &Measurable) -> Measurable {
         let mut misled = *measured;
+        if !self.misleads_wheels {
+            return misled;
+        }
         for (wheel, speed_mps) in misled.wheel_speed_mps.iter_mut().enumerate() {
             let (mut seen_mps, last_mps) = (speed_mps.abs().into(), self.wheel_speed_mps[wheel]);
             for fault in &mut self.each {
@@ -187,7 +196,7 @@ impl Faults {
     /// Changes what acts on the car in each step of the coming tick.
     pub(super) fn impair(&mut self, inputs: &mut [Input]) {
         for fault in self.each.iter_mut() {
-            if fault.active_us.is_some() {
+            if fault.active_us.is_some() && fault.spec.target.part != Part::Sensor {
                 inputs.iter_mut().for_each(|input| fault.impair(input));
             }
         }

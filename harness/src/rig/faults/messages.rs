@@ -42,7 +42,9 @@ impl Line {
                 }
             }
             self.sent = Some(Message { due_us, value });
-            self.on_the_way.extend(self.sent.filter(|_| !lost));
+            if !lost {
+                self.on_the_way.push_back(Message { due_us, value });
+            }
         }
 
         let late = faults.iter();
