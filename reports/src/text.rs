@@ -67,7 +67,16 @@ pub(crate) fn printable(text: &str) -> String {
         _ if char::is_control(c) => Some(char::REPLACEMENT_CHARACTER),
         _ => Some(c),
     };
-    text.chars().filter_map(replace).collect()
+    let mut printable = String::with_capacity(text.len());
+    // Pages are megabytes of plain lines. Unlike `all`, the fold is vectorised.
+    for line in text.split_inclusive('\n') {
+        let is_plain = |byte| (b' '..=b'~').contains(&byte) | (byte == b'\n');
+        match line.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+            true => printable.push_str(line),
+            false => printable.extend(line.chars().filter_map(replace)),
+        }
+    }
+    printable
 }
 
 #[cfg(test)]

@@ -78,20 +78,52 @@ impl Trace {
         drop(header);
 
         // Numbers need no quoting, and skipping the test for it halves the time.
-        let mut digits = zmij::Buffer::new();
-        let mut line = String::new();
+        let mut cells = vec![Cell::new(0.0); self.columns.len()];
+        let mut line = Vec::new();
         for row in self.rows() {
             line.clear();
-            for &value in row {
-                let text = digits.format(value);
-                line.push_str(text.strip_suffix(".0").unwrap_or(text));
-                line.push(',');
+            for (cell, &value) in cells.iter_mut().zip(row) {
+                cell.append(value, &mut line);
             }
             line.pop();
-            line.push('\n');
-            out.write_all(line.as_bytes())?;
+            line.push(b'\n');
+            out.write_all(&line)?;
         }
         out.flush()
+    }
+}
+
+/// The latest number of a CSV column, with its text. Most repeat the one above them.
+#[derive(Clone)]
+struct Cell {
+    bits: u64,
+    /// Padded with commas, since a copy of fixed size is quicker.
+    text: [u8; 32],
+    length: usize,
+}
+
+impl Cell {
+    fn new(value: f64) -> Self {
+        let mut digits = zmij::Buffer::new();
+        let digits = digits.format(value);
+        let digits = digits.strip_suffix(".0").unwrap_or(digits);
+        let mut text = [b','; 32];
+        text[..digits.len()].copy_from_slice(digits.as_bytes());
+        Self {
+            bits: value.to_bits(),
+            text,
+            length: digits.len(),
+        }
+    }
+
+    /// Adds `value` and a comma to `line`.
+    fn append(&mut self, value: f64, line: &mut Vec<u8>) {
+        if value.to_bits() != self.bits {
+            *self = Self::new(value);
+        }
+        let end = line.len() + self.length + 1;
+        line.extend_from_slice(&self.text);
+        line.truncate(end);
     }
 }
 
