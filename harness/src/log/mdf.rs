@@ -6,6 +6,7 @@ mod conversion;
 mod data;
 mod formula;
 mod index;
+mod packing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;

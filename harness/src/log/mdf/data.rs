@@ -1,11 +1,11 @@
 //! The records of a file, a piece at a time: from lists of blocks, unpacked, and sorted by group.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Read};
 
 use super::blocks::{Blocks, Heading, damaged, field};
 use super::channel::Column;
 use super::index::{Group, Index, Store};
+use super::packing;
 
 /// Of one record, and of one block that must be held whole.
 const MAX_BLOCK_BYTES: u64 = 256 << 20;
@@ -27,6 +27,7 @@ pub fn fill(blocks: &mut Blocks, index: &Index, columns: &mut [Column<'_>]) -> R
     let mut source = Source {
         blocks,
         bytes_left: MAX_DATA_BYTES,
+        unpacked: Vec::new(),
     };
     for store in &index.stores {
         if by_group.range(store.groups.clone()).next().is_none() {
@@ -51,6 +52,8 @@ type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), String>;
 struct Source<'a> {
     blocks: &'a mut Blocks,
     bytes_left: u64,
+    /// Serves every compressed block in turn.
+    unpacked: Vec<u8>,
 }
 
 impl Source<'_> {
@@ -92,10 +95,7 @@ impl Source<'_> {
         self.blocks.visit(address)?;
         let heading = self.blocks.heading(address, &DATA)?;
         if &heading.id == b"DZ" {
-            return self
-                .unpack(&heading)?
-                .chunks(PIECE_BYTES)
-                .try_for_each(take);
+            return self.unpack(&heading, take);
         }
         self.spend(heading.data_bytes)?;
         for done in (0..heading.data_bytes).step_by(PIECE_BYTES) {
@@ -141,32 +141,19 @@ impl Source<'_> {
         Ok(())
     }
 
-    fn unpack(&mut self, heading: &Heading) -> Result<Vec<u8>, String> {
+    fn unpack(&mut self, heading: &Heading, take: Take<'_>) -> Result<(), String> {
         let fields = self.blocks.bytes(heading.data, ZIP_FIELD_BYTES)?;
         let (method, width) = (fields[2], field::<4>(&fields, 4) as usize);
         let (size, packed_size) = (field::<8>(&fields, 8), field::<8>(&fields, 16));
         check_size(size.max(packed_size))?;
         self.spend(size.max(packed_size))?;
         let packed = (self.blocks).bytes(heading.data + ZIP_FIELD_BYTES, packed_size)?;
-        let broken = |cause| damaged(format_args!("at byte {}, {cause}", heading.data));
-        // Each method has a second number for records that were transposed first.
-        let unpacker: Box<dyn Read> = match method / 2 {
-            0 => Box::new(flate2::bufread::ZlibDecoder::new(&packed[..])),
-            1 => match ruzstd::decoding::StreamingDecoder::new(&packed[..]) {
-                Ok(decoder) => Box::new(decoder),
-                Err(cause) => return Err(broken(io::Error::other(cause))),
-            },
-            2 => Box::new(lz4_flex::frame::FrameDecoder::new(&packed[..])),
-            _ => return Err(format!("its compression, number {method}, is unknown")),
-        };
-        let mut bytes = Vec::with_capacity(size as usize);
-        (unpacker.take(size + 1).read_to_end(&mut bytes)).map_err(broken)?;
-        match (bytes.len() as u64 == size, method % 2) {
-            (false, _) => Err(broken(io::Error::other(
-                "the data is not of its stated size",
-            ))),
-            (true, 0) => Ok(bytes),
-            (true, _) => Ok(transposed_back(&bytes, width)),
+        packing::unpack(method, &packed, size, &mut self.unpacked)
+            .ok_or_else(|| format!("its compression, number {method}, is unknown"))?
+            .map_err(|cause| damaged(format_args!("at byte {}, {cause}", heading.data)))?;
+        match method % 2 {
+            0 => self.unpacked.chunks(PIECE_BYTES).try_for_each(take),
+            _ => packing::transpose_back(&self.unpacked, width, PIECE_BYTES, take),
         }
     }
 }
@@ -178,23 +165,6 @@ fn check_size(bytes: u64) -> Result<(), String> {
             "a block or record has over {MAX_BLOCK_BYTES} bytes"
         ))),
     }
-}
-
-/// The first bytes of all records come first, and so on. What makes no whole record follows.
-fn transposed_back(bytes: &[u8], width: usize) -> Vec<u8> {
-    /// Records at a time, so that both sides stay in the cache.
-    const TILE: usize = 64;
-    let (count, mut records) = (bytes.len().checked_div(width).unwrap_or(0), bytes.to_vec());
-    for first in (0..count).step_by(TILE) {
-        let tile = &mut records[first * width..count.min(first + TILE) * width];
-        for byte in 0..width {
-            let column = &bytes[byte * count + first..];
-            for (record, &value) in tile.chunks_exact_mut(width).zip(column) {
-                record[byte] = value;
-            }
-        }
-    }
-    records
 }
 
 /// Hands the records of one group to its columns.
