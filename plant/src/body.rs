@@ -103,7 +103,7 @@ impl<L: Lanes> Body<L> {
 
     #[inline(always)]
     pub fn heading(motion: &Motion<L>) -> Turn<L::Body> {
-        Turn::by(wrapped(motion.yaw_rad))
+        Turn::by(wrapped::<{ f64::MANTISSA_DIGITS }, _>(motion.yaw_rad))
     }
 
     /// `free` is 1, or 0 to hold the forward speed.

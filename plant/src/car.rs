@@ -149,6 +149,11 @@ impl Model {
         matches!(self, Self::HalfCar | Self::TenDof | Self::Full)
     }
 
+    /// Whether it has springs at all.
+    pub fn is_sprung(self) -> bool {
+        self.has_roll() || self.has_heave()
+    }
+
     /// Whether its body rolls.
     pub fn has_roll(self) -> bool {
         matches!(self, Self::BicycleRoll | Self::TenDof | Self::Full)

@@ -105,15 +105,15 @@ per_lane! {
 impl<L: Lanes> Dynamics<L> {
     pub fn new(lanes: L, car: &Car) -> Self {
         let stance = Stance::new(lanes, car);
-        let is_sprung = car.model.has_roll() || car.model.has_heave();
+
         Self {
-            springs: is_sprung.then(|| Springs::new(lanes, car, stance.static_n)),
+            springs: (car.model.is_sprung()).then(|| Springs::new(lanes, car, stance.static_n)),
             driveline: car.gear.map(|_| Driveline::new(lanes, car)),
             has_yaw: car.model.has_yaw(),
             body: Body::new(lanes, car),
+            contact: Contact::new(lanes, car, stance.static_n),
             stance,
             road: GripMap::new(lanes, car),
-            contact: Contact::new(lanes, car),
             wheel: Wheel::new(lanes, car),
             modulator: Modulator::new(lanes, car),
             lanes,

@@ -7,6 +7,7 @@
 
 mod layout;
 pub mod maths;
+pub mod polyline;
 mod real;
 
 pub use layout::{FourCars, Lanes, OneCar, OneWheel, Wheels};

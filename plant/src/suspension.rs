@@ -244,7 +244,7 @@ impl Corners {
 impl Car {
     /// Whether the model can simulate this suspension. A rigid model ignores it.
     pub fn check_suspension(&self) -> Result<(), SuspensionError> {
-        if !self.model.has_roll() && !self.model.has_heave() {
+        if !self.model.is_sprung() {
             return Ok(());
         }
         let vehicle = self.vehicle.with(&self.deviation);
@@ -266,9 +266,7 @@ impl Car {
             return Err(SuspensionError::TooSoft);
         }
         let nearest = share(roll);
-        if self.model.layout() == Layout::Corners
-            && (nearest - vehicle.front_roll_share).abs() > SHARE_TOLERANCE
-        {
+        if self.model.has_track() && (nearest - vehicle.front_roll_share).abs() > SHARE_TOLERANCE {
             return Err(SuspensionError::RollShare { nearest });
         }
         if !self.model.has_heave() {

@@ -61,12 +61,18 @@ pub fn cos<R: Real>(x: R) -> R {
     square * quintic(square, C) + 1.0
 }
 
-/// The same direction within ±π. For `f64` lanes only.
+/// The same direction within ±π, in lanes whose numbers have `DIGITS` binary digits.
 #[inline(always)]
-pub fn wrapped<R: Real>(angle: R) -> R {
+pub fn wrapped<const DIGITS: u32, R: Real>(angle: R) -> R {
     // Adding this leaves no bits for a fraction, which rounds to the nearest whole number.
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-    angle - ((angle * (1.0 / TAU) + ROUNDER) - ROUNDER) * TAU
+    let rounder = 1.5 * (1u64 << (DIGITS - 1)) as f64;
+    angle - ((angle * (1.0 / TAU) + rounder) - rounder) * TAU
+}
+
+/// `sin(factor·atan x)` for a factor of any size, in `f32` lanes.
+#[inline(always)]
+pub fn sin_atan<R: Real>(factor: R, x: R) -> R {
+    sin(wrapped::<{ f32::MANTISSA_DIGITS }, R>(factor * atan(x)))
 }
 
 /// Within 1e-5 of its value for |x| ≤ 5, and within 4e-6 for any negative x.
@@ -111,7 +117,8 @@ mod tests {
     #[test]
     fn wrapping_removes_whole_turns() {
         for turns in [-40.0, -1.0, 0.0, 3.0] {
-            assert!((wrapped(Scalar(turns * TAU + 3.0)).0 - 3.0).abs() < 1e-12);
+            let angle = wrapped::<{ f64::MANTISSA_DIGITS }, _>(Scalar(turns * TAU + 3.0));
+            assert!((angle.0 - 3.0).abs() < 1e-12);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use super::{Motor, RADPS_PER_RPM};
 use crate::Car;
+use crate::lanes::polyline::{self, Segment};
 use crate::lanes::{Lanes, Real, lane_state, per_lane};
 use crate::step::{Lag, Step};
 
@@ -72,9 +73,9 @@ per_lane! {
         share: L::Wheel,
         per_share: L::Wheel,
         per_radius_m: L::Wheel,
-        /// Full torque at rest, and each segment's start, length and slope.
+        /// Full torque at rest, and from there on.
         stall_nm: L::Wheel,
-        segments: Vec<[L::Wheel; 3]>,
+        segments: Vec<Segment<L::Wheel>>,
         top_radps: L::Wheel,
         per_limiter_radps: L::Wheel,
         /// Drag at rest, and its growth with speed.
@@ -119,10 +120,9 @@ impl<L: Lanes> Driveline<L> {
         let (radius_m, top_radps) = (car.vehicle.wheel_radius_m, given.top_rpm() * RADPS_PER_RPM);
         let is_engine = given.motor == Motor::Combustion;
         let either = |engine: f64, motor: f64| lanes.all(if is_engine { engine } else { motor });
-        let segments = given.torque_nm.windows(2).map(|ends| {
-            let [from, to] = [ends[0][0], ends[1][0]].map(|rpm| rpm * RADPS_PER_RPM);
-            [from, to - from, (ends[1][1] - ends[0][1]) / (to - from)].map(|value| lanes.all(value))
-        });
+        let points = given.torque_nm.iter();
+        let points = Vec::from_iter(points.map(|&[rpm, nm]| [rpm * RADPS_PER_RPM, nm]));
+        let segments = polyline::segments(&points).map(|piece| piece.map(|value| lanes.all(value)));
         let (idle_radps, lag_s) = (given.idle_rpm * RADPS_PER_RPM, given.torque_lag_ms / 1e3);
         let per_biting_idles = 1.0 / (BITING_IDLES[1] - BITING_IDLES[0]);
         // No torque may fade so sharply that it overshoots within a step.
@@ -198,10 +198,7 @@ impl<L: Lanes> Driveline<L> {
         // Losses always take from the side that gives the power.
         let gains = [size * self.efficiency, size / self.efficiency];
 
-        let mut full_nm = self.stall_nm;
-        for &[start, length, slope] in &self.segments {
-            full_nm = full_nm + slope * (engine_radps.abs() - start).floored(0.0).at_most(length);
-        }
+        let full_nm = polyline::value(&self.segments, self.stall_nm, engine_radps.abs());
         let drag_nm = self.drag_nm[0] + self.drag_nm[1] * engine_radps.abs();
         let released_nm = -drag_nm - self.regeneration_nm.at_most(full_nm);
         let demand_nm = released_nm + controls.accelerator * (full_nm - released_nm);

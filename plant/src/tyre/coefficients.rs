@@ -68,6 +68,11 @@ impl MagicFormula {
         KNOWN.get(name).copied()
     }
 
+    /// Whether the coefficient `name` scales others, and so is 1 unless given.
+    pub fn is_scale_factor(name: &str) -> bool {
+        name.starts_with('L') && !name.ends_with("STIFFNESS")
+    }
+
     /// The value of `name`, or what an absent one stands for.
     #[inline(never)]
     pub fn get(&self, name: &str) -> f64 {
@@ -76,7 +81,7 @@ impl MagicFormula {
             "PKY4" => 2.0,
             "INFLPRES" => self.get("NOMPRES"),
             "FZMAX" => f64::INFINITY,
-            scale if scale.starts_with('L') && !scale.ends_with("STIFFNESS") => 1.0,
+            name if Self::is_scale_factor(name) => 1.0,
             _ => 0.0,
         })
     }

@@ -5,10 +5,12 @@
 //! sized to cancel the lag exactly, which is also how relaxation is switched off. Steady-state
 //! forces are the same at every speed.
 
+mod softness;
+
 use super::curves::Curves;
 use super::{Side, Tyre};
 use crate::Car;
-use crate::lanes::{Real, Wheels, per_lane};
+use crate::lanes::{Lanes, Real, Wheels, per_lane};
 use crate::road::grip::Grip;
 use crate::step::Step;
 
@@ -17,8 +19,7 @@ const REST_LENGTH_M: f64 = 0.02;
 /// Below this the damper is complete; it has faded out at twice this. It damps the car's rocking
 /// on its contact patches about critically.
 const CREEP_SPEED_MPS: f64 = 1.33;
-/// Longer steps than this get a softer contact at rest, to stay stable.
-const LONGEST_STIFF_STEP_S: f64 = 1.5e-3;
+
 /// A tyre at rest stores no more slip than this many times peak force over stiffness, which
 /// reaches about its peak. More would throw a stopped car backwards.
 const STORED_SLIP: f64 = 3.0;
@@ -32,10 +33,9 @@ per_lane! {
         mirror: L::Pair,
         /// 1 without relaxation.
         least_damping: L::Wheel,
-    }
-    shared {
-        rest_length_m: f64,
-        creep_speed_mps: f64,
+        rest_length_m: L::Wheel,
+        creep_speed_mps: L::Wheel,
+        per_creep_mps: L::Wheel,
     }
 }
 
@@ -47,19 +47,24 @@ pub struct Grasp<L: Wheels> {
     pub resistance_n_per_mps: L::Wheel,
 }
 
-impl<L: Wheels> Contact<L> {
-    pub fn new(lanes: L, car: &Car) -> Self {
+impl<L: Lanes> Contact<L> {
+    /// `static_n` is the load on each wheel at rest.
+    pub fn new(lanes: L, car: &Car, static_n: L::Wheel) -> Self {
         let left = match &car.tyre {
             Tyre::MagicFormula(tyre) if tyre.side == Side::Right => -1.0,
             _ => 1.0,
         };
-        let softness = (car.step_s / LONGEST_STIFF_STEP_S).max(1.0);
+        let curves = Curves::new(lanes, &car.tyre, car.vehicle.static_wheel_load_n(), 0.0);
+        let stiffness_n: [L::Wheel; 2] = L::split(curves.loaded(static_n).stiffness_n.abs()).into();
+        let softness = softness::needed(car, stiffness_n.map(|each| L::wheels_of(&each, 0)));
+        let creep_speed_mps = CREEP_SPEED_MPS * softness;
         Self {
-            curves: Curves::new(lanes, &car.tyre, car.vehicle.static_wheel_load_n(), 0.0),
+            curves,
             mirror: L::join(lanes.all(1.0), lanes.wheels([left, -left, left, -left])),
             least_damping: lanes.all(if car.relaxation { 0.0 } else { 1.0 }),
-            rest_length_m: REST_LENGTH_M * softness * softness,
-            creep_speed_mps: CREEP_SPEED_MPS * softness,
+            rest_length_m: lanes.all(REST_LENGTH_M * softness * softness),
+            creep_speed_mps: lanes.all(creep_speed_mps),
+            per_creep_mps: lanes.all(1.0 / creep_speed_mps),
         }
     }
 
@@ -76,14 +81,14 @@ impl<L: Wheels> Contact<L> {
     ) -> Grasp<L> {
         let tyre = self.curves.loaded(load_n);
         let speed = road_mps.abs();
-        let damping = (speed * (-1.0 / self.creep_speed_mps) + 2.0)
+        let damping = (speed.constant(2.0) - speed * self.per_creep_mps)
             .capped(1.0)
             .at_least(self.least_damping);
-        let lead_per_mps = damping / speed.floored(self.creep_speed_mps);
+        let lead_per_mps = damping / speed.at_least(self.creep_speed_mps);
 
-        let speeds = L::twice(speed);
-        let extra_m = (tyre.relaxation_m - self.rest_length_m).floored(0.0);
-        let length_m = extra_m - extra_m * L::twice(damping) + self.rest_length_m;
+        let (speeds, rest_length_m) = (L::twice(speed), L::twice(self.rest_length_m));
+        let extra_m = (tyre.relaxation_m - rest_length_m).floored(0.0);
+        let length_m = extra_m - extra_m * L::twice(damping) + rest_length_m;
         // Trapezoidal in the decay, and never past the steady value within a step.
         let per_length = (length_m + speeds * (step.lead_s / 2.0))
             .at_least(speeds * step.length_s)

@@ -3,7 +3,7 @@
 use super::FrictionCurve;
 use super::curves::Loaded;
 use crate::lanes::maths::exp;
-use crate::lanes::{Real, Wheels, per_lane};
+use crate::lanes::{Real, Wheels, per_lane, polyline};
 
 /// Which formula a curve uses. Cars in one batch agree on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +25,7 @@ impl Formula {
 
 per_lane! {
     pub struct Friction<L: Wheels> {
-        /// One set for a formula, or each segment's start, length and slope.
+        /// One set for a formula, or the segments of a polyline.
         coefficients: Vec<[L::Wheel; 3]>,
         /// Upper bounds of friction and of its slope, the lateral slope negative.
         most_friction: L::Pair,
@@ -45,17 +45,8 @@ impl<L: Wheels> Friction<L> {
                 (vec![[mu, 1.0 / peak_slip, 0.0]], mu, mu / peak_slip)
             }
             FrictionCurve::Points(ref points) => {
-                let starts = [[0.0; 2]].into_iter().chain(points.iter().copied());
-                let segments: Vec<_> = starts
-                    .zip(points)
-                    .map(|(from, to)| {
-                        [
-                            from[0],
-                            to[0] - from[0],
-                            (to[1] - from[1]) / (to[0] - from[0]),
-                        ]
-                    })
-                    .collect();
+                let from_origin = [&[[0.0; 2]], points.as_slice()].concat();
+                let segments = Vec::from_iter(polyline::segments(&from_origin));
                 let steepest = segments
                     .iter()
                     .map(|segment| segment[2])
@@ -107,13 +98,7 @@ impl<L: Wheels> Friction<L> {
             Formula::SquareRoot => {
                 first * (second * slip).at_most((second * slip).sqrt().reciprocal())
             }
-            Formula::Segments(_) => {
-                let mut friction = slip.constant(0.0);
-                for &[start, length, slope] in &self.coefficients {
-                    friction = friction + slope * (slip - start).floored(0.0).at_most(length);
-                }
-                friction
-            }
+            Formula::Segments(_) => polyline::value(&self.coefficients, slip.constant(0.0), slip),
         }
     }
 }

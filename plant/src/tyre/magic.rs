@@ -5,7 +5,7 @@
 
 use super::curves::Loaded;
 use super::{MagicFormula, Version};
-use crate::lanes::maths::{atan, cos, exp, sin};
+use crate::lanes::maths::{atan, cos, exp, sin, sin_atan};
 use crate::lanes::{Real, Wheels, per_lane};
 
 /// Which terms a tyre needs. Cars in one batch agree on them.
@@ -236,7 +236,7 @@ impl<L: Wheels> Magic<L> {
         let (mut cornering_stiffness, length_y) = L::split(lateral);
         if self.terms.general_knee {
             cornering_stiffness =
-                L::split(self.lateral).0 * sin(self.knee_factor * atan(L::split(knee).0));
+                L::split(self.lateral).0 * sin_atan(self.knee_factor, L::split(knee).0);
         }
         let stiffness_n = L::join(slip_stiffness, cornering_stiffness);
         Loaded {
@@ -312,7 +312,7 @@ impl<L: Wheels> Magic<L> {
         let (along, across) = L::split(slip);
         let [by_angle, factor, by_slip] = self.induced_shape;
         let size_n = L::split(tyre.peak_n).1 * linear(&self.induced, L::split(increment).0);
-        size_n * cos_atan(by_angle * across) * sin(factor * atan(by_slip * along))
+        size_n * cos_atan(by_angle * across) * sin_atan(factor, by_slip * along)
     }
 
     /// Reads both pure curves at the resultant of the normalised slips and shares the force in

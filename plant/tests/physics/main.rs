@@ -1,6 +1,7 @@
 //! The plant against closed forms and independent worked values.
 
 mod chassis;
+mod energy;
 mod hydraulics;
 mod integrators;
 mod lanes;

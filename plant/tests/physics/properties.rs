@@ -1,15 +1,11 @@
 //! What holds for any car, road and input, on every model.
 
-use brakebench_plant::tyre::{MagicFormula, SteadyTyre, Tyre};
-use brakebench_plant::{Car, Gear, Input, Model, Motor, Roughness, Surface, Truth};
+use brakebench_plant::tyre::{MagicFormula, Tyre};
+use brakebench_plant::{Car, Gear, Input, Model, Motor, Roughness, Surface};
 use proptest::prelude::*;
 
+use crate::energy;
 use crate::rig::*;
-
-/// At walking pace, the implicit step of a wheel that is being steered borrows and returns this much.
-const BORROWED_J: f64 = 10.0;
-/// A rough road's slope is sampled once a step, which scatters the energy by up to this share.
-const SAMPLING: f64 = 1e-4;
 
 prop_compose! {
     /// From a small car to a tall van, on any surface.
@@ -72,97 +68,6 @@ fn manoeuvre(angle_rad: f64, bar: f64, accelerator: f32) -> impl Fn(f64) -> Inpu
     }
 }
 
-fn half(factor: f64, value: impl Into<f64>) -> f64 {
-    let value = value.into();
-    0.5 * factor * value * value
-}
-
-/// Motion, height, springs and shafts. The forces of `next` are those at the state `now`.
-fn mechanical_j(car: &Car, now: &Truth, next: &Truth) -> f64 {
-    let (vehicle, given, ride) = (&car.vehicle, &car.vehicle.suspension, &now.ride);
-    let rims = now.measurable.wheel_speed_mps.into_iter();
-    let mut energy_j = half(vehicle.mass_kg, now.vx_mps)
-        + half(vehicle.mass_kg, now.vy_mps)
-        + half(vehicle.yaw_inertia_kgm2, now.yaw_rate_radps)
-        + rims.map(|rim| half(1.2 / (0.31 * 0.31), rim)).sum::<f64>()
-        + half(given.roll_inertia_kgm2, ride.roll_rate_radps)
-        + half(given.pitch_inertia_kgm2, ride.pitch_rate_radps)
-        + half(vehicle.powertrain.inertia_kgm2, now.powertrain.engine_radps)
-        + half(
-            1.0 / vehicle.powertrain.shaft_nm_per_rad,
-            now.powertrain.shaft_nm.iter().sum::<f32>(),
-        );
-    if car.model == Model::BicycleRoll {
-        energy_j += half(
-            vehicle.roll_stiffness_nm_per_rad().iter().sum(),
-            ride.roll_rad,
-        ) + vehicle.mass_kg
-            * 9.81
-            * vehicle.cg_height_m
-            * (libm::cos(ride.roll_rad.into()) - 1.0);
-    }
-    if !car.model.has_heave() {
-        return energy_j;
-    }
-    let bars = vehicle.anti_roll_bars_nm_per_rad();
-    for wheel in 0..4 {
-        let (axle, static_n) = match car.model.has_yaw() {
-            true => (wheel / 2, vehicle.static_wheel_load_n()[wheel / 2]),
-            false => (0, vehicle.mass_kg * 9.81 / 4.0),
-        };
-        let wheel_kg = match car.model {
-            Model::TenDof => 0.0,
-            _ => [given.unsprung_front_kg, given.unsprung_rear_kg][axle],
-        };
-        let tilt = libm::cos(ride.roll_rad.into()) * libm::cos(ride.pitch_rad.into());
-        let wheel_m = f64::from(ride.wheel_z_m[wheel]) + vehicle.cg_height_m * (tilt - 1.0);
-        let body_kg = vehicle.mass_kg / 4.0 - wheel_kg;
-        let [travel_m, other_m] =
-            [wheel, wheel ^ 1].map(|wheel| f64::from(next.ride.travel_m[wheel]));
-        let pressed_m = static_n / given.tyre_n_per_m
-            + f64::from(next.ride.road_z_m[wheel] - ride.wheel_z_m[wheel]);
-        let past_stop_m = travel_m - travel_m.clamp(-given.rebound_travel_m, given.bump_travel_m);
-        energy_j += half(body_kg, ride.vz_mps)
-            + half(wheel_kg, ride.wheel_vz_mps[wheel])
-            + 9.81 * (body_kg * f64::from(ride.z_m) + wheel_kg * wheel_m)
-            + (static_n - 9.81 * wheel_kg) * travel_m
-            + half(
-                [given.spring_front_n_per_m, given.spring_rear_n_per_m][axle],
-                travel_m,
-            )
-            + half(bars[axle] / 2.0, (travel_m - other_m) / 1.55)
-            + half(given.stop_n_per_m, past_stop_m)
-            + half(given.tyre_n_per_m, pressed_m.max(0.0));
-    }
-    energy_j
-}
-
-/// Heights move a step apart from speeds, so one step's work on the tyres is in neither.
-fn in_transit_j(car: &Car, now: &Truth, next: &Truth) -> f64 {
-    let of_wheel = |wheel: usize| {
-        let road_m = f64::from(next.ride.road_z_m[wheel] - now.ride.road_z_m[wheel]);
-        let wheel_m = f64::from(now.ride.wheel_vz_mps[wheel]) * car.step_s;
-        f64::from(next.fz_n[wheel]) * (road_m.abs() + wheel_m.abs())
-    };
-    (0..4).map(of_wheel).sum()
-}
-
-/// The work that deflected the carcasses: relaxation length times the integral of force over slip.
-fn carcass_j(tyre: &SteadyTyre, now: &Truth) -> f64 {
-    const PARTS: u32 = 12;
-    let mut energy_j = 0.0;
-    for wheel in 0..4 {
-        let load_n = f64::from(now.fz_n[wheel]);
-        let [x, y] = now.lagged_slip.map(|slip| f64::from(slip[wheel]));
-        let [x_m, y_m] = tyre.relaxation_m(load_n);
-        for share in (0..PARTS).map(|part| (f64::from(part) + 0.5) / f64::from(PARTS)) {
-            let [x_n, y_n] = tyre.force_n(load_n, share * x, libm::atan(share * y));
-            energy_j += (x_n * x * x_m - y_n * y * y_m) / f64::from(PARTS);
-        }
-    }
-    energy_j
-}
-
 proptest! {
     #![proptest_config(seeded(24))]
 
@@ -192,17 +97,8 @@ proptest! {
         let tyre = car.steady_tyre(0, &car.road.surface);
         for car in on_every_model(&car) {
             let truths = drive(&car, 6.0, manoeuvre(angle_rad, bar, 0.0));
-            let mut least_j = f64::INFINITY;
-            for (step, pair) in truths.windows(2).enumerate().skip(1).step_by(20) {
-                if pair[1].rolled_over {
-                    break;
-                }
-                // The carcasses' energy changes with their load, so it counts only as a reserve.
-                let energy_j = mechanical_j(&car, &pair[0], &pair[1]);
-                let slack_j = in_transit_j(&car, &pair[0], &pair[1]);
-                prop_assert!(energy_j <= least_j + slack_j + BORROWED_J + SAMPLING * energy_j.abs(), "{:?} gains {} J by step {step}", car.model, energy_j - least_j);
-                least_j = least_j.min(energy_j + slack_j + carcass_j(&tyre, &pair[0]));
-            }
+            let gain = energy::unexplained_gain(&car, &tyre, &truths);
+            prop_assert!(gain.is_none(), "{:?} gains (J, from step, to step) {gain:?}", car.model);
         }
     }
 

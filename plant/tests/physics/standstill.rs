@@ -62,6 +62,42 @@ fn light_braking_keeps_its_deceleration_to_a_crawl() {
 }
 
 #[test]
+fn stiff_tyres_and_small_inertias_stop_without_chatter() {
+    let changes: [fn(&mut Car); 5] = [
+        |car| car.road.surface.stiffness = 10.0,
+        |car| (car.road.surface.stiffness, car.step_s) = (10.0, 2.5e-3),
+        |car| car.vehicle.yaw_inertia_kgm2 = 100.0,
+        |car| car.vehicle.wheel_inertia_kgm2 = 0.05,
+        |car| car.vehicle.suspension.roll_inertia_kgm2 = 15.0,
+    ];
+    for (case, change) in changes.into_iter().enumerate() {
+        for model in [Model::Bicycle, Model::BicycleRoll, Model::Planar] {
+            let mut car = Car {
+                model,
+                speed_mps: 14.0,
+                ..sedan()
+            };
+            change(&mut car);
+            let truths = drive(&car, 12.0, |_| Input {
+                steer_rad: 0.02,
+                ..pedal(30.0)
+            });
+            // Once the pressure is up, a front tyre gives the brake's 30 bar at 20 Nm/bar.
+            let rolling = truths
+                .iter()
+                .filter(|truth| (0.5..10.0).contains(&truth.vx_mps));
+            rolling.for_each(|truth| assert_close(-truth.fx_n[0], 30.0 * 20.0 / 0.31, 3.0));
+            let rest = truths.last().unwrap();
+            let left_mps2 = libm::hypot(rest.ax_mps2, rest.ay_mps2);
+            assert!(
+                left_mps2 < 1e-3 && rest.yaw_rate_radps.abs() < 1e-5,
+                "case {case} on {model:?}: {rest:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_slip_disturbance_decays_at_low_speed() {
     for speed_mps in [0.1, 0.3, 1.0, 2.0, 3.0] {
         for (relaxation, step_s) in [(true, 1e-3), (false, 1e-3), (true, 5e-3), (false, 5e-3)] {

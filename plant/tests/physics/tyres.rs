@@ -94,6 +94,19 @@ fn four_coefficients_give_the_plain_formula_at_any_load() {
 }
 
 #[test]
+fn the_side_force_that_braking_induces_follows_its_formula_through_many_turns_of_the_sine() {
+    let mut formula = MagicFormula::built_in(1450.0);
+    formula
+        .given
+        .extend([("RVY1", 0.05), ("RVY5", 8.0), ("RVY6", 10.0)]);
+    let tyre = steady(&Tyre::MagicFormula(Box::new(formula)));
+    for slip in [-0.01, -0.15, -0.3, -0.8] {
+        let expected_n = 4000.0 * 0.05 * libm::sin(8.0 * libm::atan(10.0 * slip));
+        assert_close(tyre.force_n(4000.0, slip, 0.0)[1], expected_n, 0.1);
+    }
+}
+
+#[test]
 fn a_surface_sets_the_peak_and_moves_it_as_mu_over_stiffness() {
     for tyre in [sedan().tyre, piecewise()] {
         let measured = steady(&tyre).peak(4000.0);

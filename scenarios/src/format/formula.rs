@@ -47,10 +47,6 @@ pub(crate) struct Fault {
     pub cause: String,
 }
 
-pub(crate) fn is_scale_factor(name: &str) -> bool {
-    name.starts_with('L') && !name.ends_with("STIFFNESS")
-}
-
 /// Reads the `coefficients` key of a `[tyre]` table.
 pub(crate) fn read_coefficients(keys: &mut Keys<'_>) -> Result<Coefficients, Error> {
     let node = keys.node("coefficients");

@@ -145,7 +145,7 @@ fn magic_formula(keys: &mut Keys<'_>) -> Result<TyreModel, Error> {
     };
     if version.is_none()
         && side.is_none()
-        && given.keys().all(|name| formula::is_scale_factor(name))
+        && given.keys().all(|name| MagicFormula::is_scale_factor(name))
     {
         if !given.is_empty() {
             validate(&scaled_built_in(
