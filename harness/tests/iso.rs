@@ -406,6 +406,10 @@ fn the_fishhook_reverses_at_peak_roll_and_tips_a_car_that_grips_more_than_it_is_
     );
     assert_fails(&tall, "no-tip-up");
     assert_eq!(
+        built_in(&OpenLoop, "iso/14512", &["model=bicycle"]).verdict(),
+        Verdict::Error
+    );
+    assert_eq!(
         built_in(&OpenLoop, "iso/fishhook", &["model=planar"]).verdict(),
         Verdict::Error
     );

@@ -123,6 +123,16 @@ impl Origin {
         origin.error(format!("{what}: {}{hint}", error.message()))
     }
 
+    /// The bare value that begins here.
+    pub(crate) fn word(&self) -> &str {
+        let rest = self
+            .text()
+            .get(self.offset.unwrap_or(0)..)
+            .unwrap_or_default();
+        let ends = |character: char| character.is_whitespace() || ",]}#".contains(character);
+        rest.split(ends).next().unwrap_or_default()
+    }
+
     fn line_text(&self) -> Option<&str> {
         self.text().lines().nth(self.line()? - 1)
     }

@@ -18,6 +18,7 @@ pub(crate) mod powertrain;
 pub(crate) mod procedure;
 pub(crate) mod profile;
 pub(crate) mod relief;
+pub(crate) mod rig;
 pub(crate) mod road;
 pub(crate) mod scenario;
 pub(crate) mod schema;

@@ -9,7 +9,7 @@ use crate::{
     format::keys::{Field, Key, Keys},
     input::{
         files::Stack,
-        tree::{Node, Table, Value},
+        tree::{Node, Table},
     },
     library, text,
 };
@@ -86,13 +86,10 @@ impl Project {
             defaults.calibration = Some(path);
         }
 
-        let nodes = match targets {
-            Some(node) if let Value::List(nodes) = &node.value => match nodes.is_empty() {
-                true => return Err(node.origin.error("`targets` selects no scenario")),
-                false => nodes.as_slice(),
-            },
-            node => node.map_or(&[][..], std::slice::from_ref),
-        };
+        if let Some(node) = targets.filter(|node| node.one_or_more().is_empty()) {
+            return Err(node.origin.error("`targets` selects no scenario"));
+        }
+        let nodes = targets.map_or(&[][..], Node::one_or_more);
         let target = |node: &Node| {
             let name = text("targets", node)?;
             let path = folder.join(&name);

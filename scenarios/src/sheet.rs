@@ -160,6 +160,11 @@ impl Sheet {
         Ok(sheet)
     }
 
+    /// An error at the header's line.
+    pub(crate) fn error(&self, cause: String) -> Error {
+        self.source.error(cause)
+    }
+
     /// The column names as written.
     pub fn header(&self) -> &[String] {
         &self.header

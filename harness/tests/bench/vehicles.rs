@@ -118,6 +118,14 @@ fn what_a_car_or_model_cannot_do_is_named() {
             "model = 'quarter-car'\ndriver.brake_rr_nm = 5",
             "has only the wheel `fl`",
         ),
+        (
+            "extends = 'abs/split-50'\nmodel = 'bicycle'",
+            "has no left and right wheels; `road.patch.left.y_m` needs",
+        ),
+        (
+            "model = 'half-car'\nroad.bump = [{ x_m = [5, 6], y_m = [0.3, 1.3], height_m = -0.1 }]",
+            "has no left and right wheels",
+        ),
         ("model = 'full'\nvehicle.mass_kg = 15000", "too soft"),
         (
             "model = 'full'\nvehicle.front_roll_share = 1",

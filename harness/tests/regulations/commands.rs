@@ -122,7 +122,7 @@ fn what_a_procedure_would_ignore_is_refused() {
         ("procedure.kind=stopp", "`stop`"),
         ("procedure.pfc=0.9", "unknown key"),
         ("driver.speed_kph=60", "drives the car itself"),
-        ("model=quarter-car", "four wheels"),
+        ("model=quarter-car", "can steer"),
         ("check.house-rule.metric=mfdd_mps2", "no metric `mfdd_mps2`"),
         ("check.house-rule.signal=slip_fl", "one of its metrics"),
     ] {

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use brakebench_plant::Actuator;
 use serde::Serialize;
 
-use super::keys::{Keys, Rig, Section};
+use super::keys::{Keys, Section};
+use super::rig::Rig;
 use crate::Error;
 
 /// The `[actuator]` table. It dereferences to its values.

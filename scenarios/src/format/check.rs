@@ -2,7 +2,7 @@
 
 use super::schema::{self, Schema};
 use super::{
-    keys::{ANY, Field, Key, Keys, Section},
+    keys::{ANY, Field, Key, Keys, Section, named_entries},
     scenario::MAX_TIME_S,
 };
 use crate::{
@@ -10,6 +10,7 @@ use crate::{
     input::tree::{Node, Value},
 };
 
+const MAX_CHECKS: usize = 2000;
 /// The most conditions of one check.
 const MAX_CONDITIONS: usize = 16;
 
@@ -65,6 +66,17 @@ table! {
 }
 
 impl Check {
+    fn read(name: &str, keys: &mut Keys<'_>, earlier: &[Self]) -> Result<Self, Error> {
+        let mut check = Self {
+            name: name.to_owned(),
+            ..Self::default()
+        };
+        check.read_keys(keys)?;
+        keys.finish()?;
+        check.validate(keys, earlier)?;
+        Ok(check)
+    }
+
     fn validate(&self, keys: &Keys<'_>, earlier: &[Self]) -> Result<(), Error> {
         let refuse = |culprits: &[&str], fault: &str| {
             Err(keys.error(culprits, format!("the check `{}` {fault}", self.name)))
@@ -103,17 +115,7 @@ impl Field for Vec<Check> {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        for (name, entry) in &Keys::of(node, key)?.table.0 {
-            let mut keys = Keys::of(entry, key.child(name))?;
-            let mut check = Check {
-                name: name.clone(),
-                ..Check::default()
-            };
-            check.read_keys(&mut keys)?;
-            keys.finish()?;
-            check.validate(&keys, self)?;
-            self.push(check);
-        }
+        *self = named_entries(node, key, (MAX_CHECKS, "checks"), Check::read)?;
         Ok(())
     }
 

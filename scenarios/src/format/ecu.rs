@@ -43,16 +43,12 @@ impl Function {
     }
 }
 
-/// A lone function need not be written as a list.
 impl Field for Vec<Function> {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
         let options = Function::ALL.map(|function| (function.name(), function));
-        let nodes = match &node.value {
-            Value::List(nodes) => nodes.as_slice(),
-            _ => std::slice::from_ref(node),
-        };
+        let nodes = node.one_or_more();
         let named = nodes.iter().map(|node| Ok(choose(node, key, &options)?.1));
         *self = named.collect::<Result<_, Error>>()?;
         Ok(())

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::schema::{self, Schema};
 use super::{
-    keys::{Field, Key, Keys},
+    keys::{Field, Key, Keys, named_entries},
     scenario::MAX_TIME_S,
 };
 use crate::{Condition, Error, did_you_mean, input::tree::Node};
@@ -131,14 +131,7 @@ impl Field for Vec<Fault> {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        for (name, entry) in &Keys::of(node, key)?.table.0 {
-            if self.len() == MAX_FAULTS {
-                let cause = format!("a scenario may have at most {MAX_FAULTS} faults");
-                return Err(entry.origin.error(cause));
-            }
-            let fault = Fault::read(name, &mut Keys::of(entry, key.child(name))?, self)?;
-            self.push(fault);
-        }
+        *self = named_entries(node, key, (MAX_FAULTS, "faults"), Fault::read)?;
         Ok(())
     }
 

@@ -1,15 +1,16 @@
 //! Reads the keys of one table into typed, range-checked fields, and refuses the rest.
 
-use std::{fmt, ops::RangeInclusive};
+mod values;
 
-use serde::Serialize;
+use std::{fmt, ops::RangeInclusive};
 
 use super::schema::{self, Schema, Survey, json};
 use crate::{
     Error, Origin, did_you_mean,
-    error::excerpt,
-    input::tree::{Node, Table, Value},
+    error::{Kind, excerpt},
+    input::tree::{Node, Table},
 };
+pub(crate) use values::{choose, number, pairs, points};
 
 pub(crate) type Range = RangeInclusive<f64>;
 
@@ -169,9 +170,9 @@ impl<'a> Keys<'a> {
         let given = names.iter().filter_map(|name| self.table.find(name));
         // What the user has just typed is the likeliest culprit, and a built-in the least likely.
         let node = given.min_by_key(|node| match node.origin.kind() {
-            crate::error::Kind::Option => 0,
-            crate::error::Kind::File | crate::error::Kind::Value => 1,
-            crate::error::Kind::BuiltIn | crate::error::Kind::Preset => 2,
+            Kind::Option => 0,
+            Kind::File | Kind::Value => 1,
+            Kind::BuiltIn | Kind::Preset => 2,
         });
         node.map_or(self.origin, |node| &node.origin).error(cause)
     }
@@ -201,192 +202,25 @@ impl<T: Section> Field for T {
     }
 }
 
-pub(crate) fn number(node: &Node, key: impl fmt::Display, range: &Range) -> Result<f64, Error> {
-    let number = match node.value {
-        Value::Integer(integer) => integer as f64,
-        Value::Float(float) if float.is_finite() => float,
-        Value::Float(_) => return Err(node.expected(key, "a finite number")),
-        _ => return Err(node.expected(key, "a number")),
-    };
-    if !range.contains(&number) {
-        let limits = format!("from {} to {}", range.start(), range.end());
-        return Err(node.expected(key, &limits));
-    }
-    Ok(number)
-}
-
-impl Field for f64 {
-    type Rule = Range;
-
-    fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
-        *self = number(node, key, range)?;
-        Ok(())
-    }
-
-    fn schema(&self, range: &Range) -> Schema {
-        schema::number(range)
-    }
-}
-
-impl Field for Option<f64> {
-    type Rule = Range;
-
-    fn read(&mut self, node: &Node, key: Key<'_>, range: &Range) -> Result<(), Error> {
-        *self = Some(number(node, key, range)?);
-        Ok(())
-    }
-
-    fn schema(&self, range: &Range) -> Schema {
-        schema::number(range)
-    }
-}
-
-impl Field for u64 {
-    type Rule = RangeInclusive<u64>;
-
-    fn read(&mut self, node: &Node, key: Key<'_>, range: &Self::Rule) -> Result<(), Error> {
-        /// Up to here a float holds every whole number.
-        const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-        let whole = match node.value {
-            Value::Integer(integer) => u64::try_from(integer).ok(),
-            Value::Float(float) if float.fract() == 0.0 && (0.0..EXACT).contains(&float) => {
-                Some(float as u64)
-            }
-            _ => None,
-        };
-        *self = whole.filter(|whole| range.contains(whole)).ok_or_else(|| {
-            let limits = format!("a whole number from {} to {}", range.start(), range.end());
-            node.expected(key, &limits)
-        })?;
-        Ok(())
-    }
-
-    fn schema(&self, range: &Self::Rule) -> Schema {
-        json!({ "type": "integer", "minimum": range.start(), "maximum": range.end() })
-    }
-}
-
-impl Field for bool {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let Value::Bool(value) = node.value else {
-            return Err(node.expected(key, "true or false"));
-        };
-        *self = value;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        json!({ "type": "boolean" })
-    }
-}
-
-/// Numbers count as text too, since `--set` cannot tell `version=5.2` from a number.
-fn text(node: &Node, key: Key<'_>) -> Result<String, Error> {
-    const MAX_CHARS: usize = 2000;
-    match &node.value {
-        Value::Text(text) if text.chars().count() <= MAX_CHARS => Ok(text.clone()),
-        Value::Integer(integer) => Ok(integer.to_string()),
-        Value::Float(float) => Ok(format!("{float:?}")),
-        _ => Err(node.expected(key, &format!("text of at most {MAX_CHARS} characters"))),
-    }
-}
-
-impl Field for String {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = text(node, key)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        json!({ "type": ["string", "number"] })
-    }
-}
-
-impl Field for Option<String> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = Some(text(node, key)?);
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        String::new().schema(&())
-    }
-}
-
-pub(crate) fn choose<T: Copy>(
+/// A list whose entries merge by name, of at most `most`. `read` is given each entry's name and
+/// keys, and the entries before it.
+pub(crate) fn named_entries<T>(
     node: &Node,
     key: Key<'_>,
-    options: &[(&'static str, T)],
-) -> Result<(&'static str, T), Error> {
-    let given = text(node, key)?;
-    let found = options
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(&given));
-    found.copied().ok_or_else(|| {
-        let hint = did_you_mean(&given, options.iter().map(|(name, _)| name));
-        let cause = format!("`{key}` cannot be `{}`{hint}", excerpt(&given));
-        node.origin.error(cause)
-    })
-}
-
-/// Rows of `[x, y]` whose `x` rises. Each column is given as its name and range.
-pub(crate) fn points(
-    node: &Node,
-    key: Key<'_>,
-    [x, y]: [(&str, &Range); 2],
-    max_rows: usize,
-) -> Result<Vec<[f64; 2]>, Error> {
-    let form = |node: &Node| {
-        let form = format!("a list of 1 to {max_rows} pairs `[{}, {}]`", x.0, y.0);
-        node.expected(key, &form)
-    };
-    let rows = match &node.value {
-        Value::List(rows) if (1..=max_rows).contains(&rows.len()) => rows,
-        _ => return Err(form(node)),
-    };
-    let mut points: Vec<[f64; 2]> = Vec::with_capacity(rows.len());
-    for row in rows {
-        let Value::List(pair) = &row.value else {
-            return Err(form(row));
-        };
-        let [first, second] = pair.as_slice() else {
-            return Err(form(row));
-        };
-        let point = [
-            number(first, key.child(x.0), x.1)?,
-            number(second, key, y.1)?,
-        ];
-        if let Some(&[before, _]) = points.last().filter(|last| last[0] >= point[0]) {
-            return Err(row.origin.error(format!(
-                "`{key}` must be sorted by increasing {}, but {} follows {before}",
-                x.0, point[0]
-            )));
+    (most, plural): (usize, &str),
+    read: impl Fn(&str, &mut Keys<'_>, &[T]) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    let mut entries = Vec::new();
+    for (name, entry) in &Keys::of(node, key)?.table.0 {
+        if entries.len() == most {
+            let cause = format!("a scenario may have at most {most} {plural}");
+            return Err(entry.origin.error(cause));
         }
-        points.push(point);
+        entries.push(read(
+            name,
+            &mut Keys::of(entry, key.child(name))?,
+            &entries,
+        )?);
     }
-    Ok(points)
-}
-
-/// The grade of a part of the test rig.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rig {
-    /// As fitted to cars: the standard rig.
-    Production,
-    /// Without noise, error or delay.
-    Ideal,
-}
-
-impl Rig {
-    pub(crate) fn read(keys: &mut Keys<'_>) -> Result<Self, Error> {
-        let options = [("production", Self::Production), ("ideal", Self::Ideal)];
-        let choice = keys.choice("preset", &options)?;
-        Ok(choice.map_or(Self::Production, |(_, rig)| rig))
-    }
+    Ok(entries)
 }

@@ -2,7 +2,7 @@
 
 use super::keys::{ANY, Key, Keys, Range};
 use crate::{
-    Error, Sheet,
+    Error, Sheet, Unit,
     input::tree::{Node, Value},
 };
 
@@ -13,6 +13,20 @@ impl Sheet {
             Value::File(source) => Self::parse(source, required),
             _ => Err(file.expected(table.child("file"), "a path in quotes")),
         }
+    }
+
+    /// What converts the required column `index` to the unit that `key` ends in: from the unit that
+    /// the file states or the column's name ends in, and 1 if that is none we know.
+    pub(crate) fn factor_to(&self, key: &str, index: usize) -> Result<f64, Error> {
+        let column = self.required()[index];
+        let stated = self.unit(column).filter(|text| Unit::spelt(text).is_some());
+        let name = &self.header()[column];
+        Unit::conversion(key, name, None, stated.as_deref()).map_err(|_| {
+            let stated = stated.unwrap_or_default();
+            self.error(format!(
+                "the column `{name}` is in `{stated}`, which is no unit for `{key}`"
+            ))
+        })
     }
 }
 
@@ -29,14 +43,16 @@ pub(crate) fn read_points(
     let mut column = key.rsplit('.').next().unwrap_or_default().to_owned();
     keys.read("column", &mut column, &())?;
     keys.read("time_column", &mut time_column, &())?;
-    let scale = keys.number("scale", ANY)?.unwrap_or(1.0);
+    let scale = keys.number("scale", ANY)?;
     let offset = keys.number("offset", ANY)?.unwrap_or(0.0);
     let deadband = keys.number("deadband", 0.0..=1e6)?.unwrap_or(0.0);
-    let time_scale = keys.number("time_scale", 1e-12..=3600.0)?.unwrap_or(1.0);
+    let time_scale = keys.number("time_scale", 1e-12..=3600.0)?;
     let start_s = keys.number("start_s", times_s.clone())?;
     keys.finish()?;
 
     let sheet = Sheet::named_by(file, keys.key, &[&time_column, &column])?;
+    let time_scale = time_scale.map_or_else(|| sheet.factor_to("time_s", 0), Ok)?;
+    let scale = scale.map_or_else(|| sheet.factor_to(&key, 1), Ok)?;
     let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);
     sheet.for_each_row(sheet.required(), |row| {
         if row[0].is_finite() {

@@ -2,11 +2,8 @@
 
 use serde::Serialize;
 
-use super::keys::{Field, Key, Keys, Range, Section, choose, number};
-use crate::{
-    Error, Sheet,
-    input::tree::{Node, Value},
-};
+use super::keys::{Field, Key, Keys, Range, Section, choose, pairs};
+use crate::{Error, Sheet, input::tree::Node};
 
 /// 200 km at a point a metre fits.
 const MAX_POINTS: usize = 200_000;
@@ -161,7 +158,10 @@ fn apart_m(a: [f64; 2], b: [f64; 2]) -> f64 {
 fn read_points(keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
     let align = switch(keys, "align")?;
     let mut points = match (keys.node("points"), keys.node("file")) {
-        (Some(list), _) => listed(list, keys)?,
+        (Some(list), _) => {
+            let columns = [("x_m", &COORDINATE_M), ("y_m", &COORDINATE_M)];
+            pairs(list, keys.key.child("points"), columns, MAX_POINTS)?
+        }
         (_, Some(file)) => logged(file, keys)?,
         (None, None) => {
             keys.finish()?;
@@ -174,6 +174,11 @@ fn read_points(keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
     points.dedup_by(|next, kept| apart_m(*next, *kept) < SAME_POINT_M);
     if !(2..=MAX_POINTS).contains(&points.len()) {
         return refuse(format!("a path needs 2 to {MAX_POINTS} different points"));
+    }
+    if let Some([x, y]) = kink(&points) {
+        return refuse(format!(
+            "the path doubles back at [{x}, {y}]; leave out what was logged at rest or in reverse"
+        ));
     }
     let start = points[0];
     if align {
@@ -193,20 +198,13 @@ fn read_points(keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
     Ok(points)
 }
 
-fn listed(list: &Node, keys: &Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
-    let key = keys.key.child("points");
-    let form = |node: &Node| node.expected(key, "a list of pairs `[x_m, y_m]`");
-    let Value::List(rows) = &list.value else {
-        return Err(form(list));
-    };
-    let point = |row: &Node| match &row.value {
-        Value::List(pair) if pair.len() == 2 => Ok([
-            number(&pair[0], key, &COORDINATE_M)?,
-            number(&pair[1], key, &COORDINATE_M)?,
-        ]),
-        _ => Err(form(row)),
-    };
-    rows.iter().map(point).collect()
+/// Where the path doubles back within a short stretch, as a position logged at rest does. No car
+/// can follow that, and the rest of the path would never be reached.
+fn kink(points: &[[f64; 2]]) -> Option<[f64; 2]> {
+    points.array_windows().find_map(|&[from, at, to]| {
+        let onwards = (at[0] - from[0]) * (to[0] - at[0]) + (at[1] - from[1]) * (to[1] - at[1]);
+        (onwards < 0.0 && apart_m(from, at).min(apart_m(at, to)) < ALIGNING_M).then_some(at)
+    })
 }
 
 fn logged(file: &Node, keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
@@ -215,10 +213,12 @@ fn logged(file: &Node, keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
     keys.read("y_column", &mut y, &())?;
     keys.finish()?;
     let sheet = Sheet::named_by(file, keys.key, &[&x, &y])?;
+    let to_m = [sheet.factor_to("x_m", 0)?, sheet.factor_to("y_m", 1)?];
     let mut points = Vec::new();
     sheet.for_each_row(sheet.required(), |row| {
+        let row = [row[0] * to_m[0], row[1] * to_m[1]];
         if row.iter().all(|value| COORDINATE_M.contains(value)) {
-            points.push([row[0], row[1]]);
+            points.push(row);
         } else if !row.iter().all(|value| value.is_nan()) {
             return Err(format!(
                 "this row has no usable position in `{x}` and `{y}`"

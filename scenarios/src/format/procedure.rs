@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::schema::{self, Schema};
 use super::{
     keys::{Field, Key, Keys, Section},
+    scenario::DEFAULT_DURATION_S,
     vehicle::check_payload,
 };
 use crate::{Driver, Error, Scenario, did_you_mean, input::tree::Node};
@@ -116,10 +117,21 @@ impl Scenario {
             return Ok(());
         }
         if !self.model.has_yaw() {
-            let cause = "a procedure needs a `model` with four wheels that can steer";
+            let cause = "a procedure needs a `model` that can steer";
             return Err(keys.error(&["model", "procedure"], cause));
         }
         check_payload(&self.vehicle, &self.loaded_deviation(), keys)?;
+
+        for (is_set, key) in [
+            (self.duration_s != DEFAULT_DURATION_S, "duration_s"),
+            (!self.stop_at_rest, "stop_at_rest"),
+        ] {
+            if is_set {
+                let cause =
+                    format!("a procedure decides how long its runs last, so it takes no `{key}`");
+                return Err(keys.error(&[key, "procedure"], cause));
+            }
+        }
         let idle = Driver {
             reaction_s: self.driver.reaction_s,
             steering_rate_degps: self.driver.steering_rate_degps,

@@ -85,36 +85,37 @@ impl Profile {
         match self {
             Self::Constant(value) => *value,
             Self::Points(points) => interpolate(points, time_s),
-            Self::Waveform(wave) if time_s < wave.start_s => 0.0,
-            Self::Waveform(wave) => wave.amplitude * wave.shape.at(time_s - wave.start_s),
+            Self::Waveform(wave) => wave.at(time_s),
         }
     }
 
     /// Replaces each of `times_s`, which rise, by its value. Much quicker than one at a time.
     pub fn sample(&self, times_s: &mut [f64]) {
-        if let Self::Constant(value) = self {
-            times_s.fill(*value);
-        } else if let Self::Waveform(wave) = self
-            && let Shape::Sine {
-                frequency_hz,
-                cycles,
-            } = wave.shape
-            && let [first_s, .., last_s] = *times_s
-            && first_s >= wave.start_s
-            && cycles.is_none_or(|cycles| frequency_hz * (last_s - wave.start_s) < cycles)
-        {
-            for time_s in times_s {
-                *time_s = wave.amplitude * sine(frequency_hz * (*time_s - wave.start_s));
+        match self {
+            Self::Constant(value) => times_s.fill(*value),
+            Self::Points(points)
+                if let (Some(&[last_s, held]), Some(&first_s)) =
+                    (points.last(), times_s.first())
+                    && last_s <= first_s =>
+            {
+                times_s.fill(held)
             }
-        } else if let Self::Points(points) = self
-            && let (Some(&[last_s, held]), Some(&first_s)) = (points.last(), times_s.first())
-            && last_s <= first_s
-        {
-            times_s.fill(held);
-        } else {
-            times_s
+            Self::Waveform(wave) => wave.sample(times_s),
+            _ => times_s
                 .iter_mut()
-                .for_each(|time_s| *time_s = self.at(*time_s));
+                .for_each(|time_s| *time_s = self.at(*time_s)),
+        }
+    }
+
+    /// The furthest that it can be from 0.
+    pub(crate) fn peak(&self) -> f64 {
+        match self {
+            Self::Constant(value) => value.abs(),
+            Self::Points(points) => points
+                .iter()
+                .map(|[_, value]| value.abs())
+                .fold(0.0, f64::max),
+            Self::Waveform(wave) => wave.amplitude.abs(),
         }
     }
 
@@ -147,42 +148,80 @@ fn interpolate(points: &[[f64; 2]], time_s: f64) -> f64 {
     }
 }
 
-impl Shape {
-    /// The value for an amplitude of 1, `time_s` after the start.
-    #[inline]
-    fn at(self, time_s: f64) -> f64 {
-        match self {
-            Self::Step { rise_s } if time_s < rise_s => time_s / rise_s,
-            Self::Step { .. } => 1.0,
-            Self::Sine {
-                frequency_hz,
-                cycles,
-            } => match frequency_hz * time_s {
-                turns if cycles.is_none_or(|cycles| turns < cycles) => sine(turns),
-                _ => 0.0,
-            },
-            Self::Sweep { duration_s, .. } if time_s >= duration_s => 0.0,
-            Self::Sweep {
+impl Waveform {
+    fn at(&self, time_s: f64) -> f64 {
+        let mut value = [time_s];
+        self.sample(&mut value);
+        value[0]
+    }
+
+    /// Start, end and shape are settled first, which leaves loops that compile to vectors.
+    #[inline(always)]
+    fn sample(&self, times_s: &mut [f64]) {
+        let waits = |time_s: &f64| *time_s < self.start_s;
+        let (before, rest) = times_s.split_at_mut(times_s.partition_point(waits));
+        let lasts = |time_s: &f64| self.shape.lasts(time_s - self.start_s);
+        let (during, after) = rest.split_at_mut(rest.partition_point(lasts));
+        before.fill(0.0);
+        after.fill(0.0);
+        match self.shape {
+            Shape::Step { rise_s } => self.fill(during, |time_s| {
+                if time_s < rise_s {
+                    time_s / rise_s
+                } else {
+                    1.0
+                }
+            }),
+            Shape::Sine { frequency_hz, .. } => {
+                self.fill(during, |time_s| sine(frequency_hz * time_s))
+            }
+            Shape::Sweep {
                 from_hz,
                 to_hz,
                 duration_s,
-            } => sine(time_s * (from_hz + 0.5 * (to_hz - from_hz) * time_s / duration_s)),
-            Self::SineWithDwell {
+            } => self.fill(during, |time_s| {
+                sine(time_s * (from_hz + 0.5 * (to_hz - from_hz) * time_s / duration_s))
+            }),
+            Shape::SineWithDwell {
                 frequency_hz,
                 dwell_s,
-            } => {
+            } => self.fill(during, |time_s| {
                 const SECOND_PEAK: f64 = 0.75;
                 let (before, after) = (frequency_hz * time_s, frequency_hz * (time_s - dwell_s));
                 if before < SECOND_PEAK {
                     sine(before)
                 } else if after < SECOND_PEAK {
                     -1.0
-                } else if after < 1.0 {
-                    sine(after)
                 } else {
-                    0.0
+                    sine(after)
                 }
-            }
+            }),
+        }
+    }
+
+    /// `share` gives the share of the amplitude, from the time since the start.
+    #[inline(always)]
+    fn fill(&self, times_s: &mut [f64], share: impl Fn(f64) -> f64) {
+        for time_s in times_s {
+            *time_s = self.amplitude * share(*time_s - self.start_s);
+        }
+    }
+}
+
+impl Shape {
+    /// Whether it is still going on, `time_s` after the start.
+    fn lasts(self, time_s: f64) -> bool {
+        match self {
+            Self::Step { .. } => true,
+            Self::Sine {
+                frequency_hz,
+                cycles,
+            } => cycles.is_none_or(|cycles| frequency_hz * time_s < cycles),
+            Self::Sweep { duration_s, .. } => time_s < duration_s,
+            Self::SineWithDwell {
+                frequency_hz,
+                dwell_s,
+            } => frequency_hz * (time_s - dwell_s) < 1.0,
         }
     }
 }

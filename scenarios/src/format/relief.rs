@@ -2,7 +2,8 @@
 
 use brakebench_plant::{Bump, Roughness};
 
-use super::keys::{Field, Key, Keys};
+use super::keys::{Field, Key, Keys, named_entries};
+use super::road::UNBOUNDED;
 use super::schema::{self, Schema};
 use crate::{Error, input::tree::Node};
 
@@ -72,7 +73,7 @@ impl ReliefSpec {
         let bumps = self.bump.iter().filter_map(|bump| {
             Some(Bump {
                 x_m: bump.x_m?,
-                y_m: bump.y_m.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]),
+                y_m: bump.y_m.unwrap_or(UNBOUNDED),
                 height_m: bump.height_m,
             })
         });
@@ -80,38 +81,35 @@ impl ReliefSpec {
     }
 }
 
+impl BumpSpec {
+    fn read(name: &str, keys: &mut Keys<'_>, _earlier: &[Self]) -> Result<Self, Error> {
+        let mut bump = Self {
+            name: name.to_owned(),
+            ..Self::default()
+        };
+        bump.read_keys(keys)?;
+        keys.finish()?;
+        let Some([from, to]) = bump.x_m.filter(|_| keys.table.has("height_m")) else {
+            return Err(keys.error(&[], format!("the bump `{name}` needs `x_m` and `height_m`")));
+        };
+        let shortest_m = std::f64::consts::PI * bump.height_m / STEEPEST_HUMP;
+        if to - from < shortest_m {
+            let cause = format!(
+                "the bump `{name}` is too steep for a tyre that touches at one point; \
+                 at this height it must be {:.2} m long or more",
+                (shortest_m * 100.0).ceil() / 100.0
+            );
+            return Err(keys.error(&["x_m", "height_m"], cause));
+        }
+        Ok(bump)
+    }
+}
+
 impl Field for Vec<BumpSpec> {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        for (name, entry) in &Keys::of(node, key)?.table.0 {
-            if self.len() == MAX_BUMPS {
-                let cause = format!("a road may have at most {MAX_BUMPS} bumps");
-                return Err(entry.origin.error(cause));
-            }
-            let mut keys = Keys::of(entry, key.child(name))?;
-            let mut bump = BumpSpec {
-                name: name.clone(),
-                ..BumpSpec::default()
-            };
-            bump.read_keys(&mut keys)?;
-            keys.finish()?;
-            let Some([from, to]) = bump.x_m.filter(|_| keys.table.has("height_m")) else {
-                return Err(
-                    keys.error(&[], format!("the bump `{name}` needs `x_m` and `height_m`"))
-                );
-            };
-            let shortest_m = std::f64::consts::PI * bump.height_m / STEEPEST_HUMP;
-            if to - from < shortest_m {
-                let cause = format!(
-                    "the bump `{name}` is too steep for a tyre that touches at one point; \
-                     at this height it must be {:.2} m long or more",
-                    (shortest_m * 100.0).ceil() / 100.0
-                );
-                return Err(keys.error(&["x_m", "height_m"], cause));
-            }
-            self.push(bump);
-        }
+        *self = named_entries(node, key, (MAX_BUMPS, "bumps"), BumpSpec::read)?;
         Ok(())
     }
 

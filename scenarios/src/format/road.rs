@@ -3,7 +3,7 @@
 use brakebench_plant::{Patch, Road, Surface};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::keys::{Field, Key, Keys, Section, number};
+use super::keys::{Field, Key, Keys, Section, named_entries, number};
 use super::schema::{self, Schema};
 use crate::{
     Error, ReliefSpec, did_you_mean,
@@ -15,6 +15,7 @@ const MAX_PATCHES: usize = 256;
 
 /// Farther than an hour at top speed.
 const FARTHEST_M: f64 = 1e9;
+pub(super) const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 table! {
     /// The `[road]` table.
@@ -67,7 +68,6 @@ pub struct SurfaceSpec {
 
 impl RoadSpec {
     pub(crate) fn build(&self, seed: u64) -> Road {
-        const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
         let patches = self.patch.iter().map(|patch| Patch {
             surface: patch.surface.values,
             x_m: patch.x_m.unwrap_or(UNBOUNDED),
@@ -88,7 +88,23 @@ impl Section for RoadSpec {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
         self.surface.read_keys(keys)?;
         self.relief.read(keys)?;
-        self.read_keys(keys)
+        self.read_keys(keys)?;
+        // Without a friction of its own, a patch on snow could mean the snow's or the tyre's.
+        for patch in self
+            .patch
+            .iter()
+            .filter(|_| self.surface.values.mu.is_some())
+        {
+            let (name, place) = (&patch.name, format!("patch.{}", patch.name));
+            let has = |key| keys.table.find(&format!("{place}.{key}")).is_some();
+            if !has("surface") && !has("mu") {
+                let cause = format!(
+                    "the patch `{name}` needs `surface` or `mu`: it takes none from the road"
+                );
+                return Err(keys.error(&[&place], cause));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -143,37 +159,36 @@ impl Serialize for SurfaceSpec {
     }
 }
 
+impl PatchSpec {
+    fn read(name: &str, keys: &mut Keys<'_>, earlier: &[Self]) -> Result<Self, Error> {
+        let mut patch = Self {
+            name: name.to_owned(),
+            ..Self::default()
+        };
+        patch.surface.read_keys(keys)?;
+        patch.read_keys(keys)?;
+        keys.finish()?;
+        // Most likely a misspelt name, which must not cover the whole road unnoticed.
+        if patch.x_m.is_none() && patch.y_m.is_none() {
+            let hint = did_you_mean(name, earlier.iter().map(|other| &other.name));
+            let cause = format!("the patch `{name}` is new, and has no `x_m` or `y_m`{hint}");
+            return Err(keys.error(&[], cause));
+        }
+        if !["surface", "mu", "stiffness", "plough"]
+            .iter()
+            .any(|key| keys.table.has(key))
+        {
+            return Err(keys.error(&[], format!("the patch `{name}` needs `surface` or `mu`")));
+        }
+        Ok(patch)
+    }
+}
+
 impl Field for Vec<PatchSpec> {
     type Rule = ();
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        for (name, entry) in &Keys::of(node, key)?.table.0 {
-            if self.len() == MAX_PATCHES {
-                let cause = format!("a road may have at most {MAX_PATCHES} patches");
-                return Err(entry.origin.error(cause));
-            }
-            let mut keys = Keys::of(entry, key.child(name))?;
-            let mut patch = PatchSpec {
-                name: name.clone(),
-                ..PatchSpec::default()
-            };
-            patch.surface.read_keys(&mut keys)?;
-            patch.read_keys(&mut keys)?;
-            keys.finish()?;
-            // Most likely a misspelt name, which must not cover the whole road unnoticed.
-            if patch.x_m.is_none() && patch.y_m.is_none() {
-                let hint = did_you_mean(name, self.iter().map(|other| &other.name));
-                let cause = format!("the patch `{name}` is new, and has no `x_m` or `y_m`{hint}");
-                return Err(keys.error(&[], cause));
-            }
-            if !["surface", "mu", "stiffness", "plough"]
-                .iter()
-                .any(|key| keys.table.has(key))
-            {
-                return Err(keys.error(&[], format!("the patch `{name}` needs `surface` or `mu`")));
-            }
-            self.push(patch);
-        }
+        *self = named_entries(node, key, (MAX_PATCHES, "patches"), PatchSpec::read)?;
         Ok(())
     }
 

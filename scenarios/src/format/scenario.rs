@@ -7,6 +7,7 @@ use brakebench_plant::{Car, Deviation, Gear, Integrator, Model, Surface};
 
 use super::schema::{Schema, json};
 use super::{
+    closed_loop::check_drivers,
     keys::{ANY, Field, Key, Keys, Section, choose, number},
     powertrain::check_gear,
     states::check_states,
@@ -20,6 +21,7 @@ use crate::{
 
 /// The longest run, and so the latest time that a key can name.
 pub(crate) const MAX_TIME_S: f64 = 3600.0;
+pub(super) const DEFAULT_DURATION_S: f64 = 30.0;
 
 table! {
     /// One test, with every default resolved and every range checked. It names no files.
@@ -31,7 +33,7 @@ table! {
         /// The chassis model.
         model: Model = Model::Planar;
         /// The longest the run may take.
-        duration_s: f64 = 30.0, 0.01..=MAX_TIME_S;
+        duration_s: f64 = DEFAULT_DURATION_S, 0.01..=MAX_TIME_S;
         /// Whether to end once braking has brought the car to rest.
         stop_at_rest: bool = true;
         /// The plant's integration step.
@@ -118,8 +120,8 @@ impl Scenario {
         check_payload(&scenario.vehicle, &scenario.deviation, &keys)?;
         check_states(&scenario, &keys)?;
         check_gear(&scenario, &keys)?;
-        super::closed_loop::check_drivers(&scenario.driver, &keys)?;
-        if scenario.model.has_roll() || scenario.model.has_heave() {
+        check_drivers(&scenario, &keys)?;
+        if scenario.model.is_sprung() {
             check_suspension(&scenario.car(scenario.step_ms / 1e3), &keys)?;
         }
         scenario.check_friction(&keys)?;

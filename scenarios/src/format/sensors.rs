@@ -2,7 +2,8 @@
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::keys::{Keys, Rig, Section};
+use super::keys::{Keys, Section};
+use super::rig::Rig;
 use crate::Error;
 
 /// The key names of a [`Channel`] whose signal is in `$unit`.
@@ -153,6 +154,20 @@ impl Serialize for Channel {
             map.serialize_entry(name, value)?;
         }
         map.end()
+    }
+}
+
+impl Sensors {
+    /// The sampled sensors with their names, in the order in which they follow the wheels in
+    /// [`Part::Sensor`](crate::Part::Sensor).
+    pub fn channels(&self) -> [(&'static str, &Channel); 5] {
+        [
+            ("yaw_rate", &self.yaw_rate),
+            ("ax", &self.ax),
+            ("ay", &self.ay),
+            ("steering_wheel", &self.steering_wheel),
+            ("master_pressure", &self.master_pressure),
+        ]
     }
 }
 

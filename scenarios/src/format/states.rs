@@ -45,6 +45,21 @@ pub(crate) fn check_states(scenario: &Scenario, keys: &Keys<'_>) -> Result<(), E
             }
         }
     }
+    // With its wheels on the centre line, the whole car would be on one side of such an edge.
+    let half_track_m = scenario.vehicle.half_track_at_cg_m();
+    let is_astride =
+        |edge_m: &f64| driver.heading_deg % 180.0 == 0.0 && edge_m.abs() < half_track_m;
+    let patches = (scenario.road.patch.iter()).map(|patch| ("patch", &patch.name, patch.y_m));
+    let bumps = relief
+        .bump
+        .iter()
+        .map(|bump| ("bump", &bump.name, bump.y_m));
+    for (list, name, y_m) in patches.chain(bumps) {
+        if y_m.iter().flatten().any(is_astride) {
+            let key = format!("road.{list}.{name}.y_m");
+            require(true, &key, Model::has_track, "has no left and right wheels")?;
+        }
+    }
     let roughness = match relief.roughness_m3 {
         Some(_) => "road.roughness_m3",
         None => "road.roughness",

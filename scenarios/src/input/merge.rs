@@ -54,9 +54,15 @@ fn rules(path: &[&str]) -> &'static [Rule] {
             Clears("model", &["name"]),
             Clears("b", &["name"]),
             Clears("curve", &["name"]),
-            Rivals(FORMULA, BCDE),
+            Clears("c1", &["name"]),
+            Clears("points", &["name"]),
+            Clears("peak_slip", &["name"]),
+            // Scale factors or a `mu` alone would change a curve, so they never stand in for another.
+            Rivals(&["file", "coefficients.FNOMIN", "version", "side"], BCDE),
+            Clears("b", &["coefficients"]),
             Rivals(&["curve"], &["c1", "c2", "c3"]),
-            Rivals(&["points"], &["mu", "peak_slip", "shape"]),
+            Rivals(&["points"], &["peak_slip"]),
+            Clears("points", &["mu", "shape"]),
         ],
         ["driver", "path"] => &[
             Restarts("course", &["follower", "side", "run_up_m"]),
@@ -123,7 +129,7 @@ fn merge_at(base: &mut Table, layer: Table, displace: Displace, path: &[&str]) {
 impl Rule {
     fn apply(&self, base: &mut Table, layer: &Table) {
         let mut clear = |triggers: &[&str], keys: &[&str]| {
-            if triggers.iter().any(|key| layer.has(key)) {
+            if triggers.iter().any(|key| layer.find(key).is_some()) {
                 base.0.retain(|(key, _)| !keys.contains(&key.as_str()));
             }
         };

@@ -31,12 +31,11 @@ pub(crate) fn is_in(setting: &str, table: &Table) -> bool {
 }
 
 fn parse(setting: &str) -> Result<Table, Error> {
-    let origin = Origin::new(Kind::Option, format!("--set {setting}"), "");
-    let malformed = || origin.error("expected KEY=VALUE, such as `road.mu=0.4`");
-    let (key, text) = setting.split_once('=').ok_or_else(malformed)?;
+    let (key, text) = setting.split_once('=').unwrap_or_default();
     let (path, text) = (split_key(key), text.trim());
+    let origin = Origin::new(Kind::Option, format!("--set {setting}"), text);
     if path.len() > MAX_KEY_PARTS || path.contains(&"") {
-        return Err(malformed());
+        return Err(origin.error("expected KEY=VALUE, such as `road.mu=0.4`"));
     }
     if path[0] == "extends" {
         return Err(origin.error("`extends` can be given only in a file"));

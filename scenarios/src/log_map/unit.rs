@@ -65,7 +65,7 @@ pub struct Unit {
 }
 
 impl Unit {
-    fn spelt(text: &str) -> Option<Self> {
+    pub(crate) fn spelt(text: &str) -> Option<Self> {
         let text = text.replace('°', "deg").replace('²', "2");
         let text = text.replace([' ', '^', '·', '*', '.'], "");
         QUANTITIES.iter().enumerate().find_map(|(quantity, units)| {

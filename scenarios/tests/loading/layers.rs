@@ -6,7 +6,7 @@ use brakebench_plant::{
 };
 use brakebench_scenarios::{Loaded, Overrides, Scenario, load_one, load_tyre};
 
-use crate::{Folder, TYPED_TIR, scenario, try_load};
+use crate::{Folder, TYPED_TIR, assert_refused, scenario, try_load};
 
 /// Setting `set` over `before`, or over what `show` prints for it, gives `after`.
 #[track_caller]
@@ -50,6 +50,34 @@ fn a_later_alternative_wins_cleanly() {
     for (before, set, after) in cases {
         assert_becomes(before, set, after);
     }
+}
+
+#[test]
+fn a_factor_on_a_curve_never_replaces_it_with_the_default_one() {
+    for (tyre, setting) in [
+        (
+            "tyre = { b = 10, c = 2, d = 0.5 }",
+            "tyre.coefficients.LMUX=0.9",
+        ),
+        (
+            "tyre = { model = 'piecewise', points = [[0.1, 0.5]] }",
+            "tyre.mu=0.9",
+        ),
+    ] {
+        assert_refused(try_load(tyre, &[setting]), &["not both"]);
+    }
+    let whole = format!("tyre.coefficients={{{}}}", TYPED_TIR.replace('\n', ","));
+    let after = format!("[tyre.coefficients]\n{TYPED_TIR}");
+    assert_becomes("tyre = { b = 10, c = 2, d = 0.5 }", &[&whole], &after);
+}
+
+#[test]
+fn text_that_looks_like_a_number_stays_as_it_was_typed() {
+    let text = "check = [{ metric = 'spin_s', max = 0, requirement = 5.10}]";
+    let found = scenario(text, &["vehicle.name=007", "check.spin_s.source=2.20"]);
+    assert_eq!(found.check[0].requirement.as_deref(), Some("5.10"));
+    assert_eq!(found.check[0].source.as_deref(), Some("2.20"));
+    assert_eq!(found.vehicle.name, "007");
 }
 
 #[test]

@@ -46,7 +46,7 @@ table! {
 plain_section!(SineWithDwell);
 
 /// The standard rig's full pedal, which stands for the regulations' 500 N.
-const FULL_PEDAL_BAR: f64 = 180.0;
+pub const FULL_PEDAL_BAR: f64 = 180.0;
 
 choice! {
     /// Which stop is made.

@@ -42,6 +42,11 @@ impl Method for OpenLoopSplit {
                 "split friction needs a tyre with a friction limit".into(),
             ));
         }
+        if !bench.basis.model.has_track() {
+            return Err(Halt::Error(
+                "split friction needs a model with left and right wheels".into(),
+            ));
+        }
         let coasting = bench.arriving(bench.basis.clone(), self.speed_kph, START_S)?;
         let mut runs = Vec::new();
         for (direction, side, _) in SIDES {

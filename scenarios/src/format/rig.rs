@@ -1,0 +1,24 @@
+//! The `preset` of `[sensors]` and `[actuator]`.
+
+use serde::Serialize;
+
+use super::keys::Keys;
+use crate::Error;
+
+/// The grade of a part of the test rig.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rig {
+    /// As fitted to cars: the standard rig.
+    Production,
+    /// Without noise, error or delay.
+    Ideal,
+}
+
+impl Rig {
+    pub(crate) fn read(keys: &mut Keys<'_>) -> Result<Self, Error> {
+        let options = [("production", Self::Production), ("ideal", Self::Ideal)];
+        let choice = keys.choice("preset", &options)?;
+        Ok(choice.map_or(Self::Production, |(_, rig)| rig))
+    }
+}
