@@ -49,7 +49,7 @@ pub struct Controls {
 
 enum SpeedHolding {
     None,
-    /// The bicycle's speed is a parameter, not a state.
+    /// The bicycle's speed is a parameter, not a state. That leaves no throttle to keep.
     Exact,
     ByTorque(Box<Cruise>),
 }
@@ -94,7 +94,9 @@ impl Driver {
             pace: Pace::new(spec).map(|pace| (pace, Feet::new(scenario))),
             holding: match (spec.hold_speed, scenario.model) {
                 (false, _) => SpeedHolding::None,
-                (true, Model::Bicycle | Model::BicycleRoll) if spec.gear.0 == Gear::Neutral => {
+                (true, Model::Bicycle | Model::BicycleRoll)
+                    if spec.gear.0 == Gear::Neutral && spec.keep_throttle_from_s.is_none() =>
+                {
                     SpeedHolding::Exact
                 }
                 (true, _) => SpeedHolding::ByTorque(Box::new(Cruise::new(scenario))),

@@ -36,6 +36,9 @@ struct Injected {
     spec: Fault,
     /// When it first starts. One that waits for a condition does not know yet.
     start_us: Option<i64>,
+    /// How long it lasts, and the time from one start to the next.
+    lasts_us: i64,
+    repeat_us: i64,
     /// While it is active, for how long it has been.
     active_us: Option<i64>,
     /// Decides which messages or ticks are lost.
@@ -45,16 +48,12 @@ struct Injected {
 }
 
 impl Injected {
-    fn move_to(&mut self, now_us: i64, period_us: i64) {
+    fn move_to(&mut self, now_us: i64) {
         let since_us = self.start_us.map(|start_us| now_us - start_us);
-        let repeat_us = self.spec.repeat_s.map_or(i64::MAX, Clock::micros);
-        // However short, it is seen for a tick.
-        let lasts_us = (self.spec.duration_s)
-            .map_or(i64::MAX, |lasts_s| Clock::micros(lasts_s).max(period_us));
         let active_us = since_us
             .filter(|&since_us| since_us >= 0)
-            .map(|since_us| since_us % repeat_us)
-            .filter(|&since_us| since_us < lasts_us);
+            .map(|since_us| since_us % self.repeat_us)
+            .filter(|&since_us| since_us < self.lasts_us);
         if self.active_us.is_some() && active_us.is_none() {
             self.stuck_opening = None;
             self.sensors.iter_mut().for_each(Memory::forget);
@@ -85,14 +84,32 @@ impl Injected {
     }
 }
 
+/// Rounded up.
+fn whole_ticks_us(time_s: f64, clock: Clock) -> i64 {
+    let late_us = Clock::micros(time_s) + clock.period_us - 1;
+    late_us - late_us % clock.period_us
+}
+
+/// However short, a fault lasts for a tick, and long enough to meet a message of its sensors.
+fn least_us(spec: &Fault, scenario: &Scenario, clock: Clock) -> i64 {
+    let channels = (WHEELS..).zip(scenario.sensors.channels());
+    let struck = channels.filter(|(sensor, _)| spec.target.has(*sensor));
+    let periods_us = struck.map(|(_, (_, channel))| whole_ticks_us(channel.period_ms / 1e3, clock));
+    periods_us.fold(clock.period_us, i64::max)
+}
+
 impl Faults {
     /// The faults at time 0, if the scenario has any.
     pub fn new(scenario: &Scenario, clock: Clock, start: &Measurable) -> Option<Box<Self>> {
         let inject = |spec: &Fault| {
             let source = |part| Noise::new(scenario.seed, &format!("fault {} {part}", spec.name));
-            let at_us = Clock::micros(spec.at_s) + clock.period_us - 1;
+            let at_us = whole_ticks_us(spec.at_s, clock);
+            let least_us = least_us(spec, scenario, clock);
             Injected {
-                start_us: (spec.when.is_empty()).then_some(at_us - at_us % clock.period_us),
+                start_us: (spec.when.is_empty()).then_some(at_us),
+                lasts_us: (spec.duration_s)
+                    .map_or(i64::MAX, |lasts_s| Clock::micros(lasts_s).max(least_us)),
+                repeat_us: spec.repeat_s.map_or(i64::MAX, Clock::micros),
                 active_us: None,
                 chance: source(SENSORS),
                 sensors: std::array::from_fn(|sensor| Memory::new(source(sensor))),
@@ -120,7 +137,7 @@ impl Faults {
     pub(super) fn move_to(&mut self, now_us: i64) {
         self.now_us = now_us;
         for fault in &mut self.each {
-            fault.move_to(now_us, self.period_us);
+            fault.move_to(now_us);
         }
     }
 

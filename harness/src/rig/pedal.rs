@@ -1,9 +1,8 @@
 //! The standard rig's brake pedal.
 
 use brakebench_plant::Vehicle;
+pub use brakebench_scenarios::FULL_PEDAL_BAR;
 
-/// The pressure of a full pedal.
-pub const FULL_PEDAL_BAR: f64 = 180.0;
 /// How long a quick foot takes to press it.
 pub const PEDAL_RISE_S: f64 = 0.15;
 

@@ -39,13 +39,7 @@ fn channel_values(measured: &Measurable, controls: Controls) -> [f64; 5] {
 impl Sensors {
     pub fn new(scenario: &Scenario, clock: Clock, start: &Measurable, controls: Controls) -> Self {
         let specs = &scenario.sensors;
-        let named = [
-            ("yaw_rate", &specs.yaw_rate),
-            ("ax", &specs.ax),
-            ("ay", &specs.ay),
-            ("steering_wheel", &specs.steering_wheel),
-            ("master_pressure", &specs.master_pressure),
-        ];
+        let named = specs.channels();
         let channels = std::array::from_fn(|index| {
             Channel::new(
                 named[index].0,

@@ -42,6 +42,14 @@ pub fn assert_close(value: f64, expected: f64, percent: f64) {
     );
 }
 
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64, within: f64) {
+    assert!(
+        (found - expected).abs() <= within,
+        "{found} is not {expected} ± {within}"
+    );
+}
+
 /// A file of other people's data.
 pub fn reference(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("BRAKEBENCH_REFERENCE").expect("BRAKEBENCH_REFERENCE is set"))

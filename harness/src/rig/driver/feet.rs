@@ -23,6 +23,8 @@ pub struct Feet {
     expected_mps2: f64,
     /// What has had to be added to the wanted acceleration.
     trim_mps2: f64,
+    /// Whether the brake is holding the car at rest.
+    is_holding: bool,
     wanted_bar: f64,
     master_bar: f64,
 }
@@ -35,6 +37,7 @@ impl Feet {
             bar_per_mps2: bar_per_mps2(&scenario.vehicle),
             expected_mps2: 0.0,
             trim_mps2: 0.0,
+            is_holding: false,
             wanted_bar: 0.0,
             master_bar: 0.0,
         }
@@ -47,11 +50,16 @@ impl Feet {
         let missing_mps2 = self.expected_mps2 - (view.ax_mps2 + view.vy_mps * view.yaw_rate_radps);
         self.expected_mps2 += (wanted_mps2 - self.expected_mps2) * (LOOK_S / EXPECTED_LAG_S);
         let resistance_mps2 = self.propulsion.resistance_mps2(view.vx_mps.abs());
-        if crawling && wanted_mps2 < 0.0 {
+        let was_holding = std::mem::replace(&mut self.is_holding, crawling && wanted_mps2 < 0.0);
+        if self.is_holding {
             // Enough to hold it whichever way the road slopes.
             self.trim_mps2 = self.trim_mps2.min(0.0);
             self.brake(resistance_mps2.abs() - wanted_mps2 - self.trim_mps2);
             return;
+        }
+        if was_holding {
+            // What the brakes needed in the stop says nothing about moving off.
+            self.trim_mps2 = 0.0;
         }
         let push_mps2 = wanted_mps2 + resistance_mps2 + self.trim_mps2;
         let braking_mps2 = self.propulsion.reach_mps2(view)[0] - push_mps2;

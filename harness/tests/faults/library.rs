@@ -1,0 +1,34 @@
+//! The built-in group `faults`.
+
+use brakebench::ecu::{OpenLoop, Reference};
+use brakebench::exec::{run_all, run_one};
+use brakebench::run::{Run, check_names};
+use brakebench::scenarios::{self, Overrides};
+
+use crate::support::assert_near;
+
+#[test]
+fn built_in_faults_start_and_give_equal_bits_alone_and_in_lanes() {
+    let group = scenarios::load(&["faults"], &Overrides::default()).unwrap();
+    let runs: Vec<Run> = group
+        .iter()
+        .map(|loaded| Run::new(loaded.scenario.clone()))
+        .collect();
+    for ((loaded, run), outcome) in group.iter().zip(&runs).zip(run_all(&Reference, &runs)) {
+        check_names(loaded, &Reference).unwrap();
+        assert_eq!(outcome.cause(), None, "{}", loaded.id);
+        assert_eq!(outcome.trace_hash, run_one(&Reference, run).trace_hash);
+    }
+}
+
+#[test]
+fn the_built_in_limit_is_nine_tenths_of_the_open_loop() {
+    let loaded = scenarios::load_one("faults/ax-dropout", &Overrides::default()).unwrap();
+    let outcome = run_one(&OpenLoop, &Run::new(loaded.scenario));
+    let check = outcome
+        .checks
+        .iter()
+        .find(|check| check.name == "efficiency")
+        .unwrap();
+    assert_near(check.min.unwrap() / check.value.unwrap(), 0.91, 0.01);
+}
