@@ -17,6 +17,7 @@ mod tyre_page;
 
 pub use measured::{Judged, judge_logs};
 pub use other_side::OtherSide;
+pub use presentation::WARNING;
 pub use procedure::{check_names, outcome, outcomes};
 pub use samples::Samples;
 pub use suite::{Case, Studied, Suite};

@@ -90,7 +90,7 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
 
     let place = Path::new(".").join(folder).display().to_string();
     terminal::line(&format!(
-        "Wrote a project with a threshold ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so",
+        "Wrote a project with a small ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so",
         shlex::try_quote(&place).unwrap_or_default()
     ));
     Ok(Exit::Passed)

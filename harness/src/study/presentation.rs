@@ -13,6 +13,10 @@ use crate::run::Outcome;
 
 /// Longer values, such as tables, are cut in the list of settings; `scenario.toml` has them whole.
 const SETTING_CHARS: usize = 200;
+/// Ours: the multiples of a tyre's nominal load that the heavier axle may put on it at rest.
+const FITTING_LOADS: std::ops::RangeInclusive<f64> = 0.3..=1.8;
+/// What a note starts with that the terminal shows too.
+pub const WARNING: &str = "Warning: ";
 
 /// The result of one run, before anything is compared with it.
 pub fn result(
@@ -136,8 +140,25 @@ fn tyre_notes(scenario: &Scenario) -> Vec<String> {
     });
     let mut notes = tyre.substitutions();
     notes.extend(scenario.tyre.rear_note());
+    notes.extend(tyre_misfit(scenario));
     notes.extend(rescaled.filter(|_| scenario.tyre.name.is_some()));
     notes
+}
+
+/// Few tyre files state the loads that they hold for, so a wrong one would go unnoticed.
+fn tyre_misfit(scenario: &Scenario) -> Option<String> {
+    let tyre = scenario.steady_tyre(0, &Surface::AS_MEASURED);
+    let [front_n, rear_n] = scenario.vehicle.static_wheel_load_n();
+    let (nominal_n, load_n) = (tyre.nominal_load_n(), front_n.max(rear_n));
+    (!FITTING_LOADS.contains(&(load_n / nominal_n))).then(|| {
+        let [nominal, load] = [nominal_n, load_n].map(|load_n| quantity(load_n.round(), "N"));
+        format!(
+            "{WARNING}the tyre `{}` does not suit the vehicle `{}`: its data are for {nominal}, \
+             and a wheel carries {load} at rest.",
+            scenario.tyre.label(),
+            scenario.vehicle.name
+        )
+    })
 }
 
 /// The charts of a run, with `other` overlaid.

@@ -1,7 +1,7 @@
 //! `init`, and what `brakebench.toml` does.
 
 use crate::shell;
-use crate::support::Desk;
+use crate::support::{Desk, reference};
 
 fn project() -> Desk {
     let desk = Desk::new();
@@ -30,6 +30,48 @@ fn the_starter_passes_its_scenarios_which_fail_without_it() {
         0,
         "sweep scenarios/dry.toml --runs 8 --controller libcontroller.so --out sweep",
     );
+}
+
+#[test]
+#[ignore = "needs make and BRAKEBENCH_REFERENCE"]
+fn the_starter_passes_on_other_cars_and_on_measured_tyres() {
+    let desk = project();
+    shell(&desk, 0, "make");
+    for (vehicle, tyre) in [
+        ("hatchback", "mf_185_80R14"),
+        ("sedan", "example_road_tire"),
+        ("sedan", "pactest"),
+        ("sports", "Sedan_Pac02Tire"),
+        ("electric", "suv_Pac02Tire"),
+        ("van", "MagicFormula52_Parameters"),
+        ("van", "MagicFormula61_Parameters"),
+    ] {
+        let file = reference(&format!("tyres/{tyre}.tir"));
+        let car = format!("--vehicle {vehicle} --tyre '{}'", file.display());
+        let printed = desk.expect(
+            0,
+            &format!("run --controller ./libcontroller.so --seeds 3 {car}"),
+        );
+        assert!(!printed.all.contains("does not suit"), "{}", printed.all);
+    }
+}
+
+#[test]
+fn a_tyre_for_a_far_heavier_or_lighter_car_is_named() {
+    let desk = project();
+    // A front wheel of `sedan` carries 4184 N, and the built-in tyre's nominal load is 4000 N.
+    for (nominal_n, suits) in [(2300, false), (2400, true), (13_900, true), (14_000, false)] {
+        let words = format!(
+            "run scenarios/gentle-stop.toml --controller reference --set tyre.coefficients.LFZO={}",
+            f64::from(nominal_n) / 4000.0
+        );
+        let printed = desk.expect(0, &words).all;
+        assert_eq!(
+            !printed.contains("does not suit the vehicle `my-car`"),
+            suits,
+            "{printed}"
+        );
+    }
 }
 
 #[test]

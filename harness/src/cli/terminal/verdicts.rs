@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 
 use super::{MOST_ROWS, aligned, line, styled};
 use crate::judge::complaint;
+use crate::study::WARNING;
 
 /// The metrics that the table shows, under their headings.
 const HEADLINES: [(&str, &str, usize); 4] = [
@@ -47,6 +48,11 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
         for text in details.iter().flat_map(|detail| detail.lines()) {
             line(&format!("{INDENT}  {text}"));
         }
+    }
+
+    let notes = results.iter().flat_map(|result| &result.notes);
+    for warning in IndexSet::<_>::from_iter(notes.filter(|note| note.starts_with(WARNING))) {
+        line(&format!("\n{warning}"));
     }
 
     let counts = VERDICTS.iter().filter_map(|(verdict, ..)| {
@@ -181,6 +187,12 @@ fn differences(result: &ScenarioResult) -> Vec<String> {
         let alike = rest.iter().filter(|contrast| contrast.change == change);
         lines.extend(named(lead, alike.map(|contrast| contrast.name)));
     }
-    lines.extend(result.notes.iter().cloned());
+    lines.extend(
+        result
+            .notes
+            .iter()
+            .filter(|note| !note.starts_with(WARNING))
+            .cloned(),
+    );
     lines
 }
