@@ -36,7 +36,7 @@ pub use sampled::Sampled;
 use stop::Stop;
 pub use stop::{Passing, SlowDown};
 pub use when::When;
-pub use whole::{complete, judge_trace};
+pub use whole::{complete, judge_trace, judge_trace_against};
 
 const AGAINST_STEERING: &str = "the car turns against its steering; steering, yaw rate and lateral acceleration must all be positive to the left";
 

@@ -20,7 +20,7 @@ use crate::ecu::Description;
 use crate::judge::Passing;
 use crate::signal::{Clock, Layout, seconds};
 pub use binding::{check_names, check_names_with};
-pub use built_in_checks::leave_out_unwatchable;
+pub use built_in_checks::{leave_out_unlogged, leave_out_unwatchable};
 pub use by_hand::{BareCar, ByHand, Hand};
 pub use closed_loop::{ClosedLoop, Ending};
 pub use faults::SKIPPED_COLUMN;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use brakebench_reports::Summary;
-use brakebench_scenarios::{self as scenarios, Error, LogMap, Overrides};
+use brakebench_scenarios::{Error, LogMap, load_one};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::options::{DEFAULT_OUT, TraceOption, invocation};
+use super::options::{DEFAULT_OUT, MeasuredCar, TraceOption, invocation, refuse_repeats};
 use super::{Exit, Stop, suites, terminal};
 use crate::log::Log;
 use crate::study::procedure::{Record, check_metric_names};
@@ -23,35 +23,22 @@ pub struct JudgeArguments {
     /// Which column is which signal [default: columns have the names of traces]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// The measured car: a vehicle preset or file
-    #[arg(long, value_name = "NAME|FILE")]
-    vehicle: Option<String>,
-    /// Set any scenario key, such as procedure.a_deg=28.1; may be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
     /// Where to write the results
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
     #[command(flatten)]
     trace: TraceOption,
+    #[command(flatten)]
+    car: MeasuredCar,
 }
 
 pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
-    let overrides = Overrides {
-        vehicle: arguments.vehicle.clone(),
-        set: arguments.set.clone(),
-        ..Overrides::default()
-    };
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
-    let target = &arguments.target;
-    let loaded = match &map {
-        Some(map) => map.lay_over(
-            &scenarios::load_one(target, &Overrides::default())?,
-            &overrides,
-        )?,
-        None => scenarios::load_one(target, &overrides)?,
-    };
+    let loaded = arguments.car.load(map.as_ref(), |overrides| {
+        load_one(&arguments.target, overrides)
+    })?;
     check_metric_names(&loaded)?;
+    refuse_repeats(&arguments.logs)?;
 
     let out = arguments.out.canonicalize().ok();
     let read = |path: &PathBuf| {
@@ -64,7 +51,7 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
     };
     let read: Vec<_> = arguments.logs.par_iter().map(read).collect();
     let mut logs = read.into_iter().collect::<Result<Vec<_>, _>>()?;
-    label_apart(&mut logs, &arguments.logs)?;
+    label_apart(&mut logs);
 
     let judged = judge_logs(&loaded, logs, &invocation());
     let ids = judged.iter().map(|each| &each.result.id);
@@ -90,22 +77,13 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
     Ok(suites::exit(&summary))
 }
 
-/// Numbers logs whose names are alike, and refuses one that is given twice: it would count twice.
-fn label_apart(logs: &mut [Record], paths: &[PathBuf]) -> Result<(), Error> {
-    let places = Vec::from_iter(paths.iter().map(|path| path.canonicalize().ok()));
+/// Numbers logs whose names are alike.
+fn label_apart(logs: &mut [Record]) {
     let labels = Vec::from_iter(logs.iter().map(|log| log.label.to_lowercase()));
     for (index, log) in logs.iter_mut().enumerate() {
-        if places[..index].contains(&places[index]) {
-            return Err(Error::in_file(&paths[index], "is given twice"));
-        }
-        if labels
-            .iter()
-            .filter(|&label| *label == labels[index])
-            .count()
-            > 1
-        {
+        let alike = labels.iter().filter(|&label| *label == labels[index]);
+        if alike.count() > 1 {
             log.label += &format!("-{}", index + 1);
         }
     }
-    Ok(())
 }

@@ -1,10 +1,11 @@
 //! Options that several commands share.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use brakebench_reports::{OutputError, OutputFolder};
-use brakebench_scenarios::Overrides;
+use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
 use clap::{Args, ValueEnum};
 
 use super::{Running, Stop};
@@ -68,6 +69,53 @@ impl ScenarioOptions {
             .flat_map(|(name, value)| option(name, value))
             .collect()
     }
+}
+
+/// What describes a car that was measured.
+#[derive(Args)]
+#[command(next_help_heading = "Scenario options")]
+pub struct MeasuredCar {
+    /// Set any scenario key, such as road.mu=0.9; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// A vehicle preset or file
+    #[arg(long, value_name = "NAME|FILE")]
+    vehicle: Option<String>,
+    /// A .tir file, or a TOML file of [tyre] keys
+    #[arg(long, value_name = "FILE")]
+    tyre: Option<PathBuf>,
+}
+
+impl MeasuredCar {
+    /// The project's files, then the scenario that `load` reads, the map's keys, and these options.
+    pub fn load(
+        &self,
+        map: Option<&LogMap>,
+        load: impl FnOnce(&Overrides) -> Result<Loaded, Error>,
+    ) -> Result<Loaded, Error> {
+        let beneath = Overrides {
+            defaults: super::project::defaults(),
+            ..Overrides::default()
+        };
+        let all = Overrides {
+            set: self.set.clone(),
+            vehicle: self.vehicle.clone(),
+            tyre: self.tyre.clone(),
+            ..beneath.clone()
+        };
+        match map {
+            Some(map) => map.lay_over(&load(&beneath)?, &all),
+            None => load(&all),
+        }
+    }
+}
+
+/// Refuses a log that is given twice, as it would count twice.
+pub fn refuse_repeats(logs: &[PathBuf]) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    let is_repeat = |path: &&PathBuf| path.canonicalize().is_ok_and(|place| !seen.insert(place));
+    let repeat = logs.iter().find(is_repeat);
+    repeat.map_or(Ok(()), |path| Err(Error::in_file(path, "is given twice")))
 }
 
 /// How traces are written.

@@ -22,6 +22,12 @@ pub const YAW_READINGS_S: [f64; 2] = [1.0, 1.75];
 pub const DISPLACEMENT_READING_S: f64 = 1.07;
 /// From the steering's change of sign to the middle of the dwell, at 0.7 Hz.
 const REVERSAL_TO_DWELL_S: f64 = 0.25 / 0.7 + 0.25;
+/// How long the second half-wave is beyond half its amplitude: a third of a period, and the dwell.
+const HALF_HEIGHT_S: f64 = 1.0 / 3.0 / 0.7 + 0.5;
+/// Ours: steering that misses this by more has another frequency or dwell.
+const TIMING_TOLERANCE_S: f64 = 0.05;
+/// S7.11.3: an accelerometer as it reads, where `ay_mps2` is corrected already.
+pub const RAW_LATERAL: &str = "accelerometer_y_mps2";
 /// Ours: a slowly increasing steer is zeroed on this much of its start.
 const RAMP_ZEROING_S: f64 = 0.5;
 /// Ours: no slowly increasing steer comes near this rate, and any sine with dwell passes it.
@@ -74,15 +80,17 @@ pub struct Swerve {
     pub displacement_m: Sampled,
 }
 
-/// S7.11.3. `ay_mps2` is taken as corrected already; `accelerometer_y_mps2` is corrected here.
+/// S7.11.3.
 fn lateral_mps2(trace: &Trace, yaw: &Sampled, [x, y, z]: [f64; 3]) -> Result<Sampled, String> {
-    const RAW: &str = "accelerometer_y_mps2";
     let filtered =
         |name| Sampled::of(trace, name).map(|raw| raw.phaseless_butterworth(MOTION_CORNER_HZ));
-    if trace.column_index(RAW).is_none() {
+    if trace.column_index(RAW_LATERAL).is_none() {
         return filtered("ay_mps2");
     }
-    let (read, roll) = (filtered(RAW)?, filtered("roll_deg")?.map(f64::to_radians));
+    let (read, roll) = (
+        filtered(RAW_LATERAL)?,
+        filtered("roll_deg")?.map(f64::to_radians),
+    );
     let (r, p) = (yaw.map(f64::to_radians), roll.derivative());
     let (r_dot, p_dot) = (r.derivative(), p.derivative());
     Ok(read.with((0..read.values.len()).map(|index| {
@@ -211,6 +219,14 @@ impl Channels {
         let completion_s = (steering.rises_to(0.0, dwell_s))
             .filter(|&time_s| time_s > dwell_s)
             .ok_or("the steering does not dwell and return to zero")?;
+        let amplitude_deg = -steering.mean(dwell_s - 0.1, dwell_s + 0.1);
+        let half_deg = -amplitude_deg / 2.0;
+        let beyond_half_s = (steering.falls_to(half_deg, reversal_s))
+            .zip(steering.rises_to(half_deg, dwell_s))
+            .map(|(from_s, to_s)| to_s - from_s);
+        if !beyond_half_s.is_some_and(|for_s| (for_s - HALF_HEIGHT_S).abs() <= TIMING_TOLERANCE_S) {
+            return Err("the steering is no sine of 0.7 Hz with a dwell of 0.5 s".into());
+        }
         let last_reading_s = completion_s + YAW_READINGS_S[1];
         if last_reading_s > steering.end_s() {
             return Err("the record ends less than 1.75 s after the steering".into());
@@ -222,7 +238,7 @@ impl Channels {
         let peak = yaw.between(reversal_s, last_reading_s).find(is_peak);
         Ok(Swerve {
             direction,
-            amplitude_deg: -steering.mean(dwell_s - 0.1, dwell_s + 0.1),
+            amplitude_deg,
             speed_kph: self.speed_mps.at(beginning_s) * 3.6,
             zeroed_by_our_rule,
             beginning_s,

@@ -5,7 +5,7 @@ use brakebench_reports::{CheckResult, Metric, Trace};
 use brakebench_scenarios::Check;
 
 use super::braking::pedal_onset_s;
-use super::{Columns, Judge};
+use super::{Columns, Judge, SlowDown};
 use crate::signal::Clock;
 
 /// Ours: a measured speed may never read zero, so it is taken as zero below this.
@@ -15,6 +15,17 @@ const LEAST_SLIP_MPS: f64 = 1.0;
 
 /// Every one of [`METRICS`](super::METRICS) and each check's result, for evenly spaced rows.
 pub fn judge_trace(trace: &Trace, checks: &[Check]) -> (Vec<Metric>, Vec<CheckResult>) {
+    judge_trace_against(trace, checks, |_| {
+        Err("signals do not show the physical limit".into())
+    })
+}
+
+/// The same with a physical limit, as for [`Judge::conclude`].
+pub fn judge_trace_against(
+    trace: &Trace,
+    checks: &[Check],
+    shortest_m: impl Fn(SlowDown) -> Result<f64, String>,
+) -> (Vec<Metric>, Vec<CheckResult>) {
     let mut times_s = trace.column("time_s").into_iter().flatten();
     let start_s = times_s.next().unwrap_or(0.0);
     let columns = Columns {
@@ -24,7 +35,7 @@ pub fn judge_trace(trace: &Trace, checks: &[Check]) -> (Vec<Metric>, Vec<CheckRe
     let brake_start_s = pedal_onset_s(trace).ok().map(|onset_s| onset_s - start_s);
     let mut judge = Judge::new(columns, checks, brake_start_s);
     trace.rows().for_each(|row| judge.observe(row));
-    judge.conclude(|_| Err("signals do not show the physical limit".into()))
+    judge.conclude(shortest_m)
 }
 
 /// A measured `trace`, with the signals that evaluation needs and that follow from those it has.

@@ -1,5 +1,5 @@
-//! Keeps the built-in library fit for a simple model, and for a controller that reports nothing of
-//! its own state.
+//! Keeps the built-in library fit for a simple model, and for a controller or a log that reports
+//! nothing of the controller's own state.
 
 use brakebench_reports::Metric;
 use brakebench_scenarios::{Check, Loaded};
@@ -22,7 +22,20 @@ pub fn leave_out_unwatchable(loaded: &mut Loaded, software: &dyn Software) {
         true => !OpenLoop::is(software),
         false => of_any_model.iter().any(|known| known == name),
     };
-    let metrics = before_any_row(&names);
+    leave_out_lacking(loaded, &names, is_excused);
+}
+
+/// The same for a measured log with the signals `logged`. It is excused only what lies inside a
+/// controller: a car's motion and its warning lamp can be measured.
+pub fn leave_out_unlogged(loaded: &mut Loaded, logged: &[String]) {
+    let measurable = Layout::ALL.names(&[]);
+    leave_out_lacking(loaded, logged, |name| {
+        name.starts_with("controller.") && !measurable.iter().any(|known| known == name)
+    });
+}
+
+fn leave_out_lacking(loaded: &mut Loaded, names: &[String], is_excused: impl Fn(&str) -> bool) {
+    let metrics = before_any_row(names);
     loaded.leave_out_built_in_checks(|check: &Check| {
         let metric = (metrics.iter()).find(|metric| check.metric.as_ref() == Some(&metric.name));
         let reason = metric.and_then(|metric| metric.value.as_ref().err());

@@ -1,18 +1,23 @@
 //! Applies a scenario's procedure or checks to measured logs.
 
-use brakebench_reports::{Chart, ChartInputs, Provenance, ScenarioResult, Trace, standard_charts};
+use brakebench_plant::Start;
+use brakebench_reports::{Chart, ChartInputs, ScenarioResult, Trace, standard_charts};
 use brakebench_scenarios::{Error, Loaded, Scenario};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::presentation;
 use super::procedure::{self, Record};
 use crate::ecu::OpenLoop;
-use crate::judge::{complete, judge_trace};
+use crate::judge::{SlowDown, complete, judge_trace_against};
 use crate::log::Log;
-use crate::run::Outcome;
+use crate::run::{Outcome, leave_out_unlogged};
 
 /// Nothing that is judged needs finer rows, and a faster log would take much memory.
 const SHORTEST_PERIOD_US: i64 = 250;
+const EFFICIENCY: &str = "braking_efficiency";
+/// Beyond this the log is of a better road than the scenario's, and would pass for that alone.
+/// UN R13-H allows its own ratio as much (Annex 6, Appendix 2, 1.3).
+const MOST_EFFICIENCY: f64 = 1.1;
 
 /// What a scenario makes of logs: one for a procedure, else one for each log.
 pub struct Judged {
@@ -47,68 +52,105 @@ fn hash(logs: &[Record]) -> u64 {
     hash.digest()
 }
 
+/// The shortest distance for a `part` of the stop in `log`, by the scenario's car, tyre and road.
+fn shortest_m(scenario: &Scenario, log: &Trace, part: SlowDown) -> Result<f64, String> {
+    let mut start = Start::from(part.from);
+    if scenario.road.patch.is_empty() {
+        // Only the grade depends on the course, and a log's heading may have any origin.
+        let backwards_deg = if scenario.driver.speed_kph < 0.0 {
+            180.0
+        } else {
+            0.0
+        };
+        start.course_rad = (scenario.driver.heading_deg + backwards_deg).to_radians();
+    } else if ["x_m", "y_m"]
+        .iter()
+        .any(|name| log.column_index(name).is_none())
+    {
+        return Err("the road has patches, so the log needs `x_m` and `y_m` on that road".into());
+    }
+    let car = scenario.car(scenario.step_ms / 1e3);
+    (car.shortest_stop_m(start, part.to_mps))
+        .ok_or_else(|| "the tyres have no friction limit that stops the car".into())
+}
+
 fn plain_outcome(scenario: &Scenario, log: Record) -> Outcome {
-    let (metrics, checks) = judge_trace(&log.trace, &scenario.check);
-    Outcome {
-        metrics,
-        checks,
+    let (trace, checks) = (&log.trace, &scenario.check);
+    let mut outcome = Outcome {
         trace_hash: hash(std::slice::from_ref(&log)),
-        trace: Some(log.trace),
         ..Outcome::default()
+    };
+    (outcome.metrics, outcome.checks) =
+        judge_trace_against(trace, checks, |part| shortest_m(scenario, trace, part));
+    if let Some(efficiency) = outcome
+        .metric(EFFICIENCY)
+        .filter(|&share| share > MOST_EFFICIENCY)
+    {
+        let cause = format!(
+            "the car slowed {efficiency:.2} times as hard as the scenario's road allows; set \
+             `road.mu` to the measured friction"
+        );
+        (outcome.metrics, outcome.checks) =
+            judge_trace_against(trace, checks, |_| Err(cause.clone()));
+    }
+    Outcome {
+        trace: Some(log.trace),
+        ..outcome
     }
 }
 
-/// Judges `logs` by `loaded`, which gives the car's data and the limits. Nothing is simulated.
+/// Judges `logs` by `loaded`, which gives the car's data and the limits. No run is simulated.
 pub fn judge_logs(loaded: &Loaded, logs: Vec<Record>, command: &str) -> Vec<Judged> {
-    let scenario = &loaded.scenario;
-    let outcomes = match procedure::judge(scenario, &logs) {
-        Some(outcome) => {
-            let trace_hash = hash(&logs);
-            vec![(
-                loaded.id.clone(),
-                Outcome {
-                    trace_hash,
-                    ..outcome
-                },
-            )]
-        }
-        None => Vec::from_iter(
-            (logs.into_iter()).map(|log| (log.label.clone(), plain_outcome(scenario, log))),
-        ),
+    if let Some(mut outcome) = procedure::judge(&loaded.scenario, &logs) {
+        outcome.trace_hash = hash(&logs);
+        return vec![reported(loaded, outcome, command)];
+    }
+    let alone = |log: Record| {
+        let mut loaded = loaded.clone();
+        loaded.id.clone_from(&log.label);
+        leave_out_unlogged(&mut loaded, log.trace.columns());
+        reported(&loaded, plain_outcome(&loaded.scenario, log), command)
     };
-    let judged = |(id, outcome): (String, Outcome)| {
-        let mut result = presentation::result(loaded, &OpenLoop, &outcome, command.into());
-        result.id = id;
-        result.provenance = Provenance {
-            controller: "as measured".into(),
-            vehicle: result.provenance.vehicle,
-            ..Provenance::default()
-        };
-        let used = ["procedure.", "vehicle.", "deviation.payload"];
-        (result.settings).retain(|setting| used.iter().any(|table| setting.key.starts_with(table)));
-        result.notes = (outcome.exhibits.as_ref()).map_or(Vec::new(), |own| own.notes.clone());
-        result
-            .notes
-            .push("Judged from measured logs; nothing was simulated.".into());
-        let charts = match (outcome.exhibits, &outcome.trace) {
-            (Some(exhibits), _) => exhibits.charts,
-            (None, Some(trace)) => standard_charts(&ChartInputs {
-                trace,
-                other: None,
-                checks: &Vec::from_iter(
-                    (outcome.checks.iter().zip(&scenario.check))
-                        .map(|(result, check)| presentation::as_drawn(result, check)),
-                ),
-                patches: &[],
-                friction_curves: &[],
-            }),
-            (None, None) => Vec::new(),
-        };
-        Judged {
-            result,
-            charts,
-            trace: outcome.trace,
-        }
+    logs.into_iter().map(alone).collect()
+}
+
+fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
+    let mut result = presentation::result(loaded, &OpenLoop, &outcome, command.into());
+    let assumed = std::mem::take(&mut result.provenance);
+    (result.provenance.controller, result.provenance.vehicle) =
+        ("as measured".into(), assumed.vehicle);
+    result.notes = (outcome.exhibits.as_ref()).map_or(Vec::new(), |own| own.notes.clone());
+    result
+        .notes
+        .push("Judged from measured logs; no run was simulated.".into());
+    result.notes.extend_from_slice(&loaded.notes);
+    let mut used = vec!["procedure.", "vehicle.", "deviation.payload"];
+    if outcome.metric(EFFICIENCY).is_some() {
+        (result.provenance.tyre, result.provenance.road) = (assumed.tyre, assumed.road);
+        used.extend(["tyre.", "road."]);
+        result.notes.push(format!(
+            "`{EFFICIENCY}` takes the scenario's car, tyre and road for those of the log. If the \
+             track's friction was measured, set `road.mu` to it."
+        ));
+    }
+    (result.settings).retain(|setting| used.iter().any(|table| setting.key.starts_with(table)));
+    let charts = match (outcome.exhibits, &outcome.trace) {
+        (Some(exhibits), _) => exhibits.charts,
+        (None, Some(trace)) => standard_charts(&ChartInputs {
+            trace,
+            other: None,
+            checks: &Vec::from_iter(
+                (outcome.checks.iter().zip(&loaded.scenario.check))
+                    .map(|(result, check)| presentation::as_drawn(result, check)),
+            ),
+            patches: &[],
+            friction_curves: &[],
+        }),
+        (None, None) => Vec::new(),
     };
-    outcomes.into_iter().map(judged).collect()
+    Judged {
+        result,
+        charts,
+        trace: outcome.trace,
+    }
 }

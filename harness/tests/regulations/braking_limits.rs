@@ -28,6 +28,7 @@ struct Stop {
     steering_deg: [f64; 2],
     cycles_hz: f64,
     lamp: f64,
+    pedal_bar: f64,
 }
 
 const SOUND: Stop = Stop {
@@ -42,6 +43,7 @@ const SOUND: Stop = Stop {
     steering_deg: [0.0; 2],
     cycles_hz: 4.0,
     lamp: 1.0,
+    pedal_bar: 180.0,
 };
 
 impl Stop {
@@ -83,7 +85,7 @@ impl Stop {
         let body: [Formula<'_>; 9] = [
             ("speed_mps", &speed),
             ("master_pressure_bar", &|t| {
-                ((t - 1.0) * 1200.0).clamp(0.0, 180.0)
+                ((t - 1.0) * 1200.0).clamp(0.0, self.pedal_bar)
             }),
             ("wheel_speed_rr_mps", &locked),
             ("x_m", &|t| t),
@@ -323,6 +325,31 @@ fn split_friction_limits_braking_rate_steering_and_drift() {
     };
     assert_limit("high-surface", [0.5, 0.49], |high| on(high, 0.2));
     assert_limit("surfaces-differ", [0.4, 0.41], |low| on(0.8, low));
+}
+
+#[test]
+fn the_lock_test_takes_a_full_pedal_from_both_speeds_on_both_surfaces() {
+    let of = |count: usize, pedal_bar| {
+        let logs =
+            [(40.0, 7.0), (120.0, 7.0), (40.0, 2.0), (120.0, 2.0)].map(|(speed_kph, mps2)| {
+                Stop {
+                    speed_kph,
+                    mps2,
+                    pedal_bar,
+                    ..SOUND
+                }
+                .log("stop")
+            });
+        judged("r13h/lock-unladen", &[], &logs[..count])
+    };
+    assert_eq!(failed(&of(4, 163.0)), [""; 0]);
+    assert!(of(4, 161.0).cause().unwrap().contains("not braked in full"));
+    assert!(
+        of(3, 180.0)
+            .cause()
+            .unwrap()
+            .contains("120 km/h on the low surface")
+    );
 }
 
 #[test]

@@ -115,6 +115,60 @@ fn plain_checks_judge_each_log_through_a_map() {
         .says(&["--out"]);
 }
 
+/// What `abs/dry-100` asks of a log. With `mu` on tyres whose friction ignores load, and no drag,
+/// the limit is `mu` times g.
+#[test]
+fn a_log_is_measured_against_the_limit_of_the_scenarios_road() {
+    let desk = Desk::new();
+    let others = [
+        "wheel_speed_fl_mps",
+        "sideslip_deg",
+        "yaw_deg",
+        "controller.warning_lamp",
+    ];
+    let mut log = format!(
+        "time_s,master_pressure_bar,speed_mps,{}\n",
+        others.join(",")
+    );
+    for ms in (0..6000).step_by(10) {
+        let braked_s = (f64::from(ms) / 1e3 - 1.0).max(0.0);
+        let (mps, bar) = (
+            (27.7 - 0.8 * 9.81 * braked_s).max(0.0),
+            (900.0 * braked_s).min(180.0),
+        );
+        writeln!(log, "{ms}e-3,{bar},{mps},{mps},0,0,0").unwrap();
+    }
+    desk.write("log.csv", log)
+        .write("tyre.toml", "model = 'burckhardt'");
+    let judge = |code, target: &str, mu: f64| {
+        let car = "--tyre tyre.toml --set vehicle.drag_area_m2=0";
+        desk.expect(
+            code,
+            &format!("judge {target} log.csv {car} --set road.mu={mu}"),
+        )
+    };
+    judge(0, "abs/dry-100", 0.85);
+    let efficiency = desk.results()[0]["metrics"]["braking_efficiency"].as_f64();
+    assert_close(efficiency.unwrap(), 0.8 / 0.85, 0.1);
+    assert!(
+        desk.read("brakebench-out/log/report.svg")
+            .contains("was left out")
+    );
+    judge(1, "abs/dry-100", 0.9).says(&["efficiency"]);
+    judge(1, "abs/dry-100", 0.7).says(&["1.14 times as hard", "`road.mu`"]);
+    judge(1, "abs/dry-to-snow", 0.85).says(&["`x_m`"]);
+}
+
+#[test]
+fn a_log_is_of_the_projects_car() {
+    let desk = Desk::new();
+    desk.write("map.toml", MAP)
+        .write("log.csv", logged_stop(8.0))
+        .write("brakebench.toml", "vehicle = 'van'");
+    desk.expect(1, "judge iso/21994 log.csv --map map.toml")
+        .says(&["vehicle van"]);
+}
+
 #[test]
 fn what_a_procedure_would_ignore_is_refused() {
     let desk = Desk::new();

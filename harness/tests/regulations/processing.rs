@@ -109,6 +109,29 @@ fn steering_too_slow_for_the_zeroing_rule_is_reported_and_still_zeroed() {
 }
 
 #[test]
+fn steering_with_another_dwell_or_frequency_is_refused() {
+    let dwelling = |dwell_s: f64| {
+        let skipped_from_s = STEER_S + 0.75 / 0.7 + dwell_s;
+        move |t: f64| {
+            100.0
+                * sine_with_dwell(if t < skipped_from_s {
+                    t
+                } else {
+                    t + 0.5 - dwell_s
+                })
+        }
+    };
+    let slow = |t: f64| 100.0 * sine_with_dwell(STEER_S + 0.9 * (t - STEER_S));
+    let with = |steering: &dyn Fn(f64) -> f64| {
+        swerve(100.0, &[("steering_wheel_deg", steering)], [0.0; 3])
+    };
+    assert!(with(&dwelling(0.46)).is_ok());
+    for refused in [with(&dwelling(0.44)), with(&slow)] {
+        assert!(refused.unwrap_err().contains("no sine of 0.7 Hz"));
+    }
+}
+
+#[test]
 fn a_twitch_of_the_wheel_is_not_the_beginning_of_steer() {
     let twitch =
         |t| 100.0 * sine_with_dwell(t) + smooth(&[[0.2, 0.0], [0.35, 15.0], [0.8, 0.0]], t);

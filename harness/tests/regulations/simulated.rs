@@ -116,31 +116,75 @@ fn an_outcome_depends_on_the_seed_but_not_on_threads_or_reports() {
     );
 }
 
-/// Crashes once the pedal is pressed.
-struct Crashing;
+/// Answers a pressed pedal always alike.
+#[derive(Clone)]
+struct OnPedal(Result<Command, Failure>);
 
-impl Software for Crashing {
+impl Software for OnPedal {
     fn describe(&self) -> &Description {
         Reference.describe()
     }
 
     fn start(&self, _: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
-        Ok(Box::new(Self))
+        Ok(Box::new(self.clone()))
     }
 }
 
-impl Controller for Crashing {
+impl Controller for OnPedal {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
-        match sensed.master_pressure_bar > 50.0 {
-            true => Err(Failure("it crashed".into())),
+        match sensed.master_pressure_bar > 2.0 {
+            true => self.0.clone(),
             false => Ok(Command::PASSIVE),
         }
     }
 }
 
 #[test]
+fn a_controller_that_takes_the_brakes_away_passes_no_braking_test() {
+    let releasing = OnPedal(Ok(Command {
+        inlet: [0.0; 4],
+        outlet: [1.0; 4],
+        pump_on: true,
+        ..Command::PASSIVE
+    }));
+    for name in [
+        "r13h/lock-unladen",
+        "r13h/split-unladen",
+        "r13h/adhesion-high-laden",
+        "iso/7975",
+        "iso/14512",
+    ] {
+        assert_eq!(
+            outcome(&releasing, name, &[]).verdict(),
+            Verdict::Fail,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn brakes_that_cannot_lock_a_wheel_excuse_the_laden_adhesion_test() {
+    let weak = outcome(
+        &Reference,
+        "r13h/adhesion-high-laden",
+        &["procedure.full_pedal_bar=40"],
+    );
+    assert_eq!(weak.verdict(), Verdict::NotApplicable);
+}
+
+#[test]
+fn a_fault_need_not_start_in_a_trial_run() {
+    let late = ["fault.late={ kind = 'dropout', target = 'yaw_rate', at_s = 1.5 }"];
+    assert_eq!(
+        failed(&outcome(&Reference, "r13h/type-0-unladen", &late)),
+        [""; 0]
+    );
+}
+
+#[test]
 fn a_run_that_errors_makes_the_procedure_an_error() {
-    let outcome = outcome(&Crashing, "r13h/adhesion-high-laden", &[]);
+    let crashing = OnPedal(Err(Failure("it crashed".into())));
+    let outcome = outcome(&crashing, "r13h/adhesion-high-laden", &[]);
     assert_eq!(outcome.verdict(), Verdict::Error);
     assert!(
         outcome

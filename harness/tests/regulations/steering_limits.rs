@@ -127,6 +127,12 @@ fn displacement_counts_from_five_a_and_by_gross_mass() {
 }
 
 #[test]
+fn the_place_of_an_accelerometer_needs_its_raw_signal() {
+    let outcome = series(SOUND, &["procedure.accelerometer_x_m=1"]);
+    assert!(outcome.cause().unwrap().contains("accelerometer_y_mps2"));
+}
+
+#[test]
 fn a_spin_without_a_peak_fails() {
     let outcome = series(
         Odd {

@@ -9,6 +9,7 @@ use brakebench_scenarios::{AbsCheck, AbsTest, Scenario};
 
 use super::braking::charts::Charts;
 use super::braking::friction::Friction;
+use super::braking::full::{FullBraking, hardest_mps2};
 use super::braking::{CYCLES, Conduct, LANE, LOCK, YAW, braking, real_car};
 use super::car::top_speed_kph;
 use super::series::SPEED_ERROR;
@@ -25,6 +26,8 @@ const EARLY_S: f64 = 2.0;
 const STEERING_DEG: [f64; 2] = [120.0, 240.0];
 /// Ours: how far from its prescribed speed a run may be.
 const SPEED_TOLERANCE_KPH: f64 = 5.0;
+/// Ours: more than the low surface of 5.2.2 allows, and less than an ABS gets from the high one.
+const HIGH_SURFACE_MPS2: f64 = 0.45 * GRAVITY_MPS2;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 13] = [
@@ -53,14 +56,20 @@ struct Track {
     speeds_kph: Vec<f64>,
     /// Of the high and the low surface. The lock test needs neither.
     k: Option<[f64; 2]>,
+    full: FullBraking,
 }
 
 impl Track {
     fn new(keys: &AbsCheck, basis: &Scenario, k: Option<[f64; 2]>) -> Self {
         let top_kph = keys.top_speed_kph.unwrap_or_else(|| top_speed_kph(basis));
         let is_laden = basis.deviation.payload_kg >= basis.vehicle.laden_payload_kg;
+        let low_mu = k.map_or(keys.low_mu, |[_, k_low]| k_low);
         Self {
             test: keys.test,
+            full: FullBraking {
+                pedal_bar: keys.full_pedal_bar,
+                ..FullBraking::on_road(basis, Some(low_mu))
+            },
             car: real_car(basis),
             rate_is_judged: is_laden && keys.category == 1,
             speeds_kph: match keys.test {
@@ -125,8 +134,36 @@ impl Method for AbsCheck {
                 return Err(Halt::Unmeasurable(cause.into()));
             }
         };
-        conclude(&Track::new(self, basis, k), logs.to_vec(), finding)
+        let track = Track::new(self, basis, k);
+        conclude(&track, logs.to_vec(), finding)?;
+        if self.test == AbsTest::Lock {
+            finding.insist(check_both_surfaces(&track, logs));
+        }
+        Ok(())
     }
+}
+
+/// 5.3.1 takes each speed on each surface, which a log shows only by its deceleration.
+fn check_both_surfaces(track: &Track, logs: &[Record]) -> Result<(), String> {
+    let mut made = Vec::new();
+    for log in logs {
+        let stop = Braking::of(&log.trace)?;
+        made.push((stop.initial_kph(), hardest_mps2(&stop) > HIGH_SURFACE_MPS2));
+    }
+    for &wanted_kph in &track.speeds_kph {
+        for (surface, wants_high) in [("high", true), ("low", false)] {
+            let is_wanted = |&(speed_kph, is_high): &(f64, bool)| {
+                is_high == wants_high && (speed_kph - wanted_kph).abs() <= SPEED_TOLERANCE_KPH
+            };
+            if !made.iter().any(is_wanted) {
+                let speed = quantity(wanted_kph, "km/h");
+                return Err(format!(
+                    "no log is a stop from {speed} on the {surface} surface"
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn conclude(track: &Track, mut records: Vec<Record>, finding: &mut Finding) -> Result<(), Halt> {
@@ -137,6 +174,7 @@ fn conclude(track: &Track, mut records: Vec<Record>, finding: &mut Finding) -> R
             true => stop.crossing_s().map_err(|cause| record.halt(cause))?,
             false => stop.onset_s,
         };
+        finding.insist(track.full.check(record));
         let conduct = Conduct::of(&stop, &track.car);
         conduct.add_to(finding, label);
         let figures = figures(track, &stop, judged_s);

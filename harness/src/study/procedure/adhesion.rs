@@ -8,6 +8,7 @@ use super::braking::charts::Charts;
 use super::braking::friction::{AXLES, AxleStop, Friction};
 use super::braking::{self as shared, CYCLES, LOCK, PEDAL_S, braking, cell, pressing, real_car};
 use super::{Bench, Clause, Finding, Halt, Method, Record};
+use crate::ecu::OpenLoop;
 use crate::judge::MetricKind;
 use crate::judge::adhesion::{ABS_TIMED_KPH, abs_rate, surface_k, utilisation, weighted_k};
 
@@ -49,7 +50,7 @@ impl Method for Adhesion {
             bench.run(runs, Ok)
         };
         let mut records = stops(bench, self.full_pedal_bar)?;
-        if self.grip == Grip::High && is_too_weak(&records[0])? {
+        if self.grip == Grip::High && is_too_weak(bench, &records[0])? {
             let cause = "a full pedal does not bring the ABS to cycle on this surface (5.2.5)";
             if bench.basis.deviation.payload_kg >= bench.basis.vehicle.laden_payload_kg {
                 return Err(Halt::NotApplicable(cause.into()));
@@ -99,11 +100,21 @@ impl Method for Adhesion {
     }
 }
 
-/// Whether the brakes neither made the ABS cycle nor locked a wheel.
-fn is_too_weak(record: &Record) -> Result<bool, Halt> {
+/// Whether the brakes did not make the ABS cycle, and lock no wheel without it either. A controller
+/// that merely holds the pressure down is no excuse.
+fn is_too_weak(bench: &mut Bench<'_>, record: &Record) -> Result<bool, Halt> {
     let stop = braking(record)?;
-    Ok(stop.releases(stop.end_s).is_ok_and(|releases| releases < 2)
-        && stop.longest_lock_s(ABS_TIMED_KPH[1]) == Ok(0.0))
+    let is_cycling = stop
+        .releases(stop.end_s)
+        .is_ok_and(|releases| releases >= 2);
+    let Some(run) = record.simulated.as_ref().filter(|_| !is_cycling) else {
+        return Ok(false);
+    };
+    let without_abs = vec![("stop without ABS".into(), run.0.clone())];
+    let rolls = bench.run_with(&OpenLoop, without_abs, |record| {
+        Ok(braking(&record)?.longest_lock_s(ABS_TIMED_KPH[1]) == Ok(0.0))
+    })?;
+    Ok(rolls[0])
 }
 
 fn peak_over_locked(scenario: &Scenario) -> f64 {

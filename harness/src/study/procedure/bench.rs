@@ -97,7 +97,8 @@ impl<'a> Bench<'a> {
         Ok(results)
     }
 
-    /// Does `search`, whose runs may go beyond the car's limits without failing the procedure.
+    /// Does `search`, whose runs may go beyond the car's limits, or end before a fault starts,
+    /// without failing the procedure.
     pub fn trying<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
         let failure = self.failure.clone();
         let found = search(self);
@@ -122,8 +123,10 @@ impl<'a> Bench<'a> {
             duration_s: at_s,
             ..scenario.clone()
         };
-        let reached_kph = self.run_with(&OpenLoop, vec![("coasting".into(), coast)], |record| {
-            Ok(record.signal("speed_mps")?.at(at_s) * 3.6)
+        let reached_kph = self.trying(|bench| {
+            bench.run_with(&OpenLoop, vec![("coasting".into(), coast)], |record| {
+                Ok(record.signal("speed_mps")?.at(at_s) * 3.6)
+            })
         })?;
         scenario.driver.speed_kph += speed_kph - reached_kph[0];
         Ok(scenario)

@@ -2,13 +2,15 @@
 
 pub mod charts;
 pub mod friction;
+pub mod full;
 pub mod pedal;
 
 use brakebench_plant::Vehicle;
 use brakebench_reports::Better::{Higher, Lower};
-use brakebench_reports::decimals;
+
 use brakebench_scenarios::{Profile, Scenario};
 
+use super::finding::fixed;
 use super::{Clause, Finding, Halt, Record};
 use crate::judge::MetricKind;
 use crate::judge::braking::Braking;
@@ -49,7 +51,7 @@ pub fn braking(record: &Record) -> Result<Braking<'_>, Halt> {
 
 /// A value for a table.
 pub fn cell(value: &Result<f64, String>, digits: usize) -> String {
-    (value.as_ref()).map_or("none".into(), |&value| decimals(value, digits))
+    fixed(value.as_ref().ok().copied(), digits)
 }
 
 /// What every stop owes: rolling wheels, and a straight course in its lane.

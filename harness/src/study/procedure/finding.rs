@@ -2,7 +2,9 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use brakebench_reports::{Better, Chart, CheckStatus, Colour, Metric, Series, Style, Table};
+use brakebench_reports::{
+    Better, Chart, CheckStatus, Colour, Metric, Series, Style, Table, decimals,
+};
 use brakebench_scenarios::Check;
 
 use super::Record;
@@ -56,6 +58,7 @@ pub struct Finding {
     checks: Vec<Check>,
     exhibits: Exhibits,
     shown: Option<Record>,
+    failure: Option<String>,
     is_reported: bool,
 }
 
@@ -71,6 +74,7 @@ impl Finding {
             checks: Vec::new(),
             exhibits: Exhibits::default(),
             shown: None,
+            failure: None,
             is_reported,
         }
     }
@@ -126,6 +130,11 @@ impl Finding {
         });
     }
 
+    /// Fails the procedure, keeping its figures, unless the runs were made as it prescribes.
+    pub fn insist(&mut self, condition: Result<(), String>) {
+        self.failure = self.failure.take().or(condition.err());
+    }
+
     /// Adds a remark, such as what was not simulated.
     pub fn note(&mut self, note: impl Into<String>) {
         self.exhibits.notes.push(note.into());
@@ -161,7 +170,10 @@ impl Finding {
 
     /// The outcome, with the scenario's own `checks` after the procedure's.
     pub(super) fn conclude(mut self, checks: &[Check], ended: Result<(), Halt>) -> Outcome {
-        let mut outcome = Outcome::default();
+        let mut outcome = Outcome {
+            failure: self.failure.take(),
+            ..Outcome::default()
+        };
         let mut unmeasured = "it does not apply here";
         if let Err(halt) = ended {
             unmeasured = "the procedure was not completed";
@@ -207,6 +219,11 @@ impl Finding {
         outcome.exhibits = self.is_reported.then(|| Box::new(self.exhibits));
         outcome
     }
+}
+
+/// A table's cell for a figure that may be missing.
+pub fn fixed(value: impl Into<Option<f64>>, digits: usize) -> String {
+    (value.into()).map_or("none".into(), |value| decimals(value, digits))
 }
 
 fn finite(value: f64) -> Result<f64, String> {

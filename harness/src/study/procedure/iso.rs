@@ -13,10 +13,11 @@ mod transient;
 mod turn;
 
 use brakebench_reports::Better::{Higher, Lower};
-use brakebench_reports::{Chart, Series, Style, decimals, quantity};
+use brakebench_reports::{Chart, Series, Style, quantity};
 use brakebench_scenarios::{Profile, Scenario, Shape, Turn, Waveform};
 
 use super::braking::real_car;
+use super::finding::fixed;
 use super::series::{MISSING_RUNS, SIDES, SPEED_ERROR, side};
 use super::{Bench, Clause, Finding, Halt, Record};
 use crate::judge::{MetricKind, Sampled};
@@ -40,17 +41,6 @@ const HIGHEST_DECELERATION: MetricKind =
 /// The size of a miss of a test condition, as finely as a track measures it.
 fn tenths(miss: f64) -> f64 {
     (10.0 * miss.abs()).round() / 10.0
-}
-
-fn fixed(value: impl Into<Option<f64>>, digits: usize) -> String {
-    value
-        .into()
-        .map_or("none".into(), |value| decimals(value, digits))
-}
-
-/// Keeps the records themselves, for procedures of few or short runs.
-fn records(bench: &mut Bench<'_>, runs: Vec<(String, Scenario)>) -> Result<Vec<Record>, Halt> {
-    bench.run(runs, Ok)
 }
 
 /// `evaluate` of each record, whose complaint names the run.

@@ -11,7 +11,7 @@ use super::car::in_top_gear;
 use super::series::{MISSING_RUNS, SPEED_ERROR, side};
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::judge::MetricKind;
-use crate::judge::steer::{self, Channels, DISPLACEMENT_READING_S, Ramp, Swerve};
+use crate::judge::steer::{self, Channels, DISPLACEMENT_READING_S, RAW_LATERAL, Ramp, Swerve};
 
 const SPEED_KPH: f64 = 80.0;
 /// S7.6.
@@ -98,9 +98,24 @@ impl Method for SineWithDwell {
 
     fn judge(&self, basis: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
         let mut series = Series::new(self);
-        logs.iter().try_for_each(|log| series.add(log.clone()))?;
+        for log in logs {
+            if accelerometer_m(self) != [0.0; 3] && log.trace.column_index(RAW_LATERAL).is_none() {
+                return Err(log.halt(format!(
+                    "the accelerometer's place is set, but there is no `{RAW_LATERAL}` to correct"
+                )));
+            }
+            series.add(log.clone())?;
+        }
         series.conclude(&basis.vehicle, finding)
     }
+}
+
+fn accelerometer_m(keys: &SineWithDwell) -> [f64; 3] {
+    [
+        keys.accelerometer_x_m,
+        keys.accelerometer_y_m,
+        keys.accelerometer_z_m,
+    ]
 }
 
 fn scale_friction(scenario: &mut Scenario, factor: f64) {
@@ -190,13 +205,9 @@ impl<'a> Series<'a> {
     /// Evaluates a run of either manoeuvre.
     fn add(&mut self, record: Record) -> Result<(), Halt> {
         let keys = self.keys;
-        let place_m = [
-            keys.accelerometer_x_m,
-            keys.accelerometer_y_m,
-            keys.accelerometer_z_m,
-        ];
+
         let halt = |cause| record.halt(cause);
-        let channels = Channels::of(&record.trace, place_m).map_err(halt)?;
+        let channels = Channels::of(&record.trace, accelerometer_m(keys)).map_err(halt)?;
         if channels.is_ramp() {
             let ramp = (channels.ramp([keys.fit_from_g, keys.fit_to_g])).map_err(halt)?;
             self.ramps.push((record.label, ramp));

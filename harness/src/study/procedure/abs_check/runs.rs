@@ -123,11 +123,14 @@ fn with_jump(
     speed_kph: f64,
 ) -> Result<Scenario, Halt> {
     let trial = ("run-in".into(), scenario.clone());
-    let (at_s, x_m) = bench.run(vec![trial], |record| {
-        let stop = braking(&record)?;
-        let at_s = stop.speed_kph.falls_to(speed_kph, stop.onset_s);
-        let at_s = at_s.ok_or_else(|| record.halt("the car hardly slows on the first surface"))?;
-        Ok((at_s, record.signal("x_m")?.at(at_s)))
+    let (at_s, x_m) = bench.trying(|bench| {
+        bench.run(vec![trial], |record| {
+            let stop = braking(&record)?;
+            let at_s = stop.speed_kph.falls_to(speed_kph, stop.onset_s);
+            let at_s =
+                at_s.ok_or_else(|| record.halt("the car hardly slows on the first surface"))?;
+            Ok((at_s, record.signal("x_m")?.at(at_s)))
+        })
     })?[0];
     let from_m = x_m + track.car.cg_to_front_m;
     scenario

@@ -5,7 +5,7 @@ use brakebench_reports::{Chart, Series, Shade, Style};
 use brakebench_scenarios::{Scenario, SurfaceSpec};
 
 use super::super::{Bench, Finding};
-use super::{Halt, Record, braking, cell, pedal, pressing, real_car};
+use super::{Halt, Record, braking, fixed, pedal, pressing, real_car};
 use crate::ecu::OpenLoop;
 use crate::judge::adhesion::{AXLE_TIMED_KPH, axle_k, mean_time_s};
 
@@ -106,7 +106,7 @@ impl Friction {
                 [
                     format!("{surface}, {} axle", AXLES[axle]),
                     of.stops[axle].len().to_string(),
-                    cell(&least_s.ok_or_else(String::new), 3),
+                    fixed(least_s, 3),
                     format!("{:.3}", of.mean_time_s[axle]),
                     format!("{:.3}", of.k[axle]),
                 ]

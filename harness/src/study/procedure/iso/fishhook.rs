@@ -20,6 +20,8 @@ const KPH_PER_MPH: f64 = 1.609_344;
 /// Of the angle for 0.3 g, which is fitted over this range.
 const AMPLITUDE: f64 = 6.5;
 const FIT_G: [f64; 2] = [0.1, 0.375];
+/// Ours: a run with less of that amplitude does not count.
+const LEAST_AMPLITUDE_SHARE: f64 = 0.95;
 const STEERING_DEGPS: f64 = 720.0;
 /// The steering reverses once the roll rate is back within this.
 const TRIGGER_DEGPS: f64 = 1.5;
@@ -68,6 +70,10 @@ impl Hook {
             reversal_s: turning_s.map(|zero_s| zero_s - peak(steering) / STEERING_DEGPS),
             run,
         })
+    }
+
+    fn amplitude_deg(&self) -> f64 {
+        peak(&self.run.steering_deg.map(f64::abs).moving_average(0.5))
     }
 
     fn rolled_over(record: &Record) -> bool {
@@ -127,7 +133,7 @@ impl Method for Fishhook {
                 directions.push(direction);
             }
         }
-        let trials = bench.trying(|bench| super::records(bench, runs.clone()))?;
+        let trials = bench.trying(|bench| bench.run(runs.clone(), Ok))?;
         for (((_, scenario), trial), direction) in runs.iter_mut().zip(trials).zip(directions) {
             let reversal_s = trigger_s(&trial, direction, turned_s)?.max(turned_s + 1e-6);
             let (angle_deg, opposite_s) = (direction * amplitude_deg, reversal_s + 2.0 * turning_s);
@@ -141,92 +147,91 @@ impl Method for Fishhook {
                 [scenario.duration_s, 0.0],
             ]);
         }
-        let records = super::records(bench, runs)?;
+        let records = bench.run(runs, Ok)?;
         finding.note(format!(
             "The amplitude is {AMPLITUDE} times the angle for 0.3 g, and the steering reverses when the true roll rate falls to {TRIGGER_DEGPS} °/s. There are no outriggers, and the tyres neither wear nor leave their rims."
         ));
-        self.judge(&bench.basis, &records, finding)
+        conclude(amplitude_deg, &records, finding)
     }
 
     fn judge(&self, _: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
-        let hooks = super::read_each(logs, Hook::of)?;
-        for (record, hook) in &hooks {
-            let lift_mm = Some(peak(&hook.lift_mm)).filter(|_| !Hook::rolled_over(record));
-            let sideslip_deg = hook.run.sideslip_deg.as_ref().map(peak);
-            for (name, value) in [
-                ("two_wheel_lift_mm", lift_mm.ok_or("the car rolled over")),
-                ("peak_roll_deg", Ok(peak(&hook.roll_deg))),
-                (
-                    "peak_sideslip_deg",
-                    sideslip_deg.ok_or("there is no `sideslip_deg` signal"),
-                ),
-                (
-                    "steering_amplitude_deg",
-                    Ok(hook
-                        .run
-                        .steering_deg
-                        .map(f64::abs)
-                        .moving_average(0.5)
-                        .peak(0.0, f64::INFINITY)),
-                ),
-            ] {
-                finding.worst(name, &record.label, value.map_err(String::from));
-            }
-        }
-        finding.require(
-            "no-tip-up",
-            Clause::cited(STANDARD),
-            "two_wheel_lift_mm",
-            ..=TIP_UP_MM,
-        );
-        let top_kph = SPEEDS_MPH[SPEEDS_MPH.len() - 1] * KPH_PER_MPH - SPEED_TOLERANCE_KPH;
-        let fastest = hooks
-            .iter()
-            .filter(|(_, hook)| hook.run.speed_kph >= top_kph && hook.reversal_s.is_some());
-        super::require_both_sides(
-            finding,
-            STANDARD,
-            fastest.map(|(_, hook)| hook.run.direction),
-        );
-        finding.note("The fishhook's own text was not read. Both sides must be driven at 50 mph. Runs that start to the right are drawn mirrored.");
-
-        let severity = |hook: &Hook| peak(&hook.lift_mm) + peak(&hook.roll_deg);
-        let worst = hooks
-            .iter()
-            .max_by(|a, b| severity(&a.1).total_cmp(&severity(&b.1)));
-        finding.charts(|| charts(&hooks, worst));
-        finding.table(
-            "Fishhooks",
-            [
-                "Run",
-                "Speed (km/h)",
-                "Reversal (s)",
-                "Peak roll (°)",
-                "Peak lateral (m/s²)",
-                "Two-wheel lift (mm)",
-            ],
-            hooks.iter().map(|(record, hook)| {
-                let lift = if Hook::rolled_over(record) {
-                    "rolls over".into()
-                } else {
-                    fixed(peak(&hook.lift_mm), 1)
-                };
-                let reversal_s = hook.reversal_s.map(|time_s| time_s - hook.run.half_way_s);
-                [
-                    record.label.clone(),
-                    fixed(hook.run.speed_kph, 1),
-                    fixed(reversal_s, 2),
-                    fixed(peak(&hook.roll_deg), 1),
-                    fixed(peak(&hook.run.lateral_mps2), 1),
-                    lift,
-                ]
-            }),
-        );
-        if let Some((record, _)) = worst {
-            finding.show((*record).clone());
-        }
-        Ok(())
+        let cause = "set `procedure.a_deg` to the measured angle for 0.3 g";
+        let a_deg = self.a_deg.ok_or(Halt::Unmeasurable(cause.into()))?;
+        conclude(AMPLITUDE * a_deg, logs, finding)
     }
+}
+
+fn conclude(amplitude_deg: f64, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
+    let hooks = super::read_each(logs, Hook::of)?;
+    for (record, hook) in &hooks {
+        let lift_mm = Some(peak(&hook.lift_mm)).filter(|_| !Hook::rolled_over(record));
+        let sideslip_deg = hook.run.sideslip_deg.as_ref().map(peak);
+        for (name, value) in [
+            ("two_wheel_lift_mm", lift_mm.ok_or("the car rolled over")),
+            ("peak_roll_deg", Ok(peak(&hook.roll_deg))),
+            (
+                "peak_sideslip_deg",
+                sideslip_deg.ok_or("there is no `sideslip_deg` signal"),
+            ),
+            ("steering_amplitude_deg", Ok(hook.amplitude_deg())),
+        ] {
+            finding.worst(name, &record.label, value.map_err(String::from));
+        }
+    }
+    finding.require(
+        "no-tip-up",
+        Clause::cited(STANDARD),
+        "two_wheel_lift_mm",
+        ..=TIP_UP_MM,
+    );
+    let top_kph = SPEEDS_MPH[SPEEDS_MPH.len() - 1] * KPH_PER_MPH - SPEED_TOLERANCE_KPH;
+    let fastest = hooks
+        .iter()
+        .filter(|(_, hook)| hook.run.speed_kph >= top_kph && hook.reversal_s.is_some())
+        .filter(|(_, hook)| hook.amplitude_deg() >= LEAST_AMPLITUDE_SHARE * amplitude_deg);
+    super::require_both_sides(
+        finding,
+        STANDARD,
+        fastest.map(|(_, hook)| hook.run.direction),
+    );
+    finding.note(format!("The fishhook's own text was not read. Both sides must be driven at 50 mph, with {amplitude_deg:.0}° of steering. Runs that start to the right are drawn mirrored."));
+
+    let severity = |hook: &Hook| peak(&hook.lift_mm) + peak(&hook.roll_deg);
+    let worst = hooks
+        .iter()
+        .max_by(|a, b| severity(&a.1).total_cmp(&severity(&b.1)));
+    finding.charts(|| charts(&hooks, worst));
+    finding.table(
+        "Fishhooks",
+        [
+            "Run",
+            "Speed (km/h)",
+            "Reversal (s)",
+            "Peak roll (°)",
+            "Peak lateral (m/s²)",
+            "Two-wheel lift (mm)",
+        ],
+        hooks.iter().map(|(record, hook)| {
+            let lift = if Hook::rolled_over(record) {
+                "rolls over".into()
+            } else {
+                fixed(peak(&hook.lift_mm), 1)
+            };
+            let reversal_s = hook.reversal_s.map(|time_s| time_s - hook.run.half_way_s);
+            [
+                record.label.clone(),
+                fixed(hook.run.speed_kph, 1),
+                fixed(reversal_s, 2),
+                fixed(peak(&hook.roll_deg), 1),
+                fixed(peak(&hook.run.lateral_mps2), 1),
+                lift,
+            ]
+        }),
+    );
+    if let Some((record, _)) = worst {
+        finding.show((*record).clone());
+    }
+    Ok(())
 }
 
 fn charts(hooks: &[(&Record, Hook)], worst: Option<&(&Record, Hook)>) -> Vec<Chart> {

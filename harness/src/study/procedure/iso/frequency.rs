@@ -49,7 +49,7 @@ impl Method for FrequencyResponse {
         let mut scenario =
             super::cruising(bench, 0, self.speed_kph, START_S + SWEEP_S + SETTLING_S);
         scenario.driver.steering_wheel_deg = super::wave(shape, angle_deg, START_S);
-        let records = super::records(bench, vec![("sweep".into(), scenario)])?;
+        let records = bench.run(vec![("sweep".into(), scenario)], Ok)?;
         self.judge(&bench.basis, &records, finding)
     }
 

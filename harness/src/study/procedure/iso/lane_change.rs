@@ -182,7 +182,7 @@ impl LaneChange {
                     .iter()
                     .map(|&(turn, speed_kph)| self.run(bench, turn, speed_kph))
                     .collect();
-                let records = bench.trying(|bench| super::records(bench, runs))?;
+                let records = bench.trying(|bench| bench.run(runs, Ok))?;
                 for ((turn, speed_kph), record) in tries.into_iter().zip(records) {
                     // As on a track, nothing counts that is faster than a failed attempt.
                     if rising[turn as usize] {

@@ -7,7 +7,8 @@ use brakebench_scenarios::{OpenLoopSplit, PatchSpec, Scenario};
 use super::{Bench, Clause, Finding, Halt, Record, SIDES, START_S, around, by_side, fixed};
 use crate::judge::MetricKind;
 use crate::judge::handling::SplitReading;
-use crate::study::procedure::{Method, braking::pressing};
+use crate::study::procedure::Method;
+use crate::study::procedure::braking::{full::FullBraking, pressing};
 
 const STANDARD: &str = "after ISO 14512";
 const DECELERATIONS_MPS2: [f64; 5] = [1.0, 2.0, 3.0, 4.5, 6.0];
@@ -65,7 +66,7 @@ impl Method for OpenLoopSplit {
                 runs.push((format!("{pressure}, low side {side}"), scenario));
             }
         }
-        let records = super::records(bench, runs)?;
+        let records = bench.run(runs, Ok)?;
         finding.note(format!(
             "The low side has a friction of {}; the other is the scenario's road.",
             self.low_mu
@@ -73,7 +74,7 @@ impl Method for OpenLoopSplit {
         self.judge(&bench.basis, &records, finding)
     }
 
-    fn judge(&self, _: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
+    fn judge(&self, basis: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
         let runs = super::read_each(logs, |log| SplitReading::of(&log.trace))?;
         for (record, run) in &runs {
             for (name, value) in [
@@ -115,6 +116,7 @@ impl Method for OpenLoopSplit {
             self.speed_kph,
             runs.iter().map(|(record, run)| (*record, run.speed_kph)),
         );
+        finding.insist(FullBraking::on_road(basis, Some(self.low_mu)).check_any(logs.iter()));
         super::disclaim(finding, STANDARD);
         finding.note(
             "Ours: yaw is judged over the first second of braking, which a driver would need to correct it, and the deceleration is the mean from 0.5 to 1 s. Colours show which way the car turns.",

@@ -154,7 +154,7 @@ fn climb(
                     number += 1;
                 }
             }
-            let records = bench.trying(|bench| super::records(bench, runs))?;
+            let records = bench.trying(|bench| bench.run(runs, Ok))?;
             for ((turn, level_mps2), record) in levels.into_iter().zip(records) {
                 let (rising, reached) = (&mut rising[turn as usize], &mut reached[turn as usize]);
                 let is_sound = record

@@ -67,7 +67,7 @@ fn both_ways(
         (side.to_owned(), scenario)
     };
     let runs = SIDES.into_iter().enumerate().map(run).collect();
-    super::records(bench, runs)
+    bench.run(runs, Ok)
 }
 
 /// What both tests require and show. The charts are of steering, yaw rate, lateral acceleration

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::judge::MetricKind;
 use crate::judge::handling::TurnReading;
-use crate::study::procedure::{Method, braking::pressing};
+use crate::study::procedure::Method;
+use crate::study::procedure::braking::{full::FullBraking, pressing};
 
 const STANDARD: &str = "after ISO 7975";
 const DECELERATIONS_MPS2: [f64; 7] = [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
@@ -46,11 +47,11 @@ impl Method for BrakingInTurn {
                 runs.push((format!("{pressure} {side}"), scenario));
             }
         }
-        let records = super::records(bench, runs)?;
+        let records = bench.run(runs, Ok)?;
         self.judge(&bench.basis, &records, finding)
     }
 
-    fn judge(&self, _: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
+    fn judge(&self, basis: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
         let runs = super::read_each(logs, |log| TurnReading::of(&log.trace))?;
         for (record, run) in &runs {
             let size = |value: Option<f64>, signal: &str| {
@@ -101,6 +102,11 @@ impl Method for BrakingInTurn {
             speeds_kph,
         );
         super::require_both_sides(finding, STANDARD, runs.iter().map(|(_, run)| run.direction));
+        let full = FullBraking::on_road(basis, None);
+        for (direction, ..) in SIDES {
+            let series = runs.iter().filter(|(_, run)| run.direction == direction);
+            finding.insist(full.check_any(series.map(|(record, _)| *record)));
+        }
         super::disclaim(finding, STANDARD);
         finding.note(
             "Values are read 1 s after the pedal moves, against the initial circle at the present speed; positive is into the turn. The deceleration is the mean from 0.5 to 1 s (ours). Each metric is the largest magnitude of any run.",

@@ -1,10 +1,11 @@
 //! The charts and tables of a sine-with-dwell test.
 
-use brakebench_reports::{Chart, Colour, Limit, Marker, Series as Line, Style, decimals, quantity};
+use brakebench_reports::{Chart, Colour, Limit, Marker, Series as Line, Style, quantity};
 
 use super::{Finding, Row, Series, YAW_LIMITS_PERCENT, side};
 use crate::judge::Sampled;
 use crate::judge::steer::{DISPLACEMENT_READING_S, Swerve, YAW_READINGS_S};
+use crate::study::procedure::finding::fixed;
 use crate::study::procedure::series::SIDES;
 
 const TIME: &str = "Time since the beginning of steer (s)";
@@ -48,7 +49,6 @@ pub(super) fn write(series: Series<'_>, a_deg: f64, least_m: f64, finding: &mut 
             .collect::<Vec<_>>()
     });
 
-    let fixed = |value: Option<f64>, digits| value.map_or("none".into(), |v| decimals(v, digits));
     if !series.ramps.is_empty() {
         finding.table(
             &format!("Slowly increasing steer: A = {a_deg:.1}°"),
@@ -76,12 +76,12 @@ pub(super) fn write(series: Series<'_>, a_deg: f64, least_m: f64, finding: &mut 
         rows.iter().map(|row| {
             [
                 row.label.clone(),
-                fixed(Some(row.amplitude_deg / a_deg), 1),
-                fixed(Some(row.speed_kph), 1),
+                fixed(row.amplitude_deg / a_deg, 1),
+                fixed(row.speed_kph, 1),
                 fixed(row.peak_degps, 1),
                 fixed(row.ratios_percent.map(|ratios| ratios[0]), 1),
                 fixed(row.ratios_percent.map(|ratios| ratios[1]), 1),
-                fixed(Some(row.displacement_m), 2),
+                fixed(row.displacement_m, 2),
                 fixed(row.true_displacement_m, 2),
                 fixed(row.sideslip_deg, 1),
             ]
