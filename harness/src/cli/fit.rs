@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use brakebench_reports::OutputFolder;
-use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
+use brakebench_scenarios::{Error, Loaded, LogMap};
 use clap::Args;
 
-use super::options::{ScenarioOptions, invocation};
+use super::options::{MeasuredCar, invocation, refuse_repeats};
 use super::{Exit, Stop, terminal};
 use crate::log::Log;
 use crate::study::fit::{Choices, Fit, ForceTable, HoldOut, Manoeuvre, Recording};
@@ -35,7 +35,7 @@ pub struct FitArguments {
     #[arg(long, value_name = "DIR", default_value = "brakebench-out/fit")]
     out: PathBuf,
     #[command(flatten)]
-    scenario: ScenarioOptions,
+    car: MeasuredCar,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -45,12 +45,15 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
-    let prior = arguments.prior(map.as_ref())?;
+    let prior = arguments.car.load(map.as_ref(), |overrides| {
+        Loaded::from_toml("the default scenario", "", overrides)
+    })?;
     let forces = arguments
         .forces
         .as_deref()
         .map(ForceTable::read)
         .transpose()?;
+    refuse_repeats(&arguments.logs)?;
     let mut logs = Vec::new();
     for path in arguments.logs.iter().chain(&arguments.validate) {
         let log = Log::read_with_gaps(path, map.as_ref())?;
@@ -98,20 +101,6 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
 }
 
 impl FitArguments {
-    /// The project's files, then the map's keys, then the command line.
-    fn prior(&self, map: Option<&LogMap>) -> Result<Loaded, Error> {
-        let mut overrides = self.scenario.overrides();
-        let load = |overrides| Loaded::from_toml("the default scenario", "", overrides);
-        let Some(map) = map else {
-            return load(&overrides);
-        };
-        let project = Overrides {
-            defaults: std::mem::take(&mut overrides.defaults),
-            ..Overrides::default()
-        };
-        map.lay_over(&load(&project)?, &overrides)
-    }
-
     fn hold_out(&self) -> Result<HoldOut, Error> {
         let is_fitted = |path: &&PathBuf| {
             (self.logs.iter()).any(|log| log.canonicalize().ok() == path.canonicalize().ok())

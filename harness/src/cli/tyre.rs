@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::{SteadyTyre, Tyre};
-use brakebench_reports::OutputFolder;
+use brakebench_reports::{OutputFolder, Page};
 use brakebench_scenarios::{self as scenarios, Nameplate, Sheet};
 use clap::Args;
 
+use super::options::DEFAULT_OUT;
 use super::{Exit, Stop, terminal};
 use crate::study::tyre_page;
 
@@ -23,21 +24,24 @@ pub struct TyreArguments {
     /// Print the forces at the rows of this CSV file: fz_n, kappa, alpha_rad, gamma_rad
     #[arg(long, value_name = "CSV")]
     points: Option<PathBuf>,
-    /// Where to write tyre.svg
-    #[arg(long, value_name = "DIR", default_value = "brakebench-out/tyre")]
-    out: PathBuf,
+    /// Where to write tyre.svg [default: brakebench-out/tyre; nowhere with --points]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
     let (spec, vehicle) = (scenarios::load_tyre(&arguments.file)?, Nameplate::default());
     if let Some(points) = &arguments.points {
-        terminal::data(&forces(&spec.build(&vehicle), &vehicle, points)?)?;
+        let csv = forces(&spec.build(&vehicle), &vehicle, points)?;
+        if let Some(out) = &arguments.out {
+            write(&tyre_page(&spec, &vehicle), out)?;
+        }
+        terminal::data(&csv)?;
         return Ok(Exit::Passed);
     }
     let page = tyre_page(&spec, &vehicle);
-    let folder = OutputFolder::open(&arguments.out, [""; 0])?;
-    folder.write_file("tyre.svg", page.to_svg().as_bytes())?;
-    folder.close()?;
+    let out = Path::new(DEFAULT_OUT).join("tyre");
+    let file = write(&page, arguments.out.as_ref().unwrap_or(&out))?;
 
     terminal::line(&page.title);
     let facts: Vec<_> = page
@@ -52,11 +56,16 @@ pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
             terminal::aligned(&[vec![table.header], table.rows].concat(), 0).join("\n")
         ));
     }
-    terminal::line(&format!(
-        "\nCharts: {}",
-        arguments.out.join("tyre.svg").display()
-    ));
+    terminal::line(&format!("\nCharts: {}", file.display()));
     Ok(Exit::Passed)
+}
+
+fn write(page: &Page, out: &Path) -> Result<PathBuf, Stop> {
+    const NAME: &str = "tyre.svg";
+    let folder = OutputFolder::open(out, [""; 0])?;
+    folder.write_file(NAME, page.to_svg().as_bytes())?;
+    folder.close()?;
+    Ok(out.join(NAME))
 }
 
 fn forces(tyre: &Tyre, vehicle: &Vehicle, points: &Path) -> Result<String, Stop> {

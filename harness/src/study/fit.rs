@@ -50,6 +50,9 @@ pub struct Fit {
     pub scenario: Scenario,
     /// One for each identification that was tried.
     pub findings: Vec<Finding>,
+    /// Whether the user set data aside, and none of it could be used.
+    #[serde(skip)]
+    lacks_validation: bool,
 }
 
 /// The outcome of one identification.
@@ -84,6 +87,9 @@ pub struct Agreement {
     pub fitted_error: f64,
     /// The same against the measurement as logged, allowing for no error of any sensor.
     pub uncorrected_error: f64,
+    /// Whether it can fail the fit.
+    #[serde(skip)]
+    is_decisive: bool,
 }
 
 /// An offset, gain or delay of one log's sensor.
@@ -115,26 +121,39 @@ impl Fit {
         if scenario.tyre != prior.tyre {
             scenario.tyre.name = Some(format!("{} fitted", prior.vehicle.name));
         }
-        Self { scenario, findings }
+        let of_logs = findings[usize::from(forces.is_some())..].iter();
+        let held_out = of_logs
+            .flat_map(|finding| &finding.agreements)
+            .map(|each| each.is_held_out);
+        let lacks_validation = choices.hold_out != HoldOut::Pieces && held_out.max() == Some(false);
+        Self {
+            scenario,
+            findings,
+            lacks_validation,
+        }
     }
 
     /// Whether something was determined, and no validation failed.
     pub fn has_succeeded(&self) -> bool {
-        self.findings.iter().any(Finding::determines_something) && self.refuted().is_none()
+        self.findings.iter().any(Finding::determines_something)
+            && !self.lacks_validation
+            && self.refuted().is_none()
     }
 
     /// The first validation that failed, and how.
     fn refuted(&self) -> Option<(&Agreement, &'static str)> {
         self.findings.iter().find_map(|finding| {
-            let main = finding.agreements.first()?;
-            let is_unexplained = main.fitted_error > MOST_UNEXPLAINED * main.variation;
-            if main.fitted_error > WORSE * main.prior_error {
-                Some((main, "is further off than with the prior"))
-            } else if is_unexplained && finding.determines_something() {
-                Some((main, "is off by more than half of what it varies"))
-            } else {
-                None
-            }
+            let mut decisive = finding.agreements.iter().filter(|each| each.is_decisive);
+            decisive.find_map(|each| {
+                let is_explained = each.fitted_error <= MOST_UNEXPLAINED * each.variation;
+                if each.fitted_error > WORSE * each.prior_error {
+                    Some((each, "is further off than with the prior"))
+                } else if !is_explained && finding.determines_something() {
+                    Some((each, "is off by more than half of what it varies"))
+                } else {
+                    None
+                }
+            })
         })
     }
 }
@@ -175,6 +194,7 @@ impl Agreement {
     fn of(
         signal: &str,
         is_held_out: bool,
+        is_decisive: bool,
         [measured, prior, fitted, uncorrected]: [&[f64]; 4],
     ) -> Option<Self> {
         let error = |model: &[f64]| {
@@ -187,6 +207,7 @@ impl Agreement {
         measured.iter().any(|value| !value.is_nan()).then(|| Self {
             signal: signal.into(),
             is_held_out,
+            is_decisive,
             variation: deviation(measured),
             prior_error: error(prior),
             fitted_error: error(fitted),

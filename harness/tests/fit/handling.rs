@@ -91,6 +91,16 @@ fn a_fit_that_does_not_explain_the_held_out_log_fails() {
     }
     desk.expect(1, "fit dry.csv --validate snow.csv")
         .says(&["Do not trust this fit"]);
+
+    // Nor does one pass whose validation had nothing to work on.
+    desk.write(
+        "parked.csv",
+        logged("duration_s = 5\ndriver.speed_kph = 0", &SENSORS),
+    );
+    for option in ["--validate parked.csv", "--split-s 1000"] {
+        desk.expect(1, &format!("fit dry.csv {option}"))
+            .says(&["set aside"]);
+    }
 }
 #[test]
 fn a_linear_prior_stays_linear() {
@@ -133,6 +143,8 @@ fn logs_that_cannot_be_fitted_say_why() {
     desk.expect(1, "fit straight.csv")
         .says(&["`yaw_rate_degps` varies by only", "--only coast-down"]);
     (desk.expect(2, "fit straight.csv --validate ./straight.csv")).says(&["cannot validate"]);
+    (desk.expect(2, "fit straight.csv ./straight.csv")).says(&["twice"]);
+    (desk.expect(2, "fit straight.csv --seed 2")).says(&["--seed"]);
 
     let map = "[signals]
         vx_mps = 'wheel_speed_rl_mps'

@@ -69,8 +69,12 @@ fn a_force_table_gives_the_coefficients_it_was_made_from() {
         "fz_n,kappa,alpha_rad,gamma_rad\n5000,-0.1,0,0\n",
     );
     let printed = desk
-        .expect(0, "tyre brakebench-out/fit/tyre.toml --points point.csv")
+        .expect(
+            0,
+            "tyre brakebench-out/fit/tyre.toml --points point.csv --out page",
+        )
         .stdout;
+    assert!(desk.path("page/tyre.svg").exists());
     let fx_n: f64 = printed.rsplit(',').nth(1).unwrap().parse().unwrap();
     assert!((fx_n - magic(95_000.0, [1.5, 6000.0, 0.3], -0.1)).abs() < 15.0);
 }
@@ -92,4 +96,34 @@ fn one_load_cannot_determine_the_change_with_load() {
     desk.write("forces.csv", table(&[-5000.0]));
     desk.expect(2, "fit --forces forces.csv")
         .says(&["forces.csv:2", "`fz_n` must be positive"]);
+}
+
+#[test]
+fn a_cornering_test_is_judged_by_its_side_force_and_not_by_the_noise_of_the_other() {
+    let cornering = |spoilt_n: f64| {
+        let (mut csv, mut error) = (
+            "fz_n,kappa,alpha_rad,gamma_rad,fx_n,fy_n\n".to_owned(),
+            noise(5, 0.0),
+        );
+        for point in 0..=200 {
+            let angle = f64::from(point - 100) / 400.0;
+            // Every fourth row, from the third, is held out.
+            let fy_n = magic(-55e3, [1.4, 3600.0, 0.0], angle)
+                + if point % 4 == 2 { spoilt_n } else { 0.0 };
+            writeln!(
+                csv,
+                "4000,0,{angle},0,{},{}",
+                10.0 * error(),
+                fy_n + 10.0 * error()
+            )
+            .unwrap();
+        }
+        csv
+    };
+    let desk = Desk::new();
+    desk.write("sound.csv", cornering(0.0))
+        .expect(0, "fit --forces sound.csv");
+    desk.write("spoilt.csv", cornering(3000.0))
+        .expect(1, "fit --forces spoilt.csv")
+        .says(&["Do not trust this fit", "`fy_n`"]);
 }

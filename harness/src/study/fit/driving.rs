@@ -185,7 +185,9 @@ impl Comparison<'_> {
                     .flat_map(|piece| piece.measured(self.logs, output.channel).chain([f64::NAN])),
             );
             let curves = [&measured[..], &prior, &fitted, &uncorrected];
-            if let Some(agreement) = Agreement::of(output.channel.name(), is_held_out, curves) {
+            if let Some(agreement) =
+                Agreement::of(output.channel.name(), is_held_out, index == 0, curves)
+            {
                 finding.charts.push(overlay(&agreement, curves));
                 finding.agreements.push(agreement);
             }

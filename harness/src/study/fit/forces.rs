@@ -22,6 +22,8 @@ const LIMITS: [f64; 6] = [1e6, 10.0, FRAC_PI_2, FRAC_PI_2, 1e7, 1e7];
 const MOST_FITTED_ROWS: usize = 20_000;
 /// Errors of force below this share of the load are not told apart.
 const LEAST_NOISE: f64 = 1e-4;
+/// Ours: a force that varies by less than this share of the load was not the test's subject.
+const LEAST_VARIATION: f64 = 0.05;
 
 /// Ours: coefficients can stand in for one another, so that a table may determine the curve but not
 /// each of them. Their priors are then given up, if keeping them multiplies an error by this.
@@ -158,10 +160,8 @@ impl ForceTable {
         // A force that is only ever noise is no reason to refuse the other.
         let shares =
             |axis: usize| Vec::from_iter(fitted_rows.iter().map(|row| row[4 + axis] / row[0]));
-        for axis in [0, 1]
-            .into_iter()
-            .filter(|&axis| super::deviation(&shares(axis)) > 0.05)
-        {
+        let is_decisive = [0, 1].map(|axis| super::deviation(&shares(axis)) > LEAST_VARIATION);
+        for axis in [0, 1].into_iter().filter(|&axis| is_decisive[axis]) {
             check_explained(COLUMNS[4 + axis], solution.noise[axis], &shares(axis))?;
         }
 
@@ -192,6 +192,7 @@ impl ForceTable {
             if let Some(agreement) = Agreement::of(
                 COLUMNS[4 + axis],
                 true,
+                is_decisive[axis] || is_decisive == [false; 2],
                 [&measured, &prior, &fitted, &fitted],
             ) {
                 finding.agreements.push(agreement);

@@ -88,8 +88,9 @@ impl Fit {
                 worse.data(),
                 worse.signal
             ),
-            None => format!(
-                "The data determines {determined} of {} parameters.",
+            None if self.lacks_validation => {
+"Do not trust this fit: the data that was set aside to validate it holds no such driving.".into() }
+None => format!("The data determines {determined} of {} parameters.",
                 estimates().count()
             ),
         }
