@@ -110,16 +110,18 @@ impl Outputs {
             (value.extract::<[f64; 4]>(py)).map_err(|_| refuse(name, "4 numbers", value))
         };
         // Through a number, so that 1 and NumPy's booleans count, but not any object at all.
-        let is_set = |number: f64| u8::from(number != 0.0);
+        let is_set = |number: f64| (!number.is_nan()).then_some(u8::from(number != 0.0));
         let flag = |name, value: &Py<PyAny>| {
-            (value.extract(py).map(is_set)).map_err(|_| refuse(name, "true or false", value))
+            (value.extract(py).ok().and_then(is_set))
+                .ok_or_else(|| refuse(name, "true or false", value))
         };
-        let shut = (self.isolation_shut.extract::<[f64; 2]>(py))
-            .map_err(|_| refuse("isolation_shut", "2 flags", &self.isolation_shut))?;
+        let shut = self.isolation_shut.extract::<[f64; 2]>(py).ok();
+        let shut = (shut.and_then(|[first, second]| Some([is_set(first)?, is_set(second)?])))
+            .ok_or_else(|| refuse("isolation_shut", "2 flags", &self.isolation_shut))?;
         Ok(abi::Outputs {
             inlet: wheels("inlet", &self.inlet)?,
             outlet: wheels("outlet", &self.outlet)?,
-            isolation_shut: shut.map(is_set),
+            isolation_shut: shut,
             pump_on: flag("pump_on", &self.pump_on)?,
             warning_lamp: flag("warning_lamp", &self.warning_lamp)?,
             lower_drive: flag("lower_drive", &self.lower_drive)?,

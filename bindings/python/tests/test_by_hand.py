@@ -93,3 +93,17 @@ def test_the_plant_refuses_bad_inputs_and_stays_as_it_was(plant, inputs):
     with pytest.raises(bb.InputError, match=next(iter(inputs))):
         plant.step(**inputs)
     assert plant.state == before
+
+
+@pytest.mark.parametrize("kind", [bb.Plant, bb.Rig])
+def test_a_calibration_is_refused_where_no_controller_would_get_it(kind):
+    with pytest.raises(bb.InputError, match="calibration"):
+        kind("abs/dry-100", calibration={"slip_threshold": 0.1})
+
+
+def test_nan_is_no_flag():
+    rig = bb.Rig("abs/dry-100")
+    outputs = bb.Outputs(rig.inputs)
+    outputs.warning_lamp = math.nan
+    with pytest.raises(TypeError, match="warning_lamp"):
+        rig.step(outputs)

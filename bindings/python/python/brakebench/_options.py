@@ -18,13 +18,13 @@ class ScenarioOptions(TypedDict, total=False):
     seed: int | None
     vehicle: StrPath | None
     tyre: StrPath | None
-    calibration: StrPath | Mapping[str, float] | None
 
 
 class Options(ScenarioOptions, total=False):
     """The options of every command that runs scenarios."""
 
     controller: StrPath | type[Controller] | None
+    calibration: StrPath | Mapping[str, float] | None
     out: StrPath | None
     jobs: int | None
     trace: str | None
