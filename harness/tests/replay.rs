@@ -275,6 +275,8 @@ fn back_to_back_names_the_first_tick_and_signal() {
     replay(1, "--tolerance speed_mps=0.249 --time-tolerance-ms 0");
     replay(0, "--tolerance speed_mps=0.25");
     replay(0, "--tolerance 'speed_*=1%'");
+    replay(1, "--tolerance 'speed_*=any' --tolerance speed_mps=0.1%");
+    replay(0, "--tolerance speed_mps=0.1% --tolerance 'speed_*=any'");
 }
 
 /// Two seconds at 83 Hz of a car that speeds up from 72 km/h at 1 m/s².

@@ -18,7 +18,8 @@ pub struct Tolerance {
 /// All tolerances of a comparison. The default is exact.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tolerances {
-    /// Of those that fit a signal, the last amount and the last percentage count.
+    /// Of those that fit a signal, the last amount and the last percentage count. `any` counts
+    /// only as the very last.
     pub values: Vec<Tolerance>,
     /// How much earlier or later a value may come.
     pub time_us: i64,
@@ -85,17 +86,18 @@ impl Tolerances {
 
     /// `None` if the signal may be anything.
     pub(super) fn band(&self, column: &str) -> Option<Band> {
+        let fitting = || self.values.iter().filter(|value| value.fits(column));
         let last = |is_percent| {
-            let mut values = self.values.iter();
-            let value = values.rfind(|value| value.is_percent == is_percent && value.fits(column));
-            value.map_or(0.0, |value| value.amount)
+            let value = fitting().rfind(|value| value.is_percent == is_percent);
+            let amount = value.map(|value| value.amount);
+            amount.filter(|amount| amount.is_finite()).unwrap_or(0.0)
         };
-        let band = Band {
+        let is_free = (fitting().next_back()).is_some_and(|value| value.amount.is_infinite());
+        (!is_free).then(|| Band {
             amount: last(false),
             share: last(true) / 100.0,
             time_us: self.time_us,
-        };
-        band.amount.is_finite().then_some(band)
+        })
     }
 
     pub(super) fn are_exact(&self) -> bool {
