@@ -53,6 +53,7 @@ impl Against {
             return Ok(OtherSide::open_loop(&loaded.scenario));
         }
         let mut other = scenarios::load_one(&loaded.target, &overrides)?;
+        crate::run::leave_out_unwatchable(&mut other, software);
         // Checks may name signals that only the controller under test has.
         let checks = std::mem::take(&mut other.scenario.check);
         check_names(&other, software)?;

@@ -28,6 +28,11 @@ fn the_starter_passes_its_scenarios_which_fail_without_it() {
     );
     desk.expect(
         0,
+        "compare ordinary/gentle-stop --controller reference --against libcontroller.so --seeds 1",
+    );
+    assert_eq!(desk.results()[0]["comparison"]["verdict"], "pass");
+    desk.expect(
+        0,
         "sweep scenarios/dry.toml --runs 8 --controller libcontroller.so --out sweep",
     );
 }
