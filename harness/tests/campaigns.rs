@@ -177,6 +177,20 @@ fn shards_merge_into_the_rows_of_one_machine_and_bad_sets_are_refused() {
 }
 
 #[test]
+fn a_merged_procedure_keeps_the_scenario_of_its_shown_run() {
+    let desk = Desk::new();
+    desk.expect(
+        0,
+        "sweep r13h/type-0-laden --runs 1 --shard 1/1 --out shard",
+    );
+    desk.expect(0, "merge shard");
+    assert_eq!(
+        desk.read("brakebench-out/run-1/trace.toml"),
+        desk.read("shard/run-1/trace.toml")
+    );
+}
+
+#[test]
 fn a_killed_sweep_keeps_its_rows_and_the_same_command_finishes_it() {
     let desk = desk_with("'road.mu' = { uniform = [0.45, 1] }");
     let sweep = "sweep slide.toml --controller none --runs 600";

@@ -2,6 +2,7 @@
 
 mod design;
 mod digest;
+mod finished;
 mod margin;
 mod merge;
 mod rows;

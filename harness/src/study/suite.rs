@@ -1,9 +1,10 @@
 //! Runs scenarios, compares and judges them, and writes each one's reports as it ends.
 
 use brakebench_reports::{
-    CheckResult, CheckStatus, OutputError, OutputFolder, ReferenceStop, ScenarioResult, Verdict,
+    Chart, CheckResult, CheckStatus, OutputError, OutputFolder, ReferenceStop, ScenarioResult,
+    Verdict,
 };
-use brakebench_scenarios::Loaded;
+use brakebench_scenarios::{Loaded, Scenario};
 use rayon::prelude::*;
 
 use super::baseline::Baseline;
@@ -12,6 +13,9 @@ use super::reference_stops::{is_straight_stop, reference_stops};
 use super::{OtherSide, Samples, presentation};
 use crate::ecu::{OpenLoop, Software};
 use crate::run::Outcome;
+
+/// In a procedure's results, the scenario that repeats its trace.
+pub(super) const SHOWN_FILE: &str = "trace.toml";
 
 /// One scenario of a suite.
 pub struct Case<'a> {
@@ -85,55 +89,33 @@ impl<'a> Suite<'a> {
         let scenario = &case.loaded.scenario;
         // Beside a baseline the other side is only drawn.
         let other_seeds = self.baseline.map_or(self.seeds, |_| 1);
-        let (
-            (
-                Studied {
-                    mut result,
-                    samples,
-                },
-                outcome,
-            ),
-            other,
-        ) = rayon::join(
+        let ((mut studied, outcome), other) = rayon::join(
             || self.judged(&case.loaded, case.command.clone()),
             || case.other.as_ref().map(|other| other.results(other_seeds)),
         );
+        let Studied { result, samples } = &mut studied;
         if let Some(other) = &other {
-            self.compare(&mut result, &case.loaded, &outcome, &samples, other);
+            self.compare(result, &case.loaded, &outcome, samples, other);
         }
 
-        let overlay = other
-            .as_ref()
-            .and_then(|other| Some((other.comparison.label.as_str(), other.trace.as_ref()?)));
-        let charts = || {
-            outcome
-                .trace
-                .as_ref()
-                .map(|trace| presentation::charts(scenario, trace, &outcome.checks, overlay))
-        };
-        let charts = match &outcome.exhibits {
-            Some(exhibits) => {
-                let other = (other.as_ref())
-                    .map(|other| (other.comparison.label.as_str(), other.charts.as_slice()));
-                Some(super::procedure::overlay(&exhibits.charts, other))
-            }
-            None => charts(),
-        };
+        let charts = charts(scenario, &outcome, other.as_ref());
         folder.write_scenario(
-            &result,
-            &charts.unwrap_or_default(),
+            result,
+            &charts,
             outcome.trace.as_ref(),
             Some(&scenario.to_toml()),
         )?;
+        let write = |file, bytes: &[u8]| folder.write_file(&format!("{}/{file}", result.id), bytes);
         if let Some(shown) = outcome.exhibits.as_ref().and_then(|own| own.shown.as_ref()) {
-            let name = format!("{}/trace.toml", result.id);
-            folder.write_file(&name, shown.to_toml().as_bytes())?;
+            write(SHOWN_FILE, shown.to_toml().as_bytes())?;
         }
         if self.seeds > 1 {
-            let json = serde_json::to_vec(&samples).expect("samples are plain data");
-            folder.write_file(&format!("{}/{}", result.id, Samples::FILE), &json)?;
+            write(
+                Samples::FILE,
+                &serde_json::to_vec(&samples).expect("samples are plain data"),
+            )?;
         }
-        Ok(Studied { result, samples })
+        Ok(studied)
     }
 
     /// The worst verdict of any seed, and then the baseline's.
@@ -221,6 +203,22 @@ impl<'a> Suite<'a> {
             }
         }
         result.comparison = Some(comparison);
+    }
+}
+
+/// Those of a procedure, or else of the trace, with the `other` side's laid over them.
+fn charts(scenario: &Scenario, outcome: &Outcome, other: Option<&Side>) -> Vec<Chart> {
+    let other = other.map(|side| (side.comparison.label.as_str(), side));
+    match (&outcome.exhibits, &outcome.trace) {
+        (Some(exhibits), _) => {
+            let other = other.map(|(label, side)| (label, side.charts.as_slice()));
+            super::procedure::overlay(&exhibits.charts, other)
+        }
+        (None, Some(trace)) => {
+            let other = other.and_then(|(label, side)| Some((label, side.trace.as_ref()?)));
+            presentation::charts(scenario, trace, &outcome.checks, other)
+        }
+        (None, None) => Vec::new(),
     }
 }
 

@@ -1,27 +1,21 @@
 //! How far one key can move before the first failure.
 
-use brakebench_reports::{
-    Better, Chart, CheckResult, CheckStatus, Colour, Marker, Metric, ScenarioResult, Series, Style,
-    Verdict, number, quantity, unit_of,
-};
+mod page;
+
 use brakebench_scenarios::{Axis, Error, Loaded, Spread};
 use indexmap::IndexMap;
 
 use super::score::{fails, relative_margin};
 use super::shrink::roundest_between;
 use super::space::{Space, as_number};
-use super::sweep_page::limit_line;
 use crate::ecu::Software;
 use crate::run::Outcome;
-use crate::study::presentation;
 use crate::study::samples::seed_after;
 
 /// The way is first walked in this many even steps, so a failure narrower than one can be missed.
 const STEPS: usize = 24;
 /// Halvings of the step in which it first fails, which end within 0.1 % of the way.
 const HALVINGS: usize = 6;
-/// The chart shows this many checks, the nearest to failing.
-const CHARTED_CHECKS: usize = 5;
 
 /// Which key to move, and how far.
 pub struct Walk {
@@ -136,23 +130,9 @@ impl<'a> Margin<'a> {
             .collect())
     }
 
-    /// The result under `id`, and its chart. `repeating` gives the command for settings and a seed.
-    pub fn run(
-        &self,
-        id: String,
-        command: String,
-        repeating: impl Fn(&[String], u64) -> String,
-    ) -> Result<(ScenarioResult, Chart), Error> {
-        let (
-            from,
-            Walk {
-                key,
-                to,
-                required,
-                seeds,
-                ..
-            },
-        ) = (self.from, &self.walk);
+    /// Every level that was tried, from the start onwards.
+    fn walk(&self) -> Result<Vec<Level>, Error> {
+        let (from, Walk { to, required, .. }) = (self.from, &self.walk);
         let at = |step: f64| from + (to - from) * step / STEPS as f64;
         let between =
             (1..STEPS).map(|step| roundest_between(at(step as f64 - 1.0), at(step as f64 + 1.0)));
@@ -164,8 +144,6 @@ impl<'a> Margin<'a> {
             .collect();
         values.sort_by(|a, b| (a - from).abs().total_cmp(&(b - from).abs()));
         let mut levels = self.levels(&values)?;
-        let first_failure =
-            |levels: &[Level]| levels.iter().position(|level| level.failure.is_some());
         for _ in 0..HALVINGS {
             let Some(failing @ 1..) = first_failure(&levels) else {
                 break;
@@ -176,134 +154,10 @@ impl<'a> Margin<'a> {
             )])?;
             levels.splice(failing..failing, middle);
         }
-        let failing = first_failure(&levels);
-        let tolerated = levels[..failing.unwrap_or(levels.len())]
-            .last()
-            .map(|level| level.value);
-
-        let (unit, rising) = (unit_of(key), *to > from);
-        let mut result = presentation::result(
-            self.space.nominal,
-            self.space.software,
-            &Outcome::default(),
-            command,
-        );
-        let failure =
-            failing.and_then(|index| Some((levels[index].value, levels[index].failure.as_ref()?)));
-        let over = match seeds {
-            1 => "with one seed".into(),
-            _ => format!("over {seeds} seeds"),
-        };
-        result.notes = vec![match tolerated {
-            Some(value) if failure.is_some() => format!(
-                "`{key}` is tolerated from {} to {}, {over}.",
-                number(from),
-                quantity(value, unit)
-            ),
-            Some(value) => format!(
-                "`{key}` is tolerated all the way from {} to {}, {over}.",
-                number(from),
-                quantity(value, unit)
-            ),
-            None => format!("It fails already where `{key}` starts."),
-        }];
-        if let Some((value, (seed, why))) = failure {
-            result
-                .notes
-                .push(format!("First failure at {}: {why}", quantity(value, unit)));
-            result.notes.push(format!(
-                "To see it: {}",
-                repeating(&[format!("{key}={value}")], *seed)
-            ));
-        }
-        result.notes.extend_from_slice(&self.space.nominal.notes);
-        let wanted = required.unwrap_or(from);
-        let margin = tolerated.map(|value| {
-            if rising {
-                value - wanted
-            } else {
-                wanted - value
-            }
-        });
-        let passed = margin.is_some_and(|margin| margin >= 0.0);
-        result.checks = vec![CheckResult {
-            name: "tolerance".into(),
-            asked: format!("no failure with {key} as far as {}", quantity(wanted, unit)),
-            status: if passed {
-                CheckStatus::Pass
-            } else {
-                CheckStatus::Fail
-            },
-            value: tolerated,
-            min: rising.then_some(wanted),
-            max: (!rising).then_some(wanted),
-            margin,
-            unit: unit.into(),
-            reason: tolerated.is_none().then(|| "it fails at the start".into()),
-            ..CheckResult::default()
-        }];
-        let better = if rising {
-            Better::Higher
-        } else {
-            Better::Lower
-        };
-        let metric = |name, value: Option<f64>, otherwise: &str| Metric {
-            name: format!("{name}_{}", key.replace('.', "_")),
-            value: value.ok_or(otherwise.into()),
-            better,
-        };
-        result.metrics = vec![
-            metric("tolerated", tolerated, "it fails at the start"),
-            metric("failing", failure.map(|(value, _)| value), "nothing failed"),
-        ];
-        (result.id, result.trace_hash, result.verdict) = (
-            id,
-            String::new(),
-            if passed { Verdict::Pass } else { Verdict::Fail },
-        );
-        Ok((result, self.chart(&levels, failure.map(|(value, _)| value))))
+        Ok(levels)
     }
+}
 
-    fn chart(&self, levels: &[Level], failing: Option<f64>) -> Chart {
-        let mut lowest: IndexMap<&String, f64> = IndexMap::new();
-        for (name, &margin) in levels.iter().flat_map(|level| &level.margins) {
-            lowest
-                .entry(name)
-                .and_modify(|lowest| *lowest = lowest.min(margin))
-                .or_insert(margin);
-        }
-        lowest.sort_by(|_, a, _, b| a.total_cmp(b));
-        let line = |name: &&String| {
-            Series::line(
-                *name,
-                levels.iter().filter_map(|level| {
-                    Some([level.value, level.margins.get(*name)?.clamp(-1.0, 1.0)])
-                }),
-            )
-        };
-        let failures = levels
-            .iter()
-            .filter(|level| level.failure.is_some())
-            .map(|level| [level.value, 0.0]);
-        Chart {
-            series: [Series::line("failed", failures)
-                .styled(Style::Points)
-                .coloured(Colour::Black)]
-            .into_iter()
-            .chain(lowest.keys().take(CHARTED_CHECKS).map(line))
-            .collect(),
-            limits: vec![limit_line()],
-            markers: Vec::from_iter(failing.map(|value| Marker {
-                label: "first failure".into(),
-                at: [value, 0.0],
-                colour: Colour::Vermilion,
-            })),
-            wide: true,
-            ..Chart::new(
-                "Check margins, at the worst seed",
-                &self.walk.key,
-                "Margin over limit",
-            )
-        }
-    }
+fn first_failure(levels: &[Level]) -> Option<usize> {
+    levels.iter().position(|level| level.failure.is_some())
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{JournalName, OutputFolder, ScenarioResult, Summary};
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
 use brakebench_scenarios::{Error, MAX_FILE_BYTES, read_text};
 
 use super::design::Shard;
-use super::digest::Digest;
-use super::sweep::{Finished, id_of};
+use super::finished::{Finished, id_of};
 use super::{CampaignError, rows};
+use crate::study::suite::SHOWN_FILE;
 
 struct Part<'a> {
     folder: &'a Path,
@@ -142,21 +142,8 @@ pub fn merge(
         .cycle()
         .map_while(|shard| readers[shard].next());
 
-    let name = JournalName {
-        file: rows::FILE.into(),
-        work: format!("{} {}", whole.work, whole.shard),
-    };
-    let (folder, journal) = OutputFolder::resume(out, [&result.id], name)?;
-    let mut digest = Digest::new(&whole.design, whole.metrics.len());
-    journal.complete(&folder, |file| {
-        rows::write_sorted(
-            file,
-            &whole.header(),
-            in_turn,
-            whole.shard.runs(&whole.design),
-            |row| digest.add(row),
-        )
-    })?;
+    let (folder, journal) = whole.resume(out, &result.id)?;
+    let digest = whole.complete(&folder, journal, in_turn)?;
     whole.publish(&digest, &mut result, &folder, &scenario_toml)?;
 
     // Each of the worst runs is among the worst of its shard, so none need run again.
@@ -169,7 +156,7 @@ pub fn merge(
         let Some(result) = part.results.iter().find(|result| result.id == id) else {
             continue;
         };
-        for file in ["scenario.toml", "trace.csv", "report.svg"] {
+        for file in ["scenario.toml", "trace.csv", SHOWN_FILE, "report.svg"] {
             if let Ok(mut source) = std::fs::File::open(part.folder.join(&id).join(file)) {
                 folder.write_with(&format!("{id}/{file}"), |out| {
                     std::io::copy(&mut source, out).map(drop)

@@ -3,18 +3,16 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use brakebench_reports::{Journal, JournalName, OutputFolder, ScenarioResult};
+use brakebench_reports::{Journal, OutputFolder, ScenarioResult};
 use brakebench_scenarios::{Error, Loaded};
-use csv::StringRecord;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::CampaignError;
 use super::design::{Design, Shard};
-use super::digest::Digest;
+use super::finished::{Finished, id_of};
 use super::rows::{self, Sorter};
 use super::space::Space;
-use super::{CampaignError, sweep_page};
 use crate::run::{Outcome, Run};
 use crate::study::{Case, Suite, presentation, procedure};
 
@@ -31,74 +29,6 @@ pub struct Sweep<'a> {
     pub shard: Shard,
     /// The command that does this.
     pub command: String,
-}
-
-/// `sweep.json`, which a finished sweep leaves for `merge`.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Finished {
-    pub format: u32,
-    /// Equal for all shards of one sweep with one controller.
-    pub work: String,
-    pub shard: Shard,
-    pub design: Design,
-    pub metrics: Vec<String>,
-    /// Of all the above and the rows, once it is published.
-    pub checksum: String,
-}
-
-impl Finished {
-    pub const FILE: &str = "sweep.json";
-    pub const FORMAT: u32 = 1;
-
-    pub fn header(&self) -> StringRecord {
-        rows::header(&self.design.axes, &self.metrics)
-    }
-
-    pub fn rows(
-        &self,
-        path: &Path,
-    ) -> Result<impl Iterator<Item = Result<rows::Row, Error>> + use<>, Error> {
-        rows::read(path, &self.header(), self.design.axes.len())
-    }
-
-    /// The checksum that it should have with the rows in `folder`, whatever their lines end in.
-    pub fn checksum_with(&self, folder: &Path) -> Result<String, Error> {
-        let described = (&self.work, self.shard, &self.design, &self.metrics);
-        let mut hash = Xxh3Default::new();
-        hash.update(&serde_json::to_vec(&described).expect("it is plain data"));
-        for row in self.rows(&folder.join(rows::FILE))? {
-            hash.update(&rows::line(&row?.record));
-        }
-        Ok(format!("{:016x}", hash.digest()))
-    }
-
-    /// Writes this file and the sweep's own page.
-    pub fn publish(
-        &self,
-        digest: &Digest<'_>,
-        result: &mut ScenarioResult,
-        folder: &OutputFolder,
-        scenario_toml: &str,
-    ) -> Result<(), CampaignError> {
-        let charts = sweep_page::present(digest, self.shard, &self.metrics, result);
-        folder.write_scenario(result, &charts, None, Some(scenario_toml))?;
-        let sealed = Self {
-            checksum: self.checksum_with(folder.path())?,
-            ..self.clone()
-        };
-        Ok(folder.write_file(
-            Self::FILE,
-            &serde_json::to_vec_pretty(&sealed).expect("it is plain data"),
-        )?)
-    }
-}
-
-/// The id of one run's results, beside those of the sweep `sweep_id`.
-pub(super) fn id_of(run: u64, sweep_id: &str) -> String {
-    match format!("run-{run}") {
-        id if id.eq_ignore_ascii_case(sweep_id) => id + "-alone",
-        id => id,
-    }
 }
 
 impl Sweep<'_> {
@@ -163,11 +93,7 @@ impl Sweep<'_> {
             ))
             .into());
         }
-        let name = JournalName {
-            file: rows::FILE.into(),
-            work: format!("{} {}", description.work, self.shard),
-        };
-        let (folder, journal) = OutputFolder::resume(out, [&nominal.id], name)?;
+        let (folder, journal) = description.resume(out, &nominal.id)?;
         if journal.path().metadata().is_ok_and(|file| file.len() == 0) {
             journal.append(&rows::line(&description.header()))?;
         }
@@ -187,19 +113,8 @@ impl Sweep<'_> {
             self.run_batch(&batch, &description.metrics, &journal, &progress)?;
         }
 
-        let (mut digest, written) = (
-            Digest::new(&self.design, description.metrics.len()),
-            description.rows(journal.path())?,
-        );
-        journal.complete(&folder, |file| {
-            rows::write_sorted(
-                file,
-                &description.header(),
-                written,
-                self.shard.runs(&self.design),
-                |row| digest.add(row),
-            )
-        })?;
+        let written = description.rows(journal.path())?;
+        let digest = description.complete(&folder, journal, written)?;
         let mut result = presentation::result(
             nominal,
             self.space.software,
