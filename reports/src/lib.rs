@@ -38,6 +38,6 @@ pub use report::report_svg;
 pub use result::{Provenance, ScenarioResult, Setting, Verdict};
 pub use standard_charts::{ChartInputs, FrictionCurve, WHEEL_LINES, standard_charts};
 pub use summary::{Summary, SummaryError};
-pub use text::{decimals, number, quantity};
+pub use text::{decimals, number, printable, quantity};
 pub use trace::{Column, Trace, spreadsheet_text};
 pub use units::{label_of, unit_of};

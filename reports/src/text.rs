@@ -54,9 +54,9 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The text with every character that XML forbids, or that would reorder its neighbours, replaced
-/// by U+FFFD. Tabs become spaces; line feeds stay.
-pub(crate) fn printable(text: &str) -> String {
+/// The text with every character that XML forbids, or that would drive a terminal or reorder its
+/// neighbours, replaced by U+FFFD. Tabs become spaces; line feeds stay.
+pub fn printable(text: &str) -> String {
     let replace = |c| match c {
         '\r' => None,
         '\n' => Some(c),

@@ -2,12 +2,10 @@
 
 mod mf4;
 
-use serde::{Deserialize, Serialize};
 use std::io;
 
 /// Named columns of numbers, stored row by row.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
     columns: Vec<String>,
     values: Vec<f64>,
@@ -23,11 +21,6 @@ impl Trace {
             columns: columns.into_iter().map(Into::into).collect(),
             values: Vec::new(),
         }
-    }
-
-    /// Makes room for this many more rows, so that pushing them does not allocate.
-    pub fn reserve(&mut self, rows: usize) {
-        self.values.reserve(rows * self.columns.len());
     }
 
     /// Appends a row.
@@ -133,31 +126,5 @@ pub fn spreadsheet_text(name: &str) -> String {
         format!("'{name}")
     } else {
         name.to_owned()
-    }
-}
-
-/// The serialised form. It holds bit patterns, because JSON has no NaN or infinity.
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    columns: Vec<String>,
-    bits: Vec<u64>,
-}
-
-impl From<Trace> for Stored {
-    fn from(Trace { columns, values }: Trace) -> Self {
-        let bits = values.into_iter().map(f64::to_bits).collect();
-        Self { columns, bits }
-    }
-}
-
-impl TryFrom<Stored> for Trace {
-    type Error = &'static str;
-
-    fn try_from(Stored { columns, bits }: Stored) -> Result<Self, Self::Error> {
-        if !bits.len().is_multiple_of(columns.len()) {
-            return Err("the last row of the trace is incomplete");
-        }
-        let values = bits.into_iter().map(f64::from_bits).collect();
-        Ok(Self { columns, values })
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use brakebench_reports::ScenarioResult;
+use brakebench_reports::{ScenarioResult, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Running, Stop};
@@ -14,14 +14,6 @@ pub use verdicts::results;
 
 /// A longer table is left to the report.
 const MOST_ROWS: usize = 8;
-
-/// Keeps users' text from driving the terminal.
-fn printable(text: &str) -> String {
-    text.replace(
-        |character: char| character.is_control() && character != '\n',
-        "\u{fffd}",
-    )
-}
 
 /// A message for people. The results are on disk, so a closed pipe is no failure.
 pub fn line(text: &str) {
@@ -123,10 +115,10 @@ pub fn findings(result: &ScenarioResult) {
         let mut lines = aligned(&rows, usize::MAX);
         lines.extend((!rest.is_empty()).then(|| format!("and {} more in the report", rest.len())));
         line(&format!("{}\n  {}", table.title, lines.join("\n  ")));
-        styled(Style::new(), "", "");
+        line("");
     }
     for note in &result.notes {
         line(note);
     }
-    styled(Style::new(), "", "");
+    line("");
 }

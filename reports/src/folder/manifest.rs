@@ -3,7 +3,7 @@
 use super::{OutputError, at};
 use serde::{Deserialize, Serialize};
 use std::fs::{File, TryLockError};
-use std::io::{self, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -41,7 +41,7 @@ impl Entry {
 
     /// Whether the file at `path` is as it was written.
     pub fn describes(&self, path: &Path) -> io::Result<bool> {
-        let mut file = File::open(path)?;
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
         let found = Self::of(&self.name, io::sink(), |out| {
             io::copy(&mut file, out).map(drop)
         })?;

@@ -35,11 +35,14 @@ fn csv_reads_back_to_the_same_bits() {
 }
 
 #[test]
-fn a_serialised_trace_keeps_its_bits() {
-    let trace: Trace =
-        serde_json::from_str(&serde_json::to_string(&awkward_trace()).unwrap()).unwrap();
-    let bits = trace.rows().flatten().map(|value| value.to_bits());
-    assert_eq!(bits.collect::<Vec<_>>(), AWKWARD.map(f64::to_bits));
+fn csv_repeats_only_what_is_equal_to_the_bit() {
+    let mut trace = Trace::new(["a"]);
+    for value in [0.0, -0.0, -0.0, -f64::MIN_POSITIVE, 2.0, 2.0] {
+        trace.push_row(&[value]);
+    }
+    let mut bytes = Vec::new();
+    trace.write_csv(&mut bytes).unwrap();
+    assert_eq!(bytes, b"a\n0\n-0\n-0\n-2.2250738585072014e-308\n2\n2\n");
 }
 
 #[test]
