@@ -84,7 +84,7 @@ impl Controller {
         let saturations = saturation::count();
         self.catch_up(inputs.time_us);
         let calibration = &self.calibration;
-        let (mut inputs, clipped) = clip(inputs);
+        let mut inputs = clip(inputs);
         self.monitor.screen(&mut inputs);
         if self.estimator.speed.misled {
             // What ABS has learnt of the tyres was learnt from a wrong speed.
@@ -146,10 +146,7 @@ impl Controller {
         );
 
         let saturated = saturation::count().wrapping_sub(saturations);
-        self.saturations = self
-            .saturations
-            .saturating_add(saturated)
-            .saturating_add(clipped.into());
+        self.saturations = self.saturations.saturating_add(saturated);
         Outputs {
             warning_lamp: self.monitor.is_lamp_lit(),
             drive_max: self.drive.bounds.most,

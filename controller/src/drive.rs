@@ -52,8 +52,6 @@ pub struct Drive {
     lock: BrakeLock,
     /// The share of the driver's torque that ESC withholds.
     cut: Ratio,
-    /// Whether it is in neutral, with nothing left to reset.
-    idle: bool,
     easing: bool,
     /// Since the rear wheels last began or ceased to be eased.
     ease_ticks: i32,
@@ -89,21 +87,14 @@ impl Drive {
         esc: Option<&Correction>,
         anti_lock: bool,
     ) {
-        if sensor.gear == 0 && self.idle {
-            return;
-        }
         let demand = sensor.demand;
         let withdrawn = anti_lock && calibration.tuning.drag_slip() < Ratio::ONE;
         let Some(esc) = esc.filter(|_| sensor.gear != 0 && !withdrawn) else {
-            *self = Self {
-                idle: sensor.gear == 0,
-                ..Self::default()
-            };
+            *self = Self::default();
             // Under ABS the brakes alone decide the slip: drag could hold a wheel that they release.
             self.bounds.least = (withdrawn && sensor.gear != 0).then_some([Torque::ZERO; 4]);
             return;
         };
-        self.idle = false;
         if sensor.shifting {
             self.readable = false;
             self.limits

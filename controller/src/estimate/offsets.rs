@@ -11,8 +11,8 @@ const MIN_SPEED: Speed = Speed::lit("4");
 const MAX_YAW_RATE: YawRate = YawRate::lit("3");
 const MAX_AY: Acceleration = Acceleration::lit("1");
 const MAX_STEER: Angle = Angle::lit("0.3");
-/// The wheels show the yaw rate best, unless their radii differ. The steering, whose own offset
-/// is worth at most this, keeps them honest.
+/// The wheels show the yaw rate best, unless their radii differ by as little as 0.1 %. They are
+/// believed while they agree with the steering, whose own offset is worth at most this.
 const MAX_DISAGREEMENT: YawRate = YawRate::lit("1.2");
 /// Harder than this, the wheels slip unequally.
 const MAX_ACCELERATION: Acceleration = Acceleration::lit("1.5");
@@ -41,7 +41,11 @@ pub struct Offsets {
 impl Offsets {
     /// Whether enough has been seen to trust small readings.
     pub fn are_known(&self) -> bool {
-        self.samples >= KNOWN_SAMPLES
+        self.samples >= KNOWN_SAMPLES && self.wheels_agree()
+    }
+
+    fn wheels_agree(&self) -> bool {
+        (self.against_wheels - self.against_steering).abs() < MAX_DISAGREEMENT
     }
 
     /// Every other tick, while the wheels roll freely.
@@ -72,8 +76,12 @@ impl Offsets {
         self.against_steering
             .approach(yaw_rate - from_steering, share);
         self.against_wheels.approach(yaw_rate - from_wheels, share);
-        let refinement = (self.against_wheels - self.against_steering).limit(MAX_DISAGREEMENT);
-        self.yaw_rate = (self.against_steering + refinement).limit(MAX_YAW_RATE);
+        let best = if self.wheels_agree() {
+            self.against_wheels
+        } else {
+            self.against_steering
+        };
+        self.yaw_rate = best.limit(MAX_YAW_RATE);
 
         let turning = yaw_rate - self.yaw_rate;
         self.ay.approach(ay - motion.speed * turning, share);

@@ -1,7 +1,8 @@
 //! The range within which a signal is used.
 
 use crate::io::Inputs;
-use crate::units::{Acceleration, Angle, Pressure, Speed, Torque, YawRate};
+use crate::saturation;
+use crate::units::{Acceleration, Angle, Fix, Pressure, Speed, Torque, YawRate};
 
 // Beyond any road car, and small enough that the products of the control laws fit in Q16.16.
 pub const MAX_SPEED: Speed = Speed::lit("130");
@@ -11,34 +12,29 @@ const MAX_STEERING_WHEEL: Angle = Angle::lit("1440");
 const MAX_PRESSURE: Pressure = Pressure::lit("500");
 const MAX_TORQUE: Torque = Torque::lit("8000");
 
-/// The inputs cut to their ranges, and how many were outside.
+/// The inputs cut to their ranges. Each that was outside counts as a saturation.
 #[inline]
-pub fn clip(inputs: &Inputs) -> (Inputs, u16) {
-    fn cut<T: PartialEq>(value: &mut T, limited: T) -> u16 {
-        u16::from(core::mem::replace(value, limited) != *value)
-    }
+pub fn clip(inputs: &Inputs) -> Inputs {
     let mut safe = *inputs;
-    let mut count = cut(&mut safe.yaw_rate, inputs.yaw_rate.limit(MAX_YAW_RATE))
-        + cut(&mut safe.ax, inputs.ax.limit(MAX_ACCELERATION))
-        + cut(&mut safe.ay, inputs.ay.limit(MAX_ACCELERATION))
-        + cut(
-            &mut safe.steering_wheel,
-            inputs.steering_wheel.limit(MAX_STEERING_WHEEL),
-        )
-        + cut(
-            &mut safe.master_pressure,
-            inputs.master_pressure.limit(MAX_PRESSURE),
-        );
+    cut(&mut safe.yaw_rate.0, MAX_YAW_RATE.0);
+    cut(&mut safe.ax.0, MAX_ACCELERATION.0);
+    cut(&mut safe.ay.0, MAX_ACCELERATION.0);
+    cut(&mut safe.steering_wheel.0, MAX_STEERING_WHEEL.0);
+    cut(&mut safe.master_pressure.0, MAX_PRESSURE.0);
     for wheel in &mut safe.wheels {
         wheel.speed = wheel.speed.abs();
-        let limited = wheel.speed.min(MAX_SPEED);
-        count += cut(&mut wheel.speed, limited);
+        cut(&mut wheel.speed.0, MAX_SPEED.0);
     }
-    if safe.drive.gear != 0 {
-        for torque in safe.drive.torque.iter_mut().chain(&mut safe.drive.demand) {
-            let limited = torque.limit(MAX_TORQUE);
-            count += cut(torque, limited);
-        }
+    for torque in safe.drive.torque.iter_mut().chain(&mut safe.drive.demand) {
+        cut(&mut torque.0, MAX_TORQUE.0);
     }
-    (safe, count)
+    safe
+}
+
+#[inline]
+fn cut(value: &mut Fix, bound: Fix) {
+    if !(-bound..=bound).contains(value) {
+        *value = (*value).clamp(-bound, bound);
+        saturation::record();
+    }
 }
