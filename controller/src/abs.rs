@@ -139,7 +139,9 @@ impl Abs {
                 ceilings[index]
             };
 
-            let searching = engaged[index] && anti_lock && allowed < ceiling.min(demand) && at_peak;
+            // A release shifts load between the axles, which would pass for the curve's slope.
+            let steady = anti_lock && self.probe.release().is_none();
+            let searching = engaged[index] && steady && allowed < ceiling.min(demand) && at_peak;
             self.peaks[index].update(tuning, &self.dither, motion, wheel, searching);
 
             let limit = allowed.min(ceiling);

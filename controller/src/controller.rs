@@ -4,7 +4,7 @@ use crate::abs::Abs;
 use crate::calibration::Calibration;
 use crate::drive::Drive;
 use crate::esc::Esc;
-use crate::estimate::{Estimator, Regime, clip};
+use crate::estimate::{Estimator, Regime, Wheel, clip};
 use crate::fault::{Memory, Stage};
 use crate::hydraulics::Hydraulics;
 use crate::io::{Inputs, Outputs, PERIOD_US};
@@ -37,7 +37,9 @@ pub const SIGNAL_NAMES: [&str; 19] = [
 ];
 
 /// After a longer gap the last tick says nothing of the present, and the estimates recover by themselves.
-const MOST_MISSED_TICKS: u32 = 8;
+const MOST_MISSED_TICKS: u32 = 40;
+/// Wheels and pressures keep their course for less long than the car.
+const MOST_REPEATED_TICKS: u32 = 6;
 
 /// The controller's state, with a copy of its calibration.
 #[derive(Clone, Debug)]
@@ -163,9 +165,20 @@ impl Controller {
             .replace(time_us)
             .map_or(0, |last_us| time_us.wrapping_sub(last_us));
         let periods = elapsed_us.saturating_add(PERIOD_US / 2) / PERIOD_US;
-        for _ in 1..periods.min(MOST_MISSED_TICKS + 1) {
+        let missed = periods.saturating_sub(1).min(MOST_MISSED_TICKS);
+        if missed == 0 {
+            return;
+        }
+        let Estimator {
+            motion,
+            speed,
+            wheels,
+            ..
+        } = &mut self.estimator;
+        speed.coast(motion.acceleration.over_tick() * missed.cast_signed());
+        for _ in 0..missed.min(MOST_REPEATED_TICKS) {
             self.hydraulics.repeat();
-            self.estimator.coast();
+            wheels.iter_mut().for_each(Wheel::coast);
         }
     }
 

@@ -96,7 +96,7 @@ impl Drive {
             return;
         };
         if sensor.shifting {
-            self.readable = false;
+            (self.readable, self.brakes) = (false, [Pressure::ZERO; 4]);
             self.limits
                 .iter_mut()
                 .for_each(|limit| limit.load.interrupt());
@@ -112,6 +112,7 @@ impl Drive {
             self.lock
                 .update(calibration, estimator, sensor, shared.lead_target, spinning);
         self.read_speed(calibration, motion, &mut wanted);
+        self.readable &= esc.pumped == [false; 4];
 
         let error = esc.oversteer.abs().max(esc.running_wide.abs());
         let cut = (calibration.tuning.esc_torque_cut_per_degps() * error).min(Ratio::ONE);

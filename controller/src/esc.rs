@@ -26,6 +26,8 @@ const GRIP_MARGIN: Acceleration = Acceleration::lit("1");
 const MAX_THRESHOLD: Acceleration = Acceleration::lit("1.6");
 /// How far ahead the slip angle is judged: the time to build pressure and turn the car back.
 const LOOK_AHEAD_S: Gain<Angle, YawRate> = Gain::lit("0.6");
+/// Less far under this speed, where any turn-in moves the car sideways before it has yawed.
+const FULL_LOOK_AHEAD: Speed = Speed::lit("11");
 /// A road that shows more grip allows more slip angle, and a brisker change of it.
 const SLIP_ANGLE_PER_GRIP: Gain<Angle, Acceleration> = Gain::lit("1");
 /// The tyres damp yaw less at speed, so between these that allowance loses this share.
@@ -36,6 +38,8 @@ const ROUGH_SLIP_ANGLE: Angle = Angle::lit("4");
 /// The rear slip angles over which a tyre leaves its linear range.
 const GRIPPING: Angle = Angle::lit("3");
 const SLIDING: Angle = Angle::lit("6");
+/// Speed times yaw rate beyond the lateral acceleration, by which the rear has let go too.
+const OVERTURNING: [Acceleration; 2] = [Acceleration::lit("0.1"), Acceleration::lit("0.35")];
 /// Braking the inner rear wheel spends the grip that keeps the car stable, so do it gently.
 const UNDERSTEER_SHARE: Ratio = Ratio::lit("0.15");
 /// The most that the pump is asked for.
@@ -75,10 +79,19 @@ pub struct Esc {
     gains_speed: Speed,
     /// The share of the allowances of slip angle that this speed leaves.
     allowance: Ratio,
+    /// And its share of the look-ahead.
+    foresight: Ratio,
     rollover: Rollover,
     run_on_ticks: [i32; 4],
     following_ticks: i32,
     resting: bool,
+}
+
+/// From 0 while the car turns no faster than its path to 1 once it does. On ice that shows a slide
+/// long before the slip angle's estimate can.
+fn overturning(motion: &Motion) -> Ratio {
+    let lead = (motion.speed * motion.yaw_rate).abs() - motion.lateral_acceleration.abs();
+    lead.ramp(OVERTURNING[0], OVERTURNING[1])
 }
 
 /// From 0 while the rear axle grips to 1 once it slides.
@@ -106,6 +119,7 @@ impl Esc {
             ];
             self.gains = gradients.map(|gradient| car.yaw_gain(motion.speed, gradient));
             self.allowance = Ratio::ONE - FAST_LOSS * motion.speed.ramp(MODERATE, FAST);
+            self.foresight = motion.speed.ramp(Speed::ZERO, FULL_LOOK_AHEAD);
             self.gains_speed = motion.speed;
         }
         let [keen, dull] = self.gains;
@@ -149,7 +163,11 @@ impl Esc {
             Default::default()
         };
         self.correction.running_wide = understeer;
-        let understeer = understeer * (Ratio::ONE - looseness(motion));
+        let understeer = if understeer == YawRate::ZERO {
+            understeer
+        } else {
+            understeer * (Ratio::ONE - looseness(motion).max(overturning(motion)))
+        };
         (self.correction.oversteer, self.correction.understeer) = (oversteer, understeer);
         let idle = oversteer == YawRate::ZERO && understeer == YawRate::ZERO && !self.is_active();
         if idle || !calibration.esc {
@@ -203,7 +221,7 @@ impl Esc {
         let excess =
             motion.yaw_rate - explained + explained.beyond(sustainable) * looseness(motion);
 
-        let coming = motion.rear_slip_angle + LOOK_AHEAD_S * motion.slide_rate;
+        let coming = motion.rear_slip_angle + LOOK_AHEAD_S * (motion.slide_rate * self.foresight);
         let tolerated = tuning.esc_slip_angle_threshold_deg()
             + SLIP_ANGLE_PER_GRIP * (motion.recent_grip * self.allowance)
             + ROUGH_SLIP_ANGLE * (motion.roughness * self.allowance);

@@ -61,6 +61,8 @@ pub struct Motion {
     pub speed_variance: Ratio,
     /// Whether a released wheel has just shown the true speed.
     pub speed_measured: bool,
+    /// By how much that has raised the estimate.
+    pub speed_step: Speed,
     /// Whether the released rear wheels have overshot, and are swinging back.
     pub rear_swinging: bool,
     /// The rate of change of `speed`, smoothed.
@@ -82,7 +84,9 @@ pub struct Motion {
     pub slide_rate: YawRate,
     pub master: Pressure,
     pub braking: bool,
-    /// Whether the accelerator asks for torque, with the pedal released.
+    /// Whether the accelerator asks for torque.
+    pub pulling: bool,
+    /// The same, with the brake pedal released.
     pub driving: bool,
     /// Whether yaw rate, lateral acceleration and steering are sound. If not, all three are zero.
     pub lateral_valid: bool,
@@ -104,6 +108,7 @@ pub struct Estimator {
     pub friction: Friction,
     /// Counts ticks, so that slow estimates can take turns.
     tick: u8,
+    lost_wheels: Faults,
     radius: Radius,
     roughness: Roughness,
     offsets: Offsets,
@@ -129,6 +134,12 @@ impl Estimator {
         if self.speed.disproved {
             self.balance.forget();
         }
+        let lost = failed & Faults::WHEELS;
+        let rolling = regime == Regime::Passive && !self.motion.braking;
+        if core::mem::replace(&mut self.lost_wheels, lost) != lost && rolling {
+            // Until it was found, the faulty wheel was learnt as the accelerometer's bias.
+            self.speed = SpeedEstimator::default();
+        }
         self.observe_wheels(car, inputs, hydraulics, failed);
         let motion = &mut self.motion;
         motion.lateral_valid = !failed.any_of(Faults::LATERAL | Faults::MESSAGES);
@@ -142,9 +153,8 @@ impl Estimator {
         motion.braking =
             motion.master * (1 + i32::from(motion.braking)) > tuning.pedal_threshold_bar();
 
-        motion.driving = inputs.drive.gear != 0
-            && !motion.braking
-            && inputs.drive.demand.iter().any(|torque| torque.sign() > 0);
+        motion.pulling = inputs.drive.demand.iter().any(|torque| torque.sign() > 0);
+        motion.driving = motion.pulling && !motion.braking;
 
         let passive = regime == Regime::Passive;
         let mut ay = Acceleration::ZERO;
@@ -156,7 +166,8 @@ impl Estimator {
                 self.offsets
                     .learn(car, motion, &self.wheels, inputs.yaw_rate, inputs.ay, steer);
             } else if rolling && self.tick % 4 == 1 && hydraulics.is_idle() {
-                self.radius.learn(motion, &self.wheels);
+                self.radius
+                    .learn(motion, &self.wheels, -self.balance.measured);
             }
             motion.yaw_rate =
                 inputs.yaw_rate - self.offsets.yaw_rate - self.sideslip.filter.yaw_offset;
@@ -218,12 +229,6 @@ impl Estimator {
             hydraulics,
             regime,
         );
-    }
-
-    /// Carries the speeds over a tick without readings.
-    pub fn coast(&mut self) {
-        self.speed.coast(-self.balance.measured);
-        self.wheels.iter_mut().for_each(Wheel::coast);
     }
 
     #[inline]

@@ -38,3 +38,9 @@ pub fn towards<T: core::ops::Neg<Output = T>>(wheel: usize, leftward: T) -> T {
 pub fn each_wheel<T>(mut value: impl FnMut(usize) -> T) -> [T; 4] {
     [value(FL), value(FR), value(RL), value(RR)]
 }
+
+/// The least that two wheels agree on.
+#[inline]
+pub fn second_least<T: Copy + Ord>([fl, fr, rl, rr]: [T; 4]) -> T {
+    fl.min(fr).max(rl.min(rr)).min(fl.max(fr).min(rl.max(rr)))
+}

@@ -122,7 +122,7 @@ impl Monitor {
         hydraulics: &Hydraulics,
         driven: bool,
     ) {
-        let failed = self.wheels.listen(car, inputs, estimator);
+        let failed = self.wheels.listen(inputs, estimator);
         self.take(Finding {
             failed,
             ..Finding::default()

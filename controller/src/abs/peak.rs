@@ -127,6 +127,10 @@ impl PeakSearch {
         if self.known_force.take_if(better).is_some() {
             self.slip = self.slip.max(tuning.abs_initial_slip());
         }
+        if motion.speed_measured {
+            // The peak was found in slip as it was measured then.
+            self.shift(tuning, motion.per_speed * motion.speed_step);
+        }
         self.felt_slip.approach(slip, RELAXATION * motion.speed);
         let searching = searching && motion.speed > MIN_SPEED;
         self.searching_ticks = count_while(searching, self.searching_ticks, SETTLE_TICKS);
@@ -159,8 +163,11 @@ impl PeakSearch {
         let rise = (self.covariance / force).limit(Ratio::ONE * step_ticks) * scale;
         let slope = (rise - self.variance * SLOPE_SOUGHT).limit(spread) / spread;
         let step = (slope * tuning.abs_search_gain()).within(-MAX_FALL, MAX_RISE);
-        self.slip =
-            (self.slip + self.slip * step).within(tuning.abs_min_slip(), tuning.abs_max_slip());
+        self.shift(tuning, self.slip * step);
+    }
+
+    fn shift(&mut self, tuning: &Tuning, by: Ratio) {
+        self.slip = (self.slip + by).within(tuning.abs_min_slip(), tuning.abs_max_slip());
     }
 }
 

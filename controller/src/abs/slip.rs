@@ -81,7 +81,9 @@ impl SlipControl {
             wanted = wanted.max(self.mean + wheel.unrest * RINGING_BOOST);
         }
         // Past the peak the force falls as slip grows, and a locked wheel does not show it at all.
-        let skid = wheel.slip_speed - target * SKIDDING - SKID_MARGIN;
+        // Shedding ends early for one that is coming up, or a bouncing car would lose its brakes.
+        let skid =
+            wheel.slip_speed + to_come.min(Speed::ZERO) * 2 - target * SKIDDING - SKID_MARGIN;
         if skid > Speed::ZERO {
             wanted -= level * (SHEDDING * (motion.per_speed * skid));
         }

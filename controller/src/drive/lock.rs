@@ -9,6 +9,8 @@ use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed, TICKS_PER_S, Torq
 
 /// How far a wheel passes its target before it is braked.
 const ENTRY_MARGIN: Speed = Speed::lit("0.4");
+/// And how far, before the engine is limited: behind three differentials it hardly feels one wheel.
+const RUNAWAY: Speed = Speed::lit("1.5");
 const MAX_ERROR: Speed = Speed::lit("4");
 const PROPORTIONAL: Gain<Acceleration, Speed> = Gain::lit("14");
 /// In 1/s², as large as the proportional gain allows.
@@ -22,8 +24,8 @@ pub struct BrakeLock {
 }
 
 impl BrakeLock {
-    /// The pressures that keep each driven wheel within `target` of the slowest. They begin only
-    /// once the engine is limited too, which `spinning` says.
+    /// The pressures that keep each driven wheel within `target` of the slowest. `spinning` says
+    /// that traction control is at work already.
     #[inline]
     pub fn update(
         &mut self,
@@ -35,8 +37,8 @@ impl BrakeLock {
     ) -> [Pressure; 4] {
         let Calibration { car, tuning, .. } = calibration;
         let Estimator { motion, wheels, .. } = estimator;
-        if !spinning || car.driveline.motor_per_wheel || motion.braking || motion.speed > FADING[0]
-        {
+        let wanted = spinning || car.undriven_axle().is_none();
+        if !wanted || !motion.driving || car.driveline.motor_per_wheel {
             *self = Self::default();
             return [Pressure::ZERO; 4];
         }
@@ -50,11 +52,16 @@ impl BrakeLock {
         };
         let reference = slowest(|wheel| wheel.slip_speed);
         let lasting_reference = slowest(|wheel| wheel.mean_slip_speed);
+        let margin = if spinning {
+            ENTRY_MARGIN
+        } else {
+            RUNAWAY + RUNAWAY * motion.roughness * 2
+        };
         each_wheel(|index| {
             let integral = &mut self.integrals[index];
             let excess = reference - wheels[index].slip_speed - target;
             let lasting = lasting_reference - wheels[index].mean_slip_speed - target;
-            let due = excess.min(lasting) > ENTRY_MARGIN;
+            let due = excess.min(lasting) > margin;
             if !driven(index) || *integral == Pressure::ZERO && !due {
                 *integral = Pressure::ZERO;
                 return Pressure::ZERO;

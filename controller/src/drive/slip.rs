@@ -97,7 +97,7 @@ impl<'a> Shared<'a> {
         };
         let share = (ICE_SHARE + SHARE_PER_GRIP * along).min(Ratio::ONE);
         let spin_target = target(tuning.traction_slip(), share, LEAST_SPIN);
-        let lead_target = spin_target.max(LEAST_LEAD);
+        let lead_target = (spin_target / 2).max(LEAST_LEAD);
         let mut spins = at_motors(calibration, wheels.map(|wheel| -wheel.slip_speed));
         if !calibration.car.driveline.motor_per_wheel {
             // What the brakes let a wheel spin ahead of the others is no reason to cut the engine.
@@ -184,8 +184,8 @@ impl SlipLimit {
         }
         self.load.observe(shared, index);
         let wanted = self.for_road(shared, target, room.limit(MAX_ERROR), eased);
-        // Without an undriven wheel, the spin is too uncertain to brake for.
-        let least = if side > 0 && shared.calibration.car.undriven_axle().is_some() {
+        // Without an undriven wheel, any lesser spin is too uncertain to brake for.
+        let least = if runaway || side > 0 && shared.calibration.car.undriven_axle().is_some() {
             -demand * DRAG_SHARE
         } else {
             Torque::ZERO

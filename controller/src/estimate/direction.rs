@@ -47,23 +47,29 @@ impl DirectionFinder {
         self.contrary_ticks = count_while(contrary, self.contrary_ticks, CONTRARY_TICKS);
         let unknown = motion.direction == Direction::Unknown;
 
+        let driven = drive.torque.iter().any(|torque| torque.sign() > 0);
+        let by_gear = match drive.gear {
+            _ if !driven => Direction::Unknown,
+            ..0 => Direction::Backward,
+            _ => Direction::Forward,
+        };
+        // When the foot has just left the accelerator, the push is still the engine's.
+        let braked_forwards = motion.braking && ax < -BRAKING_EVIDENCE && drive.gear >= 0;
+        let braked_backwards = motion.braking && ax > BRAKING_EVIDENCE && drive.gear <= 0;
+
         if motion.speed < AT_REST {
-            Direction::Unknown
-        } else if motion.speed > MAX_REVERSE_SPEED || motion.braking && ax < -BRAKING_EVIDENCE {
+            by_gear
+        } else if motion.speed > MAX_REVERSE_SPEED || braked_forwards {
             Direction::Forward
-        } else if gripping && motion.braking && ax > BRAKING_EVIDENCE
+        } else if gripping && braked_backwards
             || self.contrary_ticks >= CONTRARY_TICKS
             || turning && against_steering && unknown && !motion.braking
         {
             Direction::Backward
         } else if turning && !against_steering && (unknown || !against_ay) {
             Direction::Forward
-        } else if unknown && drive.torque.iter().any(|torque| torque.sign() > 0) {
-            if drive.gear < 0 {
-                Direction::Backward
-            } else {
-                Direction::Forward
-            }
+        } else if unknown {
+            by_gear
         } else {
             motion.direction
         }

@@ -90,20 +90,6 @@ impl Kalman {
         }
     }
 
-    /// Doubts all that has been learnt, if it cannot explain a `surprise` that is known to be true.
-    pub fn fade(&mut self, surprise: Speed) {
-        let surprise = Wide::from(surprise.0) / 2;
-        if surprise.wrapping_mul(surprise) > self.speed_row[0]
-            && self.bias_variance < INITIAL_BIAS_VARIANCE
-        {
-            let grow = |value: Wide| value.saturating_mul_int(2);
-            self.speed_row = self.speed_row.map(grow);
-            self.bias_variance = grow(self.bias_variance);
-            self.bias_gain_covariance = grow(self.bias_gain_covariance);
-            self.gain_variance = grow(self.gain_variance);
-        }
-    }
-
     /// Integrates one tick, and returns the reading without its errors.
     #[inline]
     pub fn predict(&mut self, reading: Acceleration) -> Acceleration {

@@ -2,7 +2,7 @@
 
 use super::release::ROLLING_NOISE;
 use super::{Motion, Wheel};
-use crate::layout::each_wheel;
+use crate::layout::{each_wheel, second_least};
 use crate::units::{Ratio, Speed, count_while, ticks};
 
 /// The least lead that counts, as a share of speed.
@@ -32,10 +32,8 @@ impl Overtaking {
             self.ticks = 0;
             return None;
         }
-        let [fl, fr, rl, rr] =
-            each_wheel(|index| wheels[index].mean_slip_speed.max(wheels[index].slip_speed));
-        let second_least = fl.min(fr).max(rl.min(rr)).min(fl.max(fr).min(rl.max(rr)));
-        let lead = -second_least - motion.speed * LEAD - ROLLING_NOISE;
+        let slips = each_wheel(|index| wheels[index].mean_slip_speed.max(wheels[index].slip_speed));
+        let lead = -second_least(slips) - motion.speed * LEAD - ROLLING_NOISE;
         self.ticks = count_while(lead > Speed::ZERO, self.ticks, LEAD_TICKS);
         (self.ticks >= LEAD_TICKS).then(|| (lead.min(OVERTAKING_NOISE), OVERTAKING_NOISE))
     }

@@ -11,6 +11,8 @@ use crate::units::{Acceleration, Angle, Ratio, Speed};
 const MIN_SPEED: Speed = Speed::lit("4");
 /// Harder than this, the wheels slip unequally.
 const MAX_ACCELERATION: Acceleration = Acceleration::lit("2.5");
+/// Pushed harder than this, uphill too, one wheel alone may spin on ice.
+const MAX_PUSH: Acceleration = Acceleration::lit("0.55");
 const MAX_SLIP_ANGLE: Angle = Angle::lit("1.5");
 /// A wheel that is coming up is this far ahead of its recent mean, even on ice.
 const RECOVERING: Speed = Speed::lit("0.1");
@@ -41,9 +43,10 @@ impl Radius {
         }
     }
 
-    /// For wheels that roll freely.
-    pub fn learn(&mut self, motion: &Motion, wheels: &[Wheel; 4]) {
+    /// For wheels that no brake holds. `ax` is the accelerometer's reading, smoothed.
+    pub fn learn(&mut self, motion: &Motion, wheels: &[Wheel; 4], ax: Acceleration) {
         if self.implausible
+            || motion.pulling && ax > MAX_PUSH
             || motion.speed < MIN_SPEED
             || motion.acceleration.abs().max(motion.recent_grip) > MAX_ACCELERATION
         {

@@ -33,7 +33,7 @@ const LEAST_TRUST: Ratio = Ratio::lit("0.1");
 /// The deviation of one measurement at full trust, as a lateral speed. It is greater in a turn,
 /// since the stiffness is a guess.
 const NOISE: Speed = Speed::lit("0.15");
-/// What the tyre tells is an angle, so at low speed the deviation is at most this share of it.
+/// At the limit it is at most this share of the speed, or a drift would end a stop as a wide angle.
 const NOISE_SHARE: Ratio = Ratio::lit("0.008");
 const NOISE_PER_FORCE: Gain<Ratio, Acceleration> = Gain::lit("0.4");
 /// The grip of tyres that are taken to be linear, and the reserve of those that are not.
@@ -135,7 +135,11 @@ impl Sideslip {
             };
         let used = (linear / grip).limit(MOST_USED);
         let softening = Ratio::ONE / (Ratio::ONE + used * used).root();
-        let noise = NOISE.min(motion.speed * NOISE_SHARE);
+        let noise = if adhesion == Adhesion::AtLimit {
+            NOISE.min(motion.speed * NOISE_SHARE)
+        } else {
+            NOISE
+        };
         let noise = (noise + noise * (NOISE_PER_FORCE * force.abs()))
             * (Ratio::ONE / trust.max(LEAST_TRUST));
         let moved = self.filter.correct(Measurement {

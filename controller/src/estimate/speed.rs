@@ -31,6 +31,8 @@ const IDLE_TICKS: i32 = ticks(60);
 const SWING_TICKS: i32 = ticks(180);
 /// If they are slower than the estimate by this, and by three deviations, it starts afresh.
 const MISLED: Speed = Speed::lit("0.3");
+/// A wheel further behind than this, and than half the speed, is coming up from a lock on ice.
+const RUNAWAY: Speed = Speed::lit("5");
 /// So long a released wheel's force must have gone before its speed is read.
 const SETTLE_TICKS: i32 = ticks(15);
 /// A ringing wheel looks steady for less than this.
@@ -90,8 +92,9 @@ pub struct SpeedEstimator {
 }
 
 impl SpeedEstimator {
-    pub fn coast(&mut self, ax: Acceleration) {
-        self.filter.predict(ax);
+    /// Adds what the car has `gained` over ticks without readings.
+    pub fn coast(&mut self, gained: Speed) {
+        self.filter.set_speed(self.filter.speed() + gained);
     }
 
     #[inline]
@@ -125,13 +128,13 @@ impl SpeedEstimator {
                 slips.into_iter().min()
             };
             let best = before - least.unwrap_or_default() * SMOOTHING;
-            // Wheels held in slip would drag the estimate down with them.
-            let slowing = if measured && !passive && motion.braking {
+            // Wheels held in slip would drag the estimate with them.
+            let most = if measured && !passive {
                 ax.abs() + COASTING
             } else {
                 FULL_BRAKING
             };
-            let speed = best.max(before - slowing.over_tick());
+            let speed = before + (best - before).limit(most.over_tick());
             self.filter.set_speed(speed);
             Acceleration::ZERO
         };
@@ -141,7 +144,7 @@ impl SpeedEstimator {
         if passive && slowest > speed + GROSS_ERROR && !(motion.driving && self.started_ticks > 0) {
             speed = slowest;
             self.filter.set_speed(speed);
-        } else if speed < WALKING && !motion.driving && wheels.iter().all(Wheel::is_stopped) {
+        } else if speed < WALKING && !motion.pulling && wheels.iter().all(Wheel::is_stopped) {
             speed = (speed.min(before) - COASTING.over_tick()).max(fastest);
             self.filter.set_speed(speed);
         } else if !(Speed::ZERO..MAX_SPEED).contains(&speed) {
@@ -166,23 +169,26 @@ impl SpeedEstimator {
         hydraulics: &Hydraulics,
         regime: Regime,
     ) {
-        self.misled = false;
+        (self.misled, motion.speed_step) = (false, Speed::ZERO);
         let pressures = &hydraulics.acting;
         let least = UNBRAKED.max(hydraulics.residual() + UNBRAKED / 3);
         // An engine's inertia makes a wheel that is still coming up look free of force.
         let coupled = drive.gear != 0 && car.axles[1].drive_share > Ratio::ZERO;
-        // This must not depend on the estimate, which may be running away.
+        // This must hardly depend on the estimate, which may be running away.
+        let most_lag = (motion.speed / 2).max(RUNAWAY);
         let free = |index: usize, slowing: Acceleration| {
             let imbalance = wheels[index].mean_force - pressures[index];
             pressures[index] < least
+                && wheels[index].slip_speed < most_lag
                 && (-slowing..FREE_RIM).contains(&(car.axles[axle(index)].rim_response * imbalance))
         };
+        let rear_steady = is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
         // The rear wheels are the first that such an estimate releases.
         let idle = regime != Regime::Passive
             && [RL, RR]
                 .into_iter()
                 .all(|index| free(index % 4, FULL_BRAKING))
-            && (motion.braking && !coupled && rear_agrees(wheels)
+            && (motion.braking && (!coupled || rear_steady) && rear_agrees(wheels)
                 || (0..4).all(|index| free(index % 4, FREE_RIM)));
         self.idle_ticks = count_while(idle, self.idle_ticks, SWING_TICKS);
         let needed = if self.swing.is_under_way() {
@@ -194,7 +200,7 @@ impl SpeedEstimator {
         let gripping = regime == Regime::Passive;
         if core::mem::replace(&mut self.gripping, gripping)
             && !gripping
-            && drive.gear != 0
+            && motion.pulling
             && motion.speed > WALKING * 2
             && car.undriven_axle().is_none()
         {
@@ -216,7 +222,7 @@ impl SpeedEstimator {
             Regime::Passive => Some(rolling(motion, wheels, pressures)),
             Regime::Spinning => None,
             Regime::RearCoasting => {
-                rear_up = is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
+                rear_up = rear_steady;
                 (self.rear_up_ticks >= SETTLE_TICKS).then(|| {
                     // Behind a centre differential, it may be the front wheels that grip.
                     let [fl, fr, rl, rr] = each_wheel(|index| wheels[index].mean_slip_speed);
@@ -236,7 +242,7 @@ impl SpeedEstimator {
                     || up(RL)
                         && up(RR)
                         && release::rear_outruns(wheels)
-                        && (!coupled || is_steady(&wheels[RL]) && is_steady(&wheels[RR]));
+                        && (!coupled || rear_steady);
                 let swung = self.swing.follow(motion, wheels, rear_up);
                 if swung.is_some() {
                     self.idle_ticks = 0;
@@ -254,7 +260,7 @@ impl SpeedEstimator {
             }
         };
         self.rear_up_ticks = count_while(rear_up, self.rear_up_ticks, SETTLE_TICKS);
-        let steady = rear_up && is_steady(&wheels[RL]) && is_steady(&wheels[RR]);
+        let steady = rear_up && rear_steady;
         self.rear_steady_ticks = count_while(steady, self.rear_steady_ticks, STEADY_TICKS);
         let skidding = regime == Regime::Passive
             && measurement.is_some_and(|(surprise, noise)| surprise < -SKIDDING - noise);
@@ -278,11 +284,12 @@ impl SpeedEstimator {
             && third * third > motion.speed_variance
             && !wheels.iter().any(Wheel::is_stopped);
         if self.misled {
-            self.disproved |= surprise < -GROSS_ERROR;
+            // In reverse the grade is not learnt, and explains as much.
+            self.disproved |= surprise < -GROSS_ERROR && !motion.is_reversing();
             return self.filter.restart(surprise, !self.disproved);
         }
         let standing = motion.speed < WALKING
-            && !motion.driving
+            && !motion.pulling
             && wheels.iter().all(|wheel| wheel.speed < STEADY);
         self.standing_ticks = count_while(standing, self.standing_ticks, STANDING_TICKS);
         if self.standing_ticks >= STANDING_TICKS {
@@ -292,15 +299,12 @@ impl SpeedEstimator {
             self.filter
                 .set_speed(self.filter.speed() + surprise * SMOOTHING);
         } else {
-            if rear_up {
-                // Wheels that roll steadily are right, however sure the filter was.
-                if self.rear_steady_ticks >= STEADY_TICKS && surprise.abs() > noise * 3 {
-                    self.filter.fade(surprise);
-                }
-            } else if surprise.abs() > GROSS_ERROR + noise {
+            if !rear_up && surprise.abs() > GROSS_ERROR + noise {
                 self.filter.doubt(surprise / 8);
             }
+            let before = self.filter.speed();
             self.filter.correct(surprise, noise);
+            motion.speed_step = (self.filter.speed() - before).max(Speed::ZERO);
         }
     }
 }

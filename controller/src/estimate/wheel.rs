@@ -128,7 +128,8 @@ impl Wheel {
         self.mean_slip_speed.approach(self.slip_speed, SMOOTHING);
     }
 
-    pub(super) fn coast(&mut self) {
+    /// Carries the speed over a tick without a reading.
+    pub fn coast(&mut self) {
         self.speed = (self.speed + self.acceleration.over_tick()).max(Speed::ZERO);
     }
 

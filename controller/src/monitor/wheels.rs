@@ -2,12 +2,11 @@
 
 use super::still::Stillness;
 use super::{Finding, HARD_TURN, turns};
-use crate::car::Car;
 use crate::estimate::{Estimator, Motion, Wheel};
 use crate::fault::Faults;
 use crate::hydraulics::Hydraulics;
 use crate::io::Inputs;
-use crate::layout::{FL, FR, RL, RR, axle, opposite};
+use crate::layout::{FL, FR, RL, RR};
 use crate::units::{Acceleration, Angle, Pressure, Ratio, Speed, Torque, accumulate, ticks};
 
 /// An impossible reading is held against a sensor for this long. A third one convicts it.
@@ -15,8 +14,6 @@ const JUMP_TICKS: i32 = ticks(500);
 const CONVICTION: i32 = JUMP_TICKS * 5 / 2;
 /// A wheel that hops on a rough road outruns the observer too, but not with a step like this.
 const STEP: Speed = Speed::lit("4.5");
-/// Soft tyres that ring do make such steps, but then the wheel opposite has been shaking like this.
-const RINGING: Acceleration = Acceleration::lit("50");
 /// Noise makes the observer's surprises alternate, which a real wheel does not. Two reversals
 /// in a row, of this size, count as a fraction of a jump.
 const RATTLE: Speed = Speed::lit("0.6");
@@ -65,7 +62,7 @@ pub struct WheelChecks {
 impl WheelChecks {
     /// Every tick: readings that no wheel could have given.
     #[inline]
-    pub fn listen(&mut self, car: &Car, inputs: &Inputs, estimator: &Estimator) -> Faults {
+    pub fn listen(&mut self, inputs: &Inputs, estimator: &Estimator) -> Faults {
         let mut failed = Faults::NONE;
         let motion = &estimator.motion;
         if !motion.braking && motion.recent_grip > HARD_TURN {
@@ -73,13 +70,6 @@ impl WheelChecks {
             self.readings = inputs.wheels.map(|wheel| wheel.speed);
             return failed;
         }
-        // A slippery road cannot shake a wheel as hard.
-        let slippery = motion.braking && motion.acceleration > -GOOD_GRIP / 2;
-        let rattle_speed = if slippery {
-            RATTLE_MIN_SPEED / 2
-        } else {
-            RATTLE_MIN_SPEED
-        };
         for (index, wheel) in estimator.wheels.iter().enumerate() {
             let sign = if wheel.surprise.abs() > RATTLE {
                 wheel.surprise.sign()
@@ -97,14 +87,10 @@ impl WheelChecks {
             let reading = inputs.wheels[index % 4].speed;
             let step = reading - core::mem::replace(&mut self.readings[index % 4], reading);
             let abrupt = &mut self.abrupt[index % 4];
-            let ringing = || {
-                car.axles[axle(index)].rim_response * estimator.wheels[opposite(index)].unrest
-                    > RINGING
-            };
-            *abrupt = wheel.jumped && (*abrupt || step.abs() > STEP && !ringing());
+            *abrupt = wheel.jumped && (*abrupt || step.abs() > STEP);
             if *abrupt {
                 *grudge += JUMP_TICKS;
-            } else if rattle.abs() == 3 && wheel.speed > rattle_speed {
+            } else if rattle.abs() == 3 && wheel.speed > RATTLE_MIN_SPEED {
                 *grudge += RATTLE_TICKS;
             } else {
                 *grudge = (*grudge - 1).max(0);
@@ -199,20 +185,10 @@ fn odd_one(
         && pressures[slow] < released
         && wheels[slow].slip_speed > lag - RECOVERING - slowed
         && torques[slow] > -IDLE_TORQUE;
-    // The odd wheel may have drawn the estimate ahead of all the others.
-    let drawn = if motion.braking || pressures[slow] >= released {
-        Speed::ZERO
-    } else {
-        let others = (wheels[left ^ 2].mean_slip_speed).min(wheels[right ^ 2].mean_slip_speed);
-        others.max(Speed::ZERO)
-    };
-    let leading = (lead + drawn).min(gap.abs()) > rolling
+    let leading = lead.min(gap.abs()) > rolling
         && wheels[fast].slip_speed < RECOVERING - lead
         && torques[fast] < IDLE_TORQUE;
-    // If the estimate lies between the two, the other axle says which is right.
-    let others = wheels[left ^ 2].mean_slip_speed + wheels[right ^ 2].mean_slip_speed;
-    let fast_is_odd = !lagging || !motion.braking && others > lag - lead;
-    if leading && fast_is_odd {
+    if leading && !lagging {
         Faults::wheel(fast)
     } else {
         Faults::wheel(slow).when(lagging)

@@ -7,7 +7,7 @@ use crate::estimate::release::ROLLING_NOISE;
 use crate::estimate::sensors::MAX_SPEED;
 use crate::estimate::{Motion, Wheel};
 use crate::io::DriveSensor;
-use crate::layout::{FL, FR, RL, RR, each_wheel};
+use crate::layout::{FL, FR, RL, RR, each_wheel, second_least};
 use crate::units::{Acceleration, Gain, Pressure, Ratio, Speed};
 
 /// Slip for each m/s² that is not known, since tyre and road are not. It is the same tick after
@@ -28,6 +28,22 @@ pub fn is_steady(wheel: &Wheel) -> bool {
     (wheel.slip_speed - wheel.mean_slip_speed).abs() < STEADY
 }
 
+fn slips_of(wheels: &[Wheel; 4], axle: usize) -> [Speed; 2] {
+    let pair = if axle == 0 { [FL, FR] } else { [RL, RR] };
+    pair.map(|index| wheels[index].slip_speed)
+}
+
+/// The slip speed of an axle that rolls freely. If its wheels differ, one has hopped or has a faulty
+/// sensor, and the other axle's slower wheel says which.
+fn free_slip(wheels: &[Wheel; 4], axle: usize) -> Speed {
+    let [left, right] = slips_of(wheels, axle);
+    if (left - right).abs() < STEADY * 2 {
+        return (left + right) / 2;
+    }
+    let [a, b] = slips_of(wheels, 1 - axle % 2);
+    a.max(b).within(left.min(right), left.max(right))
+}
+
 /// Surprise and deviation of the wheels with a gear in and the pedal released.
 pub fn in_gear(
     car: &Car,
@@ -39,25 +55,24 @@ pub fn in_gear(
 ) -> Option<(Speed, Speed)> {
     let cornering =
         motion.speed * (SLIP_DOUBT * (motion.lateral_acceleration.beyond(COASTING).abs() / 50));
+    let unbraked = pressures.iter().all(|&pressure| pressure < UNBRAKED);
     if let Some(axle) = car.undriven_axle() {
-        let [left, right] = if axle == 0 { [FL, FR] } else { [RL, RR] };
-        let slips = [wheels[left].slip_speed, wheels[right].slip_speed];
-        let braked = pressures[left].max(pressures[right]) > UNBRAKED;
-        // One that lags its partner may have lost its sensor, and must not pass for wheelspin.
-        let slip = if braked || (slips[0] - slips[1]).abs() > STEADY * 2 {
-            slips[0].min(slips[1])
+        let slip = if unbraked {
+            free_slip(wheels, axle)
         } else {
-            (slips[0] + slips[1]) / 2
+            let [left, right] = slips_of(wheels, axle);
+            left.min(right)
         };
-        // One that is far ahead of both partner and estimate has hopped.
-        let hopped = slip < -SKIDDING
-            && slips[0].max(slips[1]).abs() < SKIDDING
-            && motion.speed > WALKING * 2;
-        return (!hopped).then_some((-slip, ROLLING_NOISE + cornering));
+        return Some((-slip, ROLLING_NOISE + cornering));
     }
     // With every wheel driven, the one that slips least is a bound, and near the truth if it grips.
     let torque = drive.torque[RL] + drive.torque[RR] + (drive.torque[FL] + drive.torque[FR]);
+    let coasting = car.driveline.acceleration(torque).abs() < COASTING / 2;
     let side = if motion.driving { -1 } else { 1 };
+    // Not while ESC withholds or vectors the torque, nor while wheels come down from a spin.
+    let steady = wheels.iter().all(is_steady);
+    let bounded = drive.torque.iter().all(|torque| torque.sign() != side)
+        && if motion.driving { !coasting } else { steady };
     // A soft tyre rings about its slip while it is held there.
     let slip = |wheel: &Wheel| {
         if spinning {
@@ -71,18 +86,18 @@ pub fn in_gear(
     let demand = drive.demand[RL] + drive.demand[RR] + (drive.demand[FL] + drive.demand[FR]);
     // A motor's demand to regenerate stays at rest, where it gives no torque.
     let effort = car.driveline.acceleration(torque.abs().max(demand));
-    let unbraked = pressures.iter().all(|&pressure| pressure < UNBRAKED);
-    let rolling = car.driveline.acceleration(torque).abs() < COASTING / 2
+    let rolling = coasting
+        && steady
         && wheels
             .iter()
-            .all(|wheel| is_steady(wheel) && wheel.acceleration.abs() < FREE_RIM);
-    let vectored =
-        (drive.torque[FL] - drive.torque[FR]).abs() + (drive.torque[RL] - drive.torque[RR]).abs();
-    if !spinning && vectored > car.driveline.car_effort * COASTING {
+            .all(|wheel| wheel.acceleration.abs() < FREE_RIM);
+    if !unbraked {
         None
-    } else if spinning && rolling && motion.driving && unbraked {
-        Some((-least * side, ROLLING_NOISE * 2 + cornering))
-    } else if least < -STEADY && unbraked && motion.speed > WALKING * 2 {
+    } else if rolling && motion.driving {
+        Some((-second_least(slips) * side, ROLLING_NOISE * 2 + cornering))
+    } else if !bounded {
+        None
+    } else if least < -STEADY && motion.speed > WALKING * 2 {
         Some(((-least - STEADY) * side, OVERTAKING_NOISE + cornering))
     } else if spinning || effort > COASTING && motion.speed < WALKING * 2 {
         None
@@ -95,22 +110,17 @@ pub fn in_gear(
 
 /// Surprise and deviation of the wheels while none is held in slip.
 pub fn rolling(motion: &Motion, wheels: &[Wheel; 4], pressures: &[Pressure; 4]) -> (Speed, Speed) {
-    let slip = |wheel: usize| wheels[wheel].slip_speed;
     let effort = motion.acceleration.beyond(COASTING);
     let braked = motion.braking || pressures.iter().any(|&pressure| pressure > UNBRAKED);
-    let (front, rear) = ((slip(FL) + slip(FR)) / 2, (slip(RL) + slip(RR)) / 2);
     let (slip, effort) = if braked {
-        let least = slip(FL).min(slip(FR)).min(slip(RL).min(slip(RR)));
+        let least = second_least(wheels.map(|wheel| wheel.slip_speed));
         let typical = motion.speed * (TYPICAL_SLIP * -effort.min(Acceleration::ZERO));
-        (
-            least.max(front.min(rear) - ROLLING_NOISE) - typical,
-            effort.abs() + COASTING,
-        )
+        (least - typical, effort.abs() + COASTING)
     } else if effort > Acceleration::ZERO {
         // The slower axle is the one that is not driven.
-        (front.max(rear), effort / 8)
+        (free_slip(wheels, 0).max(free_slip(wheels, 1)), effort / 8)
     } else {
-        (rear, Acceleration::ZERO)
+        (free_slip(wheels, 1), Acceleration::ZERO)
     };
     let cornering = motion.lateral_acceleration.beyond(COASTING).abs() / 50;
     (
