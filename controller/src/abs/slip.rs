@@ -25,6 +25,9 @@ const BOOST_SEED: Pressure = Pressure::lit("4");
 const SKIDDING: Ratio = Ratio::lit("1.4");
 const SKID_MARGIN: Speed = Speed::lit("0.4");
 const SHEDDING: Ratio = Ratio::lit("0.8");
+/// From this speed a wheel is seen to come up in time, and sheds less as it does. Or a car that
+/// bounces would lose its brakes at each rebound.
+const SWIFT: Speed = Speed::lit("6");
 /// How far ahead a skid is looked for, front and rear. Weak rear brakes take longer to show one.
 const LOOK_AHEAD_S: [Ratio; 2] = [Ratio::lit("0.009"), Ratio::lit("0.024")];
 /// More for each m/s² that the wheel dives: it then holds more pressure, which takes longer to dump.
@@ -81,9 +84,10 @@ impl SlipControl {
             wanted = wanted.max(self.mean + wheel.unrest * RINGING_BOOST);
         }
         // Past the peak the force falls as slip grows, and a locked wheel does not show it at all.
-        // Shedding ends early for one that is coming up, or a bouncing car would lose its brakes.
-        let skid =
-            wheel.slip_speed + to_come.min(Speed::ZERO) * 2 - target * SKIDDING - SKID_MARGIN;
+        let mut skid = wheel.slip_speed - target * SKIDDING - SKID_MARGIN;
+        if skid > Speed::ZERO && motion.speed > SWIFT {
+            skid += to_come.min(Speed::ZERO) * 2;
+        }
         if skid > Speed::ZERO {
             wanted -= level * (SHEDDING * (motion.per_speed * skid));
         }

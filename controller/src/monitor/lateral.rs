@@ -12,7 +12,7 @@ use crate::hydraulics::Hydraulics;
 use crate::io::Inputs;
 use crate::layout::{FL, FR, RL, RR};
 use crate::units::{
-    Acceleration, Angle, Gain, Ratio, Speed, YawRate, accumulate, count_while, ticks,
+    Acceleration, Angle, Gain, Pressure, Ratio, Speed, YawRate, accumulate, count_while, ticks,
 };
 
 /// The most that yaw rate changes between two messages: noise, and what the tyres' force can do.
@@ -30,6 +30,7 @@ const CONVICTION: i32 = STEP_TICKS * 5;
 /// Free wheels show the yaw rate within this, and a little more at speed.
 const WHEEL_YAW_ERROR: YawRate = YawRate::lit("4");
 const WHEEL_YAW_ERROR_PER_SPEED: Gain<YawRate, Speed> = Gain::lit("0.12");
+const UNBRAKED: Pressure = Pressure::lit("2.5");
 /// Beyond this, turning and driving together, the inner wheels are light, and slip.
 const HARD_TURN: Acceleration = Acceleration::lit("5");
 const YAW_TURNS: i32 = turns(400);
@@ -164,22 +165,31 @@ impl LateralChecks {
     }
 }
 
-/// Whether both axles contradict the yaw-rate sensor alike; `None` unless they roll freely.
+/// Whether every axle that rolls freely contradicts the sensor alike; `None` if none is free.
 fn wheels_differ(car: &Car, estimator: &Estimator, hydraulics: &Hydraulics) -> Option<bool> {
     let Estimator { motion, wheels, .. } = estimator;
-    if motion.braking
-        || motion.recent_grip + motion.acceleration.abs() > HARD_TURN
-        || !hydraulics.is_idle()
-    {
+    if motion.braking || motion.recent_grip + motion.acceleration.abs() > HARD_TURN {
         return None;
     }
-    let [front, rear] = [[FL, FR], [RL, RR]].map(|[left, right]| {
-        car.per_rear_track * (wheels[left].mean_slip_speed - wheels[right].mean_slip_speed)
-    });
-    let least = front.abs().min(rear.abs());
     let tolerated = WHEEL_YAW_ERROR + WHEEL_YAW_ERROR_PER_SPEED * motion.speed;
-    // Drive on split friction parts the wheels too, but not equally on both axles.
-    Some(least > tolerated && (front - rear).abs() < least / 2)
+    let error = |left: usize, right: usize| {
+        let gap = wheels[left].mean_slip_speed - wheels[right].mean_slip_speed;
+        let free = hydraulics.acting[left].max(hydraulics.acting[right]) < UNBRAKED;
+        free.then(|| car.per_rear_track * gap)
+    };
+    match (error(FL, FR), error(RL, RR)) {
+        // Drive on split friction parts the wheels too, but not equally on both axles.
+        (Some(front), Some(rear)) => {
+            let least = front.abs().min(rear.abs());
+            Some(least > tolerated && (front - rear).abs() < least / 2)
+        }
+        (front, rear) => {
+            // The wheel that shares a circuit with a braked one may drag, but cannot run ahead.
+            let [fl, fr, rl, rr] = hydraulics.acting;
+            let braked = ((fl + rl) - (fr + rr)).sign();
+            front.or(rear).map(|error| error * braked > tolerated)
+        }
+    }
 }
 
 /// Whether the car is not pushed against a slide of both axles.

@@ -44,11 +44,10 @@ fn every_abs_and_esc_scenario_fails_without_a_controller() {
     let desk = Desk::new();
     desk.expect(1, "run abs esc --controller none")
         .says(&["FAIL", "longest_lock_s", "margin"]);
-    assert!(
-        desk.results()
-            .iter()
-            .all(|result| result["verdict"] == "fail")
-    );
+    let mut passing = desk.results();
+    passing.retain(|result| result["verdict"] != "fail");
+    let ids = Vec::from_iter(passing.iter().map(|result| &result["id"]));
+    assert!(ids.is_empty(), "{ids:?}");
 }
 
 /// Answers every tick with one command.
@@ -95,9 +94,10 @@ fn the_whole_suite_fails_with_a_controller_that_always_releases() {
         .iter()
         .map(|loaded| Run::new(loaded.scenario.clone()))
         .collect();
-    for (loaded, outcome) in suite.iter().zip(run_all(&releasing, &runs)) {
-        assert_eq!(outcome.verdict(), Verdict::Fail, "{}", loaded.id);
-    }
+    let outcomes = suite.iter().zip(run_all(&releasing, &runs));
+    let passing = outcomes.filter(|(_, outcome)| outcome.verdict() != Verdict::Fail);
+    let ids = Vec::from_iter(passing.map(|(loaded, _)| &loaded.id));
+    assert!(ids.is_empty(), "{ids:?}");
 }
 
 #[test]

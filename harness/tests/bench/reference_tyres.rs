@@ -110,3 +110,15 @@ fn on_a_measured_tyre_abs_prevents_lock_and_shortens_the_stop() {
         println!("{surface}: {closed} against {open}");
     }
 }
+
+/// This tyre grips so well that the jump locks all four wheels, which must not pass for a car at rest.
+#[test]
+#[ignore = "needs BRAKEBENCH_REFERENCE"]
+fn wheels_that_a_jump_to_ice_has_locked_come_up_again() {
+    Desk::new()
+        .write("t.tir", tyre_file("example_road_tire"))
+        .expect(
+            0,
+            "sweep abs/dry-to-ice --vehicle van --tyre t.tir --runs 100",
+        );
+}
