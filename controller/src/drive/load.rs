@@ -5,7 +5,7 @@
 
 use super::slip::Shared;
 use crate::calibration::Calibration;
-use crate::layout::{FL, FR, RL, RR, axle, each_wheel};
+use crate::layout::axle;
 use crate::units::{Acceleration, Ratio, Speed, TICKS_PER_S, Torque, Unit};
 
 /// The engine turns this much faster than first gear allows only if the clutch slips. Only a part
@@ -54,22 +54,18 @@ impl Load {
         let (calibration, sensor, index) = (shared.calibration, shared.sensor, index % 4);
         let (car, driveline) = (&calibration.car, &calibration.car.driveline);
         let share = car.axles[axle(index)].drive_share;
-        let brake = |wheel: usize| {
-            let gains = &car.axles[axle(wheel)];
-            gains.brake * shared.hydraulics.acting[wheel] * gains.drive_share.sign()
-        };
         let mut rim_effort = Torque(driveline.wheel_effort.fix());
         self.braked = if driveline.motor_per_wheel {
-            brake(index)
+            shared.brakes[index]
         } else {
             // One motor carries all driven wheels, and each has its share of the whole.
             let driven = if car.undriven_axle().is_some() { 2 } else { 4 };
             rim_effort = rim_effort * (share * driven);
-            ((brake(FL) + brake(FR)) + (brake(RL) + brake(RR))) * share
+            let [fl, fr, rl, rr] = shared.brakes;
+            ((fl + fr) + (rl + rr)) * share
         };
 
-        let rims = each_wheel(|wheel| shared.estimator.wheels[wheel].speed);
-        let rim = at_motors(calibration, rims)[index];
+        let rim = shared.rims[index];
         let thousands = Ratio::ONE * i32::from(sensor.engine_speed_rpm.min(30_000)) / 1000;
         let mut engine = driveline.first_gear * thousands;
         let seeming = engine / rim.max(MIN_DIVISOR);

@@ -9,6 +9,7 @@ use crate::calibration::Calibration;
 use crate::estimate::{Estimator, Motion};
 use crate::hydraulics::Hydraulics;
 use crate::io::DriveSensor;
+use crate::layout::{axle, each_wheel};
 use crate::units::{Acceleration, Gain, Ratio, Speed, TICKS_PER_S, Torque, count_while, ticks};
 
 /// The least spin and drag aimed at, since at walking pace a share of speed is lost between teeth.
@@ -65,7 +66,10 @@ pub struct Shared<'a> {
     pub calibration: &'a Calibration,
     pub estimator: &'a Estimator,
     pub sensor: &'a DriveSensor,
-    pub hydraulics: &'a Hydraulics,
+    /// The brake torque at each driven wheel.
+    pub brakes: [Torque; 4],
+    /// The rim speed that each wheel's motor sees.
+    pub rims: [Speed; 4],
     /// How far a driven wheel may run ahead of the slowest.
     pub lead_target: Speed,
     spin_target: Speed,
@@ -80,7 +84,7 @@ impl<'a> Shared<'a> {
         calibration: &'a Calibration,
         estimator: &'a Estimator,
         sensor: &'a DriveSensor,
-        hydraulics: &'a Hydraulics,
+        hydraulics: &Hydraulics,
     ) -> Self {
         let Estimator { motion, wheels, .. } = estimator;
         let tuning = &calibration.tuning;
@@ -110,7 +114,11 @@ impl<'a> Shared<'a> {
             calibration,
             estimator,
             sensor,
-            hydraulics,
+            brakes: each_wheel(|index| {
+                let gains = &calibration.car.axles[axle(index)];
+                gains.brake * hydraulics.acting[index] * gains.drive_share.sign()
+            }),
+            rims: at_motors(calibration, each_wheel(|index| wheels[index].speed)),
             lead_target,
             spin_target,
             drag_target: target(tuning.drag_slip(), Ratio::ONE, LEAST_DRAG),

@@ -61,7 +61,7 @@ impl DirectionFinder {
             by_gear
         } else if motion.speed > MAX_REVERSE_SPEED || braked_forwards {
             Direction::Forward
-        } else if gripping && braked_backwards
+        } else if (gripping || unknown) && braked_backwards
             || self.contrary_ticks >= CONTRARY_TICKS
             || turning && against_steering && unknown && !motion.braking
         {

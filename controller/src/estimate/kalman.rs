@@ -79,6 +79,13 @@ impl Kalman {
         self.bias_variance = plus(self.bias_variance, change, change).min(MAX_BIAS);
     }
 
+    /// Goes on with readings of the opposite sign, as when the car has begun to reverse.
+    pub fn mirror(&mut self) {
+        self.bias = self.bias.wrapping_neg();
+        self.speed_row[1] = self.speed_row[1].wrapping_neg();
+        self.bias_gain_covariance = self.bias_gain_covariance.wrapping_neg();
+    }
+
     /// Starts afresh from a speed that is `surprise` above the estimate. If the `same_sensor` goes
     /// on, the error is taken to be a bias that began a second ago.
     pub fn restart(&mut self, surprise: Speed, same_sensor: bool) {

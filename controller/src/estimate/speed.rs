@@ -53,7 +53,7 @@ const EASED_SLIP: Ratio = Ratio::lit("0.015");
 const EASED_NOISE: Speed = Speed::lit("0.15");
 /// Wheels that have stood for this long are on a car that stands, even on ice.
 const STANDING_TICKS: i32 = ticks(200);
-/// The most a car is taken to slow in reverse.
+/// The most that a car slows.
 const FULL_BRAKING: Acceleration = Acceleration::lit("11");
 const WALKING: Speed = Speed::lit("1.5");
 
@@ -89,6 +89,7 @@ pub struct SpeedEstimator {
     standing_ticks: i32,
     started_ticks: i32,
     gripping: bool,
+    reversing: bool,
 }
 
 impl SpeedEstimator {
@@ -112,32 +113,24 @@ impl SpeedEstimator {
         let fastest = speeds.into_iter().fold(Speed::ZERO, Speed::max);
 
         let before = self.filter.speed();
-        let acceleration = if !motion.is_reversing() {
-            if !measured {
-                self.filter
-                    .doubt_bias((ax.abs() + COASTING * 4) * SUBSTITUTE_DRIFT);
+        let reversing = motion.is_reversing();
+        if core::mem::replace(&mut self.reversing, reversing) != reversing {
+            // Faster than a walk the direction was mistaken, and the bias was learnt to suit.
+            if before < WALKING {
+                self.filter.mirror();
             }
             self.filter
-                .predict(ax + motion.lateral_speed * motion.yaw_rate)
+                .doubt_bias(COASTING * before.ramp(STEADY, SKIDDING));
+        }
+        let along = if measured {
+            let forwards = ax + motion.lateral_speed * motion.yaw_rate;
+            if reversing { -forwards } else { forwards }
         } else {
-            // The wheel that slips least, less what the turn adds to it.
-            let slips = each_wheel(|index| wheels[index].mean_slip_speed);
-            let least = if motion.driving {
-                slips.into_iter().max()
-            } else {
-                slips.into_iter().min()
-            };
-            let best = before - least.unwrap_or_default() * SMOOTHING;
-            // Wheels held in slip would drag the estimate with them.
-            let most = if measured && !passive {
-                ax.abs() + COASTING
-            } else {
-                FULL_BRAKING
-            };
-            let speed = before + (best - before).limit(most.over_tick());
-            self.filter.set_speed(speed);
-            Acceleration::ZERO
+            self.filter
+                .doubt_bias((ax.abs() + COASTING * 4) * SUBSTITUTE_DRIFT);
+            ax + motion.lateral_speed * motion.yaw_rate
         };
+        let acceleration = self.filter.predict(along);
         motion.acceleration.approach(acceleration, SMOOTHING);
 
         let mut speed = self.filter.speed();
@@ -284,7 +277,7 @@ impl SpeedEstimator {
             && third * third > motion.speed_variance
             && !wheels.iter().any(Wheel::is_stopped);
         if self.misled {
-            // In reverse the grade is not learnt, and explains as much.
+            // A direction that was found late explains as much.
             self.disproved |= surprise < -GROSS_ERROR && !motion.is_reversing();
             return self.filter.restart(surprise, !self.disproved);
         }
@@ -294,8 +287,8 @@ impl SpeedEstimator {
         self.standing_ticks = count_while(standing, self.standing_ticks, STANDING_TICKS);
         if self.standing_ticks >= STANDING_TICKS {
             self.filter.stand();
-        } else if motion.speed < WALKING || motion.is_reversing() {
-            // Without frequent teeth and a usable accelerometer, the filter learns nothing.
+        } else if motion.speed < WALKING {
+            // Without frequent teeth, the filter learns nothing.
             self.filter
                 .set_speed(self.filter.speed() + surprise * SMOOTHING);
         } else {
