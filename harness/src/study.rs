@@ -15,7 +15,7 @@ mod suite;
 mod task_charts;
 mod tyre_page;
 
-pub use measured::{Judged, judge_logs};
+pub use measured::{Judged, check_wheels, judge_logs};
 pub use other_side::OtherSide;
 pub use presentation::WARNING;
 pub use procedure::{check_names, outcome, outcomes};

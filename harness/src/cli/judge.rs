@@ -11,7 +11,7 @@ use super::options::{DEFAULT_OUT, MeasuredCar, TraceOption, invocation, refuse_r
 use super::{Exit, Stop, suites, terminal};
 use crate::log::Log;
 use crate::study::procedure::{Record, check_metric_names};
-use crate::study::{Judged, judge_logs};
+use crate::study::{Judged, check_wheels, judge_logs};
 
 #[derive(Args)]
 pub struct JudgeArguments {
@@ -47,7 +47,9 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
             let cause = "lies where the results would replace it; give another --out";
             return Err(Error::in_file(path, cause));
         }
-        Log::read(path, map.as_ref()).and_then(|log| Record::try_from(&log))
+        let log = Record::try_from(&Log::read(path, map.as_ref())?)?;
+        check_wheels(&loaded.scenario, &log).map_err(|cause| Error::in_file(path, cause))?;
+        Ok(log)
     };
     let read: Vec<_> = arguments.logs.par_iter().map(read).collect();
     let mut logs = read.into_iter().collect::<Result<Vec<_>, _>>()?;

@@ -2,7 +2,7 @@
 
 use brakebench_plant::Start;
 use brakebench_reports::{Chart, ChartInputs, ScenarioResult, Trace, standard_charts};
-use brakebench_scenarios::{Error, Loaded, Scenario};
+use brakebench_scenarios::{Check, Error, Loaded, Scenario};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::presentation;
@@ -11,6 +11,7 @@ use crate::ecu::OpenLoop;
 use crate::judge::{SlowDown, complete, judge_trace_against};
 use crate::log::Log;
 use crate::run::{Outcome, leave_out_unlogged};
+use crate::signal::Layout;
 
 /// Nothing that is judged needs finer rows, and a faster log would take much memory.
 const SHORTEST_PERIOD_US: i64 = 250;
@@ -50,6 +51,21 @@ fn hash(logs: &[Record]) -> u64 {
         hash.update(bytemuck::cast_slice(row));
     }
     hash.digest()
+}
+
+/// Refuses a log that holds only some of the car's wheels, if locks are checked: one would go unseen.
+pub fn check_wheels(scenario: &Scenario, log: &Record) -> Result<(), String> {
+    let is_lock = |check: &Check| check.metric.as_deref() == Some("longest_lock_s");
+    let columns = Layout::of_model(scenario.model).names(&[]);
+    let (logged, lacking): (Vec<_>, Vec<_>) = (columns.iter())
+        .filter_map(|name| name.strip_prefix("slip_"))
+        .partition(|wheel| log.trace.column_index(&format!("slip_{wheel}")).is_some());
+    match lacking.first() {
+        Some(wheel) if !logged.is_empty() && scenario.check.iter().any(is_lock) => Err(format!(
+            "has no `wheel_speed_{wheel}_mps`, so a lock of that wheel would go unseen"
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// The shortest distance for a `part` of the stop in `log`, by the scenario's car, tyre and road.

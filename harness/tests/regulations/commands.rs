@@ -121,7 +121,7 @@ fn plain_checks_judge_each_log_through_a_map() {
 fn a_log_is_measured_against_the_limit_of_the_scenarios_road() {
     let desk = Desk::new();
     let others = [
-        "wheel_speed_fl_mps",
+        "wheel_speed_fl_mps,wheel_speed_fr_mps,wheel_speed_rl_mps,wheel_speed_rr_mps",
         "sideslip_deg",
         "yaw_deg",
         "controller.warning_lamp",
@@ -136,8 +136,11 @@ fn a_log_is_measured_against_the_limit_of_the_scenarios_road() {
             (27.7 - 0.8 * 9.81 * braked_s).max(0.0),
             (900.0 * braked_s).min(180.0),
         );
-        writeln!(log, "{ms}e-3,{bar},{mps},{mps},0,0,0").unwrap();
+        writeln!(log, "{ms}e-3,{bar},{mps},{mps},{mps},{mps},{mps},0,0,0").unwrap();
     }
+    desk.write("three.csv", log.replace("wheel_speed_rr", "spare"))
+        .expect(2, "judge abs/dry-100 three.csv")
+        .says(&["three.csv", "`wheel_speed_rr_mps`"]);
     desk.write("log.csv", log)
         .write("tyre.toml", "model = 'burckhardt'");
     let judge = |code, target: &str, mu: f64| {
