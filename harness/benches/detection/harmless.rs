@@ -78,10 +78,10 @@ fn first_seed(set: u64) -> u64 {
 }
 
 /// Half of the changes are other noise seeds, and half are other rounding.
-pub fn false_alarms() {
+pub fn false_alarms(set: u64) {
     let suite = standard_suite(1);
     let baseline = accept(&Reference, &suite);
-    let alarms = (1..=CHANGES).filter_map(|change| {
+    let alarms = ((set - 1) * CHANGES + 1..=set * CHANGES).filter_map(|change| {
         let cause = match change % 2 {
             0 => failure(&Reference, &standard_suite(first_seed(change)), &baseline),
             _ => failure(&Changed::Rounding(change), &suite, &baseline),

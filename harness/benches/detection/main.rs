@@ -27,7 +27,11 @@ enum Measure {
         seed: u64,
     },
     /// False alarms over harmless changes.
-    Alarms,
+    Alarms {
+        /// Which set of changes.
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+        set: u64,
+    },
     /// How often each loss of stopping distance is flagged.
     Loss,
     /// One build of `bindings/mutant`.
@@ -38,7 +42,7 @@ enum Measure {
 fn main() -> ExitCode {
     match Measure::parse_from(std::env::args().filter(|word| word != "--bench")) {
         Measure::Mutants { count, seed } => mutants::sample(count, seed),
-        Measure::Alarms => harmless::false_alarms(),
+        Measure::Alarms { set } => harmless::false_alarms(set),
         Measure::Loss => harmless::smallest_loss(),
         Measure::Judge { library } => return mutants::judge(&library),
     }
