@@ -35,6 +35,8 @@ pub struct Run {
     pub scenario: Scenario,
     /// Whether the outcome holds the trace. Metrics, checks and the hash do not need it.
     pub keep_trace: bool,
+    /// Whether the rows are hashed. If not, the outcome's hash is 0.
+    pub keep_hash: bool,
 }
 
 impl Run {
@@ -43,14 +45,23 @@ impl Run {
         Self {
             scenario,
             keep_trace: false,
+            keep_hash: true,
+        }
+    }
+
+    /// A run of which only metrics and checks are wanted.
+    pub fn for_figures(scenario: Scenario) -> Self {
+        Self {
+            keep_hash: false,
+            ..Self::new(scenario)
         }
     }
 
     /// A run that keeps its trace.
     pub fn traced(scenario: Scenario) -> Self {
         Self {
-            scenario,
             keep_trace: true,
+            ..Self::new(scenario)
         }
     }
 

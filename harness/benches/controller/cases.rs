@@ -149,11 +149,11 @@ impl Rig<'_> {
         let runs = cases.iter().flat_map(|case| {
             let scenario = case.scenario();
             (1..=self.seeds).map(move |seed| Run {
-                scenario: Scenario {
+                keep_trace,
+                ..Run::for_figures(Scenario {
                     seed,
                     ..scenario.clone()
-                },
-                keep_trace,
+                })
             })
         });
         let results = self.run(runs, |outcome| {

@@ -100,9 +100,11 @@ impl<'a> Recorder<'a> {
     pub fn record(&mut self, row: &[f64]) {
         self.judge.observe(row);
         self.unstarted.observe(row);
-        // Chained row by row, which spares a streaming hasher's copy of every byte.
-        let chained = RapidSecrets::seed_cpp(self.hash);
-        self.hash = rapidhash_v3_seeded(bytemuck::cast_slice(row), &chained);
+        if self.run.keep_hash {
+            // Chained row by row, which spares a streaming hasher's copy of every byte.
+            let chained = RapidSecrets::seed_cpp(self.hash);
+            self.hash = rapidhash_v3_seeded(bytemuck::cast_slice(row), &chained);
+        }
         if let Some(trace) = &mut self.trace {
             trace.push_row(row);
         }

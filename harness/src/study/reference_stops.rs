@@ -86,21 +86,22 @@ fn best_constant_pedal(
             [onset.time_s, 0.0],
             [onset.time_s + bar / PEDAL_BARPS, bar],
         ]);
-        Run::new(scenario)
+        Run::for_figures(scenario)
     };
     let (mut rolls, mut locks, mut best) = (0, PEDALS, None);
     while locks - rolls > 1 {
         Interrupt::heed();
-        let middle = rolls.midpoint(locks);
-        let share = f64::from(middle) / f64::from(PEDALS);
+        // A run that locks ends there and one that rolls is a whole stop, so aim high.
+        let tried = locks - (locks - rolls).div_ceil(5);
+        let share = f64::from(tried) / f64::from(PEDALS);
         let bar = least_bar * libm::pow(most_bar / least_bar, share);
         match unless_locked(&run(bar)) {
             Some(outcome) if outcome.metric("longest_lock_s") == Some(0.0) => {
-                rolls = middle;
+                rolls = tried;
                 let distance_m = outcome.metric("stopping_distance_m");
                 best = distance_m.map(|distance_m| (bar, distance_m)).or(best);
             }
-            _ => locks = middle,
+            _ => locks = tried,
         }
     }
     best

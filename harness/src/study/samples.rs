@@ -36,12 +36,12 @@ impl Samples {
         let seeds: Vec<u64> = (0..count as u64)
             .map(|more| seed_after(scenario.seed, more))
             .collect();
-        let run = |&seed: &u64| Run {
-            scenario: Scenario {
+        let run = |&seed: &u64| match seed == scenario.seed {
+            true => Run::traced(scenario.clone()),
+            false => Run::for_figures(Scenario {
                 seed,
                 ..scenario.clone()
-            },
-            keep_trace: seed == scenario.seed,
+            }),
         };
         let outcomes = super::outcomes(software, &seeds.iter().map(run).collect::<Vec<_>>());
         (
