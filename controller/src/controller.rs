@@ -188,11 +188,12 @@ impl Controller {
         let motion = &self.estimator.motion;
         let pressure = |wheel: usize| self.hydraulics.acting[wheel].0;
         let peak = |wheel: usize| (-self.abs.peaks[wheel].slip).0;
+        let forward = if motion.is_reversing() { -1 } else { 1 };
         [
             self.abs.is_active().into(),
             self.esc.is_active().into(),
             motion.speed.0,
-            Angle::atan(motion.per_speed * motion.lateral_speed).0,
+            Angle::atan(motion.per_speed * motion.lateral_speed * forward).0,
             Fix::saturating_from_num(self.saturations),
             self.esc.reference.0,
             pressure(FL),

@@ -5,7 +5,7 @@ use brakebench::exec::run_one;
 use brakebench::reports::Verdict;
 use brakebench::run::Run;
 
-use crate::support::scenario;
+use crate::support::{assert_close, column, scenario};
 
 #[test]
 fn each_scenario_fails_without_its_function() {
@@ -40,4 +40,17 @@ fn the_sedan_pulls_away_at_0_85_of_its_front_axle_s_limit() {
         let outcome = run_one(&Reference, &Run::new(scenario(&text)));
         assert_eq!(outcome.verdict(), Verdict::Pass, "{surface}");
     }
+}
+
+#[test]
+fn in_reverse_the_sideslip_estimate_has_the_sign_of_the_trace() {
+    // Tyres hardly slip at walking pace, so the true 10° follows from the yaw rate alone.
+    let outcome = run_one(
+        &Reference,
+        &Run::traced(scenario("extends = 'ordinary/reverse'")),
+    );
+    let [truth, estimate] =
+        ["sideslip_deg", "controller.sideslip_deg"].map(|name| column(&outcome, name)[1000]);
+    assert!(truth.abs() > 5.0);
+    assert_close(estimate, truth, 10.0);
 }
