@@ -89,8 +89,11 @@ impl Fit {
                 worse.signal
             ),
             None if self.lacks_validation => {
-"Do not trust this fit: the data that was set aside to validate it holds no such driving.".into() }
-None => format!("The data determines {determined} of {} parameters.",
+                let cause = "the data that was set aside to validate it holds no such driving";
+                format!("Do not trust this fit: {cause}.")
+            }
+            None => format!(
+                "The data determines {determined} of {} parameters.",
                 estimates().count()
             ),
         }
