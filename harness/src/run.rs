@@ -12,7 +12,9 @@ mod until_lock;
 mod warm_up;
 
 use brakebench_plant::Car;
-use brakebench_reports::{Chart, CheckResult, CheckStatus, Metric, Table, Trace, Verdict};
+use brakebench_reports::{
+    Chart, CheckResult, CheckStatus, Metric, SkippedCheck, Table, Trace, Verdict,
+};
 use brakebench_scenarios::Scenario;
 use serde::{Deserialize, Serialize};
 
@@ -98,6 +100,8 @@ pub struct Outcome {
     pub metrics: Vec<Metric>,
     /// The scenario's checks.
     pub checks: Vec<CheckResult>,
+    /// The clauses of a procedure that it does not test.
+    pub skipped_checks: Vec<SkippedCheck>,
     /// Equal for equal traces.
     pub trace_hash: u64,
     /// The time of the last row.

@@ -17,7 +17,6 @@ mod tyre_page;
 
 pub use measured::{Judged, check_wheels, judge_logs};
 pub use other_side::OtherSide;
-pub use presentation::WARNING;
 pub use procedure::{check_names, outcome, outcomes};
 pub use samples::Samples;
 pub use suite::{Case, Studied, Suite};

@@ -48,6 +48,17 @@ pub struct CheckResult {
     pub reason: Option<String>,
 }
 
+/// A check, or a clause of a regulation, that belongs to the scenario but was not tested.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkippedCheck {
+    /// The check's name, or what the clause asks.
+    pub name: String,
+    /// The requirement that it would have given evidence for.
+    pub requirement: Option<String>,
+    /// Why it was not tested.
+    pub reason: String,
+}
+
 /// What a check is on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,10 +1,10 @@
 //! `index.html`: an overview, the requirements, and every scenario's report, in one file.
 
+use crate::requirements::{Requirement, requirements, worst};
 use crate::text::{counted, printable};
-use crate::{CheckResult, Provenance, ScenarioResult, Summary, Verdict, label_of, report_svg};
+use crate::{Provenance, ScenarioResult, Summary, Verdict, label_of, report_svg};
 use askama::Template;
 use indexmap::IndexSet;
-use std::collections::BTreeMap;
 
 const KEY_METRICS: usize = 3;
 const MOST_PROBLEMS: usize = 4;
@@ -32,13 +32,6 @@ struct Row<'a> {
     metrics: Vec<[String; 3]>,
     files: Vec<&'static str>,
     report: Option<String>,
-}
-
-struct Requirement<'a> {
-    id: &'a str,
-    verdict: Verdict,
-    /// The scenarios that check it: place among the rows, and the worst of those checks.
-    evidence: Vec<(usize, &'a str, Verdict)>,
 }
 
 impl Verdict {
@@ -92,12 +85,6 @@ pub(crate) fn index_html(summary: &Summary, written_for: impl Fn(&str) -> Writte
     printable(&index.render().expect("writing to memory cannot fail"))
 }
 
-/// The worst verdict among those that apply. Nothing at all is no pass.
-fn worst(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
-    let worst = verdicts.min_by_key(|&verdict| (verdict == Verdict::NotApplicable, verdict));
-    worst.unwrap_or(Verdict::Unchecked)
-}
-
 fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> String {
     let texts: IndexSet<&str> = texts.filter(|text| !text.is_empty()).collect();
     Vec::from_iter(texts).join(", ")
@@ -112,6 +99,11 @@ fn facts(results: &[&ScenarioResult]) -> Vec<(&'static str, String)> {
         ("Vehicle", all(|from| &from.vehicle)),
         ("Tyre", all(|from| &from.tyre)),
     ];
+    let skipped = results.iter().map(|result| result.skipped_checks.len());
+    match skipped.sum() {
+        0 => {}
+        count => facts.push(("Not tested", counted(count, "check"))),
+    }
     facts.retain(|(_, value)| !value.is_empty());
     facts
 }
@@ -139,42 +131,4 @@ fn row<'a>(
         files,
         report,
     }
-}
-
-fn requirements<'a>(results: &[&'a ScenarioResult]) -> Vec<Requirement<'a>> {
-    let mut by_id: BTreeMap<&str, Vec<(usize, &str, Verdict)>> = BTreeMap::new();
-    for (place, result) in results.iter().enumerate() {
-        let id_of = |check: &'a CheckResult| check.requirement.as_deref();
-        for id in result
-            .checks
-            .iter()
-            .filter_map(id_of)
-            .collect::<IndexSet<_>>()
-        {
-            let checks = result
-                .checks
-                .iter()
-                .filter(|check| id_of(check) == Some(id));
-            let verdict = worst(checks.map(|check| result.verdict_of(check)));
-            by_id
-                .entry(id)
-                .or_default()
-                .push((place, &result.id, verdict));
-        }
-    }
-    let mut requirements: Vec<Requirement> = (by_id.into_iter())
-        .map(|(id, mut evidence)| {
-            evidence.sort_by_key(|&(.., verdict)| verdict);
-            let verdict = worst(evidence.iter().map(|&(.., verdict)| verdict));
-            Requirement {
-                id,
-                verdict,
-                evidence,
-            }
-        })
-        .collect();
-    // By the length of a closing number too, so that ABS-2 comes before ABS-12.
-    let stem = |id: &'a str| id.trim_end_matches(|c: char| c.is_ascii_digit());
-    requirements.sort_by_key(|each| (each.verdict, stem(each.id), each.id.len()));
-    requirements
 }

@@ -1,106 +1,169 @@
-//! `junit.xml`: a suite for each scenario and a case for each check.
+//! `junit.xml`: a suite for each scenario and a case for each check. It keeps to `junit-10.xsd` of
+//! Jenkins's xUnit plugin, the strictest reader, which allows no properties on a case.
 
 use crate::text::printable;
-use crate::{CheckResult, ScenarioResult, Summary, Verdict};
-use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
+use crate::{CheckResult, ScenarioResult, SkippedCheck, Summary, Verdict};
+use askama::Template;
 use std::collections::HashSet;
+
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Report<'a> {
+    counts: Counts,
+    suites: Vec<Suite<'a>>,
+}
+
+struct Suite<'a> {
+    id: &'a str,
+    command: &'a str,
+    properties: Vec<(String, String)>,
+    cases: Vec<Case<'a>>,
+}
+
+struct Case<'a> {
+    name: String,
+    verdict: Verdict,
+    message: String,
+    output: String,
+    requirement: Option<&'a str>,
+    source: Option<&'a str>,
+}
+
+#[derive(Default)]
+struct Counts {
+    tests: usize,
+    failures: usize,
+    errors: usize,
+    skipped: usize,
+}
+
+impl Counts {
+    fn of<'a>(cases: impl Iterator<Item = &'a Case<'a>>) -> Self {
+        let mut counts = Self::default();
+        for case in cases {
+            counts.tests += 1;
+            match case.verdict {
+                Verdict::Pass => {}
+                Verdict::Fail | Verdict::Unchecked => counts.failures += 1,
+                Verdict::Error => counts.errors += 1,
+                Verdict::NotApplicable => counts.skipped += 1,
+            }
+        }
+        counts
+    }
+}
+
+impl Case<'_> {
+    fn new(name: &str, verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            name: printable(name),
+            verdict,
+            message: message.into(),
+            output: String::new(),
+            requirement: None,
+            source: None,
+        }
+    }
+
+    /// The element that says how a case did not pass.
+    fn element(&self) -> Option<&'static str> {
+        match self.verdict {
+            Verdict::Pass => None,
+            Verdict::Fail | Verdict::Unchecked => Some("failure"),
+            Verdict::Error => Some("error"),
+            Verdict::NotApplicable => Some("skipped"),
+        }
+    }
+}
 
 /// The text of `junit.xml`.
 pub fn junit_xml(summary: &Summary) -> String {
-    let mut report = Report::new("brakebench");
-    let suites = summary
-        .scenarios
-        .iter()
-        .map(|result| suite(result, summary.allow_unchecked));
-    report.add_test_suites(suites);
-    report.to_string().expect("writing to memory cannot fail")
+    let suites = Vec::from_iter(summary.scenarios.iter().map(|each| suite(each, summary)));
+    let counts = Counts::of(suites.iter().flat_map(|suite| &suite.cases));
+    let report = Report { counts, suites };
+    printable(&report.render().expect("writing to memory cannot fail"))
 }
 
-fn suite(result: &ScenarioResult, allow_unchecked: bool) -> TestSuite {
-    let mut cases: Vec<TestCase> = result
-        .checks
-        .iter()
-        .map(|check| check_case(result, check))
-        .collect();
+fn suite<'a>(result: &'a ScenarioResult, summary: &Summary) -> Suite<'a> {
+    let mut cases = Vec::from_iter(result.checks.iter().map(|check| check_case(result, check)));
     if let Some(baseline) = &result.baseline {
         let verdict = match result.verdict {
             _ if !baseline.is_met() => Verdict::Fail,
             Verdict::Error | Verdict::NotApplicable => result.verdict,
             _ => Verdict::Pass,
         };
-        cases.push(case(
-            result,
-            "baseline",
-            verdict,
-            &result.baseline_problems().join("; "),
-        ));
+        let problems = result.baseline_problems().join("; ");
+        cases.push(Case::new("baseline", verdict, problems));
     }
     let problem = result.own_problem();
     if problem.is_some() || cases.is_empty() {
         let verdict = match result.verdict {
-            Verdict::Unchecked if allow_unchecked => Verdict::NotApplicable,
+            Verdict::Unchecked if summary.allow_unchecked => Verdict::NotApplicable,
             verdict => verdict,
         };
-        cases.push(case(result, "run", verdict, problem.unwrap_or_default()));
+        cases.push(Case::new("run", verdict, problem.unwrap_or_default()));
     }
-    // CI servers fold cases of one name into one, which could hide a failure behind a pass.
-    let mut taken = HashSet::new();
-    for case in &mut cases {
-        let (name, mut copy) = (case.name.to_string(), 1);
-        while !taken.insert(case.name.to_string()) {
-            copy += 1;
-            case.name = format!("{name} ({copy})").into();
-        }
-    }
+    cases.extend(result.skipped_checks.iter().map(skipped_case));
+    name_apart(&mut cases);
 
-    let from = &result.provenance;
-    let mut suite = TestSuite::new(printable(&result.id));
-    suite.add_test_cases(cases).add_properties([
-        property("verdict", result.verdict.as_str()),
-        property("controller", &from.controller),
-        property("controller_hash", &from.controller_hash),
-        property("vehicle", &from.vehicle),
-        property("tyre", &from.tyre),
-        property("seed", &result.seed.to_string()),
-        property("trace_hash", &result.trace_hash),
-    ]);
-    suite
+    Suite {
+        id: &result.id,
+        command: &result.command,
+        properties: properties(result, &cases),
+        cases,
+    }
 }
 
-fn check_case(result: &ScenarioResult, check: &CheckResult) -> TestCase {
+/// CI servers fold cases of one name into one, which could hide a failure behind a pass.
+fn name_apart(cases: &mut [Case<'_>]) {
+    let mut taken = HashSet::new();
+    for case in cases {
+        let (name, mut copy) = (case.name.clone(), 1);
+        while !taken.insert(case.name.clone()) {
+            copy += 1;
+            case.name = format!("{name} ({copy})");
+        }
+    }
+}
+
+fn properties(result: &ScenarioResult, cases: &[Case<'_>]) -> Vec<(String, String)> {
+    let from = &result.provenance;
+    let own = [
+        ("verdict", result.verdict.as_str()),
+        ("controller", &from.controller),
+        ("controller_hash", &from.controller_hash),
+        ("vehicle", &from.vehicle),
+        ("tyre", &from.tyre),
+        ("seed", &result.seed.to_string()),
+        ("trace_hash", &result.trace_hash),
+    ]
+    .map(|(name, value)| (name.to_owned(), value.to_owned()));
+    let of_cases = cases.iter().flat_map(|case| {
+        [("requirement", case.requirement), ("source", case.source)]
+            .into_iter()
+            .filter_map(|(key, value)| Some((format!("{}.{key}", case.name), value?.to_owned())))
+    });
+    own.into_iter().chain(of_cases).collect()
+}
+
+fn check_case<'a>(result: &ScenarioResult, check: &'a CheckResult) -> Case<'a> {
     let verdict = result.verdict_of(check);
     let outcome = match verdict {
         Verdict::Pass | Verdict::Fail => check.outcome(),
         _ => format!("not judged: {}", result.own_problem().unwrap_or_default()),
     };
-    let mut case = case(result, &check.name, verdict, &outcome);
-    case.set_system_out(printable(&format!("{}\n{outcome}", check.asked)));
-    for (name, value) in [
-        ("requirement", &check.requirement),
-        ("source", &check.source),
-    ] {
-        case.add_properties(value.as_deref().map(|value| property(name, value)));
+    Case {
+        output: format!("{}\n{outcome}", check.asked),
+        requirement: check.requirement.as_deref(),
+        source: check.source.as_deref(),
+        ..Case::new(&check.name, verdict, outcome)
     }
-    case
 }
 
-fn case(result: &ScenarioResult, name: &str, verdict: Verdict, message: &str) -> TestCase {
-    let mut status = match verdict {
-        Verdict::Pass => TestCaseStatus::success(),
-        Verdict::Fail | Verdict::Unchecked => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
-        Verdict::NotApplicable => TestCaseStatus::skipped(),
-    };
-    status.set_message(printable(message));
-    status.set_description(printable(&format!(
-        "{message}\nRepeat with: {}",
-        result.command
-    )));
-    let mut case = TestCase::new(printable(name), status);
-    case.set_classname(printable(&result.id));
-    case
-}
-
-fn property(name: &str, value: &str) -> Property {
-    Property::new(name, printable(value))
+fn skipped_case(check: &SkippedCheck) -> Case<'_> {
+    let message = format!("not tested: {}", check.reason);
+    Case {
+        requirement: check.requirement.as_deref(),
+        ..Case::new(&check.name, Verdict::NotApplicable, message)
+    }
 }

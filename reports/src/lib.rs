@@ -15,6 +15,7 @@ mod metric;
 mod page;
 mod plot;
 mod report;
+mod requirements;
 mod result;
 mod sheet;
 mod standard_charts;
@@ -26,7 +27,7 @@ mod units;
 
 pub use changes::Contrast;
 pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
-pub use check::{CheckResult, CheckStatus, Subject};
+pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
 pub use comparison::{
     BaselineComparison, BaselineMetric, Change, Comparison, Difference, ReferenceStop,
 };
@@ -38,6 +39,6 @@ pub use report::report_svg;
 pub use result::{Provenance, ScenarioResult, Setting, Verdict};
 pub use standard_charts::{ChartInputs, FrictionCurve, WHEEL_LINES, standard_charts};
 pub use summary::{Summary, SummaryError};
-pub use text::{decimals, number, printable, quantity};
+pub use text::{counted, decimals, number, printable, quantity};
 pub use trace::{Column, Trace, spreadsheet_text};
 pub use units::{label_of, unit_of};

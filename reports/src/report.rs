@@ -6,7 +6,7 @@ use crate::svg::Tone;
 use crate::text::{counted, signed};
 use crate::{
     BaselineMetric, Change, Chart, CheckResult, CheckStatus, Comparison, Contrast, Metric,
-    ReferenceStop, ScenarioResult, Setting, Verdict, label_of, quantity, unit_of,
+    ReferenceStop, ScenarioResult, Setting, SkippedCheck, Verdict, label_of, quantity, unit_of,
 };
 use indexmap::IndexMap;
 
@@ -23,10 +23,14 @@ pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
     provenance(&mut sheet, result);
     problems(&mut sheet, result);
     key_metrics(&mut sheet, result);
+    if !result.warnings.is_empty() {
+        sheet.callout(Tone::Warning, &result.warnings.join("\n"));
+    }
     if !result.notes.is_empty() {
         sheet.callout(Tone::Muted, &result.notes.join("\n"));
     }
     checks(&mut sheet, result);
+    skipped_checks(&mut sheet, &result.skipped_checks);
     let moved = [Change::Worse, Change::Better].map(|change| result.against_baseline(change));
     baseline(&mut sheet, result, "Against the baseline", &moved.concat());
     reference_stops(&mut sheet, &result.reference_stops);
@@ -146,6 +150,21 @@ fn checks(sheet: &mut Sheet, result: &ScenarioResult) {
         ("First violated", Right),
     ];
     sheet.table(&columns, &checks.into_iter().map(row).collect::<Vec<_>>());
+}
+
+fn skipped_checks(sheet: &mut Sheet, checks: &[SkippedCheck]) {
+    if checks.is_empty() {
+        return;
+    }
+    let row = |check: &SkippedCheck| {
+        vec![
+            Cell::from(&check.name).with_detail(check.reason.as_str()),
+            check.requirement.clone().unwrap_or_default().into(),
+        ]
+    };
+    sheet.heading(&format!("Not tested: {}", counted(checks.len(), "check")));
+    let columns = [("Check", Left), ("Requirement", Left)];
+    sheet.table(&columns, &Vec::from_iter(checks.iter().map(row)));
 }
 
 fn change_cell(change: Change, worse: Tone) -> Cell {

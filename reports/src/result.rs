@@ -1,6 +1,8 @@
 //! Everything known about one scenario after it ran, apart from its trace.
 
-use crate::{BaselineComparison, CheckResult, Comparison, Metric, ReferenceStop, Table, metric};
+use crate::{
+    BaselineComparison, CheckResult, Comparison, Metric, ReferenceStop, SkippedCheck, Table, metric,
+};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -37,6 +39,9 @@ pub struct ScenarioResult {
     pub metrics: Vec<Metric>,
     /// The checks.
     pub checks: Vec<CheckResult>,
+    /// The checks and clauses that were not tested.
+    #[serde(default)]
+    pub skipped_checks: Vec<SkippedCheck>,
     /// Equal for equal traces.
     pub trace_hash: String,
     /// The seed of the noise.
@@ -47,6 +52,9 @@ pub struct ScenarioResult {
     pub provenance: Provenance,
     /// What a reader should know, such as that ABS never cycled.
     pub notes: Vec<String>,
+    /// What may make the result mislead, such as an assumed unit. The terminal shows these too.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// The scenario's resolved values.
     pub settings: Vec<Setting>,
     /// The comparison with a baseline, if one was given.

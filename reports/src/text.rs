@@ -50,7 +50,7 @@ pub(crate) fn signed(value: f64, unit: &str) -> String {
 }
 
 /// `3 checks`, `1 check`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

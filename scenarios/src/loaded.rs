@@ -78,8 +78,10 @@ pub struct Loaded {
     pub scenario: Scenario,
     /// What campaigns vary.
     pub sweep: Arc<[Axis]>,
-    /// What its report should say of how it was loaded.
-    pub notes: Vec<String>,
+    /// The built-in checks that were taken out of it, each with the reason.
+    pub left_out: Vec<(Check, String)>,
+    /// The places among the targets of those that selected it. The standard suite is no target.
+    pub selected_by: Vec<usize>,
     pub(crate) source: Origin,
     pub(crate) files: Files,
     keys: Arc<Table>,
@@ -117,7 +119,8 @@ impl Loaded {
             target,
             scenario: Scenario::resolve(&stack.keys, source)?,
             sweep: sweep::read(&stack.keys)?.into(),
-            notes: Vec::new(),
+            left_out: Vec::new(),
+            selected_by: Vec::new(),
             source: source.clone(),
             files: stack.files,
             keys: Arc::new(stack.keys),
@@ -159,7 +162,8 @@ impl Loaded {
             target: self.target.clone(),
             scenario: Scenario::resolve(&stack.keys, &self.source)?,
             sweep: Arc::clone(&self.sweep),
-            notes: self.notes.clone(),
+            left_out: self.left_out.clone(),
+            selected_by: self.selected_by.clone(),
             source: self.source.clone(),
             files: stack.files,
             set: Arc::clone(&self.set),
@@ -172,7 +176,7 @@ impl Loaded {
         self.scenario.to_toml() + &sweep::to_toml(&self.sweep)
     }
 
-    /// Takes out each check that is all built in and for which `why` gives a reason, and notes it.
+    /// Takes out each check that is all built in and for which `why` gives a reason.
     pub fn leave_out_built_in_checks(&mut self, why: impl Fn(&Check) -> Option<String>) {
         self.scenario.check.retain(|check| {
             let is_built_in =
@@ -184,12 +188,9 @@ impl Loaded {
             let Some(reason) = why(check).filter(|_| built_in) else {
                 return true;
             };
-            let name = &check.name;
-            (self.notes).push(format!(
-                "The built-in check `{name}` was left out: {reason}."
-            ));
+            self.left_out.push((check.clone(), reason));
             if let Some(checks) = Arc::make_mut(&mut self.keys).table_mut(&["check"]) {
-                checks.remove(name);
+                checks.remove(&check.name);
             }
             false
         });

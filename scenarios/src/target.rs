@@ -40,16 +40,16 @@ pub fn load(targets: &[impl AsRef<str>], overrides: &Overrides) -> Result<Vec<Lo
     if targets.is_empty() {
         choices.extend(library::STANDARD_SUITE.into_iter().flat_map(built_in));
     }
-    for target in targets {
-        choices.extend(choose(target.as_ref())?);
+    let mut selected_by = HashMap::<PathBuf, Vec<usize>>::new();
+    for (place, target) in targets.iter().enumerate() {
+        for choice in choose(target.as_ref())? {
+            let places = selected_by.entry(choice.identity()).or_default();
+            if places.is_empty() {
+                choices.push(choice);
+            }
+            places.push(place);
+        }
     }
-    let mut seen = HashSet::new();
-    choices.retain(|choice| {
-        seen.insert(match choice {
-            Choice::BuiltIn(name) => PathBuf::from(name),
-            Choice::File { canonical, .. } => canonical.clone(),
-        })
-    });
 
     let mut parts = Vec::new();
     let results: Vec<_> = (choices.iter())
@@ -60,7 +60,9 @@ pub fn load(targets: &[impl AsRef<str>], overrides: &Overrides) -> Result<Vec<Lo
     for (choice, result) in choices.iter().zip(results) {
         if !matches!(choice, Choice::File { canonical, found: true, .. } if parts.contains(canonical))
         {
-            scenarios.push(result.map_err(|error| choice.explain(error))?);
+            let mut loaded = result.map_err(|error| choice.explain(error))?;
+            loaded.selected_by = selected_by.remove(&choice.identity()).unwrap_or_default();
+            scenarios.push(loaded);
             chosen.push(choice);
         }
     }
@@ -169,6 +171,14 @@ impl Choice {
             canonical,
             found,
         })
+    }
+
+    /// Equal for two names of one scenario.
+    fn identity(&self) -> PathBuf {
+        match self {
+            Self::BuiltIn(name) => PathBuf::from(name),
+            Self::File { canonical, .. } => canonical.clone(),
+        }
     }
 
     fn read(&self, overrides: &Overrides, parts: &mut Vec<PathBuf>) -> Result<Loaded, Error> {

@@ -135,7 +135,7 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
         arguments.allow_unchecked,
     )?;
     terminal::results(&summary.scenarios, &common.out, false);
-    Ok(exit(&summary))
+    Ok(exit(&summary).max(untested_targets(targets, &cases, &summary)))
 }
 
 pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
@@ -169,7 +169,7 @@ pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
     };
     let (summary, _) = report(&suite, &cases, common, Vec::new(), true)?;
     terminal::results(&summary.scenarios, &common.out, true);
-    Ok(exit(&summary))
+    Ok(exit(&summary).max(untested_targets(targets, &cases, &summary)))
 }
 
 pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
@@ -199,7 +199,7 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
     };
     let (summary, studied) = report(&suite, &cases, common, Vec::new(), false)?;
     terminal::results(&summary.scenarios, &common.out, false);
-    let exit = exit(&summary);
+    let exit = exit(&summary).max(untested_targets(targets, &cases, &summary));
     if exit != Exit::Passed {
         terminal::error(&format!(
             "only passing runs are accepted, so {} was not written",
@@ -295,6 +295,31 @@ fn report(
     summary.allow_unchecked = allow_unchecked;
     folder.finish(&summary)?;
     Ok((summary, studied))
+}
+
+fn untested_targets(targets: &[String], cases: &[Case<'_>], summary: &Summary) -> Exit {
+    let loaded = cases.iter().map(|case| &case.loaded);
+    let verdicts = summary.scenarios.iter().map(|result| result.verdict);
+    exit_for_targets(targets, &Vec::from_iter(loaded.zip(verdicts)))
+}
+
+/// Fails if nothing applied in one of the `targets`, given or the project's: whoever named it
+/// believes it tested.
+pub fn exit_for_targets(targets: &[String], verdicts: &[(&Loaded, Verdict)]) -> Exit {
+    let mut exit = Exit::Passed;
+    for (place, target) in super::project::targets(targets).iter().enumerate() {
+        let own = (verdicts.iter()).filter(|(loaded, _)| loaded.selected_by.contains(&place));
+        if own
+            .map(|(_, verdict)| verdict)
+            .all(|&verdict| verdict == Verdict::NotApplicable)
+        {
+            terminal::line(&format!(
+                "Nothing in `{target}` was applicable, so that target is not tested."
+            ));
+            exit = Exit::Failed;
+        }
+    }
+    exit
 }
 
 pub fn exit(summary: &Summary) -> Exit {

@@ -8,8 +8,8 @@ use crate::ecu::{OpenLoop, Software};
 use crate::judge::{Columns, Judge, missing};
 use crate::signal::Layout;
 
-/// Leaves out the built-in checks that need a signal which the model or `software` lacks, and notes
-/// that in `loaded`. A check that the user wrote or changed stays, and fails.
+/// Leaves out the built-in checks that need a signal which the model or `software` lacks. Reports list
+/// them as not tested. A check that the user wrote or changed stays, and fails.
 pub fn leave_out_unwatchable(loaded: &mut Loaded, software: &dyn Software) {
     // A procedure has metrics of its own, and is not to pass on a model that cannot show it.
     let layout = match loaded.scenario.procedure {

@@ -139,7 +139,7 @@ fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
     result
         .notes
         .push("Judged from measured logs; no run was simulated.".into());
-    result.notes.extend_from_slice(&loaded.notes);
+    result.warnings.clear();
     let mut used = vec!["procedure.", "vehicle.", "deviation.payload"];
     if outcome.metric(EFFICIENCY).is_some() {
         (result.provenance.tyre, result.provenance.road) = (assumed.tyre, assumed.road);

@@ -3,7 +3,7 @@
 use brakebench_plant::Surface;
 use brakebench_reports::{
     Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
-    Trace, number, quantity, standard_charts, unit_of,
+    SkippedCheck, Trace, number, quantity, standard_charts, unit_of,
 };
 use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
 use xxhash_rust::xxh3::xxh3_64;
@@ -15,8 +15,6 @@ use crate::run::Outcome;
 const SETTING_CHARS: usize = 200;
 /// Ours: the multiples of a tyre's nominal load that the heavier axle may put on it at rest.
 const FITTING_LOADS: std::ops::RangeInclusive<f64> = 0.3..=1.8;
-/// What a note starts with that the terminal shows too.
-pub const WARNING: &str = "Warning: ";
 
 /// The result of one run, before anything is compared with it.
 pub fn result(
@@ -46,6 +44,7 @@ pub fn result(
         cause: outcome.cause().map(String::from),
         metrics: outcome.metrics.clone(),
         checks: outcome.checks.clone(),
+        skipped_checks: [left_out_checks(loaded), outcome.skipped_checks.clone()].concat(),
         trace_hash: format!("{:016x}", outcome.trace_hash),
         seed: scenario.seed,
         command,
@@ -71,12 +70,22 @@ pub fn result(
         notes: notes
             .chain(fault_notes(scenario, outcome))
             .chain(tyre_notes(scenario))
-            .chain(loaded.notes.clone())
             .collect(),
+        warnings: Vec::from_iter(tyre_misfit(scenario)),
         tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),
         settings: scenario.settings().into_iter().map(setting).collect(),
         ..ScenarioResult::default()
     }
+}
+
+/// The built-in checks that the model, the controller or the log has no signal for.
+pub fn left_out_checks(loaded: &Loaded) -> Vec<SkippedCheck> {
+    let skipped = |(check, reason): &(Check, String)| SkippedCheck {
+        name: check.name.clone(),
+        requirement: check.requirement.clone(),
+        reason: reason.clone(),
+    };
+    loaded.left_out.iter().map(skipped).collect()
 }
 
 /// The code's hash, and a second one if any calibration value is set.
@@ -140,7 +149,6 @@ fn tyre_notes(scenario: &Scenario) -> Vec<String> {
     });
     let mut notes = tyre.substitutions();
     notes.extend(scenario.tyre.rear_note());
-    notes.extend(tyre_misfit(scenario));
     notes.extend(rescaled.filter(|_| scenario.tyre.name.is_some()));
     notes
 }
@@ -153,7 +161,7 @@ fn tyre_misfit(scenario: &Scenario) -> Option<String> {
     (!FITTING_LOADS.contains(&(load_n / nominal_n))).then(|| {
         let [nominal, load] = [nominal_n, load_n].map(|load_n| quantity(load_n.round(), "N"));
         format!(
-            "{WARNING}the tyre `{}` does not suit the vehicle `{}`: its data are for {nominal}, \
+            "The tyre `{}` does not suit the vehicle `{}`: its data are for {nominal}, \
              and a wheel carries {load} at rest.",
             scenario.tyre.label(),
             scenario.vehicle.name

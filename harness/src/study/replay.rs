@@ -312,6 +312,7 @@ impl<'a> Replay<'a> {
         provenance.model = "none".into();
         let used = ["vehicle.", "controller.", "sensors.wheel_speed.teeth"];
         (result.settings).retain(|setting| used.iter().any(|key| setting.key.starts_with(key)));
+        result.warnings.clear();
         result.notes = vec![
             "The loop is open: the car moves as recorded, whatever the controller commands.".into(),
         ];

@@ -279,13 +279,12 @@ fn only_built_in_checks_are_excused_a_state_that_the_model_lacks() {
     let desk = Desk::new();
     // Its rear sensors ignore the rear valves, which a controller may rightly report.
     let words = "run abs/dry-100 --set model=quarter-car --set check.lamp.remove=true";
-    desk.expect(0, words);
+    desk.expect(0, words)
+        .says(&["(heading", "no `yaw_deg` signal", "checks not tested"]);
     let result = &desk.results()[0];
-    assert!(
-        result["notes"]
-            .to_string()
-            .contains("`heading` was left out")
-    );
+    assert!(result["skipped_checks"].to_string().contains("heading"));
+    let junit = desk.read("brakebench-out/junit.xml");
+    assert!(junit.contains("<skipped message=\"not tested: there is no `yaw_deg`"));
     assert!(result["checks"].to_string().contains("longest_lock_s"));
     desk.expect(1, &format!("{words} --set check.heading.max=10"))
         .says(&["no `yaw_deg` signal"]);

@@ -201,7 +201,7 @@ fn a_users_check_on_a_signal_that_is_lacking_is_never_left_out() {
 
     loaded.leave_out_built_in_checks(|_| Some("why".into()));
     assert_eq!(loaded.with(&["seed=2"]).unwrap().scenario.check.len(), 1);
-    assert_eq!(loaded.notes.len(), checks - 1);
+    assert_eq!(loaded.left_out.len(), checks - 1);
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn a_log_is_measured_against_the_limit_of_the_scenarios_road() {
     assert_close(efficiency.unwrap(), 0.8 / 0.85, 0.1);
     assert!(
         desk.read("brakebench-out/log/report.svg")
-            .contains("was left out")
+            .contains("Not tested")
     );
     judge(1, "abs/dry-100", 0.9).says(&["efficiency"]);
     judge(1, "abs/dry-100", 0.7).says(&["1.14 times as hard", "`road.mu`"]);

@@ -96,6 +96,71 @@ fn junit_never_shows_as_passed_what_did_not_pass() {
     assert_eq!(cases(&unchecked), ["run: skipped"]);
 }
 
+fn skipped(requirement: &str) -> SkippedCheck {
+    SkippedCheck {
+        name: "lamp colour".into(),
+        requirement: Some(requirement.into()),
+        reason: "the lamp is a flag".into(),
+    }
+}
+
+#[test]
+fn what_was_not_tested_is_listed_in_every_output() {
+    let mut result = made_up::result("stop", 40.0);
+    result.checks[0].requirement = Some("R-1".into());
+    let standings = |result: &ScenarioResult| {
+        let index = index_html(vec![result.clone()]);
+        let table = index.split("<h2>Requirements").nth(1).unwrap();
+        let badges = table.split("</table>").next().unwrap().split("\"badge ");
+        let text = |badge: &str| badge.split(['>', '<']).nth(1).unwrap().to_owned();
+        Vec::from_iter(badges.skip(1).map(text))
+    };
+    assert_eq!(standings(&result), ["pass"]);
+    result.skipped_checks = vec![skipped("R-1"), skipped("R-2")];
+    assert_eq!(standings(&result), ["partly tested", "not tested"]);
+    assert!(text_of(&report_svg(&result, &[])).contains("the lamp is a flag"));
+    assert_eq!(
+        cases(&Summary::new("", vec![result.clone()]))[1..],
+        ["lamp colour: skipped", "lamp colour (2): skipped"]
+    );
+
+    (result.verdict, result.cause) = (Verdict::Fail, Some("the ice was never reached".into()));
+    assert_eq!(standings(&result), ["fail", "not tested"]);
+}
+
+/// The elements and attributes are those that `junit-10.xsd` of Jenkins's xUnit plugin allows.
+#[test]
+fn junit_keeps_to_the_jenkins_schema() {
+    let mut results = [40.0, 60.0].map(|distance_m| made_up::result("stop", distance_m));
+    results[0].skipped_checks.push(skipped("R-1"));
+    let xml = junit_xml(&Summary::new("", results.into()));
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    for element in document.descendants().filter(|node| node.is_element()) {
+        let (parent, allowed) = match element.tag_name().name() {
+            "testsuites" => ("", "name time tests failures errors"),
+            "testsuite" => (
+                "testsuites",
+                "name tests failures errors skipped group time",
+            ),
+            "properties" => ("testsuite", ""),
+            "property" => ("properties", "name value"),
+            "testcase" => ("testsuite", "name time classname group"),
+            "failure" | "error" | "skipped" => ("testcase", "type message"),
+            "system-out" => ("testcase", ""),
+            other => panic!("<{other}> is not in the schema"),
+        };
+        assert_eq!(element.parent().unwrap().tag_name().name(), parent);
+        for attribute in element.attributes() {
+            assert!(allowed.split(' ').any(|name| name == attribute.name()));
+        }
+    }
+    assert!(
+        xml.contains(r#"tests="3" failures="1" errors="0""#),
+        "{xml}"
+    );
+    assert!(xml.contains(r#"name="lamp colour.requirement" value="R-1""#));
+}
+
 #[test]
 fn users_text_stays_text_everywhere() {
     let text = || "µ<script>&\"']]>\u{1b}[31m\u{1}\0\u{FFFF}".to_owned();

@@ -5,13 +5,12 @@ use std::path::Path;
 use anstyle::AnsiColor;
 use brakebench_reports::{
     BaselineComparison, Change, CheckStatus, Contrast, Provenance, ScenarioResult, Verdict,
-    decimals, quantity,
+    counted, decimals, quantity,
 };
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{MOST_ROWS, aligned, line, styled};
 use crate::judge::complaint;
-use crate::study::WARNING;
 
 /// The metrics that the table shows, under their headings.
 const HEADLINES: [(&str, &str, usize); 4] = [
@@ -50,10 +49,10 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
         }
     }
 
-    let notes = results.iter().flat_map(|result| &result.notes);
-    for warning in IndexSet::<_>::from_iter(notes.filter(|note| note.starts_with(WARNING))) {
-        line(&format!("\n{warning}"));
+    for warning in IndexSet::<_>::from_iter(results.iter().flat_map(|result| &result.warnings)) {
+        line(&format!("\nWarning: {warning}"));
     }
+    let untested = untested(results);
 
     let counts = VERDICTS.iter().filter_map(|(verdict, ..)| {
         let count = results.iter().filter(|r| r.verdict == *verdict).count();
@@ -62,9 +61,32 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
     line(&format!(
         "\n{}\n{}. Report: {}",
         tested(results),
-        Vec::from_iter(counts).join(", "),
+        Vec::from_iter(counts.chain(untested)).join(", "),
         out.join("index.html").display()
     ));
+}
+
+/// Prints the checks that were not tested, by reason, and returns their count in words.
+fn untested(results: &[ScenarioResult]) -> Option<String> {
+    let mut by_reason = IndexMap::<&str, Vec<&str>>::new();
+    for check in results.iter().flat_map(|result| &result.skipped_checks) {
+        by_reason
+            .entry(&check.reason)
+            .or_default()
+            .push(&check.name);
+    }
+    by_reason.first()?;
+    line("\nNot tested:");
+    for (reason, names) in by_reason.iter().take(MOST_ROWS) {
+        let distinct = Vec::from_iter(IndexSet::<_>::from_iter(names.iter().copied())).join(", ");
+        let count = counted(names.len(), "check");
+        line(&format!("  {count} ({distinct}): {reason}"));
+    }
+    if by_reason.len() > MOST_ROWS {
+        line("  The report lists the others.");
+    }
+    let count = by_reason.values().map(Vec::len).sum();
+    Some(format!("{} not tested", counted(count, "check")))
 }
 
 /// The heading and a line for each result, without the columns that none of them fills.
@@ -187,12 +209,6 @@ fn differences(result: &ScenarioResult) -> Vec<String> {
         let alike = rest.iter().filter(|contrast| contrast.change == change);
         lines.extend(named(lead, alike.map(|contrast| contrast.name)));
     }
-    lines.extend(
-        result
-            .notes
-            .iter()
-            .filter(|note| !note.starts_with(WARNING))
-            .cloned(),
-    );
+    lines.extend_from_slice(&result.notes);
     lines
 }

@@ -3,7 +3,7 @@
 use std::ops::{Bound, RangeBounds};
 
 use brakebench_reports::{
-    Better, Chart, CheckStatus, Colour, Metric, Series, Style, Table, decimals,
+    Better, Chart, CheckStatus, Colour, Metric, Series, SkippedCheck, Style, Table, decimals,
 };
 use brakebench_scenarios::Check;
 
@@ -56,6 +56,7 @@ pub struct Finding {
     /// One for each that the kind declares, once measured with the label of the deciding run.
     metrics: Vec<(&'static MetricKind, Option<Measured>)>,
     checks: Vec<Check>,
+    skipped_checks: Vec<SkippedCheck>,
     exhibits: Exhibits,
     shown: Option<Record>,
     failure: Option<String>,
@@ -72,6 +73,7 @@ impl Finding {
         Self {
             metrics: kinds.iter().map(|kind| (kind, None)).collect(),
             checks: Vec::new(),
+            skipped_checks: Vec::new(),
             exhibits: Exhibits::default(),
             shown: None,
             failure: None,
@@ -130,6 +132,15 @@ impl Finding {
         });
     }
 
+    /// Lists a `requirement` that asks for `name` as not tested.
+    pub fn skip(&mut self, name: &str, requirement: &str, reason: impl Into<String>) {
+        self.skipped_checks.push(SkippedCheck {
+            name: name.into(),
+            requirement: Some(requirement.into()),
+            reason: reason.into(),
+        });
+    }
+
     /// Fails the procedure, keeping its figures, unless the runs were made as it prescribes.
     pub fn insist(&mut self, condition: Result<(), String>) {
         self.failure = self.failure.take().or(condition.err());
@@ -172,6 +183,7 @@ impl Finding {
     pub(super) fn conclude(mut self, checks: &[Check], ended: Result<(), Halt>) -> Outcome {
         let mut outcome = Outcome {
             failure: self.failure.take(),
+            skipped_checks: std::mem::take(&mut self.skipped_checks),
             ..Outcome::default()
         };
         let mut unmeasured = "it does not apply here";

@@ -46,7 +46,6 @@ impl Margin<'_> {
                 format!("To see it: {again}"),
             ]);
         }
-        notes.extend_from_slice(&nominal.notes);
         let metric = |name, value: Option<f64>, otherwise: &str| Metric {
             name: format!("{name}_{}", key.replace('.', "_")),
             value: value.ok_or(otherwise.into()),
