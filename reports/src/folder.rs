@@ -4,6 +4,7 @@ mod earlier;
 mod journal;
 mod manifest;
 mod names;
+mod traces;
 
 use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, report_svg, summary};
 use earlier::Earlier;
@@ -14,6 +15,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+pub use traces::TracePolicy;
 
 /// The bench's own subfolder, for the manifest and for files still being written.
 const PRIVATE: &str = ".brakebench";
@@ -74,7 +76,7 @@ pub struct OutputFolder {
     manifest: Manifest,
     earlier: Earlier,
     partials: AtomicUsize,
-    with_mf4: bool,
+    traces: TracePolicy,
 }
 
 impl OutputFolder {
@@ -86,16 +88,16 @@ impl OutputFolder {
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, OutputError> {
-        Self::open_with(root, ids, false)
+        Self::open_with(root, ids, TracePolicy::default())
     }
 
-    /// Like [`open`](Self::open). `with_mf4`, each trace is written as `trace.mf4` too.
+    /// Like [`open`](Self::open). It writes the traces that `traces` asks for.
     pub fn open_with(
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
-        with_mf4: bool,
+        traces: TracePolicy,
     ) -> Result<Self, OutputError> {
-        Self::take(root, ids, None, with_mf4)
+        Self::take(root, ids, None, traces)
     }
 
     /// Like [`open`](Self::open), but keeps the journal that the same work left there.
@@ -103,8 +105,9 @@ impl OutputFolder {
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
         name: JournalName,
+        traces: TracePolicy,
     ) -> Result<(Self, Journal), OutputError> {
-        let folder = Self::take(root, ids, Some(&name), false)?;
+        let folder = Self::take(root, ids, Some(&name), traces)?;
         let journal = Journal::open(&folder, name)?;
         Ok((folder, journal))
     }
@@ -113,7 +116,7 @@ impl OutputFolder {
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
         journal: Option<&JournalName>,
-        with_mf4: bool,
+        traces: TracePolicy,
     ) -> Result<Self, OutputError> {
         let ids: Vec<String> = ids.into_iter().map(|id| id.as_ref().to_owned()).collect();
         names::check_ids(&ids)?;
@@ -127,14 +130,14 @@ impl OutputFolder {
             manifest: Manifest::lock(root, &manifest_name)?,
             earlier: Earlier::of(root),
             partials: AtomicUsize::new(0),
-            with_mf4,
+            traces,
         };
 
         let mut earlier = folder.earlier_results()?;
         let (earlier_journal, keep_journal) = folder.earlier_journal(journal)?.unzip();
         earlier.extend(earlier_journal);
         let journal_file = journal.map(|name| name.file.clone());
-        let files = (SCENARIO_FILES.iter()).filter(|&&file| with_mf4 || file != TRACE_MF4);
+        let files = (SCENARIO_FILES.iter()).filter(|&&file| traces.may_write(file));
         let of_scenarios = files.flat_map(|file| ids.iter().map(move |id| format!("{id}/{file}")));
         // Resolved paths, so that a file system that ignores letter case knows its own files.
         let resolve = |name: &String| fs::canonicalize(root.join(name)).ok();
@@ -164,7 +167,12 @@ impl OutputFolder {
         &self.root
     }
 
-    /// Writes a scenario's `report.svg`, and its `trace.csv` and `scenario.toml` if given.
+    /// Which traces it writes.
+    pub fn traces(&self) -> TracePolicy {
+        self.traces
+    }
+
+    /// Writes a scenario's `report.svg`, its `scenario.toml` if given, and its trace if wanted.
     ///
     /// `result` must be final: the one that [`finish`](Self::finish) will be given.
     pub fn write_scenario(
@@ -178,9 +186,9 @@ impl OutputFolder {
         if let Some(toml) = scenario_toml {
             self.write_file(&name(SCENARIO), toml.as_bytes())?;
         }
-        if let Some(trace) = trace {
+        if let Some(trace) = trace.filter(|_| self.traces.keeps(result.verdict)) {
             self.write_with(&name(TRACE), |out| trace.write_csv(out))?;
-            if self.with_mf4 {
+            if self.traces == TracePolicy::WithMf4 {
                 self.write_with(&name(TRACE_MF4), |out| trace.write_mf4(out))?;
             }
         }

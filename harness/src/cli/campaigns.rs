@@ -8,7 +8,7 @@ use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
 use brakebench_scenarios::{self as scenarios, Loaded, Overrides, Parcel};
 use clap::{Args, ValueEnum, value_parser};
 
-use super::options::{Common, DEFAULT_OUT, invocation};
+use super::options::{Common, DEFAULT_OUT, TraceOption, invocation};
 use super::{Exit, Running, Stop, controllers, suites, terminal};
 use crate::ecu::Software;
 use crate::study::campaign::{self, CampaignError, Design, Sampling, Search, Shard, Space, Sweep};
@@ -67,6 +67,8 @@ pub struct MergeArguments {
     /// Exit 0 even if the scenario has no checks
     #[arg(long)]
     allow_unchecked: bool,
+    #[command(flatten)]
+    trace: TraceOption,
 }
 
 #[derive(Args)]
@@ -152,6 +154,7 @@ impl SweepArguments {
             )?,
             shard: self.shard.unwrap_or(Shard::WHOLE),
             command: invocation(),
+            traces: self.common.trace.policy(),
         })
     }
 }
@@ -185,7 +188,9 @@ pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
 }
 
 pub fn merge(arguments: &MergeArguments) -> Result<Exit, Stop> {
-    let (folder, results) = campaign::merge(&arguments.folders, &arguments.out, invocation())?;
+    arguments.trace.refuse_for("merge")?;
+    let (folders, traces) = (&arguments.folders, arguments.trace.policy());
+    let (folder, results) = campaign::merge(folders, &arguments.out, traces, invocation())?;
     conclude(
         folder,
         results,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{OutputError, OutputFolder};
+use brakebench_reports::{OutputError, OutputFolder, TracePolicy};
 use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
 use clap::{Args, ValueEnum};
 
@@ -121,16 +121,22 @@ pub fn refuse_repeats(logs: &[PathBuf]) -> Result<(), Error> {
 /// How traces are written.
 #[derive(Args, Clone, Copy)]
 pub struct TraceOption {
-    /// With mf4, write each trace as MDF4 too
+    /// Which traces to write
     #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
     trace: TraceFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum TraceFormat {
+    /// Every trace.csv
     Csv,
+    /// Every trace.csv, and each as MDF4 too
     #[value(aliases = ["mdf", "mdf4"])]
     Mf4,
+    /// Only those of scenarios that did not pass
+    Failed,
+    /// No trace
+    None,
 }
 
 impl TraceOption {
@@ -140,15 +146,24 @@ impl TraceOption {
         out: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<OutputFolder, OutputError> {
-        OutputFolder::open_with(out, ids, self.trace == TraceFormat::Mf4)
+        OutputFolder::open_with(out, ids, self.policy())
     }
 
-    /// Refuses the option for a command that would ignore it.
+    pub fn policy(self) -> TracePolicy {
+        match self.trace {
+            TraceFormat::Csv => TracePolicy::All,
+            TraceFormat::Mf4 => TracePolicy::WithMf4,
+            TraceFormat::Failed => TracePolicy::Failed,
+            TraceFormat::None => TracePolicy::None,
+        }
+    }
+
+    /// Refuses MDF4 for a command that would ignore it.
     pub fn refuse_for(self, verb: &str) -> Result<(), Stop> {
         match self.trace {
-            TraceFormat::Csv => Ok(()),
+            TraceFormat::Csv | TraceFormat::Failed | TraceFormat::None => Ok(()),
             TraceFormat::Mf4 => Err(Stop::usage(format!(
-                "`{verb}` writes no traces; give `--trace` to the command that repeats one of its runs"
+                "`{verb}` writes no traces as MDF4; give `--trace mf4` to the command that repeats one of its runs"
             ))),
         }
     }

@@ -47,9 +47,14 @@ def accept(*targets: StrPath, **options: Unpack[AcceptOptions]) -> Results:
     return command("accept", *targets, **options)
 
 
-def merge(*folders: StrPath, out: StrPath | None = None, allow_unchecked: bool = False) -> Results:
+def merge(
+    *folders: StrPath,
+    out: StrPath | None = None,
+    allow_unchecked: bool = False,
+    trace: str | None = None,
+) -> Results:
     """Joins the shards of a sweep."""
-    return command("merge", *folders, out=out, allow_unchecked=allow_unchecked)
+    return command("merge", *folders, out=out, allow_unchecked=allow_unchecked, trace=trace)
 
 
 def sweep(

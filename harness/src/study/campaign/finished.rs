@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use brakebench_reports::{Journal, JournalName, OutputError, OutputFolder, ScenarioResult};
+use brakebench_reports::{
+    Journal, JournalName, OutputError, OutputFolder, ScenarioResult, TracePolicy,
+};
 use brakebench_scenarios::Error;
 use csv::StringRecord;
 use serde::{Deserialize, Serialize};
@@ -52,12 +54,17 @@ impl Finished {
     }
 
     /// Takes `out` for the sweep `id`, keeping any rows that the same work left there.
-    pub fn resume(&self, out: &Path, id: &str) -> Result<(OutputFolder, Journal), OutputError> {
+    pub fn resume(
+        &self,
+        out: &Path,
+        id: &str,
+        traces: TracePolicy,
+    ) -> Result<(OutputFolder, Journal), OutputError> {
         let name = JournalName {
             file: rows::FILE.into(),
             work: format!("{} {}", self.work, self.shard),
         };
-        OutputFolder::resume(out, [id], name)
+        OutputFolder::resume(out, [id], name, traces)
     }
 
     /// Replaces `journal` with all its `rows` in order, and digests them.

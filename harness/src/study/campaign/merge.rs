@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary, TracePolicy};
 use brakebench_scenarios::{Error, MAX_FILE_BYTES, read_text};
 
 use super::design::Shard;
@@ -118,6 +118,7 @@ fn whole_set<'a>(folders: &'a [PathBuf], out: &Path) -> Result<Vec<Part<'a>>, Er
 pub fn merge(
     folders: &[PathBuf],
     out: &Path,
+    traces: TracePolicy,
     command: String,
 ) -> Result<(OutputFolder, Vec<ScenarioResult>), CampaignError> {
     let parts = whole_set(folders, out)?;
@@ -142,7 +143,7 @@ pub fn merge(
         .cycle()
         .map_while(|shard| readers[shard].next());
 
-    let (folder, journal) = whole.resume(out, &result.id)?;
+    let (folder, journal) = whole.resume(out, &result.id, traces)?;
     let digest = whole.complete(&folder, journal, in_turn)?;
     whole.publish(&digest, &mut result, &folder, &scenario_toml)?;
 
@@ -156,7 +157,11 @@ pub fn merge(
         let Some(result) = part.results.iter().find(|result| result.id == id) else {
             continue;
         };
-        for file in ["scenario.toml", "trace.csv", SHOWN_FILE, "report.svg"] {
+        let trace = traces.keeps(result.verdict).then_some("trace.csv");
+        for file in ["scenario.toml", SHOWN_FILE, "report.svg"]
+            .into_iter()
+            .chain(trace)
+        {
             if let Ok(mut source) = std::fs::File::open(part.folder.join(&id).join(file)) {
                 folder.write_with(&format!("{id}/{file}"), |out| {
                     std::io::copy(&mut source, out).map(drop)

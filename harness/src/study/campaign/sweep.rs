@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use brakebench_reports::{Journal, OutputFolder, ScenarioResult};
+use brakebench_reports::{Journal, OutputFolder, ScenarioResult, TracePolicy};
 use brakebench_scenarios::{Error, Loaded};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -29,6 +29,8 @@ pub struct Sweep<'a> {
     pub shard: Shard,
     /// The command that does this.
     pub command: String,
+    /// Which traces of the worst runs to write.
+    pub traces: TracePolicy,
 }
 
 impl Sweep<'_> {
@@ -93,7 +95,7 @@ impl Sweep<'_> {
             ))
             .into());
         }
-        let (folder, journal) = description.resume(out, &nominal.id)?;
+        let (folder, journal) = description.resume(out, &nominal.id, self.traces)?;
         if journal.path().metadata().is_ok_and(|file| file.len() == 0) {
             journal.append(&rows::line(&description.header()))?;
         }
