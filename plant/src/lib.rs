@@ -10,6 +10,7 @@ mod dynamics;
 mod fleet;
 mod hydraulics;
 mod lanes;
+mod lift;
 mod limit;
 mod powertrain;
 mod ride;
@@ -24,6 +25,7 @@ mod wheel;
 
 pub use batch::{Batch, Instructions, Shape, Width};
 pub use car::{Actuator, Car, Deviation, Integrator, Model, Vehicle};
+pub use lift::{Lift, LiftWatch, WheelPair};
 pub use limit::Start;
 pub use powertrain::{Gear, Motor, Powertrain, RADPS_PER_RPM, TorqueRequest};
 pub use road::{Bump, Ground, Patch, Relief, Road, Roughness, Surface};
