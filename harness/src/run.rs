@@ -5,6 +5,7 @@ mod built_in_checks;
 mod by_hand;
 mod closed_loop;
 mod conclusion;
+mod events;
 mod faults;
 mod ignition;
 mod recorder;
@@ -25,6 +26,8 @@ pub use binding::{check_names, check_names_with};
 pub use built_in_checks::{leave_out_unlogged, leave_out_unwatchable};
 pub use by_hand::{BareCar, ByHand, Hand};
 pub use closed_loop::{ClosedLoop, Ending};
+pub(crate) use events::Events;
+pub use events::{Event, Unmet};
 pub use faults::SKIPPED_COLUMN;
 pub use recorder::Recorder;
 pub(crate) use until_lock::unless_locked;
@@ -94,6 +97,9 @@ pub struct Outcome {
     pub not_applicable: Option<String>,
     /// What fails it whatever the checks say, such as an overloaded tyre.
     pub failure: Option<String>,
+    /// What the scenario staged that did not take place. It fails the run, but says nothing against
+    /// the controller.
+    pub unmet: Vec<Unmet>,
     /// Set if time ran out during a stop, which keeps it from passing.
     pub unfinished: Option<String>,
     /// The [`METRICS`](crate::judge::METRICS); those of a path or gap only if it had one.
@@ -142,7 +148,7 @@ impl Outcome {
     /// The verdict by its checks alone.
     pub fn verdict(&self) -> Verdict {
         let has_verdict = [&self.error, &self.not_applicable, &self.failure].map(Option::is_some);
-        if self.checks.is_empty() && !has_verdict.contains(&true) {
+        if self.checks.is_empty() && self.unmet.is_empty() && !has_verdict.contains(&true) {
             Verdict::Unchecked
         } else {
             self.verdict_if_checked()
@@ -187,6 +193,7 @@ impl Outcome {
             .as_ref()
             .or(self.not_applicable.as_ref())
             .or(self.failure.as_ref())
+            .or(self.unmet.first().map(|unmet| &unmet.cause))
             .or(self.unfinished.as_ref())
             .map(String::as_str)
     }

@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod campaign;
 pub mod fit;
+mod log_conditions;
 mod measured;
 mod other_side;
 mod presentation;

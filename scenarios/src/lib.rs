@@ -12,6 +12,7 @@
 //! # Ok::<(), brakebench_scenarios::Error>(())
 //! ```
 
+mod effect;
 mod error;
 mod fmu_map;
 mod format;
@@ -29,6 +30,7 @@ mod target;
 mod text;
 mod tir;
 
+pub use effect::check_settings_act;
 pub use error::{Error, Origin};
 pub use fmu_map::{FmuMap, MappedVariable};
 pub use format::{
@@ -36,6 +38,7 @@ pub use format::{
     actuator::Modulator,
     check::{Check, Condition},
     driver::{Driver, Lever},
+    driver_input::DriverInput,
     ecu::{Function, IgnitionOff},
     fault::{Fault, FaultKind, FaultTarget, Part},
     lead::Lead,

@@ -1,6 +1,5 @@
-//! Faults in the rows of a run: their columns, their conditions, and whether they ever started.
+//! Faults in the rows of a run: their columns and their conditions.
 
-use brakebench_reports::quantity;
 use brakebench_scenarios::{Fault, FaultKind};
 
 use crate::judge::{Columns, When};
@@ -51,33 +50,5 @@ impl Triggers {
                 faults.trigger(*index);
             }
         }
-    }
-}
-
-/// The faults that no row has shown as active yet, each with its column.
-pub struct Unstarted<'a>(Vec<(usize, &'a Fault)>);
-
-impl<'a> Unstarted<'a> {
-    pub fn new(faults: &'a [Fault], row: Columns<'_>) -> Self {
-        let bind = |fault: &'a Fault| Some((row.find(&fault.column())?, fault));
-        Self(faults.iter().filter_map(bind).collect())
-    }
-
-    pub fn observe(&mut self, row: &[f64]) {
-        self.0.retain(|&(column, _)| row[column] == 0.0);
-    }
-
-    /// A run in which a fault never started has not tested what it was meant to.
-    pub fn complaint(&self) -> Option<String> {
-        let (_, fault) = self.0.first()?;
-        let mut awaited = vec![When::describe(&fault.when)];
-        awaited
-            .extend((fault.at_s > 0.0).then(|| format!("time_s ≥ {}", quantity(fault.at_s, "s"))));
-        awaited.retain(|part| !part.is_empty());
-        Some(format!(
-            "the fault `{}` was not triggered: the run ended before {}",
-            fault.name,
-            awaited.join(" and ")
-        ))
     }
 }

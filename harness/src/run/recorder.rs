@@ -5,8 +5,7 @@ use brakebench_reports::{CheckResult, CheckStatus, Metric, Trace, quantity};
 use brakebench_scenarios::Check;
 use rapidhash::v3::{RapidSecrets, rapidhash_v3_seeded};
 
-use super::faults::Unstarted;
-use super::{Ending, Outcome, Run};
+use super::{Ending, Events, Outcome, Run};
 use crate::ecu::Description;
 use crate::judge::{Columns, Judge, Passing};
 use crate::signal::seconds;
@@ -19,7 +18,8 @@ pub struct Recorder<'a> {
     run: &'a Run,
     car: Car,
     judge: Judge,
-    unstarted: Unstarted<'a>,
+    /// A replay has none: its car moves as it was recorded.
+    events: Option<Events<'a>>,
     hash: u64,
     period_us: i64,
     width: usize,
@@ -40,7 +40,15 @@ impl From<Passing> for Start {
 impl<'a> Recorder<'a> {
     /// A recorder that has seen no rows.
     pub fn new(run: &'a Run, controller: &Description) -> Self {
-        Self::of_columns(run, controller, run.columns(controller))
+        let names = run.columns(controller);
+        let columns = Columns {
+            names: &names,
+            period_us: controller.period_us.into(),
+        };
+        Self {
+            events: Some(Events::new(&run.scenario, columns)),
+            ..Self::of_columns(run, controller, names)
+        }
     }
 
     /// The same for rows with other columns, as a replay has.
@@ -76,7 +84,7 @@ impl<'a> Recorder<'a> {
         Self {
             run,
             judge,
-            unstarted: Unstarted::new(&run.scenario.fault, columns),
+            events: None,
             car,
             hash: 0,
             period_us: columns.period_us,
@@ -99,7 +107,9 @@ impl<'a> Recorder<'a> {
     /// Takes the next row.
     pub fn record(&mut self, row: &[f64]) {
         self.judge.observe(row);
-        self.unstarted.observe(row);
+        if let Some(events) = &mut self.events {
+            events.observe(row);
+        }
         if self.run.keep_hash {
             // Chained row by row, which spares a streaming hasher's copy of every byte.
             let chained = RapidSecrets::seed_cpp(self.hash);
@@ -127,9 +137,7 @@ impl<'a> Recorder<'a> {
             metric.value = Err("nothing was simulated".into());
         }
         let overloads = checks.split_off(scenario.check.len());
-        let failure = collision(&metrics)
-            .or_else(|| overloads.iter().find_map(overload))
-            .or_else(|| self.unstarted.complaint().filter(|_| self.rows > 0));
+        let failure = collision(&metrics).or_else(|| overloads.iter().find_map(overload));
 
         let simulated_s = seconds((self.rows - 1).max(0) * self.period_us);
         let is_stopping = scenario.stop_at_rest
@@ -137,6 +145,8 @@ impl<'a> Recorder<'a> {
             && self.judge.is_stopping();
         let mut outcome = Outcome {
             failure,
+            unmet: (self.events.filter(|_| self.rows > 0))
+                .map_or(Vec::new(), |events| events.unmet(simulated_s)),
             metrics,
             checks,
             trace_hash: self.hash,

@@ -5,8 +5,8 @@ use brakebench_reports::{Chart, ChartInputs, ScenarioResult, Trace, standard_cha
 use brakebench_scenarios::{Check, Error, Loaded, Scenario};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::presentation;
 use super::procedure::{self, Record};
+use super::{log_conditions, presentation};
 use crate::ecu::OpenLoop;
 use crate::judge::{SlowDown, complete, judge_trace_against};
 use crate::log::Log;
@@ -90,9 +90,12 @@ fn shortest_m(scenario: &Scenario, log: &Trace, part: SlowDown) -> Result<f64, S
         .ok_or_else(|| "the tyres have no friction limit that stops the car".into())
 }
 
-fn plain_outcome(scenario: &Scenario, log: Record) -> Outcome {
+fn plain_outcome(loaded: &Loaded, log: Record) -> Outcome {
+    let scenario = &loaded.scenario;
     let (trace, checks) = (&log.trace, &scenario.check);
     let mut outcome = Outcome {
+        unmet: log_conditions::unmet(loaded, trace),
+        skipped_checks: log_conditions::unconfirmed(scenario),
         trace_hash: hash(std::slice::from_ref(&log)),
         ..Outcome::default()
     };
@@ -125,13 +128,17 @@ pub fn judge_logs(loaded: &Loaded, logs: Vec<Record>, command: &str) -> Vec<Judg
         let mut loaded = loaded.clone();
         loaded.id.clone_from(&log.label);
         leave_out_unlogged(&mut loaded, log.trace.columns());
-        reported(&loaded, plain_outcome(&loaded.scenario, log), command)
+        reported(&loaded, plain_outcome(&loaded, log), command)
     };
     logs.into_iter().map(alone).collect()
 }
 
 fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
     let mut result = presentation::result(loaded, &OpenLoop, &outcome, command.into());
+    if outcome.failure.is_none() && outcome.unmet.len() > 1 {
+        let causes = outcome.unmet.iter().map(|unmet| unmet.cause.as_str());
+        result.cause = Some(Vec::from_iter(causes).join("\n"));
+    }
     let assumed = std::mem::take(&mut result.provenance);
     (result.provenance.controller, result.provenance.vehicle) =
         ("as measured".into(), assumed.vehicle);

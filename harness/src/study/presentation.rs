@@ -71,7 +71,9 @@ pub fn result(
             .chain(fault_notes(scenario, outcome))
             .chain(tyre_notes(scenario))
             .collect(),
-        warnings: Vec::from_iter(tyre_misfit(scenario)),
+        warnings: (loaded.warnings_of_keys_without_effect().into_iter())
+            .chain(tyre_misfit(scenario))
+            .collect(),
         tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),
         settings: scenario.settings().into_iter().map(setting).collect(),
         ..ScenarioResult::default()

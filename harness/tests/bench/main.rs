@@ -5,6 +5,8 @@ mod baselines;
 mod checks;
 mod commands;
 mod determinism;
+mod effects;
+mod events;
 mod metrics;
 mod reference_functions;
 mod reference_tyres;

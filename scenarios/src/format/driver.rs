@@ -82,6 +82,9 @@ table! {
         warm_up_s: f64 = 0.0, 0.0..=600.0;
         /// When the controller has no power.
         ignition_off_s: crate::IgnitionOff = crate::IgnitionOff::default();
+        /// The keys of this table whose actions need not take place before the run ends.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        optional: Vec<crate::DriverInput> = Vec::new();
     }
 }
 
@@ -120,10 +123,8 @@ impl Driver {
 
     /// Whether the driver brakes at `time_s`, or has to stop.
     pub fn is_braking(&self, time_s: f64) -> bool {
-        let lead_kph = self.lead.as_ref().and_then(|lead| lead.speed_kph.as_ref());
-        let mut speeds_kph = lead_kph.into_iter().chain(&self.target_speed_kph);
         self.brakes().any(|brake| brake.at(time_s) > 0.0)
-            || speeds_kph.any(|speed_kph| speed_kph.at(time_s) == 0.0)
+            || (self.speeds()).any(|(_, speed_kph)| speed_kph.at(time_s) == 0.0)
     }
 
     fn brakes(&self) -> impl Iterator<Item = &Profile> {

@@ -40,6 +40,8 @@ pub struct Fault {
     pub ramp_s: f64,
     /// The time between spikes.
     pub interval_s: f64,
+    /// Whether a run may pass although it never starts.
+    pub optional: bool,
 }
 
 impl Fault {
@@ -79,8 +81,10 @@ impl Fault {
             size: None,
             ramp_s: 0.0,
             interval_s: 0.1,
+            optional: false,
         };
         keys.read("when", &mut fault.when, &())?;
+        keys.read("optional", &mut fault.optional, &())?;
         if kind.ramps() {
             keys.read("ramp_s", &mut fault.ramp_s, &(0.0..=MAX_TIME_S))?;
         }
@@ -162,6 +166,9 @@ impl Serialize for Fault {
         }
         if !self.when.is_empty() {
             map.serialize_entry("when", &self.when)?;
+        }
+        if self.optional {
+            map.serialize_entry("optional", &true)?;
         }
         map.end()
     }

@@ -108,7 +108,7 @@ impl Profile {
     }
 
     /// The furthest that it can be from 0.
-    pub(crate) fn peak(&self) -> f64 {
+    pub fn peak(&self) -> f64 {
         match self {
             Self::Constant(value) => value.abs(),
             Self::Points(points) => points
@@ -122,18 +122,6 @@ impl Profile {
     /// Whether it is 0 at all times.
     pub fn is_zero(&self) -> bool {
         self.start_s().is_none()
-    }
-
-    /// The time up to which it stays 0, or `None` if it always does.
-    pub fn start_s(&self) -> Option<f64> {
-        match self {
-            Self::Constant(value) => (*value != 0.0).then_some(0.0),
-            Self::Points(points) => {
-                let first = points.iter().position(|[_, value]| *value != 0.0)?;
-                Some(first.checked_sub(1).map_or(0.0, |before| points[before][0]))
-            }
-            Self::Waveform(wave) => (wave.amplitude != 0.0).then_some(wave.start_s),
-        }
     }
 }
 

@@ -42,6 +42,9 @@ table! {
         y_m: Option<[f64; 2]> = None;
         /// Negative for a pothole.
         height_m: f64 = 0.0, -0.5..=0.5;
+        /// Whether a run may pass although no wheel meets it.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        optional: bool = false;
     }
     also {
         /// Unique on its road.

@@ -47,6 +47,9 @@ table! {
         /// From and to along y; unbounded if absent.
         #[serde(skip_serializing_if = "Option::is_none")]
         y_m: Option<[f64; 2]> = None;
+        /// Whether a run may pass although no wheel meets it.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        optional: bool = false;
     }
     also {
         /// Unique on its road.

@@ -77,6 +77,23 @@ table! {
 
 plain_section!(WheelSpeed);
 
+impl Sensors {
+    /// Whether `noise_scale` has anything to scale.
+    pub(crate) fn has_noise(&self) -> bool {
+        let wheels = &self.wheel_speed;
+        let channels = [
+            self.yaw_rate,
+            self.ax,
+            self.ay,
+            self.steering_wheel,
+            self.master_pressure,
+        ];
+        (channels.iter().map(|channel| channel.noise))
+            .chain([wheels.noise_mps, wheels.tooth_error_percent])
+            .any(|noise| noise > 0.0)
+    }
+}
+
 /// The errors and timing of one sensor, in the unit of its signal. Its keys end in that unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Channel {

@@ -17,7 +17,14 @@ enum Rule {
 use Rule::{Clears, Discards, Restarts, Rivals};
 
 const FORMULA: &[&str] = &["file", "coefficients", "version", "side"];
-const FAULT_PLACE_AND_TIME: &[&str] = &["target", "at_s", "when", "duration_s", "repeat_s"];
+const FAULT_PLACE_AND_TIME: &[&str] = &[
+    "target",
+    "at_s",
+    "when",
+    "duration_s",
+    "repeat_s",
+    "optional",
+];
 const COURSE: &[&str] = &[
     "course",
     "side",

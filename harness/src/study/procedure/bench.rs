@@ -8,7 +8,7 @@ use super::Halt;
 use crate::ecu::{OpenLoop, Software};
 use crate::exec;
 use crate::judge::Sampled;
-use crate::run::{Outcome, Run};
+use crate::run::{Event, Outcome, Run};
 
 /// Runs whose traces are held at once, for each thread: a fast controller's are large.
 const RUNS_PER_THREAD: usize = 8;
@@ -141,7 +141,9 @@ impl<'a> Bench<'a> {
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
         self.simulated_s += outcome.simulated_s;
-        if let (None, Some(cause)) = (&self.failure, &outcome.failure) {
+        let unstarted = (outcome.unmet.iter()).find(|unmet| matches!(unmet.event, Event::Fault(_)));
+        let cause = (outcome.failure.as_ref()).or(unstarted.map(|unmet| &unmet.cause));
+        if let (None, Some(cause)) = (&self.failure, cause) {
             self.failure = Some(format!("{label}: {cause}"));
         }
         let error = outcome.error.clone();

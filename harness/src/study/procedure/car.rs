@@ -34,6 +34,7 @@ pub fn top_speed_kph(scenario: &Scenario) -> f64 {
 pub fn fault(kind: FaultKind, target: &str) -> Fault {
     let known = FaultTarget::ALL.iter().find(|known| known.name == target);
     Fault {
+        optional: false,
         name: "procedure".into(),
         kind,
         target: *known.expect("it is a target"),

@@ -35,6 +35,7 @@ pub(super) fn surfaces(keys: &AbsCheck, basis: &Scenario) -> Result<[SurfaceSpec
 
 fn patch(surface: SurfaceSpec, x_m: Option<[f64; 2]>, y_m: Option<[f64; 2]>) -> PatchSpec {
     PatchSpec {
+        optional: false,
         name: "procedure".into(),
         surface,
         x_m,

@@ -1,0 +1,53 @@
+//! Keys that cannot act are refused, and only those.
+
+use brakebench::ecu::Reference;
+use brakebench::exec::run_one;
+use brakebench::run::Run;
+use brakebench::scenarios::{Loaded, Overrides};
+
+use crate::support::*;
+
+/// Short, but with braking, steering and a use for every sensor.
+const DRIVE: &str = "duration_s = 0.6\nroad.surface = 'wet'\n[driver]\nspeed_kph = 60\n\
+                     brake_bar = [[0.2, 0], [0.3, 150]]\n";
+
+#[test]
+fn a_key_that_is_said_to_have_no_effect_changes_no_bit_of_the_trace() {
+    let mut tried = 0;
+    for settings in [
+        vec!["model=quarter-car"],
+        vec!["model=quarter-car-ride", "sensors.preset=ideal"],
+        vec!["model=bicycle-roll", "driver.steering_wheel_deg=40"],
+        vec!["model=half-car", "sensors.noise_scale=0"],
+        vec!["driver.gear=3", "vehicle.powertrain.turbo_share=0"],
+        vec!["vehicle.preset=electric", "driver.gear=auto"],
+        vec!["model=full", "vehicle.drag_area_m2=0"],
+    ] {
+        let base = Loaded::from_toml("drive.toml", DRIVE, &Overrides::default()).unwrap();
+        let base = base.with(&settings).unwrap();
+        let hash =
+            |loaded: &Loaded| run_one(&Reference, &Run::new(loaded.scenario.clone())).trace_hash;
+        let nominal = hash(&base);
+        for (key, value) in base.scenario.settings() {
+            if let (Some(value), Some(_)) = (value.as_float(), base.why_without_effect(&key)) {
+                let changed = base.with(&[format!("{key}={}", 0.9 * value + 0.02)]);
+                assert_eq!(hash(&changed.unwrap()), nominal, "{key} with {settings:?}");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 100);
+}
+
+#[test]
+fn such_a_key_in_a_scenario_file_gets_a_warning() {
+    let desk = Desk::new();
+    desk.write(
+        "soft.toml",
+        "extends = 'abs/dry-100'\nvehicle.suspension.damper_front_ns_per_m = 1",
+    );
+    desk.expect(0, "run soft.toml")
+        .says(&["soft.toml:2", "has no effect"]);
+    desk.write("shown.toml", desk.expect(0, "show soft.toml").stdout);
+    assert!(!desk.expect(0, "run shown.toml").all.contains("no effect"));
+}

@@ -1,0 +1,210 @@
+//! Which keys cannot act in a scenario, whatever their value.
+
+use brakebench_plant::{Gear, Model, Motor};
+
+use super::procedure::regulations::{AbsTest, StopTest};
+use crate::{Course, Follower, ProcedureKind, Route, Scenario};
+
+impl Scenario {
+    /// Why the dotted `key` has no effect on a simulation of this scenario, if it has none.
+    ///
+    /// What a controller is told of the car always acts, as any controller may use it.
+    pub fn why_without_effect(&self, key: &str) -> Option<&'static str> {
+        let parts = Vec::from_iter(key.split('.'));
+        let rules = match parts[..] {
+            _ if describes_logs(key) => vec![(true, "it describes measured logs, for `judge`")],
+            ["vehicle", "suspension", name] => self.suspension_rules(name),
+            ["vehicle", "powertrain", name] => self.powertrain_rules(name),
+            ["procedure", name] => self.procedure_rules(name),
+            ["driver", name] => self.driver_rules(name),
+            _ => self.other_rules(key),
+        };
+        let (_, reason) = rules.into_iter().find(|(applies, _)| *applies)?;
+        Some(reason)
+    }
+
+    /// The same where the scenario judges measured logs.
+    pub fn why_without_effect_on_logs(&self, key: &str) -> Option<&'static str> {
+        let (table, name) = key.split_once('.').unwrap_or((key, ""));
+        let is_simulated = ["sensors", "actuator", "controller"].contains(&table)
+            || table == "procedure" && ["pfc", "follower", "low_stiffness"].contains(&name);
+        match is_simulated {
+            true => Some("it describes a simulation, and `judge` reads measured logs"),
+            false => self
+                .why_without_effect(key)
+                .filter(|_| !describes_logs(key)),
+        }
+    }
+
+    fn suspension_rules(&self, name: &str) -> Rules {
+        let model = self.model;
+        if name == "roll_inertia_kgm2" && model == Model::Planar {
+            // It decides how quickly the rigid car tips over.
+            return Vec::new();
+        }
+        let is_corner = !model.has_yaw();
+        let own = match name {
+            "pitch_inertia_kgm2" => (!model.has_pitch(), "this `model` does not pitch"),
+            "roll_inertia_kgm2" | "anti_roll_nm_per_rad" => {
+                (!model.has_roll(), "this `model` does not roll")
+            }
+            "bump_travel_m" | "rebound_travel_m" | "stop_n_per_m" | "tyre_ns_per_m" => {
+                (!model.has_heave(), "this `model` has no vertical motion")
+            }
+            "spring_rear_n_per_m" | "damper_rear_ns_per_m" | "unsprung_rear_kg" => {
+                (is_corner, "the quarter car has only a front wheel")
+            }
+            _ => (false, ""),
+        };
+        let rigid = "this `model` has no suspension; `full` has one";
+        vec![(!model.is_sprung(), rigid), own]
+    }
+
+    fn powertrain_rules(&self, name: &str) -> Rules {
+        let powertrain = &self.vehicle.powertrain;
+        let of_engines = ["turbo_share", "turbo_lag_ms", "idle_rpm", "clutch_nm"].contains(&name);
+        let shifts = self.procedure.is_some() || self.driver.gear.0 == Gear::Automatic;
+        vec![
+            (self.stays_in_neutral(), IN_NEUTRAL),
+            (
+                of_engines && powertrain.motor != Motor::Combustion,
+                "the car has no combustion engine",
+            ),
+            (
+                name == "turbo_lag_ms" && powertrain.turbo_share == 0.0,
+                "the engine's `turbo_share` is 0",
+            ),
+            (
+                name == "shift_s" && (!shifts || powertrain.gear_ratios.len() == 1),
+                "the gearbox never shifts",
+            ),
+        ]
+    }
+
+    fn procedure_rules(&self, name: &str) -> Rules {
+        let Some(procedure) = &self.procedure else {
+            return Vec::new();
+        };
+        match (&procedure.kind, name) {
+            (ProcedureKind::Stop(stop), "top_speed_kph") => vec![(
+                !is_in_gear(stop.test),
+                "this stop is made in neutral, from a fixed speed",
+            )],
+            (ProcedureKind::AbsCheck(check), "top_speed_kph") => vec![(
+                !matches!(check.test, AbsTest::Lock | AbsTest::HighToLow),
+                "this test is made from a fixed speed",
+            )],
+            (ProcedureKind::AbsCheck(check), "category") => vec![(
+                check.test != AbsTest::Split,
+                "only the test on split friction depends on it",
+            )],
+            (ProcedureKind::SineWithDwell(series), "fit_from_g" | "fit_to_g") => {
+                vec![(series.a_deg.is_some(), "`a_deg` is given, and not measured")]
+            }
+            (ProcedureKind::AbsCheck(check), "k_high" | "k_low") => {
+                vec![(check.test == AbsTest::Lock, "this test needs no k")]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn driver_rules(&self, name: &str) -> Rules {
+        let driver = &self.driver;
+        let kind = self.procedure.as_ref().map(|procedure| &procedure.kind);
+        let procedure_steers = match kind {
+            Some(ProcedureKind::AbsCheck(check)) => check.test == AbsTest::Split,
+            Some(
+                ProcedureKind::Stop(_)
+                | ProcedureKind::DoubleLaneChange(_)
+                | ProcedureKind::ObstacleAvoidance(_)
+                | ProcedureKind::ConstantRadius(_),
+            ) => true,
+            _ => false,
+        };
+        let steers = procedure_steers || driver.correct_steering || driver.path.is_some();
+        let is_human = |path: &crate::PathSpec| path.follower == Follower::Human;
+        let reacts = procedure_steers
+            || driver.correct_steering
+            || driver.lead.is_some()
+            || driver.path.as_ref().is_some_and(is_human);
+        match name {
+            "reaction_s" => vec![(!reacts, "no human driver reacts to the car")],
+            "warm_up_s" => vec![(
+                matches!(
+                    kind,
+                    Some(ProcedureKind::Malfunction(_) | ProcedureKind::SensorFault(_))
+                ),
+                "this procedure starts from power-on",
+            )],
+            "steering_rate_degps" | "steering_limit_deg" => vec![(
+                !steers,
+                "it limits only a driver who follows a path or corrects the steering",
+            )],
+            _ => Vec::new(),
+        }
+    }
+
+    fn other_rules(&self, key: &str) -> Rules {
+        let (is_plain, sensors) = (self.procedure.is_none(), &self.sensors);
+        let rule = match key {
+            "actuator.bus_delay_ms" => (self.stays_in_neutral(), IN_NEUTRAL),
+            "deviation.payload_x_m" | "deviation.payload_z_m" => (
+                is_plain && self.deviation.payload_kg == 0.0,
+                "`deviation.payload_kg` is 0",
+            ),
+            "vehicle.overhang_front_m" | "vehicle.overhang_rear_m" => (
+                is_plain && !self.has_cones(),
+                "the car drives through no cones",
+            ),
+            "road.roughness_seed" => (
+                self.road.relief.roughness(0).is_none(),
+                "the road has no roughness",
+            ),
+            "road.air_density_kgpm3" => (
+                self.vehicle.drag_area_m2 == 0.0,
+                "`vehicle.drag_area_m2` is 0",
+            ),
+            "tyre.rear_grip" | "tyre.rear_stiffness" => (
+                matches!(self.model, Model::QuarterCar | Model::QuarterCarRide),
+                "the quarter car has only a front wheel",
+            ),
+            "sensors.noise_scale" => (!sensors.has_noise(), "no sensor has any noise to scale"),
+            _ => {
+                let name = key.rsplit('.').next().unwrap_or(key);
+                let is_noise = name.starts_with("noise_") || name == "tooth_error_percent";
+                (
+                    key.starts_with("sensors.") && is_noise && sensors.noise_scale == 0.0,
+                    "`sensors.noise_scale` is 0",
+                )
+            }
+        };
+        vec![rule]
+    }
+
+    /// Other procedures take a gear or a top speed from the powertrain.
+    fn stays_in_neutral(&self) -> bool {
+        match self.procedure.as_ref().map(|procedure| &procedure.kind) {
+            None => self.driver.gear.0 == Gear::Neutral,
+            Some(ProcedureKind::Stop(stop)) => !is_in_gear(stop.test),
+            Some(_) => false,
+        }
+    }
+
+    fn has_cones(&self) -> bool {
+        let route = self.driver.path.as_ref().map(|path| &path.route);
+        matches!(route, Some(Route::Course { course, .. }) if !matches!(course, Course::Circle { .. }))
+    }
+}
+
+/// Conditions, each with the reason why a key has no effect under it.
+type Rules = Vec<(bool, &'static str)>;
+
+const IN_NEUTRAL: &str = "the car is in neutral, which leaves the powertrain out";
+
+fn describes_logs(key: &str) -> bool {
+    key.starts_with("procedure.accelerometer_") || key == "procedure.entry_x_m"
+}
+
+fn is_in_gear(test: StopTest) -> bool {
+    matches!(test, StopTest::Type0InGear | StopTest::HighSpeed)
+}
