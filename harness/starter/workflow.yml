@@ -1,5 +1,9 @@
 name: brakebench
 
+# Set these repository variables, under Settings > Secrets and variables > Actions:
+#   BRAKEBENCH_GIT  the address of the git repository that you take brakebench from (required)
+#   BRAKEBENCH_REV  a commit or tag in it that has version @VERSION@ (default: its newest commit)
+
 on: [push, pull_request]
 
 permissions:
@@ -8,21 +12,30 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    env:
+      BRAKEBENCH_GIT: ${{ vars.BRAKEBENCH_GIT }}
+      BRAKEBENCH_REV: ${{ vars.BRAKEBENCH_REV }}
     steps:
+      - name: Check that brakebench has an address
+        run: |
+          if [ -z "$BRAKEBENCH_GIT" ]; then
+            echo "::error::Set the repository variable BRAKEBENCH_GIT to the address of the git repository that you take brakebench from."
+            exit 1
+          fi
+
       - uses: actions/checkout@v4
 
       - id: cache
         uses: actions/cache@v4
         with:
           path: ~/.cargo/bin/brakebench
-          key: brakebench-@VERSION@-${{ runner.os }}-${{ runner.arch }}-${{ vars.BRAKEBENCH_GIT }}
+          key: brakebench-@VERSION@-${{ runner.os }}-${{ runner.arch }}-${{ vars.BRAKEBENCH_GIT }}-${{ vars.BRAKEBENCH_REV }}
 
-      # To install from a git repository, put its address in the repository variable BRAKEBENCH_GIT.
-      - name: Install brakebench
+      - name: Install Rust and brakebench
         if: steps.cache.outputs.cache-hit != 'true'
-        env:
-          BRAKEBENCH_GIT: ${{ vars.BRAKEBENCH_GIT }}
-        run: cargo install --locked brakebench --version @VERSION@ ${BRAKEBENCH_GIT:+--git "$BRAKEBENCH_GIT"}
+        run: |
+          rustup toolchain install @RUST_VERSION@ --profile minimal
+          cargo +@RUST_VERSION@ install --locked --git "$BRAKEBENCH_GIT" ${BRAKEBENCH_REV:+--rev "$BRAKEBENCH_REV"} --version @VERSION@ brakebench
 
       - name: Test the controller
         run: make test

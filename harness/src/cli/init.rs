@@ -56,7 +56,7 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
     let mut files = Vec::from_iter(
         (FILES.iter().chain(&generated))
             .filter(|(name, _)| !is_kept(name))
-            .map(|&(name, text)| (name, text.replace("@VERSION@", env!("CARGO_PKG_VERSION")))),
+            .map(|&(name, text)| (name, with_versions(text))),
     );
     // Repeating the command finishes what a kill or a full disk cut short.
     if !files.iter().all(|(name, _)| exists(name)) {
@@ -90,10 +90,15 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
 
     let place = Path::new(".").join(folder).display().to_string();
     terminal::line(&format!(
-        "Wrote a project with a small ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so",
+        "Wrote a project with a small ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so\n\nOn GitHub, set the repository variable BRAKEBENCH_GIT to the git address that you take brakebench from.",
         shlex::try_quote(&place).unwrap_or_default()
     ));
     Ok(Exit::Passed)
+}
+
+fn with_versions(text: &str) -> String {
+    text.replace("@VERSION@", env!("CARGO_PKG_VERSION"))
+        .replace("@RUST_VERSION@", env!("CARGO_PKG_RUST_VERSION"))
 }
 
 fn write_whole(path: &Path, text: &str) -> io::Result<()> {

@@ -89,6 +89,33 @@ fn the_starter_fails_on_a_regression_once_a_baseline_is_accepted() {
 }
 
 #[test]
+fn the_workflow_installs_rust_and_takes_the_bench_only_from_a_given_address() {
+    let desk = project();
+    let workflow = desk.read(".github/workflows/brakebench.yml");
+    let blocks = workflow.split("run: |\n").skip(1);
+    let script =
+        String::from_iter(blocks.flat_map(|rest| [rest.split("\n\n").next().unwrap(), "\n"]));
+    let run = |code, address: &str, rev: &str| {
+        let tools = "cargo() { echo cargo $*; }; rustup() { echo rustup $*; }";
+        shell(
+            &desk,
+            code,
+            &format!("{tools}; BRAKEBENCH_GIT={address} BRAKEBENCH_REV={rev}\n{script}"),
+        )
+    };
+    let refusal = run(1, "", "");
+    assert!(refusal.contains("Set the repository variable") && !refusal.contains("cargo"));
+    let (rust, version) = (env!("CARGO_PKG_RUST_VERSION"), env!("CARGO_PKG_VERSION"));
+    for (rev, option) in [("", ""), ("v1", " --rev v1")] {
+        let expected = format!(
+            "rustup toolchain install {rust} --profile minimal\n\
+             cargo +{rust} install --locked --git file:///ours{option} --version {version} brakebench\n"
+        );
+        assert_eq!(run(0, "file:///ours", rev), expected);
+    }
+}
+
+#[test]
 fn init_overwrites_nothing() {
     let desk = Desk::new();
     desk.write("a/Makefile", "mine")
