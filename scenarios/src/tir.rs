@@ -1,9 +1,11 @@
 //! The `.tir` tyre property file, read into ISO axes and SI units.
 
 mod cut_off;
+mod fit;
 mod signs;
 mod syntax;
 mod units;
+mod unused;
 
 use std::path::Path;
 
@@ -13,7 +15,10 @@ use self::syntax::File;
 use crate::{
     Error, Origin,
     error::Kind,
-    format::{formula, tyre::name_of},
+    format::{
+        formula,
+        tyre::{FITTED_FOR, name_of},
+    },
     input::tree::{Node, Table, Value},
     text,
 };
@@ -44,23 +49,23 @@ pub(crate) fn read_keys(source: &Origin) -> Result<Table, Error> {
         ("side", text(name_of(&formula::SIDES, tyre.side))),
         ("coefficients", Node::new(coefficients, source)),
     ];
-    Ok(Table(keys.map(|(key, node)| (key.to_owned(), node)).into()))
+    let unfitted = FITTED_FOR.into_iter().zip(fit::lacks(&file)?);
+    let unfitted =
+        unfitted.filter_map(|(key, line)| Some((key, Node::new(Value::Bool(false), &line?))));
+    let keys = keys.into_iter().chain(unfitted);
+    Ok(Table(
+        keys.map(|(key, node)| (key.to_owned(), node)).collect(),
+    ))
 }
 
 fn interpret(file: &File<'_>) -> Result<MagicFormula, Error> {
-    let units = units::Units::read(file)?;
-    let mut given = Coefficients::default();
-    for &name in MagicFormula::NAMES {
-        if let Some(value) = file.number(name)? {
-            given.insert(name, value * units.to_si(name));
-        }
-    }
     let stated = version(file)?;
     let mut tyre = MagicFormula {
         version: stated.unwrap_or(Version::Mf52),
         side: side(file)?,
-        given,
+        given: Coefficients::default(),
     };
+    unused::read_coefficients(file, &mut tyre)?;
     cut_off::check(file, &tyre)?;
     if let Some(name) = formula::later_term(&tyre).filter(|_| stated.is_none()) {
         let cause = format!("{name} acts only in MF 6; add FITTYP = 61, or FITTYP = 6 for MF 5.2");
@@ -82,7 +87,12 @@ fn version(file: &File<'_>) -> Result<Option<Version>, Error> {
             "{key} {value} is not supported; use PAC2002, or FITTYP 5, 6, 21, 52, 61 or 62"
         )))
     };
-    match (file.number("FITTYP")?, file.word(FORMAT)?.as_deref()) {
+    let fit_type = file.number("FITTYP")?;
+    let format = match fit_type {
+        Some(_) => None,
+        None => file.word(FORMAT)?,
+    };
+    match (fit_type, format.as_deref()) {
         (Some(5.0 | 6.0 | 21.0 | 52.0), _) | (None, Some("PAC2002" | "MF_05")) => {
             Ok(Some(Version::Mf52))
         }
@@ -108,9 +118,12 @@ fn side(file: &File<'_>) -> Result<Side, Error> {
 fn refuse_pressure_terms(file: &File<'_>, tyre: &MagicFormula) -> Result<(), Error> {
     let has_terms =
         (tyre.given.iter()).any(|(name, value)| name.starts_with("PP") && *value != 0.0);
+    if !has_terms {
+        return Ok(());
+    }
     let scale = file.number("LIP")?.unwrap_or(1.0);
     match (file.number("IP")?, file.number("IP_NOM")?) {
-        (Some(actual), Some(nominal)) if has_terms && actual != nominal * scale => {
+        (Some(actual), Some(nominal)) if actual != nominal * scale => {
             let cause = "IP differs from IP_NOM, and the pressure terms of PAC2002 are not \
                          supported; set IP to IP_NOM, or export the tyre as MF 6.1";
             Err(file.origin(&["IP"]).error(cause))

@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use brakebench_plant::Vehicle;
-use brakebench_plant::tyre::{SteadyTyre, Tyre};
+use brakebench_plant::tyre::SteadyTyre;
 use brakebench_reports::{OutputFolder, Page};
-use brakebench_scenarios::{self as scenarios, Nameplate, Sheet};
+use brakebench_scenarios::{self as scenarios, Nameplate, Sheet, TyreSpec};
 use clap::Args;
 
 use super::options::DEFAULT_OUT;
@@ -32,14 +32,14 @@ pub struct TyreArguments {
 pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
     let (spec, vehicle) = (scenarios::load_tyre(&arguments.file)?, Nameplate::default());
     if let Some(points) = &arguments.points {
-        let csv = forces(&spec.build(&vehicle), &vehicle, points)?;
+        let csv = forces(&spec, &vehicle, points)?;
         if let Some(out) = &arguments.out {
-            write(&tyre_page(&spec, &vehicle), out)?;
+            write(&page(&spec, &vehicle), out)?;
         }
         terminal::data(&csv)?;
         return Ok(Exit::Passed);
     }
-    let page = tyre_page(&spec, &vehicle);
+    let page = page(&spec, &vehicle);
     let out = Path::new(DEFAULT_OUT).join("tyre");
     let file = write(&page, arguments.out.as_ref().unwrap_or(&out))?;
 
@@ -60,6 +60,23 @@ pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
     Ok(Exit::Passed)
 }
 
+/// What the tyre was not fitted for, each with the column of the slip that needs it.
+fn unfitted(spec: &TyreSpec) -> impl Iterator<Item = (usize, String)> {
+    let kinds = [
+        (spec.fitted_for_braking, 1, "braking or driving"),
+        (spec.fitted_for_cornering, 2, "cornering"),
+    ];
+    let lacking = kinds.into_iter().filter(|(is_fitted, ..)| !is_fitted);
+    lacking.map(|(_, column, what)| (column, format!("was not fitted for {what}")))
+}
+
+fn page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
+    let mut page = tyre_page(spec, vehicle);
+    let note = |(_, lack)| format!("The tyre {lack}: those figures and curves are placeholders.");
+    (page.facts).extend(unfitted(spec).map(|lack| ("Note".into(), note(lack))));
+    page
+}
+
 fn write(page: &Page, out: &Path) -> Result<PathBuf, Stop> {
     const NAME: &str = "tyre.svg";
     let folder = OutputFolder::open(out, [""; 0])?;
@@ -68,7 +85,8 @@ fn write(page: &Page, out: &Path) -> Result<PathBuf, Stop> {
     Ok(out.join(NAME))
 }
 
-fn forces(tyre: &Tyre, vehicle: &Vehicle, points: &Path) -> Result<String, Stop> {
+fn forces(spec: &TyreSpec, vehicle: &Vehicle, points: &Path) -> Result<String, Stop> {
+    let tyre = &spec.build(vehicle);
     let sheet = Sheet::read(points, &POINT_COLUMNS)?;
     let mut csv = POINT_COLUMNS.join(",") + ",fx_n,fy_n\n";
     let mut cambered = (0.0, SteadyTyre::new(tyre, vehicle, 0, 0.0));
@@ -84,6 +102,12 @@ fn forces(tyre: &Tyre, vehicle: &Vehicle, points: &Path) -> Result<String, Stop>
             return Err(format!(
                 "`{}` must be a number within ±{:.4}",
                 POINT_COLUMNS[column], most[column]
+            ));
+        }
+        if let Some((column, lack)) = unfitted(spec).find(|&(column, _)| row[column] != 0.0) {
+            return Err(format!(
+                "the tyre {lack}, so `{}` must be 0",
+                POINT_COLUMNS[column]
             ));
         }
         let &[load_n, slip, angle_rad, camber_rad] = row else {

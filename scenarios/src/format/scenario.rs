@@ -12,6 +12,7 @@ use super::{
     powertrain::check_gear,
     states::check_states,
     suspension::check_suspension,
+    tyre::check_tyre_data,
     vehicle::check_payload,
 };
 use crate::{
@@ -129,6 +130,7 @@ impl Scenario {
             (scenario.fault.iter()).try_for_each(|fault| fault.check_on_quarter_car(&keys))?;
         }
         scenario.check_procedure(&keys)?;
+        check_tyre_data(&scenario, &keys)?;
         Ok(scenario)
     }
 

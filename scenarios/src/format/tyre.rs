@@ -1,5 +1,6 @@
 //! `[tyre]`.
 
+mod needs;
 mod read;
 
 use brakebench_plant::{
@@ -11,6 +12,7 @@ use toml::{Table, Value};
 
 use super::formula::{SIDES, VERSIONS};
 use super::keys::Range;
+pub(super) use needs::check_tyre_data;
 
 const BCDE: [&str; 4] = ["b", "c", "d", "e"];
 const LATERAL_BCDE: [&str; 4] = ["lateral_b", "lateral_c", "lateral_d", "lateral_e"];
@@ -21,6 +23,7 @@ const CORNERING_STIFFNESS: [&str; 2] = [
     "cornering_stiffness_rear_n_per_rad",
 ];
 const RELAXATION: [&str; 2] = ["relaxation_x_m", "relaxation_y_m"];
+pub(crate) const FITTED_FOR: [&str; 2] = ["fitted_for_braking", "fitted_for_cornering"];
 
 /// The `[tyre]` table.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,10 @@ pub struct TyreSpec {
     pub relaxation: bool,
     /// How it differs on the rear axle.
     pub rear_factors: RearFactors,
+    /// Whether its longitudinal force comes from data. If not, nothing may brake or drive on it.
+    pub fitted_for_braking: bool,
+    /// Whether its side force does. If not, nothing may turn the car on it.
+    pub fitted_for_cornering: bool,
     /// What gives its forces.
     pub model: TyreModel,
 }
@@ -81,6 +88,8 @@ impl Default for TyreSpec {
             name: None,
             relaxation: true,
             rear_factors: RearFactors::ALIKE,
+            fitted_for_braking: true,
+            fitted_for_cornering: true,
             model: TyreModel::BuiltIn(Coefficients::default()),
         }
     }
@@ -251,6 +260,10 @@ impl Serialize for TyreSpec {
             ["rear_stiffness"],
             [self.rear_factors.rear_stiffness],
         );
+        let fitted = [self.fitted_for_braking, self.fitted_for_cornering];
+        for (key, is_fitted) in FITTED_FOR.into_iter().zip(fitted) {
+            put(&mut table, [key], (!is_fitted).then_some(false));
+        }
         self.model.write(&mut table);
         table.serialize(serializer)
     }

@@ -1,6 +1,7 @@
 //! Laying one set of keys over another, so that a later choice wins cleanly.
 
 use super::tree::{Node, Table, Value};
+use crate::format::tyre::FITTED_FOR;
 
 /// What naming a key in a later layer does to the keys of earlier ones.
 enum Rule {
@@ -58,6 +59,8 @@ fn rules(path: &[&str]) -> &'static [Rule] {
             Restarts("file", &["relaxation"]),
             Restarts("model", &["relaxation"]),
             Clears("model", FORMULA),
+            Clears("model", &FITTED_FOR),
+            Clears("b", &FITTED_FOR),
             Clears("model", &["name"]),
             Clears("b", &["name"]),
             Clears("curve", &["name"]),

@@ -68,7 +68,8 @@ impl<'a> File<'a> {
             self.entries.entry(key).or_default().push(entry);
         } else if let Some(word) = code.split([' ', '\t', ':', ',', ';']).next() {
             // Titles and table rows are passed over, but never what may be a coefficient.
-            let among_coefficients = self.last_section.ends_with("COEFFICIENTS");
+            let among_coefficients = (self.last_section.strip_suffix("COEFFICIENTS"))
+                .is_some_and(|of| !UNUSED_SECTIONS.iter().any(|name| of.starts_with(name)));
             if MagicFormula::known(&word.to_uppercase()).is_some()
                 || (is_open && word == code && word.starts_with(char::is_alphabetic))
                 || (among_coefficients && word.starts_with(char::is_alphanumeric))
@@ -165,6 +166,9 @@ impl<'a> File<'a> {
             && values.any(|value| value.contains(',') && !may_be_thousands(value))
     }
 }
+
+/// How the sections of coefficients begin that give no force along or across the tyre.
+const UNUSED_SECTIONS: [&str; 5] = ["ALIGNING", "OVERTURNING", "ROLLING", "TURNSLIP", "LOADED"];
 
 const QUOTES: [char; 6] = ['\'', '"', '‘', '’', '“', '”'];
 

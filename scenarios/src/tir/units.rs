@@ -35,32 +35,8 @@ const PRESSURE: Sizes = &[
     (&["psi"], POUND_FORCE_N / (INCH_M * INCH_M)),
 ];
 
-/// No coefficient in use has these dimensions, but a unit that is unknown casts doubt on them all.
-const UNUSED: [(&str, Sizes); 3] = [
-    ("ANGLE", &[(&["radian", "rad", "degree", "deg"], 1.0)]),
-    (
-        "MASS",
-        &[(
-            &[
-                "kg",
-                "kilogram",
-                "gram",
-                "g",
-                "pound_mass",
-                "lbm",
-                "tonne",
-                "slug",
-            ],
-            1.0,
-        )],
-    ),
-    (
-        "TIME",
-        &[(&["second", "sec", "s", "millisecond", "ms"], 1.0)],
-    ),
-];
-
-/// The size of the file's units. Those it does not state are SI.
+/// The size of the file's units. Those it does not state are SI. No coefficient in use is an angle,
+/// a mass or a time.
 pub(super) struct Units {
     length_m: f64,
     force_n: f64,
@@ -69,16 +45,16 @@ pub(super) struct Units {
 
 impl Units {
     pub fn read(file: &File<'_>) -> Result<Self, Error> {
-        for (quantity, sizes) in UNUSED {
-            size(file, quantity, sizes)?;
-        }
         let length_m = size(file, "LENGTH", LENGTH)?.unwrap_or(1.0);
         let force_n = size(file, "FORCE", FORCE)?.unwrap_or(1.0);
         Ok(Self {
             length_m,
             force_n,
             // Only the ratio of two pressures acts, so a wrong guess at their unit does no harm.
-            pressure_pa: size(file, "PRESSURE", PRESSURE)?.unwrap_or(1.0),
+            pressure_pa: size(file, "PRESSURE", PRESSURE)
+                .ok()
+                .flatten()
+                .unwrap_or(1.0),
         })
     }
 

@@ -1,9 +1,9 @@
 //! The `.tir` reader, on files written here.
 
 use brakebench_plant::tyre::{MagicFormula, Side, Version};
-use brakebench_scenarios::{Error, parse_tir};
+use brakebench_scenarios::{Error, Loaded, parse_tir};
 
-use crate::{TYPED_TIR, assert_refused};
+use crate::{Folder, TYPED_TIR, assert_refused, scenario};
 
 fn parse(text: &str) -> Result<MagicFormula, Error> {
     parse_tir("t.tir", text)
@@ -74,7 +74,7 @@ fn faults_give_line_and_cause() {
         ("FITTYP = 61", 10, "NOMPRES"),
         ("TYRESIDE = 'TOP'", 1, "TYRESIDE"),
         ("IP = 2e5\nIP_NOM = 2.4e5\nPPX1 = 0.3", 1, "pressure terms"),
-        ("RCY1 = 2.5", 1, "from -2 to 2"),
+        ("RCY1 = 2.5\nRBY1 = 7", 1, "from -2 to 2"),
         ("LMUX = 0", 1, "LMUX"),
         ("SIGN_CONVENTION = 'ADAPTED_SAE'", 1, "where it is positive"),
     ] {
@@ -82,6 +82,112 @@ fn faults_give_line_and_cause() {
     }
     assert_refused(parse(&TYPED_TIR.replace("4000", "-4000")), &["SAE"]);
     assert_refused(parse(""), &["FNOMIN"]);
+}
+
+#[test]
+fn an_odd_value_in_an_unused_key_changes_nothing() {
+    let mf6 = "FITTYP = 61\nNOMPRES = 2e5\nLONGITUDINAL_STIFFNESS = 4e5\nLATERAL_STIFFNESS = 1e5";
+    #[rustfmt::skip]
+    let cases: [(&str, &[&str]); 2] = [
+        ("FITTYP = 6", &["LATERAL_STIFFNESS", "PCFX1", "NOMPRES", "PPX1", "PKY5", "PTX3", "RCX1", "IP", "QBZ1", "KPUMAX"]),
+        (mf6, &["LGAX", "PHY3", "PTX1", "UNLOADED_RADIUS", "VERTICAL_STIFFNESS", "FZMIN"]),
+    ];
+    for (version, names) in cases {
+        let plain = with(version).unwrap();
+        for name in names {
+            for value in ["-1e30", "1e999", "NaN", "'none'"] {
+                let odd = with(&format!("{version}\n{name} = {value}")).unwrap();
+                assert_eq!(odd, plain, "{name} = {value}");
+            }
+        }
+    }
+    let odd =
+        "[UNITS]\nANGLE = 'gon'\nMASS = '?'\nPRESSURE = 'atm'\n[ALIGNING_COEFFICIENTS]\nQBZ1 9";
+    assert_eq!(with(odd).unwrap(), with("").unwrap());
+    // Where it acts, such a stiffness means a rigid carcass.
+    for version in ["FITTYP = 6\nLATERAL_STIFFNESS = 1e5", mf6] {
+        let rigid = with(&version.replace("1e5", "1e30")).unwrap();
+        assert_eq!(rigid.get("LATERAL_STIFFNESS"), 1e9);
+    }
+    assert_refused(with(&mf6.replace("1e5", "NaN")), &["t.tir:4: "]);
+}
+
+fn on_tyre(lines: &str, keys: &str) -> Result<Loaded, Error> {
+    let tyre = format!("$ A tyre\n{lines}\n{TYPED_TIR}");
+    let keys = format!("tyre.file = 't.tir'\n{keys}");
+    Folder::with(&[("t.tir", &tyre), ("s.toml", &keys)]).load("s.toml")
+}
+
+#[test]
+fn a_tyre_is_used_only_for_what_it_was_fitted_for() {
+    let braking = [
+        "driver.brake_bar = 50",
+        "driver.drive_fl_nm = 500\ndriver.drive_fr_nm = 500",
+        "procedure.kind = 'adhesion'",
+    ];
+    let cornering = [
+        "driver.steering_wheel_deg = 30\ncontroller.esc = false",
+        "procedure.kind = 'step-steer'\ncontroller.esc = false",
+    ];
+    let both = [
+        "driver.steering_wheel_deg = 30",
+        "procedure.kind = 'sine-with-dwell'",
+        "procedure.kind = 'braking-in-turn'",
+        "driver.brake_fl_nm = 500",
+        "driver.brake_bar = 50\n[[road.patch]]\nname = 'left'\nsurface = 'ice'\ny_m = [0, 9]",
+    ];
+    for (lines, brakes, corners) in [
+        ("KPUMIN = 0\nKPUMAX = 0", false, true),
+        ("KPUMIN = -0.5\nKPUMAX = -0.5", false, true),
+        ("KPUMIN = 0\nKPUMAX = 1", false, true),
+        ("USE_MODE = 2", false, true),
+        ("USE_MODE = -12", false, true),
+        ("ALPMIN = 0\nALPMAX = 0", true, false),
+        ("USE_MODE = 111", true, false),
+        ("USE_MODE = 10", false, false),
+        ("USE_MODE = 3", true, true),
+        (
+            "USE_MODE = 124\nKPUMIN = -0.8\nKPUMAX = 0\nALPMIN =",
+            true,
+            true,
+        ),
+    ] {
+        let cases = [
+            (&braking[..], brakes),
+            (&cornering, corners),
+            (&both, brakes && corners),
+        ];
+        for (scenarios, is_fit) in cases {
+            for keys in scenarios {
+                let loaded = on_tyre(lines, keys);
+                if is_fit {
+                    let loaded = loaded.unwrap_or_else(|error| panic!("{keys}: {error}"));
+                    assert_eq!(scenario(&loaded.to_toml(), &[]), loaded.scenario);
+                } else {
+                    assert_refused(loaded, &["t.tir:2: ", "not fitted for", "= true`"]);
+                }
+            }
+        }
+    }
+    assert_refused(on_tyre("USE_MODE = 7", ""), &["t.tir:2: ", "0 to 5"]);
+}
+
+#[test]
+fn what_a_tyre_was_fitted_for_stays_with_it() {
+    let coasting = on_tyre("USE_MODE = 2", "").unwrap();
+    let brake = "driver.brake_bar=50";
+    assert_refused(coasting.with(&[brake]), &["t.tir:2: ", "the driver brakes"]);
+    assert_refused(
+        crate::try_load(&coasting.to_toml(), &[brake]),
+        &["not fitted"],
+    );
+    for other in [
+        "tyre.fitted_for_braking=true",
+        "tyre.model=magic-formula",
+        "tyre.model=burckhardt",
+    ] {
+        assert!(coasting.with(&[brake, other]).is_ok(), "{other}");
+    }
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use brakebench_plant::tyre::{Linear, MagicFormula, RearFactors, Relaxation, Side, Version};
 
 use super::{
-    BCDE, BURCKHARDT, CORNERING_STIFFNESS, LATERAL_BCDE, RELAXATION, SLIP_STIFFNESS, TyreModel,
-    TyreSpec, scaled_built_in,
+    BCDE, BURCKHARDT, CORNERING_STIFFNESS, FITTED_FOR, LATERAL_BCDE, RELAXATION, SLIP_STIFFNESS,
+    TyreModel, TyreSpec, scaled_built_in,
 };
 use crate::{
     Error, Nameplate,
@@ -50,6 +50,8 @@ impl Section for TyreSpec {
         keys.node("file");
         keys.read("name", &mut self.name, &())?;
         keys.read("relaxation", &mut self.relaxation, &())?;
+        keys.read(FITTED_FOR[0], &mut self.fitted_for_braking, &())?;
+        keys.read(FITTED_FOR[1], &mut self.fitted_for_cornering, &())?;
         read_fields!(
             keys,
             &mut self.rear_factors,
