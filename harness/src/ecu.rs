@@ -45,6 +45,11 @@ pub trait Software: Sync {
     /// A controller at power-on, which shares nothing with any other.
     fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal>;
 
+    /// Refuses values that are in range and still cannot be taken, without running any of its code.
+    fn check_calibration(&self, _calibration: &BTreeMap<String, f64>) -> Result<(), Refusal> {
+        Ok(())
+    }
+
     /// For software that runs in other processes: what the executor hands whole runs to.
     fn isolation(&self) -> Option<&dyn std::any::Any> {
         None

@@ -13,8 +13,10 @@ const ENTRY_KEYS: [&str; 5] = ["signal", "unit", "sign", "scale", "offset"];
 /// What an FMU does not say of itself. The default is for one that needs no map.
 #[derive(Clone, Debug, Default)]
 pub struct FmuMap {
-    /// The time between steps, and where it is given.
+    /// The time between ticks, and where it is given.
     pub period_ms: Option<(f64, Origin)>,
+    /// The length of one call of the FMU, if its description does not tell, and where it is given.
+    pub step_ms: Option<(f64, Origin)>,
     /// What the controller can do, if the map says.
     pub functions: Option<Vec<Function>>,
     /// Whether to switch on the FMU's debug messages.
@@ -58,8 +60,9 @@ impl FmuMap {
         let table = Table::parse(&origin)?;
         let mut keys = Keys::new(&table, Key::ROOT, &origin);
         let mut map = Self::default();
-        let given_at = table.get("period_ms").map(|node| node.origin.clone());
-        map.period_ms = keys.number("period_ms", 0.05..=100.0)?.zip(given_at);
+        let given_at = |name| table.get(name).map(|node| node.origin.clone());
+        map.period_ms = (keys.number("period_ms", 0.05..=100.0)?).zip(given_at("period_ms"));
+        map.step_ms = (keys.number("step_ms", 0.001..=100.0)?).zip(given_at("step_ms"));
         let mut functions = Vec::new();
         keys.read("functions", &mut functions, &())?;
         map.functions = table.has("functions").then_some(functions);

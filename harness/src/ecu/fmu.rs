@@ -11,9 +11,11 @@ mod plan;
 mod ports;
 mod running;
 mod scalars;
+mod timing;
 mod units;
 mod values;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -33,7 +35,10 @@ const CONTENT: &str = "fmu";
 const PLAN: &str = "plan.json";
 
 /// An FMU that was checked and unpacked. Dropping it removes its folder.
-pub struct Unpacked(Folder);
+pub struct Unpacked {
+    folder: Folder,
+    plan: Plan,
+}
 
 impl Unpacked {
     /// Whether `path` is named as an FMU is.
@@ -65,12 +70,17 @@ impl Unpacked {
         let hash = xxh3_64_with_seed(&json(&plan), file.map_err(unreadable)?.hash);
         plan.description.hash = format!("{hash:016x}");
         fs::write(folder.path().join(PLAN), json(&plan)).map_err(unwritten)?;
-        Ok(Self(folder))
+        Ok(Self { folder, plan })
     }
 
     /// What a worker gives to [`Fmu::read`].
     pub fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
+    }
+
+    /// As [`Software::check_calibration`].
+    pub fn check_calibration(&self, calibration: &BTreeMap<String, f64>) -> Result<(), Refusal> {
+        self.plan.check_calibration(calibration)
     }
 }
 

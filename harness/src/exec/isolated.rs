@@ -11,11 +11,12 @@ mod worker;
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::ecu::{Controller, Description, Failure, Refusal, Setup, Software};
+use crate::ecu::{Controller, Description, Failure, Refusal, Setup, Software, Unpacked};
 use crate::run::{Ending, Outcome, Recorder, Run, warm_up_ticks};
 use crate::signal::seconds;
 use link::{Job, Order, Reply, Ring, Stage};
@@ -62,7 +63,7 @@ pub struct Isolated {
     description: Description,
     idle: Mutex<Vec<Worker>>,
     /// Dropped after the workers.
-    held: Option<Box<dyn Any + Send + Sync>>,
+    fmu: Option<Unpacked>,
 }
 
 impl Isolated {
@@ -78,14 +79,14 @@ impl Isolated {
             workers,
             description,
             idle: Mutex::new(Vec::from_iter(worker.freed())),
-            held: None,
+            fmu: None,
         })
     }
 
-    /// Keeps something that the workers need, such as a temporary folder, until they have ended.
+    /// Keeps the FMU that the workers run, and so its folder, until they have ended.
     #[must_use]
-    pub fn holding(mut self, needed: impl Any + Send + Sync) -> Self {
-        self.held = Some(Box::new(needed));
+    pub fn holding(mut self, fmu: Option<Unpacked>) -> Self {
+        self.fmu = fmu;
         self
     }
 
@@ -170,6 +171,10 @@ impl Software for Isolated {
         let order = self.order(Job::Start(Box::new(setup.into())));
         let stepped = Stepped::start(self.worker()?, &order)?;
         Ok(Box::new(stepped))
+    }
+
+    fn check_calibration(&self, calibration: &BTreeMap<String, f64>) -> Result<(), Refusal> {
+        (self.fmu.as_ref()).map_or(Ok(()), |fmu| fmu.check_calibration(calibration))
     }
 
     fn isolation(&self) -> Option<&dyn Any> {

@@ -10,7 +10,7 @@ use crate::{Source, shell};
 
 pub const RUN: &str = "run stop.toml --controller probe.fmu";
 
-fn column(desk: &Desk, name: &str) -> Vec<f64> {
+pub fn column(desk: &Desk, name: &str) -> Vec<f64> {
     let log = Log::read(&desk.path("brakebench-out/stop/trace.csv"), None).unwrap();
     let trace = log.trace(log.period_us());
     let column = trace.column(name).unwrap_or_else(|| panic!("no {name}"));
@@ -18,7 +18,7 @@ fn column(desk: &Desk, name: &str) -> Vec<f64> {
 }
 
 #[track_caller]
-fn assert_follows(desk: &Desk, own: &str, other: &str, law: impl Fn(f64) -> f64) {
+pub fn assert_follows(desk: &Desk, own: &str, other: &str, law: impl Fn(f64) -> f64) {
     let own = column(desk, &format!("controller.{own}"));
     for (value, other) in own.into_iter().zip(column(desk, other)) {
         let expected = law(other);
@@ -244,7 +244,11 @@ fn parameters_take_the_calibration_and_the_nameplate_and_resources_are_found() {
         }
         let set = |value| format!("{RUN} --set controller.calibration.ctl_mode={value}");
         desk.expect(2, &set(4.0)).says(&["must be from 0 to 3"]);
-        desk.expect(3, &set(1.5)).says(&["must be a whole number"]);
+        desk.expect(2, &set(1.5))
+            .says(&["ctl_mode=1.5: `ctl_mode` must be a whole number"]);
+        desk.write("probe.map.toml", "parameters.ctl.mode = 1.5");
+        desk.expect(2, RUN)
+            .says(&["probe.map.toml:1", "must be a whole number"]);
     }
 }
 

@@ -119,8 +119,9 @@ fn an_unusable_fmu_is_told_why_and_leaves_nothing_behind() {
         (xml("<ModelVariables>", &"<a>".repeat(100_000)), "nests more than 64 deep"),
         (xml("Identifier='probe'", "Identifier='../probe'"), "a name, not a path"),
         (xml("valueReference='1'", "valueReference='x'"), "xml:5: its `valueReference` is not valid"),
-        (xml("start='1'/>", huge), "xml:7: its variables hold over 1000000 values"),
+        (xml("start='1'></Float64>", huge), "xml:7: its variables hold over 1000000 values"),
         (xml("<ModelVariables>", "<ModelVariables><Clock causality='input'/>"), "tick this clock"),
+        (xml("<ModelVariables>", "<ModelVariables><Clock causality='output'/>"), "xml:3: nothing would handle the events"),
     ];
     for (bytes, phrase) in cases {
         desk.write("probe.fmu", bytes);

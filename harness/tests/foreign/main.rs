@@ -3,7 +3,9 @@
 
 mod examples;
 mod fmu;
+mod fmu_names;
 mod fmu_refusals;
+mod fmu_timing;
 mod ignition;
 mod interface;
 mod isolation;

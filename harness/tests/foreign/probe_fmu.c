@@ -2,6 +2,7 @@
  *
  * The test defines VERSION, and the macros STEP and INIT, which work on `v[reference][element]`.
  * A reference's hundreds are its number of elements, less one. */
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,7 +15,7 @@ enum { OK, WARNING, DISCARD, ERROR, FATAL };
 enum { NONE, INSTANTIATED, INITIALISING, STEPPING, DISCARDED, FAILED, TERMINATED, DEAD };
 #define REQUIRE(claim) if (!(claim)) { fprintf(stderr, "broken: %s\n", #claim); abort(); }
 
-static double v[100][6], now;
+static double v[100][6], point, now;
 static int state, ticks, logging, ends;
 static char resources[4096];
 
@@ -45,9 +46,10 @@ static int step(double h) { STEP; return OK; }
 
 static int do_step(double t, double h)
 {
-    REQUIRE(state == STEPPING && t == now);
+    REQUIRE(state == STEPPING && fabs(t - now) <= 2e-13 * (1 + t));
+    point = t;
     int status = step(h);
-    now += h;
+    now = t + h;
     ticks++;
     return noted(status);
 }

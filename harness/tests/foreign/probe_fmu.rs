@@ -12,12 +12,14 @@ use crate::support::Desk;
 #[derive(Clone, Copy, Default)]
 pub struct Probe<'a> {
     pub version: u8,
+    pub tool: &'a str,
     /// Attributes of `CoSimulation`.
     pub interface: &'a str,
     /// Elements before the variables.
     pub definitions: &'a str,
     /// One a line, from line 4: `causality type name reference`, and any attributes. For FMI 3, a
-    /// reference's hundreds are its number of elements, less one.
+    /// reference's hundreds are its number of elements, less one, and a last `alias=a,b` gives
+    /// a scalar aliases.
     pub variables: &'a str,
     pub init: &'a str,
     pub step: &'a str,
@@ -40,6 +42,9 @@ pub fn packed(files: &Files) -> Vec<u8> {
 
 impl Probe<'_> {
     fn variable(self, line: &str) -> String {
+        let (line, aliases) = line.split_once("alias=").unwrap_or((line, ""));
+        let aliases = aliases.split_terminator(',');
+        let aliases = String::from_iter(aliases.map(|name| format!("<Alias name='{name}'/>")));
         let words = Vec::from_iter(line.split_whitespace());
         let [causality, kind, name, reference, more @ ..] = &words[..] else {
             panic!("{line}");
@@ -51,7 +56,7 @@ impl Probe<'_> {
                 let kind = kind.replace("Float64", "Real").replace("Int32", "Integer");
                 format!("<ScalarVariable {common}><{kind} {more}/></ScalarVariable>\n")
             }
-            (_, 1) => format!("<{kind} {common} {more}/>\n"),
+            (_, 1) => format!("<{kind} {common} {more}>{aliases}</{kind}>\n"),
             _ => format!("<{kind} {common} {more}><Dimension start='{count}'/></{kind}>\n"),
         }
     }
@@ -64,10 +69,10 @@ impl Probe<'_> {
         let variables = String::from_iter(lines.map(|line| self.variable(line)));
         let token = ["guid", "instantiationToken"][usize::from(self.version) - 2];
         format!(
-            "<fmiModelDescription fmiVersion='{}.0' modelName='probe' {token}='{{token}}'>\n\
+            "<fmiModelDescription fmiVersion='{}.0' modelName='probe' generationTool='{}' {token}='{{token}}'>\n\
              <CoSimulation modelIdentifier='probe' {}/>{}\n\
              <ModelVariables>\n{variables}</ModelVariables></fmiModelDescription>",
-            self.version, self.interface, self.definitions
+            self.version, self.tool, self.interface, self.definitions
         )
     }
 

@@ -285,6 +285,11 @@ impl Instance {
         if ends != 0 && status <= DISCARD {
             return Err(explained("it asked to end the simulation".into()));
         }
+        if early != 0 && status <= WARNING {
+            return Err(explained(format!(
+                "it ended its step early, at {reached_s} s, which it was not allowed to"
+            )));
+        }
         self.check(status, |this| this.do_step.name.clone())
     }
 

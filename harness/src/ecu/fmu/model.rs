@@ -9,6 +9,7 @@ use quick_xml::events::Event;
 use roxmltree::{Document, Node};
 
 use super::plan::Version;
+use super::timing::Tool;
 use super::units::Declared;
 use super::values::Kind;
 
@@ -27,10 +28,11 @@ pub struct Model {
     pub identifier: String,
     /// The GUID of FMI 2.
     pub token: String,
+    pub tool: Tool,
     pub internal_step_s: Option<f64>,
     /// That of its default experiment.
     pub usual_step_s: Option<f64>,
-    /// Those that hold numbers or flags.
+    /// Those that hold numbers or flags. Each alias is one, with the same reference.
     pub variables: Vec<Variable>,
     pub origin: Origin,
 }
@@ -43,6 +45,7 @@ pub enum Role {
     Local,
 }
 
+#[derive(Clone)]
 pub struct Variable {
     pub name: String,
     pub reference: u32,
@@ -89,6 +92,12 @@ fn nests_too_deep(text: &str) -> bool {
         }
     }
     true
+}
+
+fn make_room(room: &mut usize, count: usize, origin: &Origin) -> Result<(), Error> {
+    let too_many = || origin.error(format!("its variables hold over {MAX_ELEMENTS} values"));
+    *room = room.checked_sub(count).ok_or_else(too_many)?;
+    Ok(())
 }
 
 impl Model {
@@ -162,7 +171,21 @@ impl<'a> Reader<'a> {
         }
         let (mut variables, mut room) = (Vec::new(), MAX_ELEMENTS);
         for node in listed(root, "ModelVariables") {
-            variables.extend(self.variable(node, &mut room)?);
+            let Some(variable) = self.variable(node, &mut room)? else {
+                continue;
+            };
+            variables.push(variable.clone());
+            for alias in node.children().filter(|at| at.has_tag_name("Alias")) {
+                let origin = self.at(alias);
+                make_room(&mut room, variable.dimensions.iter().product(), &origin)?;
+                let description = alias.attribute("description");
+                variables.push(Variable {
+                    name: self.required(alias, "name")?,
+                    description: description.unwrap_or(&variable.description).into(),
+                    origin,
+                    ..variable.clone()
+                });
+            }
         }
         let experiment = child(root, "DefaultExperiment").map(|at| self.optional(at, "stepSize"));
         let token = match self.version {
@@ -176,6 +199,7 @@ impl<'a> Reader<'a> {
             name: name.unwrap_or(&identifier).into(),
             token: self.required(root, token)?,
             identifier,
+            tool: Tool::named(root.attribute("generationTool").unwrap_or_default()),
             internal_step_s: (self.optional(interface, "fixedInternalStepSize")?).filter(is_given),
             usual_step_s: experiment.transpose()?.flatten().filter(is_given),
             variables,
@@ -200,8 +224,13 @@ impl<'a> Reader<'a> {
             Some("output") => Role::Output,
             _ => Role::Local,
         };
-        if typed.has_tag_name("Clock") && role == Role::Input {
-            let cause = "nothing would tick this clock; export the FMU without event mode";
+        // The standard lets an FMU that has any clock run only in event mode.
+        if typed.has_tag_name("Clock") {
+            let what = match role {
+                Role::Input => "nothing would tick this clock",
+                _ => "nothing would handle the events of this clock",
+            };
+            let cause = format!("{what}; export the FMU without clocks or event mode");
             return Err(origin.error(cause));
         }
         let Some(kind) = Kind::named(typed.tag_name().name(), self.version) else {
@@ -215,8 +244,7 @@ impl<'a> Reader<'a> {
         if count == 0 || (role == Role::Local && count > MAX_LOCAL_ELEMENTS) {
             return Ok(None);
         }
-        let too_many = || origin.error(format!("its variables hold over {MAX_ELEMENTS} values"));
-        *room = room.checked_sub(count).ok_or_else(too_many)?;
+        make_room(room, count, &origin)?;
 
         // What a variable does not say, its declared type may.
         let declared = typed.attribute("declaredType");

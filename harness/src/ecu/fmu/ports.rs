@@ -1,6 +1,7 @@
 //! What an FMU can be told and can command, under the names of traces and of `brakebench.h`.
 
 use brakebench_plant::WHEELS;
+use brakebench_scenarios::Unit;
 use serde::{Deserialize, Serialize};
 
 use crate::ecu::Setup;
@@ -80,6 +81,13 @@ pub fn setup_values(setup: &Setup<'_>) -> Vec<f64> {
     [bytemuck::cast_slice(&vehicle), &others].concat()
 }
 
+/// Whether two names are the same but for the units of one quantity that they end in.
+fn differ_in_unit(one: &str, other: &str) -> bool {
+    let [stem, other_stem] = [one, other].map(|name| Some(name.rsplit_once('_')?.0));
+    let factor = || Unit::ending(one)?.factor_to(Unit::ending(other)?);
+    stem == other_stem && factor().is_some()
+}
+
 /// One value that a name stands for.
 #[derive(Clone)]
 pub struct Port {
@@ -140,6 +148,19 @@ impl Names {
         let name = prefixes.iter().find_map(|start| name.strip_prefix(start))?;
         let found = self.0.iter().find(|(known, _)| known == name)?;
         Some(&found.1)
+    }
+
+    /// The name that the last parts of a structured one make, and what it stands for:
+    /// `wheel_radius_m` for `Parameters.wheel.radius_m`, and with `any_unit` for `wheel.radius_mm`.
+    pub fn find_within(&self, name: &str, any_unit: bool) -> Option<(&str, &[Port])> {
+        let name = name.to_ascii_lowercase();
+        let starts = name.match_indices('.').map(|(dot, _)| dot + 1);
+        let found = [0].into_iter().chain(starts).find_map(|start| {
+            let tail = name[start..].replace('.', "_");
+            let is_it = |known: &str| known == tail || any_unit && differ_in_unit(known, &tail);
+            self.0.iter().find(|(known, _)| is_it(known))
+        })?;
+        Some((&found.0, &found.1))
     }
 
     /// The names that traces use.

@@ -10,7 +10,7 @@ use super::ports::{COMMANDS, COUNTERS, SENSORS, setup_values};
 use super::values::{Batch, Kind};
 use crate::ecu::abi::{Inputs, Outputs};
 use crate::ecu::{Commander, Controller, Failure, Setup};
-use crate::signal::{Command, Sensed, seconds};
+use crate::signal::{Command, Sensed};
 
 pub struct Running {
     instance: Instance,
@@ -18,8 +18,8 @@ pub struct Running {
     told: Told,
     inputs: Vec<(Function, Batch<Source>)>,
     outputs: Vec<(Function, Batch<Targets>)>,
-    /// Since power-on. `None` until the first inputs have completed its initialisation.
-    time_s: Option<f64>,
+    /// Since power-on. The inputs of the first complete its initialisation.
+    ticks: u64,
     signals: Vec<f64>,
     commander: Commander,
 }
@@ -44,29 +44,19 @@ impl Told {
             }
             Source::Setup(place, linear) => linear.to_fmu(self.setup[place.port]),
             Source::Constant(value) => value,
-            Source::Calibration(index, start) => {
-                self.calibration[index].unwrap_or(f64::from_bits(start))
+            Source::Calibration { names, start_bits } => {
+                self.calibrated(names).unwrap_or(f64::from_bits(start_bits))
             }
         }
+    }
+
+    fn calibrated(&self, [from, to]: [usize; 2]) -> Option<f64> {
+        self.calibration[from..to].iter().find_map(|&value| value)
     }
 
     /// The others keep what the FMU starts with.
     fn changes(&self, source: &Source) -> bool {
-        !matches!(*source, Source::Calibration(index, _) if self.calibration[index].is_none())
-    }
-
-    /// Rounding would run another calibration than the one reported.
-    fn check_whole_numbers(&self, plan: &Plan) -> Result<(), String> {
-        let integers = plan.parameters.iter().filter(|of| !of.kind.is_float());
-        for source in integers.flat_map(|parameter| &parameter.elements) {
-            if let Source::Calibration(index, _) = *source
-                && let Some(value) = self.calibration[index].filter(|value| value.fract() != 0.0)
-            {
-                let name = &plan.description.parameters[index].name;
-                return Err(format!("`{name}` must be a whole number, not {value}"));
-            }
-        }
-        Ok(())
+        !matches!(*source, Source::Calibration { names, .. } if self.calibrated(names).is_none())
     }
 }
 
@@ -84,7 +74,7 @@ impl Running {
             calibration: Vec::from_iter(names.map(|name| setup.calibration.get(name).copied())),
             wheel_radius_m: setup.vehicle.wheel_radius_m,
         };
-        told.check_whole_numbers(plan)?;
+        (plan.check_calibration(setup.calibration)).map_err(|refusal| refusal.cause)?;
 
         let mut instance = Instance::new(binary, plan, resources)?;
         let changed = (plan.parameters.iter())
@@ -100,7 +90,7 @@ impl Running {
             told,
             inputs: binary.transfers("Set", Batch::of(&plan.inputs))?,
             outputs: binary.transfers("Get", Batch::of(&plan.outputs))?,
-            time_s: None,
+            ticks: 0,
             signals: vec![0.0; description.signals.len()],
             commander: Commander::new(
                 setup,
@@ -117,14 +107,13 @@ impl Running {
             batch.fill(|&source, kind| self.told.value(source, kind, sensed));
             self.instance.transfer(set, batch)?;
         }
-        if self.time_s.is_none() {
+        if self.ticks == 0 {
             self.instance.exit_initialization()?;
         }
-        // Summed, so that each step starts exactly where the FMU ended the last.
-        let from_s = self.time_s.unwrap_or(0.0);
-        let period_s = seconds(self.plan.description.period_us.into());
-        self.time_s = Some(from_s + period_s);
-        self.instance.step(from_s, period_s)?;
+        for (from_s, step_s) in self.plan.timing.steps(self.ticks) {
+            self.instance.step(from_s, step_s)?;
+        }
+        self.ticks += 1;
         (self.outputs.iter_mut()).try_for_each(|(get, batch)| self.instance.transfer(get, batch))
     }
 }

@@ -8,7 +8,7 @@ use super::plan::{Bound, Version};
 macro_rules! kinds {
     ($($kind:ident: $type:ty, $round:expr;)*) => {
         /// How a value lies in memory. The names are those of FMI 3.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Kind {
             $($kind,)*
             Boolean,
