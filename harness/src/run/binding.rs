@@ -117,6 +117,8 @@ pub fn check_names_with(
         };
         return Err(loaded.error(&format!("controller.calibration.{name}"), cause));
     }
+    (software.check_calibration(&scenario.controller.calibration))
+        .map_err(|refusal| loaded.error(&refusal.key, refusal.cause))?;
     // Foreign code may crash or hang as it starts, which is for each run to report.
     if software.isolation().is_some() {
         return Ok(());

@@ -121,7 +121,11 @@ pub fn linear(entry: &MappedVariable, variable: &Variable, signal: &str) -> Resu
     let declared = variable.unit.as_ref();
     let factor = match (&entry.unit, declared) {
         _ if let Some(factor) = nameplate_factor(entry, declared, stem, signal) => factor?,
-        (None, None) => Unit::conversion(signal, stem, None, None)?,
+        (None, None) => match Unit::conversion(signal, stem, None, None) {
+            // The map's scale stands for a unit that the bench does not know.
+            Err(_) if entry.factor != 1.0 => 1.0,
+            factor => factor?,
+        },
         // Openings and shares are from 0 to 1.
         (Some(name), _) | (None, Some(Declared { name, .. }))
             if name == "%" && Unit::ending(signal).is_none() =>
