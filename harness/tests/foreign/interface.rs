@@ -164,22 +164,24 @@ fn a_function_that_is_lacking_is_not_applicable_and_never_a_pass() {
             .iter()
             .all(|result| result["verdict"] == "not-applicable")
     );
-    desk.expect(0, "run esc ordinary/gentle-stop --controller probe.so");
+    desk.expect(1, "run esc ordinary/gentle-stop --controller probe.so")
+        .says(&["Nothing in `esc` was applicable"]);
+    // A folder is tested if any of it applies.
+    desk.write("both/swerve.toml", "extends = 'esc/swerve-left'")
+        .write("both/stop.toml", "extends = 'ordinary/gentle-stop'");
+    desk.expect(0, "run both --controller probe.so");
     desk.expect(1, "margin esc --controller probe.so")
         .says(&["not applicable. Report"]);
-    desk.expect(0, "accept esc/swerve-left ordinary/gentle-stop --controller probe.so --seeds 2 --baseline b.toml");
     desk.expect(
         0,
-        "run esc/swerve-left ordinary/gentle-stop --controller probe.so --baseline b.toml",
+        "accept both --controller probe.so --seeds 2 --baseline b.toml",
     );
+    desk.expect(0, "run both --controller probe.so --baseline b.toml");
     desk.expect(
         0,
-        "accept esc/swerve-left --controller reference --baseline b.toml",
+        "accept both/swerve.toml --controller reference --baseline b.toml",
     );
-    desk.expect(
-        1,
-        "run esc/swerve-left ordinary/gentle-stop --controller probe.so --baseline b.toml",
-    );
+    desk.expect(1, "run both --controller probe.so --baseline b.toml");
     desk.expect(1, "run esc/swerve-left abs/dry-100 --controller none");
     assert!(
         desk.results()
