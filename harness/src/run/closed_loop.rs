@@ -1,6 +1,6 @@
 //! Rig and controller around one car, a tick at a time. Whoever owns it steps the plant.
 
-use brakebench_plant::{Input, Measurable, Truth};
+use brakebench_plant::{Input, Lift, LiftWatch, Measurable, Truth};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
@@ -23,6 +23,8 @@ pub enum Ending {
     TimeUp,
     /// The car has rolled over.
     RolledOver,
+    /// It came to its end, but through a state that its model cannot represent.
+    Lifted(Lift),
     /// It cannot go on, for this cause.
     Error(String),
     /// It never began, because the controller lacks a function.
@@ -54,6 +56,7 @@ pub struct ClosedLoop<'a> {
     /// From when coming to rest ends the run.
     rest_ends_from_us: Option<i64>,
     rest: Rest,
+    lift: LiftWatch,
 }
 
 impl<'a> ClosedLoop<'a> {
@@ -96,6 +99,7 @@ impl<'a> ClosedLoop<'a> {
                 .filter(|_| scenario.stop_at_rest)
                 .map(Clock::micros),
             rest: Rest::default(),
+            lift: LiftWatch::new(scenario.model, &scenario.vehicle.with(&scenario.deviation)),
         })
     }
 
@@ -178,14 +182,16 @@ impl<'a> ClosedLoop<'a> {
         if truth.rolled_over {
             return Some(Ending::RolledOver);
         }
+        self.lift.follow(truth, time_us);
+        let unless_lifted = |ending| self.lift.lift().map_or(ending, Ending::Lifted);
         if self.rest.reached(truth.speed_mps(), truth.vx_mps)
             && self
                 .rest_ends_from_us
                 .is_some_and(|from_us| time_us >= from_us)
         {
-            return Some(Ending::AtRest);
+            return Some(unless_lifted(Ending::AtRest));
         }
-        (time_us >= self.last_tick_us).then_some(Ending::TimeUp)
+        (time_us >= self.last_tick_us).then(|| unless_lifted(Ending::TimeUp))
     }
 
     /// The last stage, for a run that goes on.

@@ -20,6 +20,7 @@ impl Outcome {
                 self.failure = Some(format!("the car rolled over at {time_s} s"));
                 withdraw_passes(&mut self.checks);
             }
+            Ending::Lifted(lift) => self.failure = Some(lift.to_string()),
             Ending::Error(cause) => {
                 self.error = Some(cause);
                 withdraw_passes(&mut self.checks);
