@@ -5,6 +5,7 @@ mod arguments;
 mod call;
 mod campaigns;
 mod controllers;
+mod destination;
 mod editors;
 mod fit;
 mod init;
@@ -99,6 +100,7 @@ fn parse() -> Result<Command, Stop> {
         .chain(call.words.clone());
     let matches = Arguments::command().try_get_matches_from(words)?;
     let arguments = Arguments::from_arg_matches(&matches)?;
+    destination::note_named_files(&matches);
     if let Some((name, matches)) = matches.subcommand()
         && !["completions", "header", "init", "schema", "tyre", "worker"].contains(&name)
         && call.parcel.is_none()

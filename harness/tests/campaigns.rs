@@ -165,8 +165,9 @@ fn shards_merge_into_the_rows_of_one_machine_and_bad_sets_are_refused() {
     desk.expect(2, "merge s1 s3").says(&["missing: 2/3"]);
     desk.expect(2, "merge s1 s2 s3 s2").says(&["second time"]);
     desk.expect(2, "merge s1 s2 other").says(&["another sweep"]);
-    desk.expect(2, "merge s1 s2 s3 --out s1")
-        .says(&["another --out"]);
+    let first = desk.read("s1/runs.csv");
+    desk.expect(1, "merge s1 s2 s3 --out s1");
+    assert_eq!(desk.read("s1/kept/sweep-1/runs.csv"), first);
     let whole = desk.read("s2/runs.csv");
     desk.write(
         "s2/runs.csv",
@@ -213,23 +214,14 @@ fn a_killed_sweep_keeps_its_rows_and_the_same_command_finishes_it() {
         "it was killed in time"
     );
 
-    // A mark in a finished row shows that it is not run again; half a row is what a kill can leave.
-    let marked = written().replacen(",pass,", ",unchecked,", 1);
-    desk.write("brakebench-out/runs.csv", marked + "599,0.7,59");
-    desk.expect(3, "run slide.toml --controller none")
-        .says(&["interrupted sweep"]);
-    desk.expect(1, sweep);
-    assert!(written().contains(",unchecked,"));
-    assert_eq!(
-        written().replace(",unchecked,", ",pass,"),
-        desk.read("whole/runs.csv")
-    );
-
-    desk.expect(0, "run slide.toml --controller none");
-    assert!(
-        !desk.path("brakebench-out/runs.csv").exists(),
-        "a finished sweep is replaced like any results"
-    );
+    // Half a row is what a kill can leave.
+    let done = written().matches('\n').count() - 1;
+    desk.write("brakebench-out/runs.csv", written() + "599,0.7,59");
+    desk.expect(0, "run slide.toml --controller none")
+        .says(&["unfinished sweep is kept"]);
+    desk.expect(0, sweep)
+        .says(&[&format!("{done} of 600 runs are done")]);
+    assert_eq!(written(), desk.read("whole/runs.csv"));
 }
 
 #[test]
@@ -308,8 +300,8 @@ fn a_margin_is_the_last_value_before_the_first_failure() {
 
     desk.expect(0, "margin slide.toml --controller none --seeds 1")
         .says(&[
-            "`actuator.delay_ms` is tolerated all the way",
-            "sensors.noise_scale",
+            "`actuator.delay_ms` has no effect here",
+            "`sensors.noise_scale` is tolerated all the way",
         ]);
 }
 
@@ -336,4 +328,72 @@ fn a_key_that_could_have_no_effect_is_refused() {
     desk.expect(2, "sweep slide.toml --vary road.surface=wet,ice")
         .says(&["slide.toml:11", "`road.mu` would have no effect"]);
     desk.expect(2, "margin slide.toml --key seed --to 4");
+}
+
+#[test]
+fn every_whole_value_below_a_margin_passes_at_its_seeds() {
+    let desk = Desk::new();
+    desk.expect(
+        0,
+        "margin abs/wet-80 --key actuator.delay_ms --from 25 --to 121",
+    )
+    .says(&["every multiple of"]);
+    let claimed = desk.results()[0]["metrics"]["tolerated_actuator_delay_ms"].as_f64();
+    for delay in 25..=claimed.unwrap() as u32 {
+        desk.expect(
+            0,
+            &format!("run abs/wet-80 --seeds 4 --trace none --set actuator.delay_ms={delay}"),
+        );
+    }
+}
+
+#[test]
+fn a_key_that_does_not_act_has_no_margin() {
+    let desk = desk_with("");
+    let damper = "vehicle.suspension.damper_front_ns_per_m";
+    let planar = "abs/dry-100 --set model=planar";
+    for words in [
+        format!("margin {planar} --key {damper} --from 1000 --to 1"),
+        format!("sweep {planar} --vary {damper}=1,1000"),
+        format!("search {planar} --vary {damper}=1..1000"),
+        format!("sweep {planar} --set {damper}=1 --runs 2"),
+    ] {
+        desk.expect(2, &words).says(&["has no effect"]);
+    }
+    // No command is ever delayed in open loop.
+    let open = "slide.toml --controller none";
+    desk.expect(1, &format!("margin {open} --key actuator.delay_ms"))
+        .says(&["same traces"]);
+    desk.expect(0, &format!("sweep {open} --vary actuator.delay_ms=2,50"))
+        .says(&["Both ends of `actuator.delay_ms`"]);
+}
+
+#[test]
+fn a_run_that_never_reaches_its_patch_is_neither_a_pass_nor_a_defect() {
+    // The car slides v²/(mu·g), so it reaches the patch at 5 m from 22.6 km/h.
+    let desk = Desk::new();
+    let patch = "[[road.patch]]\nname = 'far'\nx_m = [5, 1000]\nmu = 0.79";
+    let least_kph = 3.6 * (5.0_f64 * 0.8 * 9.81).sqrt();
+    let slide = SLIDE.replace("road.mu = 0.8\n", "");
+    desk.write("slide.toml", format!("{slide}[road]\nmu = 0.8\n{patch}"));
+    let open = "slide.toml --controller none";
+    desk.expect(1, &format!("sweep {open} --vary driver.speed_kph=10,15,36"))
+        .says(&["1 of 3 runs passed", "2 of 3 runs did not meet"]);
+    desk.expect(
+        0,
+        &format!("search {open} --vary driver.speed_kph=10..36 --runs 30"),
+    )
+    .says(&["the test did not take place", "No failure"]);
+    desk.expect(
+        0,
+        &format!("margin {open} --key driver.speed_kph --to 5 --seeds 1"),
+    )
+    .says(&["the test does not take place"]);
+    let metrics = desk.results()[0]["metrics"].clone();
+    assert_close(
+        metrics["tolerated_driver_speed_kph"].as_f64().unwrap(),
+        least_kph,
+        15.0,
+    );
+    assert!(metrics["failing_driver_speed_kph"].is_null());
 }

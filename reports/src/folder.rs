@@ -1,24 +1,30 @@
-//! The output folder: whole files only, this run's only, and never at the cost of a user's.
+//! The output folder: whole files only, and never at the cost of a user's, an input or long work.
 
 mod earlier;
 mod journal;
+mod kept;
 mod manifest;
 mod names;
+mod taking;
 mod traces;
 
-use crate::{Chart, ScenarioResult, Summary, Trace, html, junit_xml, report_svg, summary};
+use crate::{Chart, ScenarioResult, Summary, Trace, Verdict, html, junit_xml, report_svg, summary};
 use earlier::Earlier;
 pub use journal::{Journal, JournalName};
+pub use kept::{Kept, Work};
 use manifest::{Entry, Manifest};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+pub use taking::Destination;
 pub use traces::TracePolicy;
 
 /// The bench's own subfolder, for the manifest and for files still being written.
 const PRIVATE: &str = ".brakebench";
+const MANIFEST: &str = ".brakebench/manifest";
 const PARTIAL_PREFIX: &str = "partial-";
 const INDEX: &str = "index.html";
 const JUNIT: &str = "junit.xml";
@@ -49,9 +55,6 @@ pub enum OutputError {
     /// An earlier result was changed, so it can neither stay nor be removed.
     #[error("{} was changed after brakebench wrote it; move it, or choose another --out", .0.display())]
     Edited(PathBuf),
-    /// Interrupted work is in the folder, and other work would replace it.
-    #[error("{} holds an interrupted sweep; repeat that command to finish it, delete the file, or choose another --out", .0.display())]
-    Unfinished(PathBuf),
     /// The file system refused.
     #[error("cannot write {}: {cause}", path.display())]
     Io {
@@ -77,89 +80,23 @@ pub struct OutputFolder {
     earlier: Earlier,
     partials: AtomicUsize,
     traces: TracePolicy,
+    kept: Option<Kept>,
+    /// Inputs that stayed in the folder, and of which `kept` has a copy.
+    replaceable: Mutex<Vec<String>>,
 }
 
 impl OutputFolder {
-    /// Takes the folder for the scenarios `ids` and sets the previous run's results aside until
-    /// [`finish`](Self::finish) or [`close`](Self::close).
-    ///
-    /// Call it before anything runs. If it refuses, they are where they were.
+    /// [`Destination::open`] for a command that is quick and reads nothing from the folder.
     pub fn open(
         root: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, OutputError> {
-        Self::open_with(root, ids, TracePolicy::default())
+        Destination::new(root).open(ids)
     }
 
-    /// Like [`open`](Self::open). It writes the traces that `traces` asks for.
-    pub fn open_with(
-        root: &Path,
-        ids: impl IntoIterator<Item = impl AsRef<str>>,
-        traces: TracePolicy,
-    ) -> Result<Self, OutputError> {
-        Self::take(root, ids, None, traces)
-    }
-
-    /// Like [`open`](Self::open), but keeps the journal that the same work left there.
-    pub fn resume(
-        root: &Path,
-        ids: impl IntoIterator<Item = impl AsRef<str>>,
-        name: JournalName,
-        traces: TracePolicy,
-    ) -> Result<(Self, Journal), OutputError> {
-        let folder = Self::take(root, ids, Some(&name), traces)?;
-        let journal = Journal::open(&folder, name)?;
-        Ok((folder, journal))
-    }
-
-    fn take(
-        root: &Path,
-        ids: impl IntoIterator<Item = impl AsRef<str>>,
-        journal: Option<&JournalName>,
-        traces: TracePolicy,
-    ) -> Result<Self, OutputError> {
-        let ids: Vec<String> = ids.into_iter().map(|id| id.as_ref().to_owned()).collect();
-        names::check_ids(&ids)?;
-        fs::create_dir_all(root).map_err(at(root))?;
-        let manifest_name = format!("{PRIVATE}/manifest");
-        occupied(root, &manifest_name)?;
-        let private = root.join(PRIVATE);
-        fs::create_dir_all(&private).map_err(at(&private))?;
-        let folder = Self {
-            root: root.to_owned(),
-            manifest: Manifest::lock(root, &manifest_name)?,
-            earlier: Earlier::of(root),
-            partials: AtomicUsize::new(0),
-            traces,
-        };
-
-        let mut earlier = folder.earlier_results()?;
-        let (earlier_journal, keep_journal) = folder.earlier_journal(journal)?.unzip();
-        earlier.extend(earlier_journal);
-        let journal_file = journal.map(|name| name.file.clone());
-        let files = (SCENARIO_FILES.iter()).filter(|&&file| traces.may_write(file));
-        let of_scenarios = files.flat_map(|file| ids.iter().map(move |id| format!("{id}/{file}")));
-        // Resolved paths, so that a file system that ignores letter case knows its own files.
-        let resolve = |name: &String| fs::canonicalize(root.join(name)).ok();
-        let ours: HashSet<_> = earlier.iter().filter_map(resolve).collect();
-        for name in RUN_FILES
-            .map(String::from)
-            .into_iter()
-            .chain(of_scenarios)
-            .chain(journal_file)
-        {
-            if occupied(root, &name)? && !resolve(&name).is_some_and(|path| ours.contains(&path)) {
-                return Err(OutputError::Foreign(root.join(name)));
-            }
-        }
-        if keep_journal == Some(true) {
-            earlier.pop();
-        }
-        folder.clear(&earlier)?;
-        if keep_journal != Some(true) {
-            folder.drop_claim();
-        }
-        Ok(folder)
+    /// Where the results that the folder held have moved, if they were kept.
+    pub fn kept(&self) -> Option<&Kept> {
+        self.kept.as_ref()
     }
 
     /// Where the folder is.
@@ -209,11 +146,28 @@ impl OutputFolder {
         names::check_path(name)?;
         let path = self.root.join(name);
         if occupied(&self.root, name)? {
-            return Err(OutputError::Foreign(path));
+            let mut inputs = self
+                .replaceable
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            let Some(place) = inputs.iter().position(|input| input == name) else {
+                return Err(OutputError::Foreign(path));
+            };
+            inputs.swap_remove(place);
+            fs::remove_file(&path).map_err(at(&path))?;
         }
         // Listed before it appears, so that a kill never leaves a result unaccounted for.
         self.replace(&path, name, content, |entry| self.manifest.append(entry))
             .map(drop)
+    }
+
+    /// Writes or replaces a file that the manifest does not list.
+    fn write_record(
+        &self,
+        name: &str,
+        content: impl FnOnce(&mut dyn io::Write) -> io::Result<()>,
+    ) -> Result<(), OutputError> {
+        (self.replace(&self.root.join(name), name, content, |_| Ok(()))).map(drop)
     }
 
     /// Puts `content` at `path` whole or not at all, calling `announce` just before.
@@ -244,11 +198,20 @@ impl OutputFolder {
 
     /// Writes `index.html`, `junit.xml` and, last of all, `summary.json`; then frees the folder.
     pub fn finish(self, summary: &Summary) -> Result<(), OutputError> {
+        self.finish_counting(summary, None)
+    }
+
+    /// Like [`finish`](Self::finish). The headline counts a sweep's `runs`, if given, and not scenarios.
+    pub fn finish_counting(
+        self,
+        summary: &Summary,
+        runs: Option<&BTreeMap<Verdict, u64>>,
+    ) -> Result<(), OutputError> {
         let written: HashSet<_> = (self.manifest.entries()?.into_iter())
             .map(|entry| entry.name)
             .collect();
         // Reports are read back, so that none need stay in memory while the others run.
-        let index = html::index_html(summary, |id| {
+        let index = html::index_html(summary, runs, |id| {
             let mut files = SCENARIO_FILES.to_vec();
             files.retain(|file| written.contains(&format!("{id}/{file}")));
             let path = files
@@ -266,43 +229,6 @@ impl OutputFolder {
     /// Ends work that has no summary: the new results are whole, so the earlier ones go.
     pub fn close(self) -> Result<(), OutputError> {
         self.earlier.discard()
-    }
-
-    /// The files of the previous run that are still there, the last written first.
-    fn earlier_results(&self) -> Result<Vec<String>, OutputError> {
-        let mut found = Vec::new();
-        for entry in self.manifest.entries()?.into_iter().rev() {
-            names::check_path(&entry.name)?;
-            if occupied(&self.root, &entry.name)? {
-                let path = self.root.join(&entry.name);
-                if !entry.describes(&path).map_err(at(&path))? {
-                    return Err(OutputError::Edited(path));
-                }
-                found.push(entry.name);
-            }
-        }
-        Ok(found)
-    }
-
-    fn clear(&self, earlier: &[String]) -> Result<(), OutputError> {
-        self.earlier.set_aside(earlier)?;
-        for name in earlier {
-            for (end, _) in name.rmatch_indices('/') {
-                // Fails, as it should, while the folder holds anything.
-                _ = fs::remove_dir(self.root.join(&name[..end]));
-            }
-        }
-        let private = self.root.join(PRIVATE);
-        for file in fs::read_dir(&private).map_err(at(&private))?.flatten() {
-            if file
-                .file_name()
-                .to_string_lossy()
-                .starts_with(PARTIAL_PREFIX)
-            {
-                fs::remove_file(file.path()).map_err(at(&file.path()))?;
-            }
-        }
-        self.manifest.clear().map_err(at(&private))
     }
 }
 

@@ -5,6 +5,7 @@ use crate::text::{counted, printable};
 use crate::{Provenance, ScenarioResult, Summary, Verdict, label_of, report_svg};
 use askama::Template;
 use indexmap::IndexSet;
+use std::collections::BTreeMap;
 
 const KEY_METRICS: usize = 3;
 const MOST_PROBLEMS: usize = 4;
@@ -46,17 +47,29 @@ pub(crate) struct Written {
     pub report: Option<String>,
 }
 
-/// The text of `index.html`. `written_for` is asked about each scenario, by id.
-pub(crate) fn index_html(summary: &Summary, written_for: impl Fn(&str) -> Written) -> String {
+/// The text of `index.html`. `written_for` is asked about each scenario, by id. A sweep gives its
+/// `runs` by verdict.
+pub(crate) fn index_html(
+    summary: &Summary,
+    runs: Option<&BTreeMap<Verdict, u64>>,
+    written_for: impl Fn(&str) -> Written,
+) -> String {
     let mut results: Vec<&ScenarioResult> = summary.scenarios.iter().collect();
     results.sort_by_key(|result| result.verdict);
-    let counts: Vec<(Verdict, usize)> = (results.chunk_by(|a, b| a.verdict == b.verdict))
-        .map(|alike| (alike[0].verdict, alike.len()))
-        .collect();
-    let passed = results
-        .iter()
-        .filter(|result| result.verdict == Verdict::Pass)
-        .count();
+    let of_scenarios = (results.chunk_by(|a, b| a.verdict == b.verdict))
+        .map(|alike| (alike[0].verdict, alike.len()));
+    let (counts, noun): (Vec<_>, _) = match runs {
+        Some(runs) => (
+            runs.iter()
+                .map(|(&verdict, &count)| (verdict, count as usize))
+                .collect(),
+            "run",
+        ),
+        None => (of_scenarios.collect(), "scenario"),
+    };
+    let all = counts.iter().map(|(_, count)| count).sum();
+    let passed = counts.iter().find(|(verdict, _)| *verdict == Verdict::Pass);
+    let passed = passed.map_or(0, |(_, count)| *count);
     let mut included_bytes = 0;
     let rows = results.iter().map(|result| {
         let Written { files, report } = written_for(&result.id);
@@ -74,7 +87,7 @@ pub(crate) fn index_html(summary: &Summary, written_for: impl Fn(&str) -> Writte
     let index = Index {
         summary,
         verdict: worst(results.iter().map(|result| result.verdict)),
-        headline: format!("{passed} of {} passed", counted(results.len(), "scenario")),
+        headline: format!("{passed} of {} passed", counted(all, noun)),
         counts,
         facts: facts(&results),
         other_side: Some(distinct(others.map(|other| other.label.as_str())))

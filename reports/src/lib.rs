@@ -31,7 +31,7 @@ pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
 pub use comparison::{
     BaselineComparison, BaselineMetric, Change, Comparison, Difference, ReferenceStop,
 };
-pub use folder::{Journal, JournalName, OutputError, OutputFolder, TracePolicy};
+pub use folder::*;
 pub use junit::junit_xml;
 pub use metric::{Better, Metric};
 pub use page::{Page, Table};

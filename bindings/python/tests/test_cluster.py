@@ -119,8 +119,37 @@ def test_the_same_call_does_only_the_missing_shards(client, options, monkeypatch
     monkeypatch.setattr(client, "submit", losing_the_last)
     with pytest.raises(CancelledError):
         bb.sweep("parts/stop.toml", **options)
-    assert list(bb.sweep("parts/stop.toml", **options).runs.index) == [1, 2, 3]
+    resumed = bb.sweep("parts/stop.toml", **options)
+    assert list(resumed.runs.index) == [1, 2, 3]
+    assert "2 of 3 shards were done" in resumed.text
     assert sent == ["1/3", "2/3", "3/3", "3/3"]
+
+
+def test_shards_of_a_controller_that_has_since_changed_run_again(client, options, monkeypatch):
+    data = Path("opening.txt").absolute()
+
+    class Reading(bb.Controller):
+        def __init__(self, setup):
+            self.opening = float(data.read_text())
+
+        def step(self, inputs, outputs):
+            outputs.inlet = [self.opening] * 4
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    options |= {"controller": Reading, "runs": 2}
+    shared = {**options, "client": client, "shards": 2, "out": "out"}
+    data.write_text("0.1")
+    with monkeypatch.context() as patch:
+        patch.setattr("brakebench._request.Request.results", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            bb.sweep("parts/stop.toml", **shared)
+    data.write_text("0.2")
+    again = bb.sweep("parts/stop.toml", **shared)
+    assert "has changed" in again.text
+    assert again.runs.equals(bb.sweep("parts/stop.toml", **options).runs)
+    assert len(list(Path("out/kept").glob("shards-*/*/runs.csv"))) == 1
 
 
 def test_bad_input_is_refused_before_anything_is_sent(client):

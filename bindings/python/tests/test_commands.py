@@ -187,6 +187,19 @@ def test_the_wheel_is_the_command_too(program, native, library):
         )
 
 
+def test_a_sweep_outlasts_a_run_into_its_folder():
+    bb.sweep("abs/wet-80", set=SHORT, runs=2, out="out")
+    rows = Path("out/runs.csv").read_bytes()
+    assert "out/kept/sweep-1" in bb.run("abs/wet-80", set=SHORT, out="out").text
+    assert Path("out/kept/sweep-1/runs.csv").read_bytes() == rows
+
+
+def test_a_trace_can_be_left_out():
+    (result,) = bb.run("abs/wet-80", set=SHORT, trace="none")
+    with pytest.raises(LookupError, match="has no trace"):
+        _ = result.trace
+
+
 def test_the_manuals_examples_run(manual):
     Path("examples.py").write_text("\n".join(manual("python.md", "python")))
     subprocess.run([sys.executable, "examples.py"], check=True)

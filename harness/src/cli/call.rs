@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use brakebench_scenarios::{Loaded, Parcel, Project};
+use brakebench_scenarios::{FilesRead, Loaded, Parcel, Project};
 
 use super::{Command, Exit, Stop, terminal};
 use crate::exec::Interrupt;
@@ -36,6 +36,7 @@ pub struct Call {
 pub(super) struct Running {
     pub call: Call,
     pub project: OnceLock<Project>,
+    pub inputs: FilesRead,
     /// What takes the place of standard output, if anything does.
     pub kept_output: Option<Mutex<String>>,
 }
@@ -69,10 +70,14 @@ impl Call {
         })
     }
 
-    /// The scenario that a `show` would print.
+    /// The scenario that a `show` would print, for stepping by hand.
     pub fn load(self) -> Result<Loaded, Stop> {
         self.perform(|| match super::parse()? {
-            Command::Show(arguments) => arguments.load(),
+            Command::Show(arguments) => {
+                let loaded = arguments.load()?;
+                brakebench_scenarios::check_settings_act(std::slice::from_ref(&loaded))?;
+                Ok(loaded)
+            }
             _ => Err(Stop::usage("only `show` gives one scenario")),
         })
     }
@@ -97,6 +102,7 @@ impl Running {
     /// Makes this thread work for it.
     pub fn adopt(self: &Arc<Self>) {
         self.call.interrupt.watch();
+        FilesRead::watch(Some(&self.inputs));
         CURRENT.set(Some(Arc::clone(self)));
     }
 
@@ -104,6 +110,7 @@ impl Running {
         self.adopt();
         let result = Interrupt::catch(work);
         CURRENT.set(None);
+        FilesRead::watch(None);
         Interrupt::default().watch();
         result.unwrap_or_else(|| Err(Stop::Incomplete("interrupted".into())))
     }

@@ -2,16 +2,19 @@
 
 mod margin;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use brakebench_reports::{OutputFolder, ScenarioResult, Summary};
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary, Verdict, Work, counted};
 use brakebench_scenarios::{self as scenarios, Loaded, Overrides, Parcel};
 use clap::{Args, ValueEnum, value_parser};
 
 use super::options::{Common, DEFAULT_OUT, TraceOption, invocation};
 use super::{Exit, Running, Stop, controllers, suites, terminal};
 use crate::ecu::Software;
-use crate::study::campaign::{self, CampaignError, Design, Sampling, Search, Shard, Space, Sweep};
+use crate::study::campaign::{
+    self, CampaignError, Design, Progress, Sampling, Search, Shard, Space, Sweep, Swept,
+};
 use crate::study::{Case, OtherSide, Suite};
 pub use margin::{MarginArguments, margin};
 
@@ -123,6 +126,7 @@ impl Varied {
             Some(parcel) => parcel.open()?,
             None => scenarios::load_one(&self.target, &self.overrides(common))?,
         };
+        loaded.selected_by = vec![0];
         crate::run::leave_out_unwatchable(&mut loaded, software);
         Ok(loaded)
     }
@@ -133,6 +137,7 @@ impl From<CampaignError> for Stop {
         match error {
             CampaignError::Input(error) => error.into(),
             CampaignError::Output(error) => error.into(),
+            CampaignError::ControllerChanged(_) => Self::Incomplete(error.to_string()),
         }
     }
 }
@@ -145,7 +150,7 @@ impl SweepArguments {
             SamplingName::Grid => Sampling::Grid,
         });
         Ok(Sweep {
-            space: Space::new(software, loaded, loaded.sweep.to_vec())?,
+            space: Space::new(software, loaded, loaded.sweep.to_vec())?.with_settings_that_act()?,
             design: Design::new(
                 loaded.sweep.to_vec(),
                 sampling,
@@ -154,7 +159,7 @@ impl SweepArguments {
             )?,
             shard: self.shard.unwrap_or(Shard::WHOLE),
             command: invocation(),
-            traces: self.common.trace.policy(),
+            is_replaced: &|_| false,
         })
     }
 }
@@ -174,30 +179,74 @@ pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
     common.trace.refuse_for("sweep")?;
     let software = controllers::load(common.controller.as_deref())?;
     let loaded = arguments.varied.load(common, software.as_ref())?;
-    let sweep = arguments.plan(software.as_ref(), &loaded)?;
+    let is_replaced = controller_watch(common.controller.as_deref(), software.as_ref());
+    let sweep = Sweep {
+        is_replaced: &is_replaced,
+        ..arguments.plan(software.as_ref(), &loaded)?
+    };
     if let Some(run) = arguments.row {
         terminal::data(&sweep.scenario(run)?.scenario.to_toml())?;
         return Ok(Exit::Passed);
     }
-    let bar = terminal::progress(sweep.shard.count(&sweep.design));
-    let rerunning = |settings: &[String], seed| common.rerunning(&loaded.target, settings, seed);
-    let (folder, results) =
-        common.on_threads(|| sweep.run(&common.out, |rows| bar.inc(rows), rerunning))??;
+    let runs = sweep.shard.count(&sweep.design);
+    let bar = terminal::progress(runs);
+    let progress = |progress| match progress {
+        Progress::Ran => bar.inc(1),
+        Progress::Stale => terminal::line(
+            "The rows of the unfinished sweep come out differently now: the controller, something \
+             that it loads, or the bench has changed. This sweep starts again from its first run.",
+        ),
+        Progress::Resumed { done, retried } => {
+            let errors = match retried {
+                0 => String::new(),
+                _ => format!(
+                    ", and {} will be tried again",
+                    counted(retried as usize, "error row")
+                ),
+            };
+            terminal::line(&format!(
+                "Resuming an unfinished sweep: {done} of {runs} runs are done{errors}."
+            ));
+            bar.inc(done);
+        }
+    };
+    let rerunning = |settings: &[String], seed| common.rerunning(&loaded, settings, seed);
+    let destination = common.trace.destination(&common.out, Some(Work::Sweep));
+    let swept = common.on_threads(|| sweep.run(&destination, progress, rerunning))??;
     bar.finish_and_clear();
-    conclude(folder, results, 1, &common.out, arguments.allow_unchecked)
+    let verdicts = [(&loaded, swept.results[0].verdict)];
+    let exit = conclude_sweep(swept, arguments.allow_unchecked)?;
+    let target = std::slice::from_ref(&arguments.varied.target);
+    Ok(exit.max(suites::exit_for_targets(target, &verdicts)))
+}
+
+/// Tells whether the controller `name` would no longer load as `software`. Loading can take long,
+/// so it is tried only after errors, or once one of the controller's files was written to.
+fn controller_watch<'a>(
+    name: Option<&'a str>,
+    software: &'a dyn Software,
+) -> impl Fn(bool) -> bool + Sync + 'a {
+    let stamps = move || {
+        let files = name.into_iter().flat_map(controllers::controller_files);
+        Vec::from_iter(files.map(|file| file.metadata().and_then(|own| own.modified()).ok()))
+    };
+    let first = stamps();
+    move |has_errors| {
+        (has_errors || stamps() != first)
+            && match controllers::load(name) {
+                Ok(now) => now.describe().hash != software.describe().hash,
+                Err(stop) => stop.exit() == Exit::BadInput,
+            }
+    }
 }
 
 pub fn merge(arguments: &MergeArguments) -> Result<Exit, Stop> {
     arguments.trace.refuse_for("merge")?;
-    let (folders, traces) = (&arguments.folders, arguments.trace.policy());
-    let (folder, results) = campaign::merge(folders, &arguments.out, traces, invocation())?;
-    conclude(
-        folder,
-        results,
-        1,
-        &arguments.out,
-        arguments.allow_unchecked,
-    )
+    let destination = arguments
+        .trace
+        .destination(&arguments.out, Some(Work::Sweep));
+    let swept = campaign::merge(&arguments.folders, &destination, invocation())?;
+    conclude_sweep(swept, arguments.allow_unchecked)
 }
 
 pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
@@ -205,11 +254,12 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
     let software = controllers::load(common.controller.as_deref())?;
     let loaded = arguments.varied.load(common, software.as_ref())?;
     let search = Search::new(
-        Space::new(software.as_ref(), &loaded, loaded.sweep.to_vec())?,
+        Space::new(software.as_ref(), &loaded, loaded.sweep.to_vec())?.with_settings_that_act()?,
         arguments.runs,
     )?;
     let found_id = format!("{}-found", loaded.id);
-    let folder = common.trace.open(&common.out, [&loaded.id, &found_id])?;
+    let destination = common.trace.destination(&common.out, Some(Work::Search));
+    let folder = destination.open([&loaded.id, &found_id])?;
     let bar = terminal::progress(arguments.runs);
     let mut searched = common.on_threads(|| search.run(|runs| bar.inc(runs)))??;
     bar.finish_and_clear();
@@ -227,7 +277,7 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
             _ => format!("{} with {}", loaded.id, settings.join(", ")),
         };
         let case = Case {
-            command: common.rerunning(&loaded.target, &settings, loaded.scenario.seed),
+            command: common.rerunning(&loaded, &settings, loaded.scenario.seed),
             loaded: found.loaded.clone(),
             other: (!settings.is_empty()).then(|| OtherSide::Live {
                 label: "nominal inputs".into(),
@@ -243,25 +293,50 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
     let results = [result]
         .into_iter()
         .chain(failures.into_iter().map(|studied| studied.result));
-    conclude(folder, results.collect(), 1, &common.out, false)
+    conclude(folder, results.collect(), 1, None, false)
 }
 
-/// Writes the summary and prints it. The first `own` results are the campaign's, and the rest its runs'.
+fn conclude_sweep(swept: Swept, allow_unchecked: bool) -> Result<Exit, Stop> {
+    conclude(
+        swept.folder,
+        swept.results,
+        1,
+        Some(&swept.runs),
+        allow_unchecked,
+    )
+}
+
+/// Writes the summary and prints it. The first `own` results are the campaign's, and the rest its
+/// runs'. A sweep gives the number of all its `runs` with each verdict.
 fn conclude(
     folder: OutputFolder,
     results: Vec<ScenarioResult>,
     own: usize,
-    out: &Path,
+    runs: Option<&BTreeMap<Verdict, u64>>,
     allow_unchecked: bool,
 ) -> Result<Exit, Stop> {
-    let mut summary = Summary::new(invocation(), results);
+    let (mut summary, out) = (
+        Summary::new(invocation(), results),
+        folder.path().to_owned(),
+    );
     summary.allow_unchecked = allow_unchecked;
-    folder.finish(&summary)?;
+    folder.finish_counting(&summary, runs)?;
     summary
         .scenarios
         .iter()
         .take(own)
         .for_each(terminal::findings);
-    terminal::results(&summary.scenarios, out, false);
+    terminal::results(&summary.scenarios, &out, false);
+    runs.map(headline).inspect(|text| terminal::line(text));
     Ok(suites::exit(&summary))
+}
+
+fn headline(runs: &BTreeMap<Verdict, u64>) -> String {
+    let passed = runs.get(&Verdict::Pass).unwrap_or(&0);
+    let all = counted(runs.values().sum::<u64>() as usize, "run");
+    let others = runs
+        .iter()
+        .filter(|(verdict, _)| **verdict != Verdict::Pass);
+    let others = others.map(|(verdict, count)| format!(", {count} {verdict}"));
+    format!("{passed} of {all} passed{}", String::from_iter(others))
 }

@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
-use brakebench_reports::OutputFolder;
-use brakebench_scenarios::{Error, Loaded, LogMap};
+use brakebench_reports::{Destination, Work};
+use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
 use clap::Args;
 
+use super::destination::destination;
 use super::options::{MeasuredCar, invocation, refuse_repeats};
 use super::{Exit, Stop, terminal};
 use crate::log::Log;
-use crate::study::fit::{Choices, Fit, ForceTable, HoldOut, Manoeuvre, Recording};
+use crate::study::fit::{
+    Choices, Earlier, FIGURES_FILE, Fit, ForceTable, HoldOut, Manoeuvre, Recording, Start,
+    TYRE_FILE, VEHICLE_FILE,
+};
 
 #[derive(Args)]
 pub struct FitArguments {
@@ -45,9 +49,9 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
-    let prior = arguments.car.load(map.as_ref(), |overrides| {
-        Loaded::from_toml("the default scenario", "", overrides)
-    })?;
+    let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
+    let load = |start: &Start| (arguments.car.starting_from(start)).load(map.as_ref(), unnamed);
+    let mut prior = load(&Start::default())?;
     let forces = arguments
         .forces
         .as_deref()
@@ -64,17 +68,32 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
         hold_out: arguments.hold_out()?,
     };
 
-    let fit = Fit::new(&prior.scenario, forces.as_ref(), &logs, &choices);
+    let fitted = |prior: &Loaded| Fit::new(&prior.scenario, forces.as_ref(), &logs, &choices);
+    let mut fit = fitted(&prior);
+    if let Some(earlier) = Earlier::find(&arguments.out).filter(|own| !own.is_repeated_by(&fit)) {
+        let given = prior.scenario.clone();
+        let usual = MeasuredCar::default().load(None, unnamed)?.scenario;
+        let start = earlier.start(&given, &usual, !logs.is_empty());
+        if start != Start::default() {
+            prior = load(&start)?;
+            fit = fitted(&prior);
+        }
+        earlier.hand_over(&start, &given, &mut fit);
+    }
     let files = [
-        ("vehicle.toml", fit.vehicle_file()),
-        ("tyre.toml", fit.tyre_file()),
+        (VEHICLE_FILE, fit.vehicle_file()),
+        (TYRE_FILE, fit.tyre_file()),
         ("fit.svg", fit.page(&prior, &invocation()).to_svg()),
         (
-            "fit.json",
+            FIGURES_FILE,
             serde_json::to_string_pretty(&fit).expect("every field has a JSON form") + "\n",
         ),
     ];
-    let folder = OutputFolder::open(&arguments.out, [""; 0])?;
+    let destination = Destination {
+        work: Some(Work::Fit),
+        ..destination(&arguments.out)
+    };
+    let folder = destination.open([""; 0])?;
     for (name, text) in &files {
         folder.write_file(name, text.as_bytes())?;
     }
@@ -90,6 +109,7 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     if let Some(values) = fit.taken_as_known(&prior) {
         terminal::line(&format!("Taken as known: {values}."));
     }
+    fit.history.iter().for_each(|words| terminal::line(words));
     terminal::line(&fit.conclusion());
     let names = files.map(|(name, _)| name).join(", ");
     terminal::line(&format!("Wrote {names} in {}", arguments.out.display()));

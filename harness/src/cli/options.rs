@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{OutputError, OutputFolder, TracePolicy};
+use brakebench_reports::{Destination, OutputError, OutputFolder, TracePolicy, Work};
 use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
 use clap::{Args, ValueEnum};
 
+use super::destination::destination;
 use super::{Running, Stop};
+use crate::study::fit::Start;
 
 pub const DEFAULT_OUT: &str = "brakebench-out";
 
@@ -72,7 +74,7 @@ impl ScenarioOptions {
 }
 
 /// What describes a car that was measured.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Scenario options")]
 pub struct MeasuredCar {
     /// Set any scenario key, such as road.mu=0.9; may be repeated
@@ -87,6 +89,16 @@ pub struct MeasuredCar {
 }
 
 impl MeasuredCar {
+    /// The same with the files of an earlier fit.
+    pub fn starting_from(&self, start: &Start) -> Self {
+        let vehicle = (start.vehicle.as_ref()).map(|path| path.to_string_lossy().into_owned());
+        Self {
+            set: self.set.clone(),
+            vehicle: vehicle.or(self.vehicle.clone()),
+            tyre: start.tyre.clone().or(self.tyre.clone()),
+        }
+    }
+
     /// The project's files, then the scenario that `load` reads, the map's keys, and these options.
     pub fn load(
         &self,
@@ -146,7 +158,16 @@ impl TraceOption {
         out: &Path,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<OutputFolder, OutputError> {
-        OutputFolder::open_with(out, ids, self.policy())
+        self.destination(out, None).open(ids)
+    }
+
+    /// The folder `out`, for `work` that takes long or for any other command.
+    pub fn destination(self, out: &Path, work: Option<Work>) -> Destination {
+        Destination {
+            traces: self.policy(),
+            work,
+            ..destination(out)
+        }
     }
 
     pub fn policy(self) -> TracePolicy {
@@ -204,9 +225,19 @@ impl Common {
         )
     }
 
-    /// The command that runs `target` with further `settings` and one `seed`. It writes to a
-    /// folder of its own, or it would replace the campaign that printed it.
-    pub fn rerunning(&self, target: &str, settings: &[String], seed: u64) -> String {
+    /// These options without the `--set`s that cannot act in `loaded`, which a command for that
+    /// scenario alone would refuse.
+    pub fn for_scenario(&self, loaded: &Loaded) -> Self {
+        let (mut common, idle) = (self.clone(), loaded.settings_without_effect());
+        let is_idle = |key: &str| idle.iter().any(|own| own == key.trim());
+        (common.scenario.set)
+            .retain(|set| !set.split_once('=').is_some_and(|(key, _)| is_idle(key)));
+        common
+    }
+
+    /// The command that runs `nominal` with further `settings` and one `seed`. It writes to a
+    /// folder of its own, so that the campaign that printed it stays where it is.
+    pub fn rerunning(&self, nominal: &Loaded, settings: &[String], seed: u64) -> String {
         let mut common = self.clone();
         common
             .scenario
@@ -215,7 +246,9 @@ impl Common {
         common.scenario.set.extend_from_slice(settings);
         common.scenario.seed = Some(seed);
         let out = option("out", Some(format!("{DEFAULT_OUT}/rerun")));
-        common.repeating("run", target, &out)
+        let varied = nominal.with(settings);
+        let common = common.for_scenario(varied.as_ref().unwrap_or(nominal));
+        common.repeating("run", &nominal.target, &out)
     }
 
     /// Runs `work` on the threads asked for.

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod driving;
+mod earlier;
 mod follow;
 mod forces;
 mod manoeuvre;
@@ -18,6 +19,7 @@ use brakebench_scenarios::Scenario;
 use serde::Serialize;
 use statrs::statistics::Statistics;
 
+pub use earlier::{Earlier, FIGURES_FILE, Start, TYRE_FILE, VEHICLE_FILE};
 pub use forces::ForceTable;
 pub use manoeuvre::Manoeuvre;
 pub use pieces::HoldOut;
@@ -50,6 +52,14 @@ pub struct Fit {
     pub scenario: Scenario,
     /// One for each identification that was tried.
     pub findings: Vec<Finding>,
+    /// What earlier fits found that the files still hold.
+    carried_over: Vec<earlier::Found>,
+    /// What became of the earlier fit's values, in sentences.
+    pub history: Vec<String>,
+    /// Identifies the tyre that the user gave.
+    given_tyre: String,
+    /// Whether its validation failed, so that no later fit builds on it.
+    is_distrusted: bool,
     /// Whether the user set data aside, and none of it could be used.
     #[serde(skip)]
     lacks_validation: bool,
@@ -126,18 +136,22 @@ impl Fit {
             .flat_map(|finding| &finding.agreements)
             .map(|each| each.is_held_out);
         let lacks_validation = choices.hold_out != HoldOut::Pieces && held_out.max() == Some(false);
-        Self {
+        let mut fit = Self {
             scenario,
             findings,
+            carried_over: Vec::new(),
+            history: Vec::new(),
+            given_tyre: earlier::fingerprint(&prior.tyre),
+            is_distrusted: false,
             lacks_validation,
-        }
+        };
+        fit.is_distrusted = lacks_validation || fit.refuted().is_some();
+        fit
     }
 
     /// Whether something was determined, and no validation failed.
     pub fn has_succeeded(&self) -> bool {
-        self.findings.iter().any(Finding::determines_something)
-            && !self.lacks_validation
-            && self.refuted().is_none()
+        self.findings.iter().any(Finding::determines_something) && !self.is_distrusted
     }
 
     /// The first validation that failed, and how.

@@ -155,3 +155,20 @@ fn logs_that_cannot_be_fitted_say_why() {
     desk.expect(1, "fit log.csv --map map.toml --set step_ms=5")
         .says(&["check signs"]);
 }
+
+#[test]
+fn a_table_of_forces_keeps_the_fitted_car_and_names_what_it_changes() {
+    let desk = Desk::new();
+    desk.write("log.csv", logged(&sweep(SOFT_TYRES, 60, 50.0), &SENSORS));
+    desk.write("rig.csv", crate::tyre::table(&[5000.0]))
+        .expect(0, "fit log.csv");
+    let car = desk.read("brakebench-out/fit/vehicle.toml");
+    (desk.expect(0, "fit --forces rig.csv")).says(&[
+        "Carried over from the earlier fit",
+        "yaw_inertia_kgm2",
+        &format!("{FRONT} from"),
+    ]);
+    assert_eq!(desk.read("brakebench-out/fit/vehicle.toml"), car);
+    // The table has 0.9 at 5000 N, a quarter above the nominal load of the car's tyre.
+    Finding::read(&desk, "Tyre forces").recovers(&[("PDY1", 0.9 + 0.12 / 4.0)]);
+}

@@ -3,11 +3,11 @@
 use crate::support::{Desk, assert_close, scenario};
 use crate::{Finding, logged, noise};
 
-const DRAG_AREA_M2: f64 = 0.85;
+pub const DRAG_AREA_M2: f64 = 0.85;
 const ROLLING: f64 = 0.016;
 
 /// `sedan` coasting, by the closed solution of `m·v′ = −k·v² − F`, logged at 20 Hz.
-fn coast_down(from_mps: f64, duration_s: u32, mut error_mps: impl FnMut() -> f64) -> String {
+pub fn coast_down(from_mps: f64, duration_s: u32, mut error_mps: impl FnMut() -> f64) -> String {
     let (k, force_n): (f64, f64) = (0.6 * DRAG_AREA_M2, ROLLING * 1450.0 * 9.81);
     let (mass_kg, even_mps) = (1450.0 + 4.0 * 1.2 / (0.31 * 0.31), (force_n / k).sqrt());
     let rows = (0..=20 * duration_s).map(|row| {

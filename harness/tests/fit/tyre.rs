@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::Desk;
+use crate::support::{Desk, assert_close};
 use crate::{Finding, noise};
 
 /// `D·sin(C·atan(B·s − E·(B·s − atan B·s)))`, where `B·C·D` is the stiffness.
@@ -12,7 +12,7 @@ fn magic(stiffness: f64, [c, d, e]: [f64; 3], slip: f64) -> f64 {
 }
 
 /// Pure slip by the equations of MF 5.2, with a nominal load of 5000 N and 15 N of noise.
-fn table(loads_n: &[f64]) -> String {
+pub fn table(loads_n: &[f64]) -> String {
     let (mut csv, mut error) = (
         "fz_n,kappa,alpha_rad,gamma_rad,fx_n,fy_n\n".to_owned(),
         noise(3, 0.0),
@@ -126,4 +126,50 @@ fn a_cornering_test_is_judged_by_its_side_force_and_not_by_the_noise_of_the_othe
     desk.write("spoilt.csv", cornering(3000.0))
         .expect(1, "fit --forces spoilt.csv")
         .says(&["Do not trust this fit", "`fy_n`"]);
+}
+
+#[test]
+fn fits_of_logs_and_of_forces_add_up_in_either_order() {
+    let log = crate::straight::coast_down(36.0, 170, || 0.0);
+    let car = "--set vehicle.name=mine --set vehicle.brake_front_nm_per_bar=23";
+    let (logs, forces) = (
+        format!("fit coast.csv {car}"),
+        "fit --forces forces.csv".to_owned(),
+    );
+    for order in [[&logs, &forces], [&forces, &logs]] {
+        let desk = Desk::new();
+        desk.write("coast.csv", &log)
+            .write("forces.csv", table(&[5000.0]));
+        desk.write("brakebench.toml", "vehicle = 'sedan.toml'")
+            .write("sedan.toml", "width_m = 1.9");
+        desk.expect(0, order[0]);
+        let first = desk.read("brakebench-out/fit/fit.json");
+        desk.expect(0, order[1])
+            .says(&["Carried over", "kept/fit-1"]);
+        assert_eq!(desk.read("brakebench-out/fit/kept/fit-1/fit.json"), first);
+
+        let shown = desk
+            .expect(0, &format!("show abs/dry-100 {}", crate::FILES))
+            .stdout;
+        let shown: toml::Table = shown.parse().unwrap();
+        let number = |value: &toml::Value| value.as_float().unwrap();
+        assert_eq!(shown["vehicle"]["name"].as_str(), Some("mine"));
+        assert_close(
+            number(&shown["vehicle"]["drag_area_m2"]),
+            crate::straight::DRAG_AREA_M2,
+            3.0,
+        );
+        assert_close(number(&shown["tyre"]["coefficients"]["PDY1"]), 0.9, 3.0);
+    }
+}
+
+#[test]
+fn a_fit_takes_nothing_from_that_of_another_car() {
+    let desk = Desk::new();
+    desk.write("coast.csv", crate::straight::coast_down(36.0, 170, || 0.0));
+    desk.write("forces.csv", table(&[5000.0]))
+        .expect(0, "fit coast.csv");
+    (desk.expect(0, "fit --forces forces.csv --vehicle van"))
+        .says(&["Not carried over", "drag_area_m2"]);
+    assert!(desk.read("brakebench-out/fit/vehicle.toml").contains("van"));
 }

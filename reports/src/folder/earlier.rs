@@ -1,7 +1,8 @@
 //! The last whole results. They wait out of sight while new ones are written, so that a failed run
 //! neither loses them nor passes them off as its own.
 
-use super::{OutputError, PRIVATE, at, occupied};
+use super::{Kept, OutputError, PRIVATE, Work, at, occupied};
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -49,6 +50,25 @@ impl Earlier {
                     _ = fs::rename(arriving.join(name), self.root.join(name));
                 }
             })
+    }
+
+    /// Moves results that wait here to `kept`, if they took long to make or hold one of the `inputs`.
+    pub fn rescue(&self, inputs: &HashSet<PathBuf>) -> Result<Option<Kept>, OutputError> {
+        let Ok(waiting) = self.place(KEPT).canonicalize() else {
+            return Ok(None);
+        };
+        let is_read = inputs.iter().any(|input| input.starts_with(&waiting));
+        let costly = Work::of(&waiting, |name| waiting.join(name).exists());
+        let Some(work) = costly.or(is_read.then_some(Work::Input)) else {
+            return Ok(None);
+        };
+        let path = work.new_place(&self.root)?;
+        fs::rename(self.place(KEPT), &path).map_err(at(&path))?;
+        Ok(Some(Kept {
+            path,
+            work,
+            is_unfinished: false,
+        }))
     }
 
     pub fn discard(&self) -> Result<(), OutputError> {

@@ -39,6 +39,14 @@ impl Entry {
         })
     }
 
+    /// The break comes first, as another thread's line may have been cut short.
+    pub fn line(&self) -> String {
+        format!(
+            "\n{}",
+            serde_json::to_string(self).expect("it is plain data")
+        )
+    }
+
     /// Whether the file at `path` is as it was written.
     pub fn describes(&self, path: &Path) -> io::Result<bool> {
         let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
@@ -104,9 +112,7 @@ impl Manifest {
     }
 
     pub fn append(&self, entry: &Entry) -> io::Result<()> {
-        // The break comes first, as another thread's line may have been cut short.
-        let line = format!("\n{}", serde_json::to_string(entry)?);
-        self.file().write_all(line.as_bytes())
+        self.file().write_all(entry.line().as_bytes())
     }
 
     pub fn clear(&self) -> io::Result<()> {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -83,11 +84,51 @@ def _gather(client: Any, job: _Job, missing: dict[str, Path]) -> None:
         for future in as_completed(futures):  # type: ignore[no-untyped-call]
             folder = missing[futures[future]]
             partial = folder.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
             ZipFile(BytesIO(future.result())).extractall(partial)
             partial.rename(folder)
             del futures[future]
     finally:
         client.cancel([*futures, shared])
+
+
+def _maker(shard: Path) -> object:
+    """Equal for shards of one controller, down to whatever it loads."""
+    described = json.loads((shard / "sweep.json").read_bytes())
+    return described["work"], described["metrics"], described.get("witnesses")
+
+
+def _has_errors(shard: Path) -> bool:
+    summary = json.loads((shard / "summary.json").read_bytes())
+    return bool(summary["scenarios"][0]["verdict"] == "error")
+
+
+def _complete(client: Any, job: _Job, folders: dict[str, Path], kept: Path) -> str:
+    """Fills each shard's folder. Returns what became of those that an interrupted call left."""
+    left = {shard: path for shard, path in folders.items() if path.exists()}
+    again = [shard for shard, path in left.items() if _has_errors(path)]
+    if len(left) == len(folders) and not again:
+        # Only a new shard shows whether the controller has changed.
+        again = [next(iter(left))]
+    for shard in again:
+        shutil.rmtree(left.pop(shard))
+    new = {shard: path for shard, path in folders.items() if shard not in left}
+    _gather(client, job, new)
+
+    maker = _maker(next(iter(new.values())))
+    stale = {shard: path for shard, path in left.items() if _maker(path) != maker}
+    if stale:
+        kept.mkdir(parents=True)
+        for path in stale.values():
+            path.rename(kept / path.name)
+        _gather(client, job, stale)
+        return (
+            "The controller, something that it loads, or the bench has changed since the unfinished"
+            f" sweep, so {len(stale)} of its shards ran again. They are kept in {kept}.\n"
+        )
+    if left or again:
+        return f"Resuming an unfinished sweep: {len(left)} of {len(folders)} shards were done.\n"
+    return ""
 
 
 def sweep(asked: Request, client: Any, shards: int | None) -> Results:
@@ -116,10 +157,12 @@ def sweep(asked: Request, client: Any, shards: int | None) -> Results:
         waiting.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RunError(f"cannot write {asked.out}: {error.strerror}") from error
-    _gather(client, job, {shard: path for shard, path in folders.items() if not path.exists()})
+    story = _complete(client, job, folders, asked.out / "kept" / f"shards-{uuid4().hex[:8]}")
 
-    merging = {"out": asked.out, "allow_unchecked": asked.options.get("allow_unchecked")}
+    merging = {name: asked.options.get(name) for name in ("allow_unchecked", "trace")}
+    merging["out"] = asked.out
     merge = _core.Call(words("merge", folders.values(), merging), recorded=asked.recorded)
     results = asked.results(merge)
+    results.text = story + results.text
     shutil.rmtree(waiting)
     return results

@@ -1,12 +1,12 @@
 //! `margin`.
 
-use brakebench_reports::OutputFolder;
+use brakebench_reports::{ScenarioResult, Work};
 use brakebench_scenarios as scenarios;
 use clap::{Args, value_parser};
 
 use super::conclude;
 use crate::cli::options::{Common, invocation};
-use crate::cli::{Exit, Stop, controllers, project, terminal};
+use crate::cli::{Exit, Stop, controllers, project, suites, terminal};
 use crate::study::campaign::{Margin, Walk};
 use crate::study::{Case, Suite};
 
@@ -79,6 +79,12 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     for loaded in &mut targets {
         crate::run::leave_out_unwatchable(loaded, software.as_ref());
     }
+    scenarios::check_settings_act(&targets)?;
+    if let (Some(key), Some(first)) = (&arguments.key, targets.first())
+        && (targets.iter()).all(|loaded| loaded.why_without_effect(key).is_some())
+    {
+        first.check_effect(key)?;
+    }
     let (targets, unfit): (Vec<_>, Vec<_>) = (targets.into_iter())
         .partition(|loaded| software.describe().unfit_for(&loaded.scenario).is_none());
     let unfit = Vec::from_iter(unfit.into_iter().map(|loaded| Case {
@@ -98,22 +104,32 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
             required: arguments.require,
             seeds: arguments.seeds,
         };
-        margins.push((
-            format!("{}/{key}", loaded.id),
-            loaded,
-            Margin::new(software.as_ref(), loaded, walk)?,
-        ));
+        let margin = match loaded.why_without_effect(key) {
+            Some(why) => Err(Margin::without_effect(
+                software.as_ref(),
+                loaded,
+                key,
+                why,
+                invocation(),
+            )),
+            None => Ok(Margin::new(software.as_ref(), loaded, walk)?),
+        };
+        margins.push((format!("{}/{key}", loaded.id), loaded, margin));
     }
 
     let ids = margins.iter().map(|(id, ..)| id);
     let ids = ids.chain(unfit.iter().map(|case| &case.loaded.id));
-    let folder = OutputFolder::open(&common.out, ids)?;
+    let folder = (common.trace.destination(&common.out, Some(Work::Margin))).open(ids)?;
+    let subjects = margins.iter().map(|(_, loaded, _)| *loaded);
+    let subjects = Vec::from_iter(subjects.chain(unfit.iter().map(|case| &case.loaded)));
     let (bar, mut results) = (terminal::progress(margins.len() as u64), Vec::new());
     for (id, loaded, margin) in margins {
-        let rerunning =
-            |settings: &[String], seed| common.rerunning(&loaded.target, settings, seed);
-        let (result, chart) = common.on_threads(|| margin.run(id, invocation(), rerunning))??;
-        folder.write_scenario(&result, &[chart], None, Some(&loaded.scenario.to_toml()))?;
+        let rerunning = |settings: &[String], seed| common.rerunning(loaded, settings, seed);
+        let (result, charts) = match margin {
+            Ok(margin) => common.on_threads(|| margin.run(id, invocation(), rerunning))??,
+            Err(idle) => (ScenarioResult { id, ..idle }, Vec::new()),
+        };
+        folder.write_scenario(&result, &charts, None, Some(&loaded.scenario.to_toml()))?;
         results.push(result);
         bar.inc(1);
     }
@@ -121,5 +137,8 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     let own = results.len();
     let listed = Suite::plain(software.as_ref()).run(&unfit, &folder, || {})?;
     results.extend(listed.into_iter().map(|studied| studied.result));
-    conclude(folder, results, own, &common.out, false)
+    let verdicts = results.iter().map(|result| result.verdict);
+    let verdicts = Vec::from_iter(subjects.into_iter().zip(verdicts));
+    let exit = conclude(folder, results, own, None, false)?;
+    Ok(exit.max(suites::exit_for_targets(&arguments.targets, &verdicts)))
 }

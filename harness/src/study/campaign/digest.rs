@@ -22,20 +22,24 @@ const MOST_LEVELS: usize = 24;
 const MOST_CAUSES: usize = 20;
 
 /// Up to `most` things with the lowest keys.
-struct Lowest<Key, Thing> {
+pub struct Lowest<Key, Thing> {
     most: usize,
     kept: BTreeMap<Key, Thing>,
 }
 
 impl<Key: Ord, Thing> Lowest<Key, Thing> {
-    fn new(most: usize) -> Self {
+    pub fn new(most: usize) -> Self {
         Self {
             most,
             kept: BTreeMap::new(),
         }
     }
 
-    fn offer(&mut self, key: Key, thing: impl FnOnce() -> Thing) {
+    pub fn into_things(self) -> impl Iterator<Item = Thing> {
+        self.kept.into_values()
+    }
+
+    pub fn offer(&mut self, key: Key, thing: impl FnOnce() -> Thing) {
         if self.kept.len() < self.most
             || self
                 .kept

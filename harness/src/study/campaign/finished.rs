@@ -1,9 +1,10 @@
 //! What a sweep leaves in its folder, whether it was run or merged.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use brakebench_reports::{
-    Journal, JournalName, OutputError, OutputFolder, ScenarioResult, TracePolicy,
+    Destination, Journal, JournalName, OutputError, OutputFolder, ScenarioResult, Verdict,
 };
 use brakebench_scenarios::Error;
 use csv::StringRecord;
@@ -12,7 +13,19 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::design::{Design, Shard};
 use super::digest::Digest;
+use super::sweep::Witness;
+use super::tally::Tally;
 use super::{CampaignError, rows, sweep_page};
+
+/// A sweep that lacks only its summary.
+pub struct Swept {
+    /// Where it is written.
+    pub folder: OutputFolder,
+    /// The sweep's own result, and then its worst runs'.
+    pub results: Vec<ScenarioResult>,
+    /// How many runs have each verdict.
+    pub runs: BTreeMap<Verdict, u64>,
+}
 
 /// `sweep.json`, which a finished sweep leaves for `merge`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,6 +36,11 @@ pub struct Finished {
     pub shard: Shard,
     pub design: Design,
     pub metrics: Vec<String>,
+    /// Version 0.1.0 left none.
+    pub tally: Option<Tally>,
+    /// Runs that every shard made, which tell controllers apart where their hashes do not.
+    #[serde(default)]
+    pub witnesses: Vec<Witness>,
     /// Of all the above and the rows, once it is published.
     pub checksum: String,
 }
@@ -47,24 +65,27 @@ impl Finished {
         let described = (&self.work, self.shard, &self.design, &self.metrics);
         let mut hash = Xxh3Default::new();
         hash.update(&serde_json::to_vec(&described).expect("it is plain data"));
+        if let Some(tally) = &self.tally {
+            hash.update(&serde_json::to_vec(&(tally, &self.witnesses)).expect("it is plain data"));
+        }
         for row in self.rows(&folder.join(rows::FILE))? {
             hash.update(&rows::line(&row?.record));
         }
         Ok(format!("{:016x}", hash.digest()))
     }
 
-    /// Takes `out` for the sweep `id`, keeping any rows that the same work left there.
+    /// Takes the folder for the sweep `id`, with the rows of an unfinished one that `is_sound`.
     pub fn resume(
         &self,
-        out: &Path,
+        destination: &Destination,
         id: &str,
-        traces: TracePolicy,
+        is_sound: impl FnMut(&Path) -> bool,
     ) -> Result<(OutputFolder, Journal), OutputError> {
         let name = JournalName {
             file: rows::FILE.into(),
             work: format!("{} {}", self.work, self.shard),
         };
-        OutputFolder::resume(out, [id], name, traces)
+        destination.resume([id], name, is_sound)
     }
 
     /// Replaces `journal` with all its `rows` in order, and digests them.
@@ -86,16 +107,18 @@ impl Finished {
     pub fn publish(
         &self,
         digest: &Digest<'_>,
+        tally: Tally,
         result: &mut ScenarioResult,
         folder: &OutputFolder,
         scenario_toml: &str,
     ) -> Result<(), CampaignError> {
-        let charts = sweep_page::present(digest, self.shard, &self.metrics, result);
+        let charts = sweep_page::present(digest, &tally, self.shard, &self.metrics, result);
         folder.write_scenario(result, &charts, None, Some(scenario_toml))?;
-        let sealed = Self {
-            checksum: self.checksum_with(folder.path())?,
+        let mut sealed = Self {
+            tally: Some(tally),
             ..self.clone()
         };
+        sealed.checksum = sealed.checksum_with(folder.path())?;
         Ok(folder.write_file(
             Self::FILE,
             &serde_json::to_vec_pretty(&sealed).expect("it is plain data"),

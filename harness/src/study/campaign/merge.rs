@@ -3,33 +3,63 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{OutputFolder, ScenarioResult, Summary, TracePolicy};
+use brakebench_reports::{Destination, ScenarioResult, Summary, Work};
 use brakebench_scenarios::{Error, MAX_FILE_BYTES, read_text};
 
 use super::design::Shard;
-use super::finished::{Finished, id_of};
+use super::finished::{Finished, Swept, id_of};
+use super::sweep::Witness;
+use super::tally::Tally;
 use super::{CampaignError, rows};
 use crate::study::suite::SHOWN_FILE;
 
-struct Part<'a> {
-    folder: &'a Path,
+struct Part {
+    folder: PathBuf,
     sweep: Finished,
+    tally: Tally,
     results: Vec<ScenarioResult>,
 }
 
-impl<'a> Part<'a> {
-    fn read(folder: &'a Path) -> Result<Self, Error> {
-        let path = folder.join(Finished::FILE);
-        if !path.exists() || !folder.join("summary.json").exists() {
-            let state = if folder.join(rows::FILE).exists() {
-                "an unfinished sweep; repeat its command to finish it"
-            } else {
-                "no sweep"
-            };
-            return Err(Error::in_file(folder, format!("holds {state}")));
-        }
-        let sweep: Finished = serde_json::from_str(&read_text(&path, MAX_FILE_BYTES)?)
-            .map_err(|cause| Error::in_file(&path, cause.to_string()))?;
+/// What a finished sweep in `folder` says of itself.
+fn description(folder: &Path) -> Result<Finished, Error> {
+    let path = folder.join(Finished::FILE);
+    if !path.exists() || !folder.join("summary.json").exists() {
+        let state = if folder.join(rows::FILE).exists() {
+            "an unfinished sweep; repeat its command to finish it"
+        } else {
+            "no sweep"
+        };
+        return Err(Error::in_file(folder, format!("holds {state}")));
+    }
+    serde_json::from_str(&read_text(&path, MAX_FILE_BYTES)?)
+        .map_err(|cause| Error::in_file(&path, cause.to_string()))
+}
+
+/// The finished shards that later commands in `folder` have kept, the newest first.
+fn kept_shards(folder: &Path) -> impl Iterator<Item = (PathBuf, Finished)> {
+    (Work::Sweep.kept_in(folder).into_iter())
+        .filter_map(|place| Some((place.clone(), description(&place).ok()?)))
+        .filter(|(_, sweep)| sweep.shard != Shard::WHOLE)
+}
+
+/// Why `sweep` cannot be joined to `other`, if it cannot.
+fn mismatch(sweep: &Finished, other: &Finished) -> Option<&'static str> {
+    if sweep.work != other.work || sweep.shard.place().1 != other.shard.place().1 {
+        Some("its scenario, controller, runs or number of shards differ")
+    } else if sweep.metrics != other.metrics {
+        Some("another version of the bench made it")
+    } else if !Witness::agree(&sweep.witnesses, &other.witnesses) {
+        Some(
+            "its controller gives other traces, so something that the controller loads has changed",
+        )
+    } else {
+        None
+    }
+}
+
+impl Part {
+    fn read(folder: &Path) -> Result<Self, Error> {
+        let (path, sweep) = (folder.join(Finished::FILE), description(folder)?);
         let results = Summary::read(folder)
             .map_err(|cause| Error::new(cause.to_string()))?
             .scenarios;
@@ -45,8 +75,11 @@ impl<'a> Part<'a> {
         // Every row is checked now, so that a damaged shard replaces no earlier results.
         let path = folder.join(rows::FILE);
         let mut wanted = sweep.shard.runs(&sweep.design);
+        let mut from_rows = Tally::naming(&results[1..]);
         for row in sweep.rows(&path)? {
-            let run = row?.run;
+            let row = row?;
+            from_rows.add_row(&row);
+            let run = row.run;
             if wanted.next() != Some(run) {
                 return Err(Error::in_file(
                     &path,
@@ -61,7 +94,8 @@ impl<'a> Part<'a> {
                 "has a runs.csv or sweep.json that was changed after the sweep wrote it; copy the shard again, or repeat its sweep",
             )),
             None => Ok(Self {
-                folder,
+                folder: folder.to_owned(),
+                tally: sweep.tally.clone().unwrap_or(from_rows),
                 sweep,
                 results,
             }),
@@ -69,20 +103,25 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Each shard once, in order.
-fn whole_set<'a>(folders: &'a [PathBuf], out: &Path) -> Result<Vec<Part<'a>>, Error> {
-    let mut parts: BTreeMap<u64, Part<'a>> = BTreeMap::new();
+/// Each shard once, in order. Those that are not in `folders` may be among the ones kept there.
+fn whole_set(folders: &[PathBuf]) -> Result<Vec<Part>, Error> {
+    let mut parts: BTreeMap<u64, Part> = BTreeMap::new();
     for folder in folders {
-        let part = Part::read(folder)?;
-        let (number, of) = part.sweep.shard.place();
-        let first = parts.values().next().unwrap_or(&part);
-        let fault = if folder.canonicalize().ok() == out.canonicalize().ok() {
-            "is a shard, and writing there would replace it; give another --out".into()
-        } else if part.sweep.work != first.sweep.work || of != first.sweep.shard.place().1 {
-            format!(
-                "is of another sweep than {}: its scenario, controller, runs or number of shards differ",
-                first.folder.display()
-            )
+        // Since it held a shard, it may have taken their merge, or the results of another command.
+        let stands_for = |(_, shard): &(_, Finished)| match description(folder) {
+            Ok(own) => own.shard == Shard::WHOLE && own.work == shard.work && folders.len() > 1,
+            Err(_) => !folder.join(rows::FILE).exists(),
+        };
+        let kept = kept_shards(folder).find(stands_for).map(|(place, _)| place);
+        if kept.is_some() && folders.len() > 1 {
+            continue;
+        }
+        let part = Part::read(kept.as_ref().unwrap_or(folder))?;
+        let number = part.sweep.shard.place().0;
+        let unlike = (parts.values())
+            .find_map(|other| Some((other.folder.display(), mismatch(&part.sweep, &other.sweep)?)));
+        let fault = if let Some((other, how)) = unlike {
+            format!("is of another sweep than {other}: {how}")
         } else if let Some(twin) = parts.get(&number) {
             format!(
                 "holds shard {} a second time, after {}",
@@ -94,6 +133,13 @@ fn whole_set<'a>(folders: &'a [PathBuf], out: &Path) -> Result<Vec<Part<'a>>, Er
             continue;
         };
         return Err(Error::in_file(folder, fault));
+    }
+    for (place, sweep) in folders.iter().flat_map(|folder| kept_shards(folder)) {
+        let number = sweep.shard.place().0;
+        let fits = |part: &Part| mismatch(&sweep, &part.sweep).is_none();
+        if !parts.contains_key(&number) && parts.values().all(fits) {
+            parts.insert(number, Part::read(&place)?);
+        }
     }
     let of = parts
         .values()
@@ -114,14 +160,13 @@ fn whole_set<'a>(folders: &'a [PathBuf], out: &Path) -> Result<Vec<Part<'a>>, Er
     }
 }
 
-/// Writes the whole sweep to `out`, and returns its result and then its worst runs'.
+/// Writes the whole sweep.
 pub fn merge(
     folders: &[PathBuf],
-    out: &Path,
-    traces: TracePolicy,
+    destination: &Destination,
     command: String,
-) -> Result<(OutputFolder, Vec<ScenarioResult>), CampaignError> {
-    let parts = whole_set(folders, out)?;
+) -> Result<Swept, CampaignError> {
+    let mut parts = whole_set(folders)?;
     let first = &parts[0];
     let whole = Finished {
         shard: Shard::WHOLE,
@@ -135,6 +180,20 @@ pub fn merge(
         &first.folder.join(&result.id).join("scenario.toml"),
         MAX_FILE_BYTES,
     )?;
+    // What the shards' own rows said of their checks is counted anew.
+    (result.skipped_checks).retain(|check| !first.tally.skips(check));
+
+    // It writes its rows at once, so an empty file is all that an earlier try can have left.
+    let is_empty = |rows: &Path| rows.metadata().is_ok_and(|file| file.len() == 0);
+    let (folder, journal) = whole.resume(destination, &result.id, is_empty)?;
+    let mut tally = Tally::default();
+    for part in &mut parts {
+        let is_moved = part.folder.canonicalize().ok() == folder.path().canonicalize().ok();
+        if let Some(kept) = folder.kept().filter(|_| is_moved) {
+            part.folder.clone_from(&kept.path);
+        }
+        tally.add(part.tally.clone());
+    }
     let mut readers = parts
         .iter()
         .map(|part| part.sweep.rows(&part.folder.join(rows::FILE)))
@@ -142,10 +201,8 @@ pub fn merge(
     let in_turn = (0..parts.len())
         .cycle()
         .map_while(|shard| readers[shard].next());
-
-    let (folder, journal) = whole.resume(out, &result.id, traces)?;
     let digest = whole.complete(&folder, journal, in_turn)?;
-    whole.publish(&digest, &mut result, &folder, &scenario_toml)?;
+    whole.publish(&digest, tally, &mut result, &folder, &scenario_toml)?;
 
     // Each of the worst runs is among the worst of its shard, so none need run again.
     let mut results = vec![result];
@@ -157,7 +214,7 @@ pub fn merge(
         let Some(result) = part.results.iter().find(|result| result.id == id) else {
             continue;
         };
-        let trace = traces.keeps(result.verdict).then_some("trace.csv");
+        let trace = folder.traces().keeps(result.verdict).then_some("trace.csv");
         for file in ["scenario.toml", SHOWN_FILE, "report.svg"]
             .into_iter()
             .chain(trace)
@@ -170,5 +227,9 @@ pub fn merge(
         }
         results.push(result.clone());
     }
-    Ok((folder, results))
+    Ok(Swept {
+        folder,
+        results,
+        runs: digest.verdicts,
+    })
 }

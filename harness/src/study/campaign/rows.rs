@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use brakebench_reports::{Verdict, spreadsheet_text};
+use brakebench_reports::{ScenarioResult, Verdict, spreadsheet_text};
 use brakebench_scenarios::{Axis, Error};
 use csv::StringRecord;
 use serde::Deserialize;
@@ -108,6 +108,11 @@ impl Row {
 
     pub fn inputs(&self) -> impl Iterator<Item = &str> {
         self.record.iter().take(self.results).skip(1)
+    }
+
+    /// Whether `result` is of a run with the same trace.
+    pub fn is_repeated_by(&self, result: &ScenarioResult) -> bool {
+        self.record[self.results + 3] == result.trace_hash
     }
 
     /// The check or cause that the margin belongs to.

@@ -1,6 +1,8 @@
 //! How near a run came to failing, as one number.
 
-use brakebench_reports::{CheckResult, CheckStatus, Verdict};
+use std::collections::HashSet;
+
+use brakebench_reports::{CheckResult, CheckStatus, SkippedCheck, Verdict};
 
 use crate::run::Outcome;
 
@@ -29,11 +31,11 @@ pub fn smallest_margin(outcome: &Outcome) -> Option<(f64, &str)> {
     let checks = outcome
         .checks
         .iter()
-        .filter(|_| outcome.error.is_none())
+        .filter(|_| outcome.error.is_none() && !is_unmet(outcome))
         .filter_map(|check| Some((relative_margin(check)?, check.name.as_str())));
     let cause = outcome
         .cause()
-        .filter(|_| fails(outcome))
+        .filter(|_| outcome.verdict() <= Verdict::Fail)
         .map(|cause| (OUTRIGHT, cause));
     cause
         .into_iter()
@@ -41,7 +43,24 @@ pub fn smallest_margin(outcome: &Outcome) -> Option<(f64, &str)> {
         .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-/// Whether it failed, or could not be completed.
+/// Whether something that its scenario stages did not occur, which says nothing of the controller.
+/// A car that rolls over on its way there has failed all the same.
+pub fn is_unmet(outcome: &Outcome) -> bool {
+    outcome.verdict() == Verdict::Fail && !outcome.unmet.is_empty() && outcome.failure.is_none()
+}
+
+/// Whether it neither passed nor shows a defect.
+pub fn is_untested(outcome: &Outcome) -> bool {
+    outcome.verdict() != Verdict::Pass && !fails(outcome)
+}
+
+/// Whether it shows a defect: the test took place and failed, or could not be completed.
 pub fn fails(outcome: &Outcome) -> bool {
-    outcome.verdict() <= Verdict::Fail
+    outcome.verdict() <= Verdict::Fail && !is_unmet(outcome)
+}
+
+/// The first of the skipped `checks` with each name.
+pub fn distinct<'a>(checks: impl Iterator<Item = &'a SkippedCheck>) -> Vec<SkippedCheck> {
+    let mut seen = HashSet::new();
+    Vec::from_iter(checks.filter(|check| seen.insert(&check.name)).cloned())
 }

@@ -8,10 +8,12 @@ mod trial;
 
 use std::sync::Mutex;
 
+use brakebench_reports::SkippedCheck;
 use brakebench_scenarios::{Error, Loaded};
 use cmaes::{CMAESOptions, DVector};
 
 use super::design::{Design, Sampling};
+use super::score::distinct;
 use super::shrink::{confirmed, shrink};
 use super::space::{Point, Space};
 use trial::{Trial, scales};
@@ -49,6 +51,10 @@ pub struct Searched {
     pub runs: u64,
     /// Failures that went away at half the step.
     pub unconfirmed: u64,
+    /// How many runs tested nothing, and why the first did not.
+    untested: Option<(usize, String)>,
+    /// The clauses that its runs did not test.
+    skipped_checks: Vec<SkippedCheck>,
     /// The smallest margin of each run.
     margins: Vec<Option<f64>>,
     /// The run that came nearest to failing.
@@ -115,7 +121,10 @@ impl<'a> Search<'a> {
                 shrunk,
             })
         });
+        let mut untested = trials.iter().filter_map(|trial| trial.untested.as_ref());
         Ok(Searched {
+            untested: (untested.next()).map(|why| (1 + untested.count(), why.clone())),
+            skipped_checks: distinct(trials.iter().flat_map(|trial| &trial.skipped_checks)),
             found: found.transpose()?,
             runs: trials.len() as u64,
             unconfirmed,
@@ -142,7 +151,7 @@ fn tried(space: &Space<'_>, points: Vec<Vec<f64>>) -> Vec<Trial> {
     points
         .into_iter()
         .zip(outcomes)
-        .map(|(coordinates, outcome)| Trial::new(coordinates, outcome.as_ref().ok()))
+        .map(|(coordinates, outcome)| Trial::new(coordinates, outcome))
         .collect()
 }
 

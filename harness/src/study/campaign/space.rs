@@ -29,6 +29,8 @@ pub struct Space<'a> {
     pub nominal_values: Vec<Option<Value>>,
     /// Covers the scenario and every file that an axis names.
     pub(super) hash: u64,
+    /// The keys of `--set` that can act nowhere in it.
+    idle_settings: Vec<String>,
 }
 
 /// How many values `axis` takes, if they can be counted.
@@ -106,6 +108,7 @@ impl<'a> Space<'a> {
             axes,
             nominal_values,
             hash: 0,
+            idle_settings: Vec::new(),
         };
         let middle = space.point(&vec![0.5; space.axes.len()]);
         if let Some(index) = nominal.cancelled(&space.settings(&middle)) {
@@ -116,6 +119,9 @@ impl<'a> Space<'a> {
             );
             return Err(space.blame(axis, Error::new(cause)));
         }
+        // One axis can make another key act, as `model` does a damper.
+        let varied = space.axes.iter().map(|axis| axis.key.clone());
+        let mut idle = Vec::from_iter(varied.chain(nominal.settings_without_effect()));
         let mut hash = Xxh3Default::new();
         hash.update(nominal.scenario.to_toml().as_bytes());
         for (index, axis) in space.axes.iter().enumerate() {
@@ -139,11 +145,49 @@ impl<'a> Space<'a> {
                 let loaded = tried(&alone)
                     .or_else(|error| tried(&together).map_err(|_| error))
                     .map_err(|error| space.blame(axis, error))?;
+                idle.retain(|key| loaded.why_without_effect(key).is_some());
                 hash.update(loaded.scenario.to_toml().as_bytes());
             }
         }
-        space.hash = hash.digest();
+        for axis in space.axes.iter().filter(|axis| idle.contains(&axis.key)) {
+            nominal.check_effect(&axis.key)?;
+        }
+        (space.hash, space.idle_settings) = (hash.digest(), idle);
         Ok(space)
+    }
+
+    /// Refuses a `--set` that can act in none of its scenarios.
+    pub fn with_settings_that_act(self) -> Result<Self, Error> {
+        (self.idle_settings.iter()).try_for_each(|key| self.nominal.check_effect(key))?;
+        Ok(self)
+    }
+
+    /// A warning for each axis whose two ends give the same run, with the others at their middle.
+    pub(super) fn warnings_of_idle_axes(&self) -> Vec<String> {
+        let ends = (0..self.axes.len()).flat_map(|index| {
+            [0.0, 1.0].map(|end| {
+                let mut coordinates = vec![0.5; self.axes.len()];
+                coordinates[index] = end;
+                self.scenario(&self.point(&coordinates), None)
+            })
+        });
+        let outcomes = self.outcomes(ends);
+        let warning = |(axis, ends): (&Axis, &[Result<Outcome, Error>])| {
+            match ends {
+            [Ok(first), Ok(last)] if first == last && first.cause().is_none() => {
+                (levels(axis) != Some(1)).then(|| format!(
+                    "Both ends of `{}` give the same run at one seed, so these runs may say nothing of it.",
+                    axis.key
+                ))
+            }
+            _ => None,
+        }
+        };
+        self.axes
+            .iter()
+            .zip(outcomes.chunks(2))
+            .filter_map(warning)
+            .collect()
     }
 
     /// Refuses a scenario in which this controller cannot fail.

@@ -1,23 +1,49 @@
 //! Runs a design, streaming its rows, and reports on them.
 
-use std::path::Path;
-use std::sync::OnceLock;
+mod ledger;
+mod witness;
 
-use brakebench_reports::{Journal, OutputFolder, ScenarioResult, TracePolicy};
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use brakebench_reports::{Destination, OutputFolder, ScenarioResult, Verdict};
 use brakebench_scenarios::{Error, Loaded};
+use csv::StringRecord;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::CampaignError;
 use super::design::{Design, Shard};
-use super::finished::{Finished, id_of};
+use super::digest::Digest;
+use super::finished::{Finished, Swept, id_of};
 use super::rows::{self, Sorter};
 use super::space::Space;
+use super::tally::Tally;
 use crate::run::{Outcome, Run};
 use crate::study::{Case, Suite, presentation, procedure};
+use ledger::Ledger;
+pub use witness::Witness;
 
 /// Runs that are prepared at once, per thread. Lanes idle only at the end of such a batch.
 const BATCH_PER_THREAD: usize = 256;
+/// So many of a batch's first rows run again after it.
+const WITNESSES_PER_BATCH: usize = 4;
+
+/// How a sweep gets on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// The rows of an unfinished sweep came out differently when run again, and are not used.
+    Stale,
+    /// It takes up an unfinished sweep.
+    Resumed {
+        /// The rows that stay.
+        done: u64,
+        /// The `error` rows, which run again.
+        retried: u64,
+    },
+    /// One more run has ended.
+    Ran,
+}
 
 /// One sweep, or one shard of it.
 pub struct Sweep<'a> {
@@ -29,8 +55,8 @@ pub struct Sweep<'a> {
     pub shard: Shard,
     /// The command that does this.
     pub command: String,
-    /// Which traces of the worst runs to write.
-    pub traces: TracePolicy,
+    /// Whether the controller's file is now another. It is told whether runs have ended in errors.
+    pub is_replaced: &'a (dyn Fn(bool) -> bool + Sync),
 }
 
 impl Sweep<'_> {
@@ -73,21 +99,22 @@ impl Sweep<'_> {
                 .iter()
                 .map(|kind| kind.name.into())
                 .collect(),
+            tally: None,
+            witnesses: Vec::new(),
             checksum: String::new(),
         }
     }
 
-    /// Does the runs that `out` does not hold yet, calling `progress` with the number of new rows,
-    /// first with those that were there. Returns the sweep's result, and then its worst runs'.
+    /// Does every run, or those that an unfinished sweep of the same work still lacks.
     ///
     /// `repeating` gives the command for one run, from its settings and seed.
     pub fn run(
         &self,
-        out: &Path,
-        progress: impl Fn(u64) + Sync,
+        destination: &Destination,
+        progress: impl Fn(Progress) + Sync,
         repeating: impl Fn(&[String], u64) -> String,
-    ) -> Result<(OutputFolder, Vec<ScenarioResult>), CampaignError> {
-        let (nominal, description) = (self.space.nominal, self.description());
+    ) -> Result<Swept, CampaignError> {
+        let (nominal, mut description) = (self.space.nominal, self.description());
         if self.shard.count(&self.design) == 0 {
             return Err(Error::new(format!(
                 "shard {} of {} runs is empty",
@@ -95,28 +122,38 @@ impl Sweep<'_> {
             ))
             .into());
         }
-        let (folder, journal) = description.resume(out, &nominal.id, self.traces)?;
-        if journal.path().metadata().is_ok_and(|file| file.len() == 0) {
-            journal.append(&rows::line(&description.header()))?;
+        // Before any rows are tried, so that no change falls between the two.
+        description.witnesses = self.common_witnesses();
+        let mut sampled = None;
+        let (folder, journal) = description.resume(destination, &nominal.id, |rows| {
+            sampled = self.repeats_rows(&description, rows);
+            if sampled.is_none() && rows.parent() == Some(&destination.root) {
+                progress(Progress::Stale);
+            }
+            sampled.is_some()
+        })?;
+        let (mut ledger, retried) = Ledger::open(&description, &folder, journal)?;
+        if let Some(checks) = sampled {
+            let done = ledger.rows;
+            progress(Progress::Resumed { done, retried });
+            ledger.tally.add(checks);
         }
 
-        let (mut done, mut found) = (Sorter::new(self.shard.runs(&self.design)), 0);
-        for row in description.rows(journal.path())? {
+        let mut done = Sorter::new(self.shard.runs(&self.design));
+        for row in description.rows(ledger.journal.path())? {
             done.push(row?, |_| Ok::<_, Error>(()))?;
-            found += 1;
         }
-        progress(found);
         let mut missing = done.missing().peekable();
         while missing.peek().is_some() {
             let batch: Vec<u64> = missing
                 .by_ref()
                 .take(BATCH_PER_THREAD * rayon::current_num_threads())
                 .collect();
-            self.run_batch(&batch, &description.metrics, &journal, &progress)?;
+            self.run_batch(&batch, &description, &folder, &mut ledger, &progress)?;
         }
 
-        let written = description.rows(journal.path())?;
-        let digest = description.complete(&folder, journal, written)?;
+        let written = description.rows(ledger.journal.path())?;
+        let digest = description.complete(&folder, ledger.journal, written)?;
         let mut result = presentation::result(
             nominal,
             self.space.software,
@@ -124,74 +161,126 @@ impl Sweep<'_> {
             self.command.clone(),
         );
         result.trace_hash = String::new();
-        description.publish(&digest, &mut result, &folder, &nominal.to_toml())?;
-
-        let worst = digest.worst().filter_map(|row| {
-            let settings = self
-                .space
-                .settings(&self.space.point(&self.design.coordinates(row.run)));
-            let mut loaded = self.scenario(row.run).ok()?;
-            loaded.id = id_of(row.run, &nominal.id);
-            Some(Case {
-                command: repeating(&settings, loaded.scenario.seed),
-                loaded,
-                other: None,
-            })
-        });
-        let studied =
-            Suite::plain(self.space.software).run(&worst.collect::<Vec<_>>(), &folder, || {})?;
-        Ok((
+        result.warnings.extend(self.space.warnings_of_idle_axes());
+        description.publish(
+            &digest,
+            ledger.tally,
+            &mut result,
+            &folder,
+            &nominal.to_toml(),
+        )?;
+        let mut results = vec![result];
+        results.extend(self.show_worst(&digest, &folder, repeating)?);
+        Ok(Swept {
             folder,
-            [result]
-                .into_iter()
-                .chain(studied.into_iter().map(|studied| studied.result))
-                .collect(),
-        ))
+            results,
+            runs: digest.verdicts,
+        })
     }
 
+    /// Runs the worst runs again, with their reports.
+    fn show_worst(
+        &self,
+        digest: &Digest<'_>,
+        folder: &OutputFolder,
+        repeating: impl Fn(&[String], u64) -> String,
+    ) -> Result<Vec<ScenarioResult>, CampaignError> {
+        let worst = digest.worst().filter_map(|row| {
+            let point = self.space.point(&self.design.coordinates(row.run));
+            let mut loaded = self.scenario(row.run).ok()?;
+            loaded.id = id_of(row.run, &self.space.nominal.id);
+            let case = Case {
+                command: repeating(&self.space.settings(&point), loaded.scenario.seed),
+                loaded,
+                other: None,
+            };
+            Some((row, case))
+        });
+        let (rows, cases): (Vec<_>, Vec<_>) = worst.unzip();
+        let studied = Suite::plain(self.space.software).run(&cases, folder, || {})?;
+        let results = Vec::from_iter(studied.into_iter().map(|studied| studied.result));
+        let mut completed =
+            (rows.iter().zip(&results)).filter(|(row, _)| row.verdict != Verdict::Error);
+        if self.is_foreign() && !completed.all(|(row, result)| row.is_repeated_by(result)) {
+            return Err(CampaignError::ControllerChanged(digest.runs()));
+        }
+        Ok(results)
+    }
+
+    /// Adds the rows of `batch`, and then makes sure that one controller made them all.
     fn run_batch(
         &self,
         batch: &[u64],
-        metrics: &[String],
-        journal: &Journal,
-        progress: &(impl Fn(u64) + Sync),
+        description: &Finished,
+        folder: &OutputFolder,
+        ledger: &mut Ledger<'_>,
+        progress: &(impl Fn(Progress) + Sync),
     ) -> Result<(), CampaignError> {
-        let unwritten = OnceLock::new();
-        let write = |run: u64, outcome: &Outcome| {
-            let point = self.space.point(&self.design.coordinates(run));
+        let (mut first, mut has_errors, mut written) = (Vec::new(), false, Ok(()));
+        let shared = Mutex::new((&mut *ledger, &mut first, &mut has_errors, &mut written));
+        self.for_each_outcome(batch, |run, outcome| {
+            let (record, tally) = (self.record(run, outcome, description), Tally::of(outcome));
+            let (ledger, first, has_errors, written) =
+                &mut *shared.lock().expect("adding cannot panic");
             // After a failed write, another line would be joined to its remains.
-            if unwritten.get().is_none()
-                && let Err(error) = journal.append(&rows::line(&rows::record(
-                    run,
-                    &point,
-                    self.design.seed_of(run),
-                    outcome,
-                    metrics,
-                )))
-            {
-                _ = unwritten.set(error);
+            if written.is_ok() {
+                **written = ledger.add(run, &record, tally);
             }
-            progress(1);
-        };
+            first.extend(Witness::of(run, outcome));
+            first.truncate(WITNESSES_PER_BATCH);
+            **has_errors |= outcome.error.is_some();
+            progress(Progress::Ran);
+        });
+        written?;
+        if !self.is_foreign() {
+            return Ok(());
+        }
+
+        // Each run compares the file's hash, so those that a new file let end are of the old one.
+        let is_replaced = (self.is_replaced)(has_errors);
+        first.retain(|own| !description.witnesses.contains(own));
+        if !is_replaced && self.repeats(&[&description.witnesses[..], &first].concat()) {
+            return Ok(());
+        }
+        let batch = HashSet::<_>::from_iter(batch);
+        ledger.retain(folder, |row| {
+            !batch.contains(&row.run) || is_replaced && row.verdict != Verdict::Error
+        })?;
+        Err(CampaignError::ControllerChanged(ledger.rows))
+    }
+
+    /// Whether the controller is loaded from files, which can change.
+    fn is_foreign(&self) -> bool {
+        self.space.software.isolation().is_some()
+    }
+
+    fn record(&self, run: u64, outcome: &Outcome, description: &Finished) -> StringRecord {
+        let point = self.space.point(&self.design.coordinates(run));
+        rows::record(
+            run,
+            &point,
+            self.design.seed_of(run),
+            outcome,
+            &description.metrics,
+        )
+    }
+
+    /// Makes the runs with these `numbers`, in any order.
+    fn for_each_outcome(&self, numbers: &[u64], done: impl Fn(u64, &Outcome) + Sync) {
         let prepare = |&run: &u64| match self.scenario(run) {
             Ok(loaded) => Some((run, Run::new(loaded.scenario))),
             Err(error) => {
-                write(
-                    run,
-                    &Outcome {
-                        error: Some(error.cause),
-                        ..Outcome::default()
-                    },
-                );
+                let refused = Outcome {
+                    error: Some(error.cause),
+                    ..Outcome::default()
+                };
+                done(run, &refused);
                 None
             }
         };
-        let (numbers, runs): (Vec<u64>, Vec<Run>) = batch.par_iter().filter_map(prepare).unzip();
+        let (numbers, runs): (Vec<u64>, Vec<Run>) = numbers.par_iter().filter_map(prepare).unzip();
         procedure::for_each_outcome(self.space.software, &runs, &|index, outcome| {
-            write(numbers[index], &outcome)
+            done(numbers[index], &outcome)
         });
-        unwritten
-            .into_inner()
-            .map_or(Ok(()), |error| Err(error.into()))
     }
 }

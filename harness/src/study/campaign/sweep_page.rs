@@ -1,14 +1,15 @@
 //! The report of a sweep.
 
 use brakebench_reports::{
-    Better, Chart, CheckResult, CheckStatus, Colour, Limit, Metric, ScenarioResult, Series, Style,
-    Table, Verdict, label_of, number, unit_of,
+    Better, Chart, Colour, Limit, Metric, ScenarioResult, Series, Style, Table, Verdict, label_of,
+    number, unit_of,
 };
 use brakebench_scenarios::Spread;
 
 use super::design::{Sampling, Shard};
 use super::digest::{Digest, Sampled, wilson};
 use super::space::{as_number, label, levels, part, value_at};
+use super::tally::{Tally, in_no_run};
 
 /// More dots than this would only cover one another.
 const MAPPED_PASSES: usize = 1500;
@@ -18,6 +19,7 @@ const CHARTED_METRICS: usize = 4;
 /// Fills in `result`, which names the scenario and controller already, and gives its charts.
 pub fn present(
     digest: &Digest<'_>,
+    tally: &Tally,
     shard: Shard,
     metrics: &[String],
     result: &mut ScenarioResult,
@@ -77,20 +79,10 @@ pub fn present(
             rates.map(|(name, value)| figure(name, value, Better::Higher)),
         );
         result.notes.push(format!("{passed} of {judged} passed: {rate:.3} %, with a 95 % Wilson interval of {low:.3} to {high:.3} %."));
-        result.checks = vec![CheckResult {
-            name: "failed runs".into(),
-            asked: "failed_runs ≤ 0".into(),
-            status: if failed == 0 {
-                CheckStatus::Pass
-            } else {
-                CheckStatus::Fail
-            },
-            value: Some(failed as f64),
-            max: Some(0.0),
-            margin: Some(0.0 - failed as f64),
-            ..CheckResult::default()
-        }];
     }
+    let all = (judged > 0).then(|| in_no_run("failed runs", "failed_runs ≤ 0", failed));
+    result.checks = Vec::from_iter(all);
+    tally.present(runs, result);
     let tables = [
         influence(digest, judged > 0, metrics),
         causes(digest),

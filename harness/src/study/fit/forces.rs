@@ -15,6 +15,7 @@ use super::{Agreement, Finding, as_loaded, check_explained};
 use crate::study::tyre_page::stiffnesses;
 
 pub(super) const TITLE: &str = "Tyre forces";
+pub(super) const STIFFNESS: &str = "cornering_stiffness_n_per_rad";
 const COLUMNS: [&str; 6] = ["fz_n", "kappa", "alpha_rad", "gamma_rad", "fx_n", "fy_n"];
 /// The most that each may be, either way: far beyond any tyre.
 const LIMITS: [f64; 6] = [1e6, 10.0, FRAC_PI_2, FRAC_PI_2, 1e7, 1e7];
@@ -101,7 +102,7 @@ impl ForceTable {
             });
         // PKY1 means nothing without PKY2, which one load cannot determine.
         let stiffness = cornering_stiffness(&start, &scenario.vehicle);
-        let stiffness = Unknown::positive("cornering_stiffness_n_per_rad", stiffness, [1e2, 1e7]);
+        let stiffness = Unknown::positive(STIFFNESS, stiffness, [1e2, 1e7]);
         let unknowns = Vec::from_iter([stiffness].into_iter().chain(positive).chain(signed));
         (self.identify(&start, &unknowns, scenario))
             .unwrap_or_else(|why| Finding::nothing(TITLE, &unknowns, &why))
@@ -207,7 +208,7 @@ impl ForceTable {
 }
 
 /// Of one tyre at its nominal load, in N/rad.
-fn cornering_stiffness(formula: &MagicFormula, vehicle: &Vehicle) -> f64 {
+pub(super) fn cornering_stiffness(formula: &MagicFormula, vehicle: &Vehicle) -> f64 {
     let tyre = Tyre::MagicFormula(Box::new(formula.clone()));
     stiffnesses(
         &SteadyTyre::new(&tyre, vehicle, 0, 0.0),

@@ -2,8 +2,9 @@
 
 use brakebench_plant::tyre::{Linear, MagicFormula, Tyre};
 use brakebench_plant::{Motor, Surface, Vehicle};
-use brakebench_scenarios::{Scenario, TyreModel, TyreSpec};
+use brakebench_scenarios::{Nameplate, Scenario, TyreModel, TyreSpec};
 
+use super::forces;
 use super::manoeuvre::Manoeuvre;
 use super::unknown::{Unknown, rounded};
 use crate::study::tyre_page::stiffnesses;
@@ -181,6 +182,38 @@ impl Parameters {
             });
         }
         self.add_chassis();
+    }
+}
+
+/// Whether two cars differ in nothing but their names and what logs are fitted for.
+pub fn is_same_car(a: &Nameplate, b: &Nameplate) -> bool {
+    let (mut car, other) = (a.values.clone(), &b.values);
+    car.drag_area_m2 = other.drag_area_m2;
+    car.rolling_resistance = other.rolling_resistance;
+    car.yaw_inertia_kgm2 = other.yaw_inertia_kgm2;
+    car.front_roll_share = other.front_roll_share;
+    let (drive, theirs) = (&mut car.powertrain, &other.powertrain);
+    drive.torque_nm.clone_from(&theirs.torque_nm);
+    drive.clutch_nm = theirs.clutch_nm;
+    drive.overrun_nm = theirs.overrun_nm;
+    drive.torque_lag_ms = theirs.torque_lag_ms;
+    drive.turbo_share = theirs.turbo_share;
+    drive.turbo_lag_ms = theirs.turbo_lag_ms;
+    car == *other
+}
+
+/// The value in `scenario` of the fitted parameter `name`, if that is one of its tyre's.
+pub fn tyre_value(scenario: &Scenario, name: &str) -> Option<f64> {
+    match (name, scenario.tyre.build(&scenario.vehicle)) {
+        (FRONT_STIFFNESS, _) => Some(cornering_stiffness(scenario, 0)),
+        (REAR_STIFFNESS, _) => Some(cornering_stiffness(scenario, 1)),
+        ("rear_grip", _) => Some(scenario.tyre.rear_factors.rear_grip),
+        ("mu", Tyre::Linear(linear, _)) => linear.mu,
+        (forces::STIFFNESS, Tyre::MagicFormula(formula)) => {
+            Some(forces::cornering_stiffness(&formula, &scenario.vehicle))
+        }
+        (_, Tyre::MagicFormula(formula)) => MagicFormula::known(name).map(|name| formula.get(name)),
+        _ => None,
     }
 }
 

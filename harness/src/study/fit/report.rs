@@ -34,6 +34,7 @@ impl Fit {
             self.taken_as_known(prior)
                 .map(|values| ("Taken as known".into(), values)),
         );
+        facts.extend((self.history.iter()).map(|words| ("Earlier fit".into(), words.clone())));
         let mut page = Page {
             title: format!("Fit of {}", prior.scenario.vehicle.name),
             description: self.conclusion(),

@@ -1,6 +1,6 @@
 //! What a fit looks for, and what it found.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Ours: a parameter is determined if its interval is within this share of its size, either way.
 const WIDEST_SHARE: f64 = 0.25;
@@ -27,7 +27,7 @@ pub struct Unknown {
 }
 
 /// One parameter after a fit.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Estimate {
     /// Its key, or else a name that ends in its unit.
     pub name: String,

@@ -4,11 +4,13 @@ use brakebench_reports::{
     Better, Chart, CheckResult, CheckStatus, Colour, Marker, Metric, ScenarioResult, Series, Style,
     Verdict, number, quantity, unit_of,
 };
-use brakebench_scenarios::Error;
+use brakebench_scenarios::{Error, Loaded};
 use indexmap::IndexMap;
 
-use super::{Level, Margin, first_failure};
+use super::{Level, Margin, Objection, Walked, first_objection};
+use crate::ecu::Software;
 use crate::run::Outcome;
+use crate::study::campaign::score::distinct;
 use crate::study::campaign::sweep_page::limit_line;
 use crate::study::presentation;
 
@@ -22,30 +24,45 @@ impl Margin<'_> {
         id: String,
         command: String,
         repeating: impl Fn(&[String], u64) -> String,
-    ) -> Result<(ScenarioResult, Chart), Error> {
-        let (levels, key, nominal) = (self.walk()?, &self.walk.key, self.space.nominal);
-        let (passed, failed) = levels.split_at(first_failure(&levels).unwrap_or(levels.len()));
-        let [tolerated, failing] = [passed.last(), failed.first()].map(|level| Some(level?.value));
+    ) -> Result<(ScenarioResult, Vec<Chart>), Error> {
+        let (key, nominal) = (&self.walk.key, self.space.nominal);
+        let Some(Walked { levels, grid_power }) = self.walk()? else {
+            let why = "every value gives the same traces and checks";
+            let result = Self::without_effect(self.space.software, nominal, key, why, command);
+            return Ok((ScenarioResult { id, ..result }, Vec::new()));
+        };
+        let (passed, rest) = levels.split_at(first_objection(&levels).unwrap_or(levels.len()));
+        let tolerated = passed.last().map(|level| level.value);
+        let end = (rest.first()).and_then(|level| Some((level.value, level.objection.as_ref()?)));
+        let failing = end.and_then(|(value, objection)| objection.is_failure.then_some(value));
+        let at_start = match failing {
+            Some(_) => "it fails at the start",
+            None => "the test does not take place at the start",
+        };
 
-        let mut notes = vec![self.finding(tolerated, failing.is_some())];
-        if let [
-            Level {
-                value,
-                failure: Some((seed, why)),
-                ..
+        let mut notes = vec![self.finding(tolerated, end.map(|(_, objection)| objection))];
+        notes.extend(tolerated.map(|_| self.tried(passed.len(), grid_power, end.is_some())));
+        if let Some((
+            value,
+            Objection {
+                is_failure,
+                seed,
+                why,
             },
-            ..,
-        ] = failed
+        )) = end
         {
-            let (at, again) = (
-                quantity(*value, unit_of(key)),
-                repeating(&[format!("{key}={value}")], *seed),
-            );
-            notes.extend([
-                format!("First failure at {at}: {why}"),
-                format!("To see it: {again}"),
-            ]);
+            let at = quantity(value, unit_of(key));
+            notes.push(match is_failure {
+                true => format!("First failure at {at}: {why}"),
+                false => format!("At {at} the test does not take place, so the walk ends: {why}"),
+            });
+            let again = repeating(&[format!("{key}={value}")], *seed);
+            notes.push(format!("To see it: {again}"));
         }
+        let outcome = Outcome {
+            skipped_checks: distinct(levels.iter().flat_map(|level| &level.skipped_checks)),
+            ..Outcome::default()
+        };
         let metric = |name, value: Option<f64>, otherwise: &str| Metric {
             name: format!("{name}_{}", key.replace('.', "_")),
             value: value.ok_or(otherwise.into()),
@@ -55,7 +72,10 @@ impl Margin<'_> {
                 Better::Lower
             },
         };
-        let check = self.check(tolerated);
+        let check = CheckResult {
+            reason: tolerated.is_none().then(|| at_start.into()),
+            ..self.check(tolerated)
+        };
         let result = ScenarioResult {
             id,
             verdict: match check.status {
@@ -65,31 +85,71 @@ impl Margin<'_> {
             notes,
             checks: vec![check],
             metrics: vec![
-                metric("tolerated", tolerated, "it fails at the start"),
+                metric("tolerated", tolerated, at_start),
                 metric("failing", failing, "nothing failed"),
             ],
             trace_hash: String::new(),
-            ..presentation::result(nominal, self.space.software, &Outcome::default(), command)
+            ..presentation::result(nominal, self.space.software, &outcome, command)
         };
-        Ok((result, self.chart(&levels, failing)))
+        Ok((result, vec![self.chart(&levels, failing)]))
+    }
+
+    /// The result for a `key` that does not act in the scenario, and so has no margin there.
+    pub fn without_effect(
+        software: &dyn Software,
+        loaded: &Loaded,
+        key: &str,
+        why: &str,
+        command: String,
+    ) -> ScenarioResult {
+        let outcome = Outcome {
+            not_applicable: Some(format!("`{key}` has no effect here: {why}")),
+            ..Outcome::default()
+        };
+        ScenarioResult {
+            trace_hash: String::new(),
+            ..presentation::result(loaded, software, &outcome, command)
+        }
     }
 
     fn is_rising(&self) -> bool {
         self.walk.to > self.from
     }
 
-    fn finding(&self, tolerated: Option<f64>, fails: bool) -> String {
+    fn finding(&self, tolerated: Option<f64>, objection: Option<&Objection>) -> String {
         let key = &self.walk.key;
         let Some(value) = tolerated else {
-            return format!("It fails already where `{key}` starts.");
+            return match objection.is_some_and(|own| own.is_failure) {
+                true => format!("It fails already where `{key}` starts."),
+                false => format!("Nothing is tested where `{key}` starts."),
+            };
         };
         let (from, to) = (number(self.from), quantity(value, unit_of(key)));
-        let reach = if fails { "" } else { " all the way" };
+        let reach = if objection.is_some() {
+            ""
+        } else {
+            " all the way"
+        };
         let over = match self.walk.seeds {
             1 => "with one seed".into(),
             seeds => format!("over {seeds} seeds"),
         };
         format!("`{key}` is tolerated{reach} from {from} to {to}, {over}.")
+    }
+
+    /// What the finding rests on.
+    fn tried(&self, values: usize, grid_power: i32, has_limit: bool) -> String {
+        let step = libm::exp10(grid_power.into());
+        let step = quantity(self.as_key_takes(step).max(step), unit_of(&self.walk.key));
+        let finer = if has_limit {
+            ", and finer steps near the end"
+        } else {
+            ""
+        };
+        format!(
+            "That rests on {values} values: every multiple of {step}{finer}. Values between them, \
+             and other seeds, were not tried."
+        )
     }
 
     fn check(&self, tolerated: Option<f64>) -> CheckResult {
@@ -111,7 +171,6 @@ impl Margin<'_> {
             max: (!rising).then_some(wanted),
             margin,
             unit: unit.into(),
-            reason: tolerated.is_none().then(|| "it fails at the start".into()),
             ..CheckResult::default()
         }
     }
@@ -135,7 +194,7 @@ impl Margin<'_> {
         };
         let failures = levels
             .iter()
-            .filter(|level| level.failure.is_some())
+            .filter(|level| level.objection.as_ref().is_some_and(|own| own.is_failure))
             .map(|level| [level.value, 0.0]);
         Chart {
             series: [Series::line("failed", failures)

@@ -24,6 +24,16 @@ impl Search<'_> {
             command,
         );
         result.trace_hash = String::new();
+        (result.skipped_checks).extend_from_slice(&searched.skipped_checks);
+        result.warnings.extend(self.space.warnings_of_idle_axes());
+        let mut tested = *runs;
+        if let Some((count, why)) = &searched.untested {
+            tested -= *count as u64;
+            result.warnings.push(format!(
+                "In {count} of {runs} runs the test did not take place, so the search says nothing \
+                 of those inputs. In the first: {why}."
+            ));
+        }
         (result.verdict, result.cause) = match found {
             Some(found) => (
                 Verdict::Fail,
@@ -37,6 +47,10 @@ impl Search<'_> {
                 Some(format!(
                     "{unconfirmed} of {runs} runs failed, but none of them at half the step"
                 )),
+            ),
+            None if tested == 0 => (
+                Verdict::Fail,
+                Some(format!("the test took place in none of {runs} runs")),
             ),
             None if searched.nearest.is_none() => (
                 Verdict::Fail,
@@ -64,7 +78,7 @@ impl Search<'_> {
             },
         ];
         result.notes = Vec::from_iter((result.verdict == Verdict::Pass).then(|| {
-            format!("No failure in {runs} runs. That does not prove that there is none.")
+            format!("No failure in {tested} runs. That does not prove that there is none.")
         }));
 
         let columns = match found {

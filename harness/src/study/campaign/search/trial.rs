@@ -3,25 +3,38 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use brakebench_reports::SkippedCheck;
+use brakebench_scenarios::Error;
 use statrs::statistics::Statistics;
 
 use crate::run::Outcome;
-use crate::study::campaign::score::{fails, relative_margin, smallest_margin};
+use crate::study::campaign::score::{fails, is_untested, relative_margin, smallest_margin};
 
 pub struct Trial {
     pub coordinates: Vec<f64>,
     pub failed: bool,
+    /// Why it tested nothing, if so.
+    pub untested: Option<String>,
+    pub skipped_checks: Vec<SkippedCheck>,
     pub smallest: Option<f64>,
     /// Relative margins, by check.
     margins: BTreeMap<String, f64>,
 }
 
 impl Trial {
-    /// A point that the scenario format refuses neither fails nor has margins.
-    pub fn new(coordinates: Vec<f64>, outcome: Option<&Outcome>) -> Self {
+    /// A point that the scenario format refuses, or at which the test does not take place, neither
+    /// fails nor has margins.
+    pub fn new(coordinates: Vec<f64>, outcome: Result<Outcome, Error>) -> Self {
+        let untested = match &outcome {
+            Ok(outcome) => is_untested(outcome).then(|| outcome.complaints().join("; ")),
+            Err(error) => Some(error.cause.clone()),
+        };
+        let outcome = outcome.as_ref().ok().filter(|_| untested.is_none());
         let checks = outcome.iter().flat_map(|outcome| &outcome.checks);
         Self {
             coordinates,
+            untested,
+            skipped_checks: outcome.map_or(Vec::new(), |own| own.skipped_checks.clone()),
             failed: outcome.is_some_and(fails),
             smallest: outcome.and_then(smallest_margin).map(|(margin, _)| margin),
             margins: checks
