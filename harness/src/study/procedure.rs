@@ -11,8 +11,10 @@ mod car;
 mod finding;
 mod iso;
 mod lamp;
+mod scope;
 mod series;
 mod sine_with_dwell;
+mod staged;
 mod stop;
 
 use brakebench_scenarios::{Error, Loaded, ProcedureKind, Scenario, did_you_mean};
@@ -24,11 +26,17 @@ use crate::judge::{METRICS, MetricKind};
 use crate::run::{Outcome, Run};
 pub use bench::{Bench, Record};
 pub use finding::{Clause, Finding, Halt, overlay};
+pub use scope::Scope;
 
 /// What one kind of procedure does.
 pub trait Method {
     /// Every metric that it measures, the most telling first. A name means one thing in all kinds.
     fn metrics(&self) -> &'static [MetricKind];
+
+    /// The clauses that it is there for, and those of its regulation that no procedure tests.
+    fn scope(&self) -> Scope {
+        Scope::default()
+    }
 
     /// Makes its runs on `bench`, and writes what they show into `finding`.
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt>;
@@ -86,7 +94,7 @@ pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: exec::Done<
         };
         let method = method(&procedure.kind);
         let mut bench = Bench::new(software, run.scenario.basis());
-        let mut finding = Finding::new(method.metrics(), run.keep_trace);
+        let mut finding = Finding::new(method, run.keep_trace);
         let ended = match software.describe().unfit_for(&run.scenario) {
             Some(cause) => Err(Halt::NotApplicable(cause)),
             None => method.perform(&mut bench, &mut finding),
@@ -103,13 +111,15 @@ pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: exec::Done<
 /// The outcome of the procedure of `scenario`, if it has one, with measured `logs` as its runs.
 pub fn judge(scenario: &Scenario, logs: &[Record]) -> Option<Outcome> {
     let method = method(&scenario.procedure.as_ref()?.kind);
-    let mut finding = Finding::new(method.metrics(), true);
+    let mut finding = Finding::new(method, true);
     let ended = match logs {
         [] => Err(Halt::Error("there is no log".into())),
         _ => method.judge(&scenario.basis(), logs, &mut finding),
     };
     finding.note("This evaluation is not type approval, and does not verify the test conditions.");
-    Some(finding.conclude(&scenario.check, ended))
+    let mut outcome = finding.conclude(&scenario.check, ended);
+    (outcome.skipped_checks).extend(staged::Staged::of(scenario).unlogged());
+    Some(outcome)
 }
 
 /// The metrics that `scenario` gives.

@@ -11,27 +11,32 @@ use crate::made_up::{Formula, assert_limit, built_in, failed, judged, log, smoot
 
 /// A stop whose pedal moves at 1 s, and whose deceleration is constant in parts.
 #[derive(Clone, Copy)]
-struct Stop {
-    speed_kph: f64,
+pub struct Stop {
+    pub speed_kph: f64,
     /// From the pedal to the first deceleration.
-    delay_s: f64,
-    mps2: f64,
+    pub delay_s: f64,
+    pub mps2: f64,
     /// From this long after the pedal, this deceleration holds.
-    later: [f64; 2],
+    pub later: [f64; 2],
     /// When, after the pedal, the surface changes.
-    jump_s: f64,
+    pub jump_s: f64,
     /// The rear right wheel stands still from this speed, for this long.
-    lock: [f64; 2],
-    yaw_deg: f64,
-    offset_m: f64,
+    pub lock: [f64; 2],
+    pub yaw_deg: f64,
+    pub offset_m: f64,
     /// At 1.5 s and at 3 s after the pedal.
-    steering_deg: [f64; 2],
-    cycles_hz: f64,
-    lamp: f64,
-    pedal_bar: f64,
+    pub steering_deg: [f64; 2],
+    pub cycles_hz: f64,
+    pub lamp: f64,
+    pub pedal_bar: f64,
+    /// After the pedal moves, the log ends, or the pedal is released.
+    pub cut_s: f64,
+    pub released_s: f64,
+    /// What every wheel's pressure gains with the pedal.
+    pub rise_bar: f64,
 }
 
-const SOUND: Stop = Stop {
+pub const SOUND: Stop = Stop {
     speed_kph: 100.0,
     delay_s: 0.0,
     mps2: 8.0,
@@ -44,10 +49,13 @@ const SOUND: Stop = Stop {
     cycles_hz: 4.0,
     lamp: 1.0,
     pedal_bar: 180.0,
+    cut_s: 99.0,
+    released_s: 99.0,
+    rise_bar: 0.0,
 };
 
 impl Stop {
-    fn log(self, label: &str) -> Record {
+    pub fn log(self, label: &str) -> Record {
         let [later_s, later_mps2] = self.later;
         let speed = |t: f64| {
             let first = self.mps2 * ((t - 1.0).min(later_s) - self.delay_s).max(0.0);
@@ -74,7 +82,10 @@ impl Stop {
                 t,
             )
         };
-        let pressure = |t: f64| 50.0 + 5.0 * libm::sin(TAU * self.cycles_hz * t);
+        let pressure = |t: f64| {
+            50.0 + 5.0 * libm::sin(TAU * self.cycles_hz * t)
+                + self.rise_bar * (t - 1.0).clamp(0.0, 1.0)
+        };
         let names = WHEELS.map(|wheel| {
             [
                 format!("wheel_speed_{wheel}_mps"),
@@ -82,10 +93,11 @@ impl Stop {
             ]
         });
         let (yaw, offset) = (swing(self.yaw_deg), swing(self.offset_m));
-        let body: [Formula<'_>; 9] = [
+        let body: [Formula<'_>; 10] = [
+            ("yaw_rate_degps", &|_| 0.0),
             ("speed_mps", &speed),
             ("master_pressure_bar", &|t| {
-                ((t - 1.0) * 1200.0).clamp(0.0, self.pedal_bar)
+                ((t - 1.0).min(1.0 + self.released_s - t) * 1200.0).clamp(0.0, self.pedal_bar)
             }),
             ("wheel_speed_rr_mps", &locked),
             ("x_m", &|t| t),
@@ -104,10 +116,13 @@ impl Stop {
         }
         let duration_s =
             3.0 + self.speed_kph / 3.6 / self.mps2 + if later_s < 99.0 { 6.0 } else { 0.0 };
-        log(label, &trace(200, duration_s, &formulas))
+        log(
+            label,
+            &trace(200, duration_s.min(1.0 + self.cut_s), &formulas),
+        )
     }
 
-    fn judged(self, name: &str) -> Outcome {
+    pub fn judged(self, name: &str) -> Outcome {
         judged(name, &[], &[self.log("stop")])
     }
 }
@@ -272,7 +287,7 @@ fn utilisation_is_rounded_to_two_decimals_before_it_is_judged() {
     });
 }
 
-const SURFACES: [&str; 2] = ["procedure.k_high=0.8", "procedure.k_low=0.2"];
+pub const SURFACES: [&str; 2] = ["procedure.k_high=0.8", "procedure.k_low=0.2"];
 
 #[test]
 fn split_friction_limits_braking_rate_steering_and_drift() {
@@ -367,17 +382,18 @@ fn deceleration_must_recover_after_a_jump_to_high_friction() {
 }
 
 #[test]
-fn a_jump_to_low_friction_is_crossed_at_both_speeds_without_lock() {
+fn a_jump_to_low_friction_is_crossed_at_both_speeds_with_only_a_brief_lock() {
     let crossing = |kph: f64, lock_s| {
         Stop {
             speed_kph: kph + 28.8,
             lock: [kph, lock_s],
+            later: [1.0, 1.8],
             ..SOUND
         }
         .log("jump")
     };
     let of = |logs: &[Record]| judged("r13h/high-to-low-laden", &SURFACES, logs);
-    assert_limit("lock", [0.09, 0.11], |lock_s| {
+    assert_limit("lock", [0.29, 0.31], |lock_s| {
         of(&[crossing(40.0, lock_s), crossing(120.0, 0.0)])
     });
     assert_eq!(failed(&of(&[crossing(40.0, 0.0)])), ["test-speed"]);

@@ -87,3 +87,9 @@ pub fn assert_limit(check: &str, [inside, outside]: [f64; 2], outcome: impl Fn(f
     assert_eq!(failed(&outcome(inside)), [""; 0], "at {inside}");
     assert_eq!(failed(&outcome(outside)), [check], "at {outside}");
 }
+
+/// The requirements that it lists as not tested.
+pub fn untested(outcome: &Outcome) -> Vec<&str> {
+    let skipped = outcome.skipped_checks.iter();
+    Vec::from_iter(skipped.filter_map(|check| check.requirement.as_deref()))
+}

@@ -5,7 +5,9 @@ mod commands;
 mod lamp;
 mod made_up;
 mod processing;
+mod scope;
 mod simulated;
 mod steering_limits;
 #[path = "../support/mod.rs"]
 mod support;
+mod wrong_logs;

@@ -162,6 +162,39 @@ fn a_controller_that_takes_the_brakes_away_passes_no_braking_test() {
     }
 }
 
+/// Shuts the driver out, and holds what the pump builds in its first ticks.
+#[derive(Clone)]
+struct Dragging(u32);
+
+impl Software for Dragging {
+    fn describe(&self) -> &Description {
+        Reference.describe()
+    }
+
+    fn start(&self, _: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+impl Controller for Dragging {
+    fn step(&mut self, _: &Sensed) -> Result<Command, Failure> {
+        self.0 = self.0.saturating_sub(1);
+        Ok(Command {
+            inlet: [if self.0 > 0 { 1.0 } else { 0.0 }; 4],
+            isolation_shut: [true; 2],
+            pump_on: true,
+            ..Command::PASSIVE
+        })
+    }
+}
+
+#[test]
+fn brakes_that_drag_and_ignore_the_pedal_are_not_the_test() {
+    let dragged = outcome(&Dragging(26), "iso/7975", &[]);
+    let cause = dragged.cause().unwrap();
+    assert!(cause.contains("do not follow the pedal"), "{cause}");
+}
+
 #[test]
 fn brakes_that_cannot_lock_a_wheel_excuse_the_laden_adhesion_test() {
     let weak = outcome(

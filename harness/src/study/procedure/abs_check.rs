@@ -1,17 +1,19 @@
 //! UN R13-H Annex 6, 5.3: lock, both jumps of friction, and split friction.
 
+mod conditions;
+mod page;
 mod runs;
 
 use brakebench_plant::{GRAVITY_MPS2, Vehicle};
 use brakebench_reports::Better::{Higher, Lower, Neither};
-use brakebench_reports::{Chart, Limit, Marker, number, quantity};
+use brakebench_reports::{number, quantity};
 use brakebench_scenarios::{AbsCheck, AbsTest, Scenario};
 
-use super::braking::charts::Charts;
 use super::braking::friction::Friction;
-use super::braking::full::{FullBraking, hardest_mps2};
-use super::braking::{CYCLES, Conduct, LANE, LOCK, YAW, braking, real_car};
+use super::braking::full::FullBraking;
+use super::braking::{CYCLES, Conduct, LANE, LOCK, LOCK_S, YAW, braking, real_car};
 use super::car::top_speed_kph;
+use super::scope::{R13H, Scope};
 use super::series::SPEED_ERROR;
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::judge::MetricKind;
@@ -21,13 +23,16 @@ use crate::judge::braking::Braking;
 /// Ours, for 5.3.3: deceleration must reach this share of the high surface's k within that time.
 const RECOVERED_SHARE: f64 = 0.75;
 const RECOVERY_S: f64 = 1.0;
+const RATE: &str = "UN R13-H Annex 6, 5.3.5";
+const STEERING: &str = "UN R13-H Annex 6, 5.3.7";
 /// 5.3.7: the steering allowed in the first seconds, and in all.
 const EARLY_S: f64 = 2.0;
 const STEERING_DEG: [f64; 2] = [120.0, 240.0];
 /// Ours: how far from its prescribed speed a run may be.
 const SPEED_TOLERANCE_KPH: f64 = 5.0;
-/// Ours: more than the low surface of 5.2.2 allows, and less than an ABS gets from the high one.
-const HIGH_SURFACE_MPS2: f64 = 0.45 * GRAVITY_MPS2;
+/// Ours: the "brief" lock that 5.3.6 allows after a jump to low friction. An outlet that opens
+/// fully at the very jump still leaves over 0.1 s.
+const JUMP_LOCK_S: f64 = 0.3;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 13] = [
@@ -52,6 +57,7 @@ struct Track {
     car: Vehicle,
     /// Whether 5.3.5 applies.
     rate_is_judged: bool,
+    category: u64,
     /// The speeds that the runs must have, at the pedal or at the jump.
     speeds_kph: Vec<f64>,
     /// Of the high and the low surface. The lock test needs neither.
@@ -72,6 +78,7 @@ impl Track {
             },
             car: real_car(basis),
             rate_is_judged: is_laden && keys.category == 1,
+            category: keys.category,
             speeds_kph: match keys.test {
                 AbsTest::Lock | AbsTest::HighToLow => vec![40.0, (0.8 * top_kph).min(120.0)],
                 AbsTest::LowToHigh | AbsTest::Split => vec![50.0],
@@ -90,9 +97,28 @@ impl Track {
     }
 }
 
+fn clause(test: AbsTest) -> &'static str {
+    match test {
+        AbsTest::Lock => "UN R13-H Annex 6, 5.3.1",
+        AbsTest::HighToLow => "UN R13-H Annex 6, 5.3.2",
+        AbsTest::LowToHigh => "UN R13-H Annex 6, 5.3.3",
+        AbsTest::Split => "UN R13-H Annex 6, 5.3.4",
+    }
+}
+
 impl Method for AbsCheck {
     fn metrics(&self) -> &'static [MetricKind] {
         &METRICS
+    }
+
+    fn scope(&self) -> Scope {
+        let mut scope = Scope::new(R13H, &[("lock", clause(self.test))]);
+        if self.test == AbsTest::Split {
+            scope
+                .tested
+                .extend([("braking-rate", RATE), ("steering", STEERING)]);
+        }
+        scope
     }
 
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
@@ -121,7 +147,7 @@ impl Method for AbsCheck {
                 "Ours: a surface's k weights its axles' by their loads at a braking rate of k.",
             );
         }
-        finding.note("Not simulated: pedal force, and the energy test of 5.1. Every wheel counts as directly controlled.");
+        finding.note("Not simulated: pedal force. Every wheel counts as directly controlled.");
         Ok(())
     }
 
@@ -137,33 +163,10 @@ impl Method for AbsCheck {
         let track = Track::new(self, basis, k);
         conclude(&track, logs.to_vec(), finding)?;
         if self.test == AbsTest::Lock {
-            finding.insist(check_both_surfaces(&track, logs));
+            finding.insist(conditions::check_both_surfaces(&track, logs));
         }
         Ok(())
     }
-}
-
-/// 5.3.1 takes each speed on each surface, which a log shows only by its deceleration.
-fn check_both_surfaces(track: &Track, logs: &[Record]) -> Result<(), String> {
-    let mut made = Vec::new();
-    for log in logs {
-        let stop = Braking::of(&log.trace)?;
-        made.push((stop.initial_kph(), hardest_mps2(&stop) > HIGH_SURFACE_MPS2));
-    }
-    for &wanted_kph in &track.speeds_kph {
-        for (surface, wants_high) in [("high", true), ("low", false)] {
-            let is_wanted = |&(speed_kph, is_high): &(f64, bool)| {
-                is_high == wants_high && (speed_kph - wanted_kph).abs() <= SPEED_TOLERANCE_KPH
-            };
-            if !made.iter().any(is_wanted) {
-                let speed = quantity(wanted_kph, "km/h");
-                return Err(format!(
-                    "no log is a stop from {speed} on the {surface} surface"
-                ));
-            }
-        }
-    }
-    Ok(())
 }
 
 fn conclude(track: &Track, mut records: Vec<Record>, finding: &mut Finding) -> Result<(), Halt> {
@@ -175,13 +178,14 @@ fn conclude(track: &Track, mut records: Vec<Record>, finding: &mut Finding) -> R
             false => stop.onset_s,
         };
         finding.insist(track.full.check(record));
+        finding.insist(conditions::check(track, record, &stop, judged_s));
         let conduct = Conduct::of(&stop, &track.car);
         conduct.add_to(finding, label);
         let figures = figures(track, &stop, judged_s);
         for (name, value) in &figures {
             finding.worst(name, label, value.clone());
         }
-        finding.charts(|| charts(track, &stop, label, judged_s));
+        finding.charts(|| page::charts(track, &stop, label, judged_s));
 
         let speed_kph = stop.speed_kph.at(judged_s);
         let [lock, yaw, lane] = conduct.cells();
@@ -281,28 +285,24 @@ fn figures(
 }
 
 fn require(track: &Track, finding: &mut Finding) {
-    let clause = match track.test {
-        AbsTest::Lock => "UN R13-H Annex 6, 5.3.1",
-        AbsTest::HighToLow => "UN R13-H Annex 6, 5.3.2",
-        AbsTest::LowToHigh => "UN R13-H Annex 6, 5.3.3",
-        AbsTest::Split => "UN R13-H Annex 6, 5.3.4",
-    };
+    let clause = clause(track.test);
     let (ours, cited) = (Clause::ours(clause), Clause::cited);
-    Conduct::require(finding, ours, cited("UN R13-H Annex 6, 5.3.6"));
+    let lock_s = match track.test {
+        AbsTest::HighToLow => JUMP_LOCK_S,
+        _ => LOCK_S,
+    };
+    Conduct::require(finding, ours, lock_s, cited("UN R13-H Annex 6, 5.3.6"));
     if track.test == AbsTest::LowToHigh {
         finding.require("recovery", ours, "recovery_s", ..=RECOVERY_S);
     }
     if let (AbsTest::Split, Some([k_high, k_low])) = (track.test, track.k) {
         if track.rate_is_judged {
             let least = least_split_rate(k_high, k_low);
-            finding.require(
-                "braking-rate",
-                cited("UN R13-H Annex 6, 5.3.5"),
-                "z_split",
-                least..,
-            );
+            finding.require("braking-rate", cited(RATE), "z_split", least..);
+        } else if track.category != 1 {
+            finding.skip("braking-rate", RATE, "an ABS of category 2 is excused it");
         }
-        let steering = cited("UN R13-H Annex 6, 5.3.7");
+        let steering = cited(STEERING);
         finding.require(
             "early-steering",
             steering,
@@ -334,43 +334,4 @@ fn require(track: &Track, finding: &mut Finding) {
         "speed_error_kph",
         ..=SPEED_TOLERANCE_KPH,
     );
-}
-
-fn charts(track: &Track, stop: &Braking<'_>, label: &str, judged_s: f64) -> Vec<Chart> {
-    let draw = Charts { stop, label };
-    let mut speeds = draw.speeds();
-    speeds.markers.extend(track.is_jump().then(|| Marker {
-        label: "jump".into(),
-        at: [judged_s - stop.onset_s, stop.speed_kph.at(judged_s)],
-        ..Marker::default()
-    }));
-    let level = match (track.test, track.k) {
-        (AbsTest::Split, Some([high, low])) if track.rate_is_judged => {
-            Some(least_split_rate(high, low) * GRAVITY_MPS2)
-        }
-        _ => track.recovered_mps2(),
-    };
-    let mut charts = vec![
-        speeds,
-        draw.deceleration(level.map(|y| (quantity(y, "m/s²"), y))),
-    ];
-    if track.test != AbsTest::Lock {
-        charts.extend(draw.pressures());
-    }
-    match stop.change("steering_wheel_deg") {
-        Ok(steering) if track.test == AbsTest::Split => {
-            let mut chart = draw.of("Steering", "°", &steering.map(f64::abs), [0.0, 10.0]);
-            let limits = STEERING_DEG
-                .into_iter()
-                .zip([vec![[0.0, EARLY_S]], Vec::new()]);
-            chart.limits.extend(limits.map(|(y, spans)| Limit {
-                label: quantity(y, "°"),
-                y,
-                spans,
-            }));
-            charts.push(chart);
-        }
-        _ => charts.extend(draw.offset().filter(|_| track.is_jump())),
-    }
-    charts
 }

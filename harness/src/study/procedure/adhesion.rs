@@ -6,7 +6,8 @@ use brakebench_scenarios::{Adhesion, Grip, Scenario};
 
 use super::braking::charts::Charts;
 use super::braking::friction::{AXLES, AxleStop, Friction};
-use super::braking::{self as shared, CYCLES, LOCK, PEDAL_S, braking, cell, pressing, real_car};
+use super::braking::{CYCLES, LOCK, LOCK_S, PEDAL_S, braking, cell, pressing, real_car};
+use super::scope::{R13H, Scope};
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::ecu::OpenLoop;
 use crate::judge::MetricKind;
@@ -14,6 +15,8 @@ use crate::judge::adhesion::{ABS_TIMED_KPH, abs_rate, surface_k, utilisation, we
 
 const SPEED_KPH: f64 = 55.0;
 const STOPS: usize = 3;
+const UTILISATION: &str = "UN R13-H Annex 6, 5.2.1";
+const LOW_SURFACE: &str = "UN R13-H Annex 6, Appendix 4";
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 10] = [
@@ -32,6 +35,10 @@ static METRICS: [MetricKind; 10] = [
 impl Method for Adhesion {
     fn metrics(&self) -> &'static [MetricKind] {
         &METRICS
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::new(R13H, &[("utilisation", UTILISATION)])
     }
 
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
@@ -69,11 +76,11 @@ impl Method for Adhesion {
             "k is what the car achieves with a constant pedal, air drag included. \
              braking_efficiency sets the same stops against the tyre model's true peak.",
         );
-        finding.note("Not simulated: pedal force, brake temperature, and the energy test of 5.1.");
+        finding.note("Not simulated: pedal force and brake temperature.");
         conclude(self, &car, &friction, records, finding)?;
         if self.grip == Grip::Low {
             finding.measure("peak_over_locked", Ok(peak_over_locked(&bench.basis)));
-            let clause = Clause::cited("UN R13-H Annex 6, Appendix 4");
+            let clause = Clause::cited(LOW_SURFACE);
             finding.require("surface-curve", clause, "peak_over_locked", 1.0..=2.0);
         }
         Ok(())
@@ -94,6 +101,10 @@ impl Method for Adhesion {
             let cause = "it takes logs of each axle braked alone, with `front` or `rear` in their \
                          names, and logs of ABS stops";
             return Err(Halt::Unmeasurable(cause.into()));
+        }
+        if self.grip == Grip::Low {
+            let reason = "the logs do not show the surface's friction against slip";
+            finding.skip("surface-curve", LOW_SURFACE, reason);
         }
         let car = real_car(basis);
         conclude(self, &car, &Friction::of(&car, alone)?, with_abs, finding)
@@ -169,13 +180,14 @@ fn conclude(
     let cited = Clause::cited;
     finding.require(
         "utilisation",
-        cited("UN R13-H Annex 6, 5.2.1"),
+        cited(UTILISATION),
         "adhesion_utilisation",
         0.75..,
     );
     let clause = cited("UN R13-H Annex 6, Appendix 2, 1.3");
     finding.require("k-is-plausible", clause, "adhesion_utilisation", ..=1.1);
-    shared::require_rolling(finding, Clause::ours("UN R13-H Annex 6, 5.3.1"));
+    let rolling = Clause::ours("UN R13-H Annex 6, 5.3.1");
+    finding.require("lock", rolling, LOCK.name, ..=LOCK_S);
     let method = "UN R13-H Annex 6, Appendix 2, 1.2.2";
     finding.require("fully-cycling", Clause::ours(method), CYCLES.name, 2.0..);
     finding.require("three-stops", cited(method), "timed_stops", STOPS as f64..);

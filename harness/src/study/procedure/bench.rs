@@ -5,13 +5,16 @@ use brakebench_scenarios::Scenario;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
 use super::Halt;
+use super::staged::Staged;
 use crate::ecu::{OpenLoop, Software};
 use crate::exec;
 use crate::judge::Sampled;
-use crate::run::{Event, Outcome, Run};
+use crate::run::{Outcome, Run};
 
 /// Runs whose traces are held at once, for each thread: a fast controller's are large.
 const RUNS_PER_THREAD: usize = 8;
+/// Long runs are fewer at once, so that together they have no more rows than this.
+const MOST_ROWS: f64 = 400e3;
 
 /// One run of a procedure, simulated or measured.
 #[derive(Clone, Debug, Default)]
@@ -45,12 +48,14 @@ pub struct Bench<'a> {
     runs: usize,
     simulated_s: f64,
     failure: Option<String>,
+    staged: Staged,
 }
 
 impl<'a> Bench<'a> {
     pub(super) fn new(software: &'a dyn Software, basis: Scenario) -> Self {
         Self {
             software,
+            staged: Staged::of(&basis),
             basis,
             hash: Xxh3Default::new(),
             runs: 0,
@@ -70,12 +75,19 @@ impl<'a> Bench<'a> {
     pub fn run<T>(
         &mut self,
         runs: Vec<(String, Scenario)>,
-        evaluate: impl FnMut(Record) -> Result<T, Halt>,
+        mut evaluate: impl FnMut(Record) -> Result<T, Halt>,
     ) -> Result<Vec<T>, Halt> {
-        self.run_with(self.software, runs, evaluate)
+        let mut staged = std::mem::take(&mut self.staged);
+        let results = self.run_with(self.software, runs, |record| {
+            staged.credit(&record);
+            evaluate(record)
+        });
+        self.staged = staged;
+        results
     }
 
-    /// As [`run`](Self::run), under other `software`, such as [`OpenLoop`] for "ABS off".
+    /// As [`run`](Self::run), under other `software`, such as [`OpenLoop`] for "ABS off". What the
+    /// scenario stages does not count as met in these.
     pub fn run_with<T>(
         &mut self,
         software: &dyn Software,
@@ -83,12 +95,19 @@ impl<'a> Bench<'a> {
         mut evaluate: impl FnMut(Record) -> Result<T, Halt>,
     ) -> Result<Vec<T>, Halt> {
         let mut results = Vec::with_capacity(runs.len());
+        let rows_per_s = 1e6 / f64::from(software.describe().period_us);
         let mut waiting = runs.into_iter().peekable();
         while waiting.peek().is_some() {
-            let (labels, runs): (Vec<_>, Vec<_>) = (waiting.by_ref())
-                .take(RUNS_PER_THREAD * rayon::current_num_threads())
-                .map(|(label, scenario)| (label, Run::traced(scenario)))
-                .unzip();
+            let (mut labels, mut runs, mut rows) = (Vec::new(), Vec::new(), 0.0);
+            while runs.len() < RUNS_PER_THREAD * rayon::current_num_threads()
+                && let Some((label, scenario)) = waiting.next_if(|(_, scenario)| {
+                    rows += scenario.duration_s * rows_per_s;
+                    runs.is_empty() || rows <= MOST_ROWS
+                })
+            {
+                labels.push(label);
+                runs.push(Run::traced(scenario));
+            }
             let outcomes = exec::run_all(software, &runs);
             for ((label, run), outcome) in labels.into_iter().zip(runs).zip(outcomes) {
                 results.push(evaluate(self.account(label, run.scenario, outcome)?)?);
@@ -97,13 +116,18 @@ impl<'a> Bench<'a> {
         Ok(results)
     }
 
-    /// Does `search`, whose runs may go beyond the car's limits, or end before a fault starts,
-    /// without failing the procedure.
+    /// Does `search`, whose runs are only trials: they may go beyond the car's limits without
+    /// failing the procedure, and what the scenario stages does not count as met in them.
     pub fn trying<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
-        let failure = self.failure.clone();
+        let (failure, staged) = (self.failure.clone(), self.staged.clone());
         let found = search(self);
-        self.failure = failure;
+        (self.failure, self.staged) = (failure, staged);
         found
+    }
+
+    /// Makes a trial one of the runs on which the verdict rests.
+    pub fn count(&mut self, trial: &Record) {
+        self.staged.credit(trial);
     }
 
     /// The controller under test.
@@ -141,9 +165,7 @@ impl<'a> Bench<'a> {
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
         self.simulated_s += outcome.simulated_s;
-        let unstarted = (outcome.unmet.iter()).find(|unmet| matches!(unmet.event, Event::Fault(_)));
-        let cause = (outcome.failure.as_ref()).or(unstarted.map(|unmet| &unmet.cause));
-        if let (None, Some(cause)) = (&self.failure, cause) {
+        if let (None, Some(cause)) = (&self.failure, &outcome.failure) {
             self.failure = Some(format!("{label}: {cause}"));
         }
         let error = outcome.error.clone();
@@ -172,6 +194,7 @@ impl<'a> Bench<'a> {
             trace_hash: self.hash.digest(),
             simulated_s: self.simulated_s,
             failure: self.failure.or(outcome.failure),
+            unmet: self.staged.unmet(),
             ..outcome
         }
     }

@@ -21,7 +21,7 @@ pub const PEDAL_S: f64 = 1.0;
 /// Wheels may lock below this speed.
 const LOCK_KPH: f64 = 15.0;
 /// FMVSS 135's limit, which is ours where UN R13-H gives no number.
-const LOCK_S: f64 = 0.1;
+pub const LOCK_S: f64 = 0.1;
 const YAW_DEG: f64 = 15.0;
 const LANE_M: f64 = 3.5;
 
@@ -89,13 +89,9 @@ impl Conduct {
         finding.worst(LANE.name, run, self.lane_m.clone());
     }
 
-    pub fn require(finding: &mut Finding, lock: Clause, course: Clause) {
-        require_rolling(finding, lock);
+    pub fn require(finding: &mut Finding, lock: Clause, lock_s: f64, course: Clause) {
+        finding.require("lock", lock, LOCK.name, ..=lock_s);
         finding.require("yaw", course, YAW.name, ..=YAW_DEG);
         finding.require("lane", course, LANE.name, ..=LANE_M);
     }
-}
-
-pub fn require_rolling(finding: &mut Finding, clause: Clause) {
-    finding.require("lock", clause, LOCK.name, ..=LOCK_S);
 }

@@ -7,7 +7,7 @@ use brakebench_reports::{
 };
 use brakebench_scenarios::Check;
 
-use super::Record;
+use super::{Method, Record, Scope};
 use crate::judge::{MetricKind, check_metric};
 use crate::run::{Exhibits, Outcome};
 
@@ -57,6 +57,7 @@ pub struct Finding {
     metrics: Vec<(&'static MetricKind, Option<Measured>)>,
     checks: Vec<Check>,
     skipped_checks: Vec<SkippedCheck>,
+    scope: Scope,
     exhibits: Exhibits,
     shown: Option<Record>,
     failure: Option<String>,
@@ -69,9 +70,10 @@ struct Measured {
 }
 
 impl Finding {
-    pub(super) fn new(kinds: &'static [MetricKind], is_reported: bool) -> Self {
+    pub(super) fn new(method: &dyn Method, is_reported: bool) -> Self {
         Self {
-            metrics: kinds.iter().map(|kind| (kind, None)).collect(),
+            metrics: method.metrics().iter().map(|kind| (kind, None)).collect(),
+            scope: method.scope(),
             checks: Vec::new(),
             skipped_checks: Vec::new(),
             exhibits: Exhibits::default(),
@@ -183,7 +185,6 @@ impl Finding {
     pub(super) fn conclude(mut self, checks: &[Check], ended: Result<(), Halt>) -> Outcome {
         let mut outcome = Outcome {
             failure: self.failure.take(),
-            skipped_checks: std::mem::take(&mut self.skipped_checks),
             ..Outcome::default()
         };
         let mut unmeasured = "it does not apply here";
@@ -198,9 +199,19 @@ impl Finding {
                 Halt::Error(cause) => outcome.error = Some(cause),
                 Halt::Unmeasurable(cause) => outcome.failure = Some(cause),
             }
+            let reason = outcome.not_applicable.as_deref().unwrap_or(unmeasured);
+            for (name, clause) in std::mem::take(&mut self.scope.tested) {
+                if self.checks.iter().all(|check| check.name != name) {
+                    self.skip(name, clause, reason);
+                }
+            }
             // The worst of some runs is not the worst of all.
             self.metrics.iter_mut().for_each(|(_, known)| *known = None);
         }
+        for [name, clause, reason] in self.scope.gaps {
+            self.skip(name, clause, *reason);
+        }
+        outcome.skipped_checks = std::mem::take(&mut self.skipped_checks);
         outcome.metrics = (self.metrics.iter())
             .map(|(kind, known)| Metric {
                 name: kind.name.into(),

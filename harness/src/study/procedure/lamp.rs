@@ -1,54 +1,40 @@
-//! The warning lamp: FMVSS 126 S7.10, and UN R13-H Annex 6, 4.1.1.
+//! What the tests of the warning lamp share: the lamp's signal, and the drive in which it is watched.
 
-use brakebench_plant::{Gear, WHEELS};
+mod malfunction;
+mod sensor_fault;
+
+use brakebench_plant::Gear;
 use brakebench_reports::Better::Lower;
 use brakebench_reports::{Chart, Series, Shade};
-use brakebench_scenarios::{FaultKind, IgnitionOff, Malfunction, Profile, Scenario, SensorFault};
+use brakebench_scenarios::{IgnitionOff, Profile, Scenario};
 
-use super::braking::cell;
-use super::car::fault;
-use super::{Bench, Clause, Finding, Halt, Method, Record};
-use crate::ecu::OpenLoop;
+use super::{Bench, Clause, Finding, Halt, Record};
 use crate::judge::{MetricKind, Sampled};
 
-/// Ours: the car stands this long after each start, which outlasts any check of the lamp itself.
-const STANDING_S: f64 = 5.0;
-/// S7.10.2: 48 ± 8 km/h, for up to two minutes.
-const TOWN_KPH: [f64; 2] = [40.0, 48.0];
-const LONGEST_S: f64 = 120.0;
-/// Both turns and the brake application fit into this, which is tried first.
-const SHORTEST_S: f64 = 12.0;
-const PULLING_AWAY_S: f64 = 8.0;
-const STOPPING_S: f64 = 6.0;
+/// FMVSS 126 S7.10.2: 48 ± 8 km/h for at least two minutes. The drive is ours for the other tests.
+const SLOWEST_KPH: f64 = 40.0;
+const TOWN_KPH: f64 = 48.0;
+const WATCHED_S: f64 = 120.0;
+/// The speed is held for longer, as a slow car reaches it late.
+const HELD_S: f64 = WATCHED_S + 5.0;
+/// Both turns and the brake application are over after this much of it.
+const MANOEUVRES_S: f64 = 12.0;
+const BRAKED_TO_KPH: f64 = 43.0;
 const TURNING_MPS2: f64 = 2.0;
+const STOPPING_S: f64 = 6.0;
 /// A controller without power has no clock, so this stands for five minutes.
 const OFF_S: f64 = 1.0;
-/// Ours: after a restart, the lamp has this long to come on.
-const RESTART_S: f64 = 1.0;
-/// Ours: the pull-away in which a wheel sensor's fault must be found, at 1 m/s².
-const CREEP: [f64; 2] = [20.0 / 3.6, 20.0];
-/// Ours: the anomaly is a sensor that reads this share of its wheel's speed.
-const ANOMALY: f64 = 0.5;
+/// Ours: a lamp that may flash is dark for no longer than this at a time.
+const FLASH_S: f64 = 1.0;
 
-#[rustfmt::skip]
-static MALFUNCTION: [MetricKind; 3] = [
-    MetricKind::declared("lamp_on_after_s", Lower, [0.5, 0.0], [5.0, 0.0]),
-    MetricKind::declared("dark_after_restart_s", Lower, [0.0, 0.0], [0.0, 0.0]),
-    MetricKind::declared("lamp_off_after_s", Lower, [0.5, 0.0], [5.0, 0.0]),
-];
-
-#[rustfmt::skip]
-static SENSOR_FAULT: [MetricKind; 3] = [
-    MetricKind::declared("silence_found_at_kph", Lower, [0.3, 0.0], [2.0, 0.0]),
-    MetricKind::declared("anomaly_found_at_kph", Lower, [0.3, 0.0], [2.0, 0.0]),
-    MetricKind::declared("false_alarm_s", Lower, [0.0, 0.0], [0.0, 0.0]),
-];
+pub const FALSE_ALARM: MetricKind =
+    MetricKind::declared("false_alarm_s", Lower, [0.0, 0.0], [0.0, 0.0]);
 
 /// The lamp's signal.
-struct Lamp(Sampled);
+pub struct Lamp(Sampled);
 
 impl Lamp {
-    fn of(record: &Record) -> Result<Self, Halt> {
+    pub fn of(record: &Record) -> Result<Self, Halt> {
         record.signal("controller.warning_lamp").map(Self)
     }
 
@@ -64,292 +50,167 @@ impl Lamp {
         let samples = self.0.between(from_s, to_s);
         samples.filter(|&[_, value]| (value > 0.5) == lit).count() as f64 * self.0.period_s
     }
+
+    /// The first and last time of each stretch within a span in which it is `lit`, or not.
+    fn stretches_s(&self, lit: bool, [from_s, to_s]: [f64; 2]) -> Vec<[f64; 2]> {
+        let samples = Vec::from_iter(self.0.between(from_s, to_s));
+        let stretches = samples.chunk_by(|a, b| (a[1] > 0.5) == (b[1] > 0.5));
+        let wanted = stretches.filter(|stretch| (stretch[0][1] > 0.5) == lit);
+        Vec::from_iter(wanted.map(|stretch| [stretch[0][0], stretch[stretch.len() - 1][0]]))
+    }
+
+    /// Whether it warns throughout a span.
+    pub fn warns(&self, span_s: [f64; 2], may_flash: bool) -> bool {
+        let is_flash = |[from_s, to_s]: [f64; 2]| may_flash && to_s - from_s <= FLASH_S;
+        self.duration_s(true, span_s) > 0.0
+            && self.stretches_s(false, span_s).into_iter().all(is_flash)
+    }
+
+    /// Speed against time, shaded while the lamp is lit.
+    fn chart(&self, record: &Record) -> Result<Chart, Halt> {
+        let speed_mps = record.signal("speed_mps")?;
+        let points = (speed_mps.since(0.0)).map(|[time_s, mps]| [time_s, mps * 3.6]);
+        let mut chart = Chart::new(&record.label, "Time (s)", "Speed (km/h)");
+        chart.shades.push(Shade {
+            label: "lamp lit".into(),
+            spans: self.stretches_s(true, [0.0, speed_mps.end_s()]),
+        });
+        Ok(chart.with(Series::line("", points)))
+    }
 }
 
-/// Speed against time, shaded while the lamp is lit.
-fn chart(record: &Record, lamp: &Lamp) -> Result<Chart, Halt> {
-    let speed_mps = record.signal("speed_mps")?;
-    let points = speed_mps
-        .since(0.0)
-        .map(|[time_s, mps]| [time_s, mps * 3.6]);
-    let mut chart = Chart::new(&record.label, "Time (s)", "Speed (km/h)");
-    let samples = Vec::from_iter(lamp.0.since(0.0));
-    let stretches = samples.chunk_by(|a, b| (a[1] > 0.5) == (b[1] > 0.5));
-    let lit = stretches.filter(|stretch| stretch[0][1] > 0.5);
-    chart.shades.push(Shade {
-        label: "lamp lit".into(),
-        spans: Vec::from_iter(lit.map(|stretch| [stretch[0][0], stretch[stretch.len() - 1][0]])),
-    });
-    Ok(chart.with(Series::line("", points)))
+/// One cycle of the ignition: the car stands, pulls away, drives with a turn to each side and one
+/// use of the brake, and stops.
+#[derive(Clone, Copy)]
+pub struct Drive {
+    on_s: f64,
+    standing_s: f64,
+    pulling_away_s: f64,
 }
 
-/// A car that stands, ready to follow `speeds_kph` to their end.
-fn driving(basis: &Scenario, speeds_kph: Vec<[f64; 2]>) -> Scenario {
+impl Drive {
+    /// Ours, from power-on.
+    pub const FIRST: Self = Self {
+        on_s: 0.0,
+        standing_s: 5.0,
+        pulling_away_s: 8.0,
+    };
+
+    /// The same after a restart, standing for `standing_s`.
+    fn next(self, standing_s: f64) -> Self {
+        Self {
+            on_s: self.off_s() + OFF_S,
+            standing_s,
+            ..self
+        }
+    }
+
+    /// Ours: by then any check of the lamp itself is over.
+    fn at_speed_s(self) -> f64 {
+        self.on_s + self.standing_s + self.pulling_away_s
+    }
+
+    fn off_s(self) -> f64 {
+        self.at_speed_s() + HELD_S + STOPPING_S + 1.0
+    }
+
+    /// Just before the key turns, whatever the controller's period.
+    fn last_s(self) -> f64 {
+        self.off_s() - 0.1
+    }
+
+    /// When the car reached the speed, if it then kept it for as long as it must.
+    fn reached_s(self, record: &Record) -> Result<f64, Halt> {
+        let speed_kph = record.signal("speed_mps")?.map(|mps| mps * 3.6);
+        let is_kept = |&from_s: &f64| {
+            // The first sample may still be a hair slower.
+            let [least_kph, _] = speed_kph.extent(from_s + 1.0, from_s + WATCHED_S);
+            from_s + WATCHED_S <= self.off_s() && least_kph >= SLOWEST_KPH
+        };
+        (speed_kph.rises_to(SLOWEST_KPH, self.on_s).filter(is_kept)).ok_or_else(|| {
+            record.halt(format!(
+                "the car did not keep {SLOWEST_KPH} km/h for {WATCHED_S} s"
+            ))
+        })
+    }
+
+    /// Makes this drive without any fault. The lamp must be out from `from_s` on, or else it would
+    /// pass every other test by being lit for nothing.
+    fn require_dark(
+        self,
+        bench: &mut Bench<'_>,
+        finding: &mut Finding,
+        from_s: f64,
+        clause: Clause,
+    ) -> Result<(), Halt> {
+        let mut sound = driving(&bench.basis, &[self]);
+        sound.fault.clear();
+        bench.run(vec![("No fault".into(), sound)], |record| {
+            self.reached_s(&record)?;
+            let lamp = Lamp::of(&record)?;
+            let lit_s = lamp.duration_s(true, [from_s, self.last_s()]);
+            finding.measure(FALSE_ALARM.name, Ok(lit_s));
+            let chart = lamp.chart(&record)?;
+            finding.charts(|| [chart]);
+            Ok(())
+        })?;
+        finding.require("no-false-alarm", clause, FALSE_ALARM.name, ..=0.0);
+        Ok(())
+    }
+
+    /// [`Self::require_dark`] from when the car is at speed.
+    pub fn require_dark_at_speed(
+        self,
+        bench: &mut Bench<'_>,
+        finding: &mut Finding,
+        clause: Clause,
+    ) -> Result<(), Halt> {
+        self.require_dark(bench, finding, self.at_speed_s(), clause)
+    }
+
+    /// Whether the lamp warns from the end of the turns and the braking until the key turns.
+    pub fn is_warned(self, record: &Record, may_flash: bool) -> Result<bool, Halt> {
+        self.reached_s(record)?;
+        let span_s = [self.at_speed_s() + MANOEUVRES_S, self.last_s()];
+        Ok(Lamp::of(record)?.warns(span_s, may_flash))
+    }
+}
+
+/// The car of `basis` on each of `drives`, with the ignition off between them.
+pub fn driving(basis: &Scenario, drives: &[Drive]) -> Scenario {
+    let town_mps = TOWN_KPH / 3.6;
+    let road_rad = TURNING_MPS2 * basis.vehicle.wheelbase_m() / (town_mps * town_mps);
+    let turn_deg = road_rad.to_degrees() * basis.vehicle.steering_ratio;
+    let (mut speeds_kph, mut steering_deg) = (Vec::new(), Vec::new());
+    for drive in drives {
+        let timed = |[after_s, value]: [f64; 2]| [drive.at_speed_s() + after_s, value];
+        let turns = [
+            [0.5, 0.0],
+            [1.5, turn_deg],
+            [3.0, turn_deg],
+            [5.0, -turn_deg],
+            [6.5, -turn_deg],
+            [7.5, 0.0],
+        ];
+        let speeds = [
+            [-drive.pulling_away_s, 0.0],
+            [0.0, TOWN_KPH],
+            [8.0, TOWN_KPH],
+            [8.7, BRAKED_TO_KPH],
+            [11.0, TOWN_KPH],
+            [HELD_S, TOWN_KPH],
+            [HELD_S + STOPPING_S, 0.0],
+        ];
+        steering_deg.extend(turns.map(timed));
+        speeds_kph.extend(speeds.map(timed));
+    }
     let mut scenario = basis.clone();
-    (scenario.duration_s, scenario.stop_at_rest) = (speeds_kph[speeds_kph.len() - 1][0], false);
+    (scenario.duration_s, scenario.stop_at_rest) = (drives[drives.len() - 1].off_s(), false);
     let driver = &mut scenario.driver;
     (driver.speed_kph, driver.warm_up_s, driver.gear.0) = (0.0, 0.0, Gear::Automatic);
     driver.target_speed_kph = Some(Profile::Points(speeds_kph));
+    driver.steering_wheel_deg = Profile::Points(steering_deg);
+    let pauses = drives.windows(2).map(|two| [two[0].off_s(), two[1].on_s]);
+    driver.ignition_off_s = IgnitionOff(pauses.collect());
     scenario
-}
-
-/// A drive with the fault, a restart with it, and a drive after its repair.
-struct Timeline {
-    /// How long each drive keeps its speed.
-    held_s: f64,
-    /// When the ignition goes off before the restart, and for the repair.
-    off_s: [f64; 2],
-}
-
-impl Timeline {
-    fn new(held_s: f64) -> Self {
-        let first_s = STANDING_S + PULLING_AWAY_S + held_s + STOPPING_S + 1.0;
-        Self {
-            held_s,
-            off_s: [first_s, first_s + OFF_S + 2.0 * STANDING_S],
-        }
-    }
-
-    fn scenario(&self, basis: &Scenario, kind: FaultKind, target: &str) -> Scenario {
-        let [slow_kph, town_kph] = TOWN_KPH;
-        let road_rad =
-            TURNING_MPS2 * basis.vehicle.wheelbase_m() * 3.6 * 3.6 / (town_kph * town_kph);
-        let turn_deg = road_rad.to_degrees() * basis.vehicle.steering_ratio;
-        let (mut speeds_kph, mut steering_deg) = (Vec::new(), Vec::new());
-        for start_s in [0.0, self.off_s[1] + OFF_S] {
-            let at_speed_s = start_s + STANDING_S + PULLING_AWAY_S;
-            let timed = |[after_s, value]: [f64; 2]| [at_speed_s + after_s, value];
-            let turns = [
-                [0.5, 0.0],
-                [1.5, 1.0],
-                [3.0, 1.0],
-                [5.0, -1.0],
-                [6.5, -1.0],
-                [7.5, 0.0],
-            ];
-            steering_deg.extend(turns.map(|[after_s, side]| timed([after_s, side * turn_deg])));
-            let speeds = [
-                [-PULLING_AWAY_S, 0.0],
-                [0.0, town_kph],
-                [8.0, town_kph],
-                [9.0, slow_kph + 1.0],
-                [11.0, town_kph],
-                [self.held_s, town_kph],
-                [self.held_s + STOPPING_S, 0.0],
-            ];
-            speeds_kph.extend(speeds.map(timed));
-        }
-        // The second drive need not stop.
-        speeds_kph.pop();
-        let mut scenario = driving(basis, speeds_kph);
-        scenario.driver.steering_wheel_deg = Profile::Points(steering_deg);
-        scenario.driver.ignition_off_s =
-            IgnitionOff(self.off_s.map(|off_s| [off_s, off_s + OFF_S]).into());
-        let mut fault = fault(kind, target);
-        fault.duration_s = Some(self.off_s[1] + OFF_S / 2.0);
-        scenario.fault.push(fault);
-        scenario
-    }
-
-    /// The values of [`MALFUNCTION`].
-    fn figures(&self, record: &Record) -> Result<[Result<f64, String>; 3], Halt> {
-        let (lamp, speed_mps) = (Lamp::of(record)?, record.signal("speed_mps")?);
-        let after_s = |start_s, end_s, lit, otherwise: &str| {
-            let at_speed_s = speed_mps
-                .rises_to(TOWN_KPH[0] / 3.6, start_s)
-                .filter(|&at_s| at_s < end_s);
-            let at_speed_s = at_speed_s.ok_or("the car never reached 40 km/h")?;
-            Ok((lamp.since_s(lit, end_s).ok_or(otherwise)? - at_speed_s).max(0.0))
-        };
-        // Just before the key turns, whatever the controller's period.
-        let [restart_s, repair_s] = self.off_s.map(|off_s| off_s - 0.1);
-        Ok([
-            after_s(0.0, restart_s, true, "the lamp did not come on and stay on"),
-            Ok(lamp.duration_s(false, [self.off_s[0] + OFF_S + RESTART_S, repair_s])),
-            after_s(
-                repair_s,
-                speed_mps.end_s(),
-                false,
-                "the lamp did not go out",
-            ),
-        ])
-    }
-}
-
-impl Method for Malfunction {
-    fn metrics(&self) -> &'static [MetricKind] {
-        &MALFUNCTION
-    }
-
-    fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
-        let mut open = vec![
-            (
-                "Wheel sensor fl disconnected",
-                FaultKind::Dropout,
-                "wheel_speed_fl",
-            ),
-            (
-                "Inertial sensor disconnected",
-                FaultKind::LostMessages,
-                "inertial",
-            ),
-            (
-                "Steering sensor disconnected",
-                FaultKind::LostMessages,
-                "steering_wheel",
-            ),
-        ];
-        let mut rows = Vec::new();
-        for timeline in [SHORTEST_S, LONGEST_S].map(Timeline::new) {
-            // Waiting for the lamp of no controller is pointless.
-            let is_last = timeline.held_s == LONGEST_S || OpenLoop::is(bench.software());
-            let runs = (open.iter()).map(|&(label, kind, target)| {
-                (label.into(), timeline.scenario(&bench.basis, kind, target))
-            });
-            let is_settled = bench.run(runs.collect(), |record| {
-                let figures = timeline.figures(&record)?;
-                if !is_last && figures.iter().any(Result::is_err) {
-                    return Ok(false);
-                }
-                let [on, dark, off] = figures.each_ref().map(|figure| cell(figure, 2));
-                rows.push([record.label.clone(), on, dark, off]);
-                let is_telling = rows.len() == 1 || figures.iter().any(Result::is_err);
-                for (kind, figure) in MALFUNCTION.iter().zip(figures) {
-                    finding.worst(kind.name, &record.label, figure);
-                }
-                let mut chart = chart(&record, &Lamp::of(&record)?)?;
-                chart.wide = true;
-                finding.charts(|| [chart]);
-                if is_telling {
-                    finding.show(record);
-                }
-                Ok(true)
-            })?;
-            let unsettled = open
-                .into_iter()
-                .zip(is_settled)
-                .filter(|(_, is_settled)| !is_settled);
-            open = unsettled.map(|(case, _)| case).collect();
-        }
-        let cited = Clause::cited;
-        finding.require(
-            "lamp-on",
-            cited("FMVSS 126 S7.10.2"),
-            "lamp_on_after_s",
-            ..=LONGEST_S,
-        );
-        finding.require(
-            "lamp-after-restart",
-            cited("FMVSS 126 S7.10.3"),
-            "dark_after_restart_s",
-            ..=0.0,
-        );
-        finding.require(
-            "lamp-off",
-            cited("FMVSS 126 S7.10.4"),
-            "lamp_off_after_s",
-            ..=LONGEST_S,
-        );
-        let header = [
-            "Fault",
-            "On after (s)",
-            "Dark after the restart (s)",
-            "Off after (s)",
-        ];
-        finding.table("The lamp, timed from reaching 40 km/h", header, rows);
-        finding.note(
-            "Each run is a drive with the fault, a restart, the repair and a second drive. A drive \
-             lasts the full two minutes only if a short one does not settle the lamp.",
-        );
-        finding.note(format!(
-            "Ours: after the restart the lamp has {RESTART_S} s to come on. Not simulated: the lamp \
-             check of S5.3.4, faults of valves and pump, and the five minutes without power."
-        ));
-        Ok(())
-    }
-}
-
-impl Method for SensorFault {
-    fn metrics(&self) -> &'static [MetricKind] {
-        &SENSOR_FAULT
-    }
-
-    fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
-        let [for_s, to_kph] = CREEP;
-        let sound = driving(
-            &bench.basis,
-            vec![[STANDING_S, 0.0], [STANDING_S + for_s, to_kph]],
-        );
-        let (mut runs, mut metrics) = (Vec::new(), Vec::new());
-        for (metric, what, kind, size) in [
-            (
-                "silence_found_at_kph",
-                "gives no signal",
-                FaultKind::Dropout,
-                None,
-            ),
-            (
-                "anomaly_found_at_kph",
-                "reads half",
-                FaultKind::Gain,
-                Some(ANOMALY),
-            ),
-        ] {
-            for wheel in WHEELS {
-                let (mut scenario, mut fault) =
-                    (sound.clone(), fault(kind, &format!("wheel_speed_{wheel}")));
-                fault.size = size;
-                scenario.fault.push(fault);
-                runs.push((format!("Sensor {wheel} {what}"), scenario));
-                metrics.push(metric);
-            }
-        }
-        runs.push(("No fault".into(), sound));
-
-        let (mut metrics, mut rows) = (metrics.into_iter(), Vec::new());
-        bench.run(runs, |record| {
-            let (lamp, speed_mps) = (Lamp::of(&record)?, record.signal("speed_mps")?);
-            let chart = chart(&record, &lamp)?;
-            finding.charts(|| [chart]);
-            let Some(metric) = metrics.next() else {
-                let lit_s = lamp.duration_s(true, [STANDING_S, f64::INFINITY]);
-                finding.measure("false_alarm_s", Ok(lit_s));
-                return Ok(());
-            };
-            let found_kph = (lamp.since_s(true, speed_mps.end_s()))
-                .map(|lit_s| speed_mps.peak(0.0, lit_s) * 3.6)
-                .ok_or_else(|| "the lamp did not come on and stay on".to_owned());
-            rows.push([record.label.clone(), cell(&found_kph, 1)]);
-            finding.worst(metric, &record.label, found_kph);
-            if rows.len() == 1 {
-                finding.show(record);
-            }
-            Ok(())
-        })?;
-        let clause = "UN R13-H Annex 6, 4.1.1";
-        finding.require(
-            "silent-sensor",
-            Clause::cited(clause),
-            "silence_found_at_kph",
-            ..=15.0,
-        );
-        finding.require(
-            "sensor-anomaly",
-            Clause::cited(clause),
-            "anomaly_found_at_kph",
-            ..=10.0,
-        );
-        finding.require(
-            "no-false-alarm",
-            Clause::ours(clause),
-            "false_alarm_s",
-            ..=0.0,
-        );
-        finding.table("Faults", ["Run", "Lamp on for good at (km/h)"], rows);
-        finding.note(format!(
-            "Ours: the car stands for {STANDING_S} s and pulls away at 1 m/s², and the anomaly is a \
-             sensor that reads half its wheel's speed. Not simulated: electrical faults that show at rest."
-        ));
-        Ok(())
-    }
 }

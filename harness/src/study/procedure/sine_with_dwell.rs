@@ -8,6 +8,7 @@ use brakebench_reports::{number, quantity};
 use brakebench_scenarios::{Profile, Scenario, Shape, SineWithDwell, Waveform};
 
 use super::car::in_top_gear;
+use super::scope::{FMVSS_126, Scope};
 use super::series::{MISSING_RUNS, SPEED_ERROR, side};
 use super::{Bench, Clause, Finding, Halt, Method, Record};
 use crate::judge::MetricKind;
@@ -27,6 +28,14 @@ const SWERVE_S: f64 = 7.0;
 const ROAD_PFC: f64 = 1.02;
 /// Ours: a measured amplitude this close to a prescribed one counts as it.
 const AMPLITUDE_TOLERANCE: f64 = 0.02;
+/// S6.3.1.
+const INITIALISING_S: f64 = 120.0;
+/// The name and clause of the three criteria.
+const CRITERIA: [(&str, &str); 3] = [
+    ("yaw-after-1s", "FMVSS 126 S5.2.1"),
+    ("yaw-after-1750ms", "FMVSS 126 S5.2.2"),
+    ("responsiveness", "FMVSS 126 S5.2.3"),
+];
 /// S5.2.1 and S5.2.2.
 const YAW_LIMITS_PERCENT: [f64; 2] = [35.0, 20.0];
 const YAW_METRICS: [&str; 2] = ["yaw_ratio_1000ms_percent", "yaw_ratio_1750ms_percent"];
@@ -74,6 +83,10 @@ impl Method for SineWithDwell {
         &METRICS
     }
 
+    fn scope(&self) -> Scope {
+        Scope::new(FMVSS_126, &CRITERIA)
+    }
+
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
         scale_friction(&mut bench.basis, self.pfc / ROAD_PFC);
         let mut series = Series::new(self);
@@ -88,11 +101,13 @@ impl Method for SineWithDwell {
             self.pfc,
             number(self.pfc / ROAD_PFC)
         ));
-        finding.note(
-            "Not simulated: the equipment and modes of S5.1 and S5.4 to S5.6, wind, and the \
-             conditioning of brakes and tyres. The drive of S6.3.1 is made only if `driver.warm_up_s` is \
-             set; otherwise each run starts at power-on.",
-        );
+        finding.note("Not simulated: wind, and the conditioning of brakes and tyres.");
+        if bench.basis.driver.warm_up_s < INITIALISING_S {
+            let reason = format!(
+                "runs have no drive of 2 min before them, unless `driver.warm_up_s` is {INITIALISING_S}"
+            );
+            finding.skip("initialisation", "FMVSS 126 S6.3.1", reason);
+        }
         series.conclude(&bench.basis.vehicle, finding)
     }
 
@@ -318,30 +333,21 @@ impl<'a> Series<'a> {
         );
 
         let clause = Clause::cited;
-        let [early, late] = YAW_LIMITS_PERCENT;
-        finding.require(
-            "yaw-after-1s",
-            clause("FMVSS 126 S5.2.1"),
-            YAW_METRICS[0],
-            ..=early,
-        );
-        finding.require(
-            "yaw-after-1750ms",
-            clause("FMVSS 126 S5.2.2"),
-            YAW_METRICS[1],
-            ..=late,
-        );
-        if steer::amplitudes_deg(a_deg).last() >= Some(&responsive_deg) {
-            let metric = "lateral_displacement_m";
-            finding.require(
-                "responsiveness",
-                clause("FMVSS 126 S5.2.3"),
-                metric,
-                least_m..,
-            );
-        } else {
-            finding.note("S5.2.3 does not apply: the series ends below 5A.");
+        for (index, metric) in YAW_METRICS.into_iter().enumerate() {
+            let (name, cited) = CRITERIA[index];
+            finding.require(name, clause(cited), metric, ..=YAW_LIMITS_PERCENT[index]);
         }
+        let (name, cited) = CRITERIA[2];
+        if steer::amplitudes_deg(a_deg).last() >= Some(&responsive_deg) {
+            finding.require(name, clause(cited), "lateral_displacement_m", least_m..);
+        } else {
+            finding.skip(name, cited, "the series ends below 5A");
+        }
+        if self.keys.a_deg.is_some() {
+            finding.skip("angle-a", "FMVSS 126 S7.6.1", "A is given, not measured");
+        }
+        let reason = "the lamp is not looked at, as it may be checking itself or flashing";
+        finding.skip("esc-enabled", "FMVSS 126 S7.8", reason);
         finding.require(
             "test-speed",
             clause("FMVSS 126 S7.6, S7.9"),

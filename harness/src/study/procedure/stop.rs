@@ -1,5 +1,6 @@
 //! The stops of UN R13-H Annex 3 and FMVSS 135 S7: the shortest clean one must meet the limits.
 
+mod failure;
 mod rules;
 
 use brakebench_plant::Vehicle;
@@ -8,9 +9,12 @@ use brakebench_reports::{Metric, quantity};
 use brakebench_scenarios::{FaultKind, IgnitionOff, Scenario, Stop};
 
 use super::braking::charts::Charts;
-use super::braking::{Conduct, LANE, LOCK, PEDAL_S, YAW, braking, cell, pedal, pressing, real_car};
+use super::braking::{
+    Conduct, LANE, LOCK, LOCK_S, PEDAL_S, YAW, braking, cell, pedal, pressing, real_car,
+};
 use super::car::{fault, in_top_gear, top_speed_kph};
-use super::{Bench, Clause, Finding, Halt, Method, Record};
+use super::lamp::{FALSE_ALARM, Lamp};
+use super::{Bench, Clause, Finding, Halt, Method, Record, Scope};
 use crate::judge::{MetricKind, judge_trace};
 use rules::{Failure, Rules};
 
@@ -20,7 +24,7 @@ const FEEBLE_MPS2: f64 = 1.5;
 const FAULTY_PEDAL_S: f64 = 3.0;
 
 #[rustfmt::skip]
-static METRICS: [MetricKind; 8] = [
+static METRICS: [MetricKind; 9] = [
     MetricKind::standard("stopping_distance_m"),
     MetricKind::standard("mfdd_mps2"),
     MetricKind::declared("build_up_s", Lower, [0.01, 0.0], [0.05, 0.0]),
@@ -29,6 +33,7 @@ static METRICS: [MetricKind; 8] = [
     LANE,
     MetricKind::declared("initial_speed_kph", Neither, [0.2, 0.0], [1.0, 0.0]),
     MetricKind::declared("lamp_lit", Higher, [0.0, 0.0], [0.0, 0.0]),
+    FALSE_ALARM,
 ];
 
 /// The figures of one stop.
@@ -42,7 +47,7 @@ struct Row {
     build_up_s: Result<f64, String>,
     conduct: Conduct,
     lamp_lit: Result<f64, String>,
-    /// Whether it was fast enough and clean.
+    /// Whether it had the right speed and was clean.
     counts: bool,
 }
 
@@ -92,7 +97,10 @@ impl<'a> Attempts<'a> {
         let level_mps2 = self.rules.least_mfdd_mps2;
         let built_s =
             level_mps2.and_then(|level| stop.deceleration_mps2().rises_to(level, stop.onset_s));
-        let lamp = crate::judge::Sampled::of(&record.trace, "controller.warning_lamp");
+        let warns = |lamp: Lamp| lamp.warns([stop.onset_s, stop.end_s], self.rules.lamp_may_flash);
+        let lamp_lit = (Lamp::of(&record).map(|lamp| u8::from(warns(lamp)).into()))
+            .map_err(|_| "there is no whole `controller.warning_lamp` signal".into());
+        let speeds_kph = Rules::least_kph(self.speed_kph)..=Rules::most_kph(self.speed_kph);
         let row = Row {
             label: record.label.clone(),
             speed_kph,
@@ -102,8 +110,8 @@ impl<'a> Attempts<'a> {
             build_up_s: (built_s.map(|time_s| time_s - stop.onset_s))
                 .ok_or_else(|| "the prescribed deceleration was never reached".into()),
             conduct,
-            lamp_lit: lamp.map(|lamp| lamp.at(stop.end_s)),
-            counts: is_clean && speed_kph >= Rules::least_kph(self.speed_kph),
+            lamp_lit,
+            counts: is_clean && speeds_kph.contains(&speed_kph),
         };
         let rank = |row: &Row| (!row.counts, row.share_of_limits(self.rules));
         if (self.best.as_ref()).is_none_or(|(best, _)| rank(&row) < rank(best)) {
@@ -163,20 +171,26 @@ fn cases(bench: &mut Bench<'_>, rules: &Rules, speed_kph: f64) -> Result<Vec<Cas
             sound_share,
         }
     };
-    let broken = |prefix, sound_share, kind, target| {
+    let broken = |prefix: &str, sound_share, kind, target: &str| {
         case(prefix, sound_share, &|scenario| {
             scenario.fault.push(fault(kind, target))
         })
     };
     Ok(match rules.failure {
         Failure::None => vec![case("", 1.0, &|_| {})],
-        Failure::Abs => vec![
-            broken("sensor fl off, ", 1.0, FaultKind::Dropout, "wheel_speed_fl"),
-            broken("sensor rr off, ", 1.0, FaultKind::Dropout, "wheel_speed_rr"),
-            case("no power, ", 1.0, &|scenario| {
+        Failure::Abs => {
+            let silent = failure::SILENT_WHEELS.map(|wheel| {
+                let (prefix, target) = (
+                    format!("sensor {wheel} off, "),
+                    format!("wheel_speed_{wheel}"),
+                );
+                broken(&prefix, 1.0, FaultKind::Dropout, &target)
+            });
+            let unpowered = case("no power, ", 1.0, &|scenario| {
                 scenario.driver.ignition_off_s = IgnitionOff(vec![[0.0, 3600.0]]);
-            }),
-        ],
+            });
+            silent.into_iter().chain([unpowered]).collect()
+        }
         Failure::Circuit => vec![
             broken(
                 "no fl and rr, ",
@@ -211,6 +225,13 @@ impl Method for Stop {
         &METRICS
     }
 
+    fn scope(&self) -> Scope {
+        let rules = Rules::of(self.test);
+        let lamp = rules.lamp.map(|lamp| ("lamp", lamp.requirement));
+        let tested = [("distance", rules.clause)].into_iter().chain(lamp);
+        Scope::new(rules.gaps, &Vec::from_iter(tested))
+    }
+
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
         let (rules, car) = (Rules::of(self.test), real_car(&bench.basis));
         let speed_kph = speed_kph(self, &rules, &bench.basis)?;
@@ -226,8 +247,10 @@ impl Method for Stop {
              clean constant pedal is searched for; those stops count as practice.",
             quantity(self.full_pedal_bar, "bar")
         ));
-        finding.note(rules.not_simulated());
-        conclude(all, finding)
+        finding.note("Not simulated: pedal force and brake temperature.");
+        failure::list_gaps(&rules, false, finding);
+        conclude(all, finding)?;
+        failure::watch_lamp(bench, &rules, finding)
     }
 
     fn judge(&self, basis: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
@@ -242,8 +265,10 @@ impl Method for Stop {
         }
         let mut attempts = Attempts::new(&rules, &car, speed_kph(self, &rules, basis)?, true);
         for log in logs {
+            failure::check_circuit(&rules, log)?;
             attempts.add(log.clone())?;
         }
+        failure::list_gaps(&rules, true, finding);
         conclude(vec![attempts], finding)
     }
 }
@@ -277,6 +302,14 @@ fn conclude(mut all: Vec<Attempts<'_>>, finding: &mut Finding) -> Result<(), Hal
     finding.worst("stopping_distance_m", &row.label, row.distance_m);
     finding.measure("initial_speed_kph", Ok(row.speed_kph));
 
+    if row.speed_kph > Rules::most_kph(speed_kph) {
+        let [made, wanted] = [row.speed_kph, speed_kph].map(|kph| quantity(kph, "km/h"));
+        let label = &row.label;
+        finding.insist(Err(format!(
+            "{label} starts at {made}, and the test at {wanted}"
+        )));
+    }
+
     let limits = Clause::cited(rules.clause);
     finding.require("distance", limits, "stopping_distance_m", ..=row.limit_m);
     if let Some(least_mps2) = rules.least_mfdd_mps2 {
@@ -285,7 +318,7 @@ fn conclude(mut all: Vec<Attempts<'_>>, finding: &mut Finding) -> Result<(), Hal
     if let Some(clause) = rules.build_up {
         finding.require("build-up", clause, "build_up_s", ..=0.6);
     }
-    Conduct::require(finding, rules.lock, rules.course);
+    Conduct::require(finding, rules.lock, LOCK_S, rules.course);
     if let Some(clause) = rules.lamp {
         finding.require("lamp", clause, "lamp_lit", 1.0..);
     }

@@ -57,6 +57,11 @@ pub(super) fn make(
         .all(|&bar| 1.1 * bar > keys.full_pedal_bar);
     let bar = (keys.full_pedal_bar * if is_weak { 2.0 } else { 1.0 }).min(400.0);
     finding.note(format!("The pedal makes {}.", quantity(bar, "bar")));
+    if locking_bar.iter().all(|&locking_bar| locking_bar > bar) {
+        let reason =
+            "the pedal cannot lock a wheel on the high surface, so the ABS is not needed there";
+        finding.skip("cycling-on-high", super::clause(track.test), reason);
+    }
     let mut number = 0;
     let mut stop = |bench: &mut Bench<'_>, surface, speed_kph, for_s| {
         let mut scenario = bench.basis.clone();

@@ -157,6 +157,10 @@ impl Method for Fishhook {
     fn judge(&self, _: &Scenario, logs: &[Record], finding: &mut Finding) -> Result<(), Halt> {
         let cause = "set `procedure.a_deg` to the measured angle for 0.3 g";
         let a_deg = self.a_deg.ok_or(Halt::Unmeasurable(cause.into()))?;
+        if logs.len() < SIDES.len() * SPEEDS_MPH.len() {
+            let reason = "there are too few logs for all five speeds to both sides";
+            finding.skip("lower-speeds", STANDARD, reason);
+        }
         conclude(AMPLITUDE * a_deg, logs, finding)
     }
 }

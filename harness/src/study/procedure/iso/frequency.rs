@@ -8,6 +8,7 @@ use super::{Bench, Finding, Halt, Record, START_S, fixed};
 use crate::judge::handling::{FrequencyPoint, frequency_response};
 use crate::judge::{MetricKind, Sampled};
 use crate::study::procedure::Method;
+use crate::study::procedure::scope::{ISO_7401, Scope};
 
 const STANDARD: &str = "after ISO 7401";
 const SWEEP_S: f64 = 40.0;
@@ -34,6 +35,10 @@ fn decibels(ratio: f64) -> f64 {
 impl Method for FrequencyResponse {
     fn metrics(&self) -> &'static [MetricKind] {
         &METRICS
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::new(ISO_7401, &[])
     }
 
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {

@@ -25,6 +25,8 @@ const RUN_UP_S: f64 = 1.5;
 const LEAST_RUN_UP_M: f64 = 15.0;
 /// ISO 3888-2 releases the throttle this far into the entry lane.
 const RELEASE_M: f64 = 2.0;
+/// Ours: with more at the pedal, a logged attempt does not count.
+const BRAKED_BAR: f64 = 5.0;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 5] = [
@@ -186,6 +188,7 @@ impl LaneChange {
                 for ((turn, speed_kph), record) in tries.into_iter().zip(records) {
                     // As on a track, nothing counts that is faster than a failed attempt.
                     if rising[turn as usize] {
+                        bench.count(&record);
                         let is_clean =
                             self.add(&mut attempts, &basis, record, turn, run_up_m(speed_kph))?;
                         rising[turn as usize] = is_clean && speed_kph < FASTEST_KPH;
@@ -257,6 +260,12 @@ impl LaneChange {
                 yaw.values[index].to_radians(),
             )
         };
+        let [from_s, to_s] = [entry_m, track.lanes[2].x_m[1]]
+            .map(|x_m| x.rises_to(x_m, x.start_s).unwrap_or(x.end_s()));
+        // The simulated driver never brakes there.
+        let is_braked = record.simulated.is_none()
+            && (record.signal("master_pressure_bar"))
+                .is_ok_and(|pedal| pedal.extent(from_s, to_s)[1] > BRAKED_BAR);
         let attempt = Attempt {
             label: record.label.clone(),
             turn,
@@ -269,7 +278,8 @@ impl LaneChange {
             failure: record
                 .simulated
                 .as_ref()
-                .and_then(|run| run.1.failure.clone()),
+                .and_then(|run| run.1.failure.clone())
+                .or_else(|| is_braked.then(|| "the driver braked".into())),
         };
         let (is_clean, best) = (attempt.is_clean(), &mut attempts.best[turn as usize]);
         if is_clean

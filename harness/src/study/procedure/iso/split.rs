@@ -8,7 +8,10 @@ use super::{Bench, Clause, Finding, Halt, Record, SIDES, START_S, around, by_sid
 use crate::judge::MetricKind;
 use crate::judge::handling::SplitReading;
 use crate::study::procedure::Method;
-use crate::study::procedure::braking::{full::FullBraking, pressing};
+use crate::study::procedure::braking::{
+    full::{FullBraking, check_split},
+    pressing,
+};
 
 const STANDARD: &str = "after ISO 14512";
 const DECELERATIONS_MPS2: [f64; 5] = [1.0, 2.0, 3.0, 4.5, 6.0];
@@ -117,6 +120,13 @@ impl Method for OpenLoopSplit {
             runs.iter().map(|(record, run)| (*record, run.speed_kph)),
         );
         finding.insist(FullBraking::on_road(basis, Some(self.low_mu)).check_any(logs.iter()));
+        let high_mu = basis
+            .steady_tyre(0, &basis.road.surface.values)
+            .nominal_friction();
+        for (record, run) in runs.iter().filter(|(record, _)| record.simulated.is_none()) {
+            let is_split = check_split(run.deceleration_mps2, [high_mu, self.low_mu]);
+            finding.insist(is_split.map_err(|cause| format!("{}: {cause}", record.label)));
+        }
         super::disclaim(finding, STANDARD);
         finding.note(
             "Ours: yaw is judged over the first second of braking, which a driver would need to correct it, and the deceleration is the mean from 0.5 to 1 s. Colours show which way the car turns.",

@@ -28,6 +28,8 @@ const RUN_S: f64 = 11.0;
 /// The circle is entered at this share of the speed, which is then raised over this long.
 const ENTRY_SHARE: f64 = 0.9;
 const SPEEDING_UP_S: f64 = 4.0;
+/// Ours: how far a logged radius or steering angle may be from the one that is held.
+const HELD_SHARE: f64 = 0.1;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 5] = [
@@ -42,7 +44,7 @@ static METRICS: [MetricKind; 5] = [
 type Drive<'a> = &'a dyn Fn(&mut Scenario, Turn, f64);
 
 macro_rules! steady_method {
-    ($keys:ty, $perform:ident) => {
+    ($keys:ty, $perform:ident, $check_held:ident) => {
         impl Method for $keys {
             fn metrics(&self) -> &'static [MetricKind] {
                 &METRICS
@@ -62,6 +64,7 @@ macro_rules! steady_method {
             ) -> Result<(), Halt> {
                 let holds = super::read_each(logs, |log| SteadyPoint::all(&log.trace))?;
                 let points = Vec::from_iter(holds.into_iter().flat_map(|(_, points)| points));
+                finding.insist($check_held(self, &points));
                 conclude(&points, basis, self.fit_to_mps2, finding);
                 Ok(())
             }
@@ -69,9 +72,53 @@ macro_rules! steady_method {
     };
 }
 
-steady_method!(ConstantRadius, on_one_circle);
-steady_method!(ConstantSteer, at_one_angle);
-steady_method!(ConstantSpeed, at_one_speed);
+steady_method!(ConstantRadius, on_one_circle, check_radius);
+steady_method!(ConstantSteer, at_one_angle, check_angle);
+steady_method!(ConstantSpeed, at_one_speed, check_speed);
+
+/// Refuses points of which one is further than `tolerance` from `wanted`: they are of another method.
+fn check_held(
+    mut values: impl Iterator<Item = f64>,
+    [wanted, tolerance]: [f64; 2],
+    unit: &str,
+) -> Result<(), String> {
+    match values.find(|value| (value - wanted).abs() > tolerance) {
+        Some(value) => {
+            let [value, wanted] = [value, wanted].map(|each| quantity(each, unit));
+            Err(format!(
+                "a point is driven at {value}, but this method holds {wanted}"
+            ))
+        }
+        None => Ok(()),
+    }
+}
+
+fn fitted(points: &[SteadyPoint], to_mps2: f64) -> impl Iterator<Item = &SteadyPoint> + Clone {
+    (points.iter()).filter(move |point| point.lateral_mps2 <= to_mps2)
+}
+
+fn check_radius(keys: &ConstantRadius, points: &[SteadyPoint]) -> Result<(), String> {
+    let radii_m = fitted(points, keys.fit_to_mps2).map(|point| 1.0 / point.curvature_per_m);
+    check_held(radii_m, [keys.radius_m, HELD_SHARE * keys.radius_m], "m")
+}
+
+fn check_angle(keys: &ConstantSteer, points: &[SteadyPoint]) -> Result<(), String> {
+    SIDES.into_iter().try_for_each(|(direction, ..)| {
+        let own = fitted(points, keys.fit_to_mps2).filter(|point| point.direction == direction);
+        let angles_deg = own.map(|point| point.steering_deg);
+        let first_deg = angles_deg.clone().next().unwrap_or_default();
+        check_held(angles_deg, [first_deg, HELD_SHARE * first_deg.abs()], "°")
+    })
+}
+
+fn check_speed(keys: &ConstantSpeed, points: &[SteadyPoint]) -> Result<(), String> {
+    let speeds_kph = fitted(points, keys.fit_to_mps2).map(|point| point.speed_mps * 3.6);
+    check_held(
+        speeds_kph,
+        [keys.speed_kph, super::SPEED_TOLERANCE_KPH],
+        "km/h",
+    )
+}
 
 fn on_one_circle(
     keys: &ConstantRadius,
@@ -176,6 +223,7 @@ fn climb(
                 if let Some(&hold) = last {
                     *reached = [level_mps2, hold.lateral_mps2];
                     points.push(hold);
+                    bench.count(&record);
                     finding.show(record);
                 }
             }

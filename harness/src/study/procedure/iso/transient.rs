@@ -8,10 +8,13 @@ use super::{Bench, Clause, Finding, Halt, Record, SIDES, START_S, around, by_sid
 use crate::judge::handling::{Manoeuvre, Rise};
 use crate::judge::{MetricKind, Sampled};
 use crate::study::procedure::Method;
+use crate::study::procedure::scope::{ISO_7401, Scope};
 
 const STANDARD: &str = "after ISO 7401";
 /// The steering must rise from 10 to 90 % within this. Ours takes this long for all of it.
 const STEP_RISE_S: f64 = 0.15;
+/// Ours: the least share of the steady level that the yaw rate of a sine must stand for.
+const LEAST_SINE_SHARE: f64 = 0.25;
 /// Recorded after the steering has stopped moving.
 const SETTLING_S: f64 = 5.0;
 
@@ -142,6 +145,10 @@ impl Method for StepSteer {
         &STEP_METRICS
     }
 
+    fn scope(&self) -> Scope {
+        Scope::new(ISO_7401, &[])
+    }
+
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
         let shape = Shape::Step {
             rise_s: STEP_RISE_S,
@@ -243,6 +250,10 @@ impl Method for SineSteer {
         &SINE_METRICS
     }
 
+    fn scope(&self) -> Scope {
+        Scope::new(ISO_7401, &[])
+    }
+
     fn perform(&self, bench: &mut Bench<'_>, finding: &mut Finding) -> Result<(), Halt> {
         let shape = Shape::Sine {
             frequency_hz: self.frequency_hz,
@@ -263,6 +274,14 @@ impl Method for SineSteer {
         })?;
         let sines = || runs.iter().map(|(record, (_, sine))| (*record, sine));
         for (record, sine) in sines() {
+            let peak_degps = sine.amplitude_deg * sine.yaw[0].gain.max(sine.yaw[1].gain);
+            let level_mps2 = peak_degps.to_radians() * self.speed_kph / 3.6;
+            if level_mps2 < LEAST_SINE_SHARE * self.lateral_mps2 {
+                finding.insist(Err(format!(
+                    "{} is steered for about {level_mps2:.1} m/s², not {}",
+                    record.label, self.lateral_mps2
+                )));
+            }
             for (name, value) in [
                 ("yaw_lag_first_s", sine.yaw[0].lag_s),
                 ("yaw_lag_second_s", sine.yaw[1].lag_s),

@@ -105,7 +105,9 @@ impl Method for BrakingInTurn {
         let full = FullBraking::on_road(basis, None);
         for (direction, ..) in SIDES {
             let series = runs.iter().filter(|(_, run)| run.direction == direction);
-            finding.insist(full.check_any(series.map(|(record, _)| *record)));
+            let series = series.map(|(record, _)| *record);
+            finding.insist(full.check_any(series.clone()));
+            finding.insist(full.check_graded(series));
         }
         super::disclaim(finding, STANDARD);
         finding.note(

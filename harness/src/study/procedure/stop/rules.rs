@@ -2,6 +2,7 @@
 
 use brakebench_scenarios::StopTest;
 
+use super::super::scope::{FMVSS_135, Gap, R13H};
 use super::Clause;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +27,11 @@ pub struct Rules {
     pub speed: Clause,
     pub build_up: Option<Clause>,
     pub lamp: Option<Clause>,
+    /// FMVSS 135 S5.5.4 allows it.
+    pub lamp_may_flash: bool,
+    /// Where a warning of the failed circuit is asked for, if that is part of the stop's test.
+    pub circuit_warning: Option<&'static str>,
+    pub gaps: &'static [Gap],
 }
 
 impl Rules {
@@ -42,12 +48,17 @@ impl Rules {
             speed: Clause::cited("UN R13-H Annex 3, 1.1.2"),
             build_up: None,
             lamp: None,
+            lamp_may_flash: false,
+            circuit_warning: None,
+            gaps: R13H,
         };
         let fmvss135 = |clause, distance_factor| Self {
             least_mfdd_mps2: None,
             lock: Clause::cited(clause),
             course: Clause::cited("FMVSS 135 S6.5.4"),
             speed: Clause::ours(clause),
+            lamp_may_flash: true,
+            gaps: FMVSS_135,
             ..r13h(clause, distance_factor, 0.0)
         };
         let build_up = Some(Clause::cited("UN R13-H Annex 3, 3.1"));
@@ -83,6 +94,7 @@ impl Rules {
             StopTest::CircuitFailed => Self {
                 failure: Failure::Circuit,
                 most_stops: 4,
+                circuit_warning: Some("FMVSS 135 S7.10"),
                 ..fmvss135("FMVSS 135 S7.10", 0.0158)
             },
         }
@@ -97,18 +109,8 @@ impl Rules {
         0.98 * prescribed_kph
     }
 
-    pub fn not_simulated(&self) -> String {
-        let lamp = match self.failure {
-            Failure::None => "",
-            Failure::Abs => " the lamp of a controller without power,",
-            Failure::Circuit => " the warning of a failed circuit,",
-        };
-        let others = match self.least_mfdd_mps2 {
-            Some(_) => "the fade and recovery test, the parking brake and a failed booster",
-            None => "the wheel-lock sequence, S7.7, S7.9, S7.11 and all later tests",
-        };
-        format!(
-            "Not simulated: pedal force, brake temperature,{lamp} and of this regulation {others}."
-        )
+    /// Ours: a faster start is another test.
+    pub fn most_kph(prescribed_kph: f64) -> f64 {
+        1.1 * prescribed_kph
     }
 }
