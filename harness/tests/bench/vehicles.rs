@@ -82,6 +82,36 @@ fn a_rollover_ends_the_run_and_fails_it() {
 }
 
 #[test]
+fn a_model_that_cannot_tip_gives_no_pass_where_the_full_one_does() {
+    let cause = |model: &str, height_m: f64, driver: &str| {
+        let toml = format!(
+            "model = '{model}'\nduration_s = 4\nstop_at_rest = false\nroad.mu = 1.05\n\
+             vehicle = {{ preset = 'van', cg_height_m = {height_m} }}\n\
+             driver = {{ speed_kph = 80, {driver} }}"
+        );
+        traced(&OpenLoop, &toml).failure
+    };
+    // Half the track over the height is 0.94 at 0.9 m, below the road's friction, and 1.42 at 0.6 m.
+    let swerve = "steering_wheel_deg = { shape = 'sine-with-dwell', amplitude = 200 }";
+    assert!(cause("full", 0.9, swerve).unwrap().contains("rolled over"));
+    for model in ["planar", "bicycle", "bicycle-roll", "half-car"] {
+        let lifted = cause(model, 0.9, swerve).unwrap_or_default();
+        assert!(
+            lifted.contains("set `model = \"full\"`"),
+            "{model}: {lifted}"
+        );
+        assert_eq!(cause(model, 0.6, swerve), None, "{model}");
+    }
+    // The front axle is 1.5 m ahead, so at 2.2 m high the rear one lifts from 0.68 g.
+    let stop = "brake_bar = 180";
+    for model in ["planar", "bicycle"] {
+        let lifted = cause(model, 2.2, stop).unwrap_or_default();
+        assert!(lifted.contains("both rear wheels"), "{model}: {lifted}");
+        assert_eq!(cause(model, 0.9, stop), None, "{model}");
+    }
+}
+
+#[test]
 fn the_seed_decides_the_road_unless_it_has_its_own() {
     let road = |keys: &str| {
         let toml = format!("model = 'half-car'\nduration_s = 0.1\nroad.roughness = 'c'\n{keys}");
