@@ -6,6 +6,7 @@ pub mod fit;
 mod log_conditions;
 mod measured;
 mod other_side;
+mod period;
 mod presentation;
 pub mod procedure;
 mod reference_stops;
@@ -20,7 +21,7 @@ pub use measured::{Judged, check_wheels, judge_logs};
 pub use other_side::OtherSide;
 pub use procedure::{check_names, outcome, outcomes};
 pub use samples::Samples;
-pub use suite::{Case, Studied, Suite};
+pub use suite::{Aim, Case, Studied, Suite};
 pub use tyre_page::tyre_page;
 
 /// The most seeds that one scenario of a suite runs with.

@@ -2,8 +2,8 @@
 
 use crate::text::{signed, with_digits, with_unit};
 use crate::{
-    BaselineComparison, BaselineMetric, Better, Change, Comparison, Metric, ScenarioResult, metric,
-    quantity, unit_of,
+    BaselineComparison, BaselineMetric, Better, Change, Comparison, Failing, Metric,
+    ScenarioResult, metric, quantity, unit_of,
 };
 
 /// One metric on both sides of a comparison.
@@ -114,7 +114,26 @@ impl ScenarioResult {
             true => "changed from".to_owned(),
             false => format!("{} than", metric.change.as_str()),
         };
-        format!("{how} the baseline: {name} {was} → {now} (allowed ±{allowed})")
+        let why = if metric.too_noisy {
+            " for its noise"
+        } else {
+            ""
+        };
+        format!("{how} the baseline: {name} {was} → {now} (allowed ±{allowed}{why})")
+    }
+
+    /// The metrics that the baseline gates on their noise, because that exceeds their cap.
+    pub fn too_noisy(&self) -> Vec<&BaselineMetric> {
+        let judged = [Change::Worse, Change::Better, Change::Unchanged];
+        let mut metrics = judged.map(|change| self.against_baseline(change)).concat();
+        metrics.retain(|metric| metric.too_noisy);
+        metrics
+    }
+
+    /// Whether a baseline was given and is not met.
+    pub fn is_off_baseline(&self) -> bool {
+        (self.baseline.as_ref()).is_some_and(|baseline| !baseline.is_met())
+            || self.failing.iter().any(Failing::fails_the_gate)
     }
 
     /// Why the baseline is not met; empty if it is.
@@ -124,9 +143,15 @@ impl ScenarioResult {
             Some(BaselineComparison::Edited) => {
                 "edited since its baseline was accepted; `accept` it again"
             }
+            Some(BaselineComparison::BenchChanged(change)) => &format!(
+                "the bench changed since the baseline was accepted ({}), so nothing was compared; `accept` it again",
+                change.as_str()
+            ),
             _ => {
                 let worse = self.against_baseline(Change::Worse).into_iter();
-                return worse.map(|metric| self.baseline_line(metric)).collect();
+                let metrics = worse.map(|metric| self.baseline_line(metric));
+                let failures = self.failing.iter().filter(|each| each.fails_the_gate());
+                return failures.map(ToString::to_string).chain(metrics).collect();
             }
         };
         vec![problem.to_owned()]

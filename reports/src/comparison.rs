@@ -13,6 +13,24 @@ pub enum Change {
     Better,
     /// No more than is allowed, or than noise explains.
     Unchanged,
+    /// The bench measures it otherwise than it did.
+    NotCompared,
+}
+
+/// What keeps results of another revision of the bench from being compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BenchChange {
+    /// The car, the rig or a driver behaves otherwise.
+    Physics,
+    /// A key has another default.
+    Defaults,
+    /// A built-in scenario or vehicle that this scenario draws on has other values.
+    BuiltIn,
+    /// The scenario's procedure is performed or evaluated otherwise.
+    Procedure,
+    /// The results are of a later revision than this bench.
+    Later,
 }
 
 /// A scenario against its entry in a baseline.
@@ -23,6 +41,8 @@ pub enum BaselineComparison {
     Missing,
     /// The scenario was edited after its entry was accepted.
     Edited,
+    /// The bench has changed since then.
+    BenchChanged(BenchChange),
     /// Each metric against its accepted value.
     Compared(Vec<BaselineMetric>),
 }
@@ -41,6 +61,9 @@ pub struct BaselineMetric {
     pub allowed_change: f64,
     /// The judgement.
     pub change: Change,
+    /// Whether even the most seeds leave more noise than the cap, so that noise sets the gate.
+    #[serde(default)]
+    pub too_noisy: bool,
 }
 
 /// The same scenario and noise with another controller, or none.
@@ -96,6 +119,20 @@ impl Change {
             Self::Worse => "worse",
             Self::Better => "better",
             Self::Unchanged => "unchanged",
+            Self::NotCompared => "not compared",
+        }
+    }
+}
+
+impl BenchChange {
+    /// What changed, as a clause.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Physics => "its physics is new",
+            Self::Defaults => "its defaults are new",
+            Self::BuiltIn => "a built-in scenario or vehicle is new",
+            Self::Procedure => "the procedure is new",
+            Self::Later => "this one is the older",
         }
     }
 }

@@ -109,11 +109,7 @@ impl ScenarioResult {
 
     /// Why the scenario did not pass, where neither a check nor the baseline says so.
     pub(crate) fn own_problem(&self) -> Option<&str> {
-        let is_explained = self.failed_checks().next().is_some()
-            || self
-                .baseline
-                .as_ref()
-                .is_some_and(|baseline| !baseline.is_met());
+        let is_explained = self.failed_checks().next().is_some() || self.is_off_baseline();
         self.cause.as_deref().or(match self.verdict {
             Verdict::Error => Some("the run could not be completed"),
             Verdict::Unchecked => Some("the scenario has no checks and no baseline entry"),
@@ -123,16 +119,17 @@ impl ScenarioResult {
         })
     }
 
-    /// Every reason the scenario did not pass, one to a line.
+    /// Every reason the scenario did not pass, and each known failure that is gone, one to a line.
     pub fn problems(&self) -> Vec<String> {
         let checks = self
             .failed_checks()
-            .map(|check| format!("{}: {}", check.name, check.outcome()));
+            .map(|check| self.marked(Some(check), format!("{}: {}", check.name, check.outcome())));
         self.own_problem()
-            .map(String::from)
+            .map(|problem| self.marked(None, problem))
             .into_iter()
             .chain(checks)
             .chain(self.baseline_problems())
+            .chain(self.fixed_failures())
             .collect()
     }
 

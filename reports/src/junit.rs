@@ -86,14 +86,17 @@ pub fn junit_xml(summary: &Summary) -> String {
 
 fn suite<'a>(result: &'a ScenarioResult, summary: &Summary) -> Suite<'a> {
     let mut cases = Vec::from_iter(result.checks.iter().map(|check| check_case(result, check)));
-    if let Some(baseline) = &result.baseline {
+    if result.baseline.is_some() {
         let verdict = match result.verdict {
-            _ if !baseline.is_met() => Verdict::Fail,
+            _ if result.is_off_baseline() => Verdict::Fail,
             Verdict::Error | Verdict::NotApplicable => result.verdict,
             _ => Verdict::Pass,
         };
         let problems = result.baseline_problems().join("; ");
-        cases.push(Case::new("baseline", verdict, problems));
+        cases.push(Case {
+            output: result.fixed_failures().join("\n"),
+            ..Case::new("baseline", verdict, problems)
+        });
     }
     let problem = result.own_problem();
     if problem.is_some() || cases.is_empty() {
@@ -101,7 +104,11 @@ fn suite<'a>(result: &'a ScenarioResult, summary: &Summary) -> Suite<'a> {
             Verdict::Unchecked if summary.allow_unchecked => Verdict::NotApplicable,
             verdict => verdict,
         };
-        cases.push(Case::new("run", verdict, problem.unwrap_or_default()));
+        cases.push(Case::new(
+            "run",
+            verdict,
+            result.marked(None, problem.unwrap_or_default()),
+        ));
     }
     cases.extend(result.skipped_checks.iter().map(skipped_case));
     name_apart(&mut cases);
@@ -130,6 +137,7 @@ fn properties(result: &ScenarioResult, cases: &[Case<'_>]) -> Vec<(String, Strin
     let from = &result.provenance;
     let own = [
         ("verdict", result.verdict.as_str()),
+        ("known_failure", &result.known_failure.to_string()),
         ("controller", &from.controller),
         ("controller_hash", &from.controller_hash),
         ("vehicle", &from.vehicle),
@@ -149,7 +157,7 @@ fn properties(result: &ScenarioResult, cases: &[Case<'_>]) -> Vec<(String, Strin
 fn check_case<'a>(result: &ScenarioResult, check: &'a CheckResult) -> Case<'a> {
     let verdict = result.verdict_of(check);
     let outcome = match verdict {
-        Verdict::Pass | Verdict::Fail => check.outcome(),
+        Verdict::Pass | Verdict::Fail => result.marked(Some(check), check.outcome()),
         _ => format!("not judged: {}", result.own_problem().unwrap_or_default()),
     };
     Case {

@@ -11,6 +11,7 @@ mod findings;
 mod folder;
 mod html;
 mod junit;
+mod known;
 mod metric;
 mod page;
 mod plot;
@@ -29,10 +30,11 @@ pub use changes::Contrast;
 pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
 pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
 pub use comparison::{
-    BaselineComparison, BaselineMetric, Change, Comparison, Difference, ReferenceStop,
+    BaselineComparison, BaselineMetric, BenchChange, Change, Comparison, Difference, ReferenceStop,
 };
 pub use folder::*;
 pub use junit::junit_xml;
+pub use known::{Failing, Share, Standing};
 pub use metric::{Better, Metric};
 pub use page::{Page, Table};
 pub use report::report_svg;

@@ -17,7 +17,7 @@ const MOST_PROBLEMS: usize = 8;
 pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
     let mut sheet = Sheet::new(
         &result.id,
-        Some((result.verdict.as_str(), result.verdict.tone())),
+        Some((result.verdict_text(), result.verdict.tone())),
     );
     sheet.lead(&result.description);
     provenance(&mut sheet, result);
@@ -40,6 +40,9 @@ pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
     }
     let unchanged = result.against_baseline(Change::Unchanged);
     baseline(&mut sheet, result, "Within the baseline", &unchanged);
+    let redefined = result.against_baseline(Change::NotCompared);
+    let title = "Defined anew by the bench, and not compared until the next accept";
+    baseline(&mut sheet, result, title, &redefined);
     match &result.comparison {
         Some(other) => comparison(&mut sheet, result, other),
         None => metrics(&mut sheet, &result.metrics),
@@ -106,6 +109,10 @@ fn checks(sheet: &mut Sheet, result: &ScenarioResult) {
             }
             _ => Cell::toned(verdict.as_str().to_uppercase(), verdict.tone()),
         };
+        let status = match result.known(Some(check)) {
+            Some(_) => status.with_detail("known"),
+            None => status,
+        };
         let asked = Some(&check.asked).filter(|&asked| !asked.is_empty() && *asked != check.name);
         let detail: Vec<&str> = asked
             .into_iter()
@@ -171,7 +178,7 @@ fn change_cell(change: Change, worse: Tone) -> Cell {
     let tone = match change {
         Change::Worse => worse,
         Change::Better => Tone::Good,
-        Change::Unchanged => Tone::Muted,
+        Change::Unchanged | Change::NotCompared => Tone::Muted,
     };
     Cell::toned(change.as_str(), tone)
 }
@@ -191,7 +198,16 @@ fn baseline(sheet: &mut Sheet, result: &ScenarioResult, title: &str, metrics: &[
                 .map(|(now, was)| signed(now - was, unit))
                 .unwrap_or_default()
                 .into(),
-            quantity(metric.allowed_change, unit).into(),
+            match metric.change {
+                Change::NotCompared => "".into(),
+                _ => Cell::from(quantity(metric.allowed_change, unit)).with_detail(
+                    if metric.too_noisy {
+                        "too noisy for its cap"
+                    } else {
+                        ""
+                    },
+                ),
+            },
             match result.only_changed(metric) {
                 true => Cell::toned("changed", Tone::Bad),
                 false => change_cell(metric.change, Tone::Bad),

@@ -1,7 +1,8 @@
 //! Everything known about one scenario after it ran, apart from its trace.
 
 use crate::{
-    BaselineComparison, CheckResult, Comparison, Metric, ReferenceStop, SkippedCheck, Table, metric,
+    BaselineComparison, CheckResult, Comparison, Failing, Metric, ReferenceStop, SkippedCheck,
+    Table, metric,
 };
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -59,6 +60,15 @@ pub struct ScenarioResult {
     pub settings: Vec<Setting>,
     /// The comparison with a baseline, if one was given.
     pub baseline: Option<BaselineComparison>,
+    /// What fails now or failed when accepted, if the baseline holds known failures of it.
+    #[serde(default)]
+    pub failing: Vec<Failing>,
+    /// Whether it fails only as the baseline knows, and so lets the gate pass.
+    #[serde(default)]
+    pub known_failure: bool,
+    /// The revision of the bench that simulated it; 1 if it does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bench_revision: Option<u32>,
     /// The comparison with another side, if one was run.
     pub comparison: Option<Comparison>,
     /// Stopping distances to set side by side. The first is this run's.
@@ -99,6 +109,14 @@ impl ScenarioResult {
     /// The value of a metric, if it has one.
     pub fn metric(&self, name: &str) -> Option<f64> {
         metric::value_of(&self.metrics, name)
+    }
+
+    /// The verdict in lower-case words, which tell a known failure from a new one.
+    pub fn verdict_text(&self) -> &'static str {
+        match self.known_failure {
+            true => "known failure",
+            false => self.verdict.as_str(),
+        }
     }
 }
 

@@ -89,6 +89,12 @@ impl Origin {
         (self.kind() == Kind::File).then_some(&self.source.name)
     }
 
+    /// The name of the built-in scenario or vehicle, if it is one.
+    pub fn built_in(&self) -> Option<&str> {
+        let is_ours = matches!(self.kind(), Kind::BuiltIn | Kind::Preset);
+        self.source.name.to_str().filter(|_| is_ours)
+    }
+
     /// The line, counted from 1. An option or a whole file has none.
     pub fn line(&self) -> Option<usize> {
         let offset = self.offset.filter(|_| self.kind() != Kind::Option)?;

@@ -3,8 +3,8 @@
 use brakebench::ecu::Software;
 use brakebench::reports::{BaselineComparison, Change, ScenarioResult, Verdict};
 use brakebench::scenarios::{Loaded, Overrides, load};
-use brakebench::study::baseline::{Baseline, DEFAULT_SEEDS, Entry, fingerprint};
-use brakebench::study::{Studied, Suite};
+use brakebench::study::baseline::{Baseline, DEFAULT_SEEDS, Entry};
+use brakebench::study::{Aim, Studied, Suite};
 use rayon::prelude::*;
 
 /// The standard suite, from this seed on.
@@ -16,24 +16,26 @@ pub fn standard_suite(seed: u64) -> Vec<Loaded> {
     load(&[""; 0], &overrides).expect("the built-in scenarios load")
 }
 
-pub fn judged(software: &dyn Software, loaded: &Loaded, baseline: Option<&Baseline>) -> Studied {
+fn studied(software: &dyn Software, loaded: &Loaded, aim: Aim<'_>) -> Studied {
     let suite = Suite {
         software,
         seeds: DEFAULT_SEEDS,
-        metrics_are_checked: true,
-        baseline,
+        aim,
     };
     suite.verdict(loaded)
 }
 
+pub fn judged(software: &dyn Software, loaded: &Loaded, baseline: &Baseline) -> Studied {
+    studied(software, loaded, Aim::Gate(baseline))
+}
+
 pub fn entry(software: &dyn Software, loaded: &Loaded) -> Entry {
-    let Studied { result, samples } = judged(software, loaded, None);
-    assert_eq!(result.verdict, Verdict::Pass, "{}", complaint(&result));
-    let fingerprint = fingerprint(&loaded.scenario);
-    Entry {
-        fingerprint,
-        samples,
-    }
+    let aim = Aim::Accept {
+        baseline: &Baseline::default(),
+        known_failures: false,
+    };
+    let Studied { result, entry, .. } = studied(software, loaded, aim);
+    entry.unwrap_or_else(|| panic!("{}", complaint(&result)))
 }
 
 pub fn accept(software: &dyn Software, suite: &[Loaded]) -> Baseline {
@@ -47,7 +49,7 @@ pub fn accept(software: &dyn Software, suite: &[Loaded]) -> Baseline {
 /// Why `software` fails the suite, if it does. It stops at the first scenario that fails.
 pub fn failure(software: &dyn Software, suite: &[Loaded], baseline: &Baseline) -> Option<String> {
     suite.par_iter().find_map_first(|loaded| {
-        let result = judged(software, loaded, Some(baseline)).result;
+        let result = judged(software, loaded, baseline).result;
         (result.verdict != Verdict::Pass).then(|| complaint(&result))
     })
 }

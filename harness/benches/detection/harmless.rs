@@ -3,7 +3,7 @@
 use brakebench::ecu::{Controller, Description, Failure, Reference, Refusal, Setup, Software};
 use brakebench::signal::{Command, Sensed};
 use brakebench::study::Samples;
-use brakebench::study::baseline::DEFAULT_SEEDS;
+use brakebench::study::baseline::{DEFAULT_SEEDS, most_seeds};
 use brakebench_controller::{Fix, PERIOD_US};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -74,7 +74,7 @@ impl Controller for Running {
 
 /// The first seed of a set that shares none with another.
 fn first_seed(set: u64) -> u64 {
-    1 + set * DEFAULT_SEEDS as u64
+    1 + set * most_seeds(DEFAULT_SEEDS) as u64
 }
 
 /// Half of the changes are other noise seeds, and half are other rounding.
@@ -95,7 +95,12 @@ pub fn false_alarms(set: u64) {
 pub fn smallest_loss() {
     const METRIC: &str = "stopping_distance_m";
     let mut baseline = accept(&Reference, &standard_suite(1));
-    let total_m = |samples: &Samples| samples.metrics[METRIC].iter().flatten().sum::<f64>();
+    let total_m = |samples: &Samples| {
+        samples.metrics[METRIC][..DEFAULT_SEEDS]
+            .iter()
+            .flatten()
+            .sum::<f64>()
+    };
     let stops = Vec::from_iter((1..=TRIALS).map(|trial| {
         let mut suite = standard_suite(first_seed(trial)).into_iter();
         let stop = suite.find(|loaded| loaded.id == "abs/dry-100").unwrap();
@@ -107,7 +112,7 @@ pub fn smallest_loss() {
         let (mut before_m, mut after_m, mut flagged) = (0.0, 0.0, 0);
         for (accepted, stop) in &stops {
             baseline.entries.insert(stop.id.clone(), accepted.clone());
-            let studied = judged(&late, stop, Some(&baseline));
+            let studied = judged(&late, stop, &baseline);
             before_m += total_m(&accepted.samples);
             after_m += total_m(&studied.samples);
             flagged += u64::from(worse(&studied.result).contains(&METRIC));

@@ -287,7 +287,7 @@ pub fn invocation() -> String {
     quoted([super::controllers::program()].into_iter().chain(arguments))
 }
 
-fn quoted(words: impl Iterator<Item = String>) -> String {
+pub fn quoted(words: impl Iterator<Item = String>) -> String {
     let words: Vec<String> = words.collect();
     shlex::Quoter::new()
         .allow_nul(true)

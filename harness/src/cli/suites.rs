@@ -1,9 +1,10 @@
 //! `run`, `compare` and `accept`: three uses of one suite.
 
-use std::collections::BTreeMap;
+mod accept;
+
 use std::path::PathBuf;
 
-use brakebench_reports::{ScenarioResult, Summary, Verdict};
+use brakebench_reports::{BaselineComparison, ScenarioResult, Summary, Verdict};
 use brakebench_scenarios::{self as scenarios, Loaded};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
@@ -12,9 +13,10 @@ use super::against::Against;
 use super::options::{Common, invocation, option};
 use super::{Exit, Stop, controllers, terminal};
 use crate::ecu::{OpenLoop, Software};
-use crate::study::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry, fingerprint};
+use crate::study::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS};
 use crate::study::check_names;
-use crate::study::{Case, MAX_SEEDS, OtherSide, Studied, Suite};
+use crate::study::{Aim, Case, MAX_SEEDS, OtherSide, Studied, Suite};
+pub use accept::{AcceptArguments, accept};
 
 #[derive(Args)]
 pub struct RunArguments {
@@ -51,24 +53,6 @@ pub struct CompareArguments {
     /// Accepted for symmetry with `run`; a comparison needs no checks
     #[arg(long, hide = true)]
     allow_unchecked: bool,
-    #[command(flatten)]
-    common: Common,
-}
-
-#[derive(Args)]
-pub struct AcceptArguments {
-    /// Files, folders, or built-in names and groups [default: the standard suite]
-    #[arg(value_name = "TARGET")]
-    targets: Vec<String>,
-    /// The file to write or update
-    #[arg(long, value_name = "FILE")]
-    baseline: PathBuf,
-    /// Remove the file's entries for scenarios that are not among the targets
-    #[arg(long)]
-    prune: bool,
-    /// Seeds per scenario [default: as many as the file has, or 16]
-    #[arg(long, value_name = "N", value_parser = seeds_from(2))]
-    seeds: Option<usize>,
     #[command(flatten)]
     common: Common,
 }
@@ -114,8 +98,7 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
             .seeds
             .or(baseline.as_ref().and_then(Baseline::seeds))
             .unwrap_or(1),
-        metrics_are_checked: baseline.is_some(),
-        baseline: baseline.as_ref(),
+        aim: baseline.as_ref().map_or(Aim::Checks, Aim::Gate),
     };
     let left_out = baseline
         .iter()
@@ -135,6 +118,17 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
         arguments.allow_unchecked,
     )?;
     terminal::results(&summary.scenarios, &common.out, false);
+    if let Some((path, baseline)) = arguments.baseline.as_ref().zip(baseline.as_ref()) {
+        let is_outdated = |result: &ScenarioResult| {
+            matches!(result.baseline, Some(BaselineComparison::BenchChanged(_)))
+        };
+        if summary.scenarios.iter().any(is_outdated) {
+            terminal::line(&format!(
+                "The bench changed, which says nothing about the controller. With the controller that was last accepted, run:\n  {}",
+                accept::command(targets, common, path, baseline)
+            ));
+        }
+    }
     Ok(exit(&summary).max(untested_targets(targets, &cases, &summary)))
 }
 
@@ -164,81 +158,16 @@ pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
     let suite = Suite {
         software: software.as_ref(),
         seeds: *seeds,
-        metrics_are_checked: false,
-        baseline: None,
+        aim: Aim::Checks,
     };
     let (summary, _) = report(&suite, &cases, common, Vec::new(), true)?;
     terminal::results(&summary.scenarios, &common.out, true);
-    Ok(exit(&summary).max(untested_targets(targets, &cases, &summary)))
-}
-
-pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
-    let AcceptArguments {
-        targets,
-        common,
-        baseline: path,
-        ..
-    } = arguments;
-    let software = controllers::load(common.controller.as_deref())?;
-    let file = BaselineFile::read_or_new(path)?;
-    let seeds = arguments
-        .seeds
-        .or(file.baseline.seeds())
-        .unwrap_or(DEFAULT_SEEDS);
-    let cases = cases(targets, common, software.as_ref(), |loaded| {
-        let mut more = option("seeds", Some(seeds));
-        let is_unchecked = loaded.scenario.check.is_empty() && loaded.scenario.procedure.is_none();
-        more.extend(is_unchecked.then(|| "--allow-unchecked".into()));
-        Ok((common.repeating("run", &loaded.target, &more), None))
-    })?;
-    let suite = Suite {
-        software: software.as_ref(),
-        seeds,
-        metrics_are_checked: true,
-        baseline: None,
-    };
-    let (summary, studied) = report(&suite, &cases, common, Vec::new(), false)?;
-    terminal::results(&summary.scenarios, &common.out, false);
     let exit = exit(&summary).max(untested_targets(targets, &cases, &summary));
-    if exit != Exit::Passed {
-        terminal::error(&format!(
-            "only passing runs are accepted, so {} was not written",
-            path.display()
-        ));
-        return Ok(exit);
-    }
-
-    let (mut accepted, mut others) = (0, 0);
-    let change = |entries: &mut BTreeMap<String, Entry>| {
-        entries.retain(|id, _| cases.iter().all(|case| case.loaded.id != *id));
-        others = entries.len();
-        entries.retain(|_, _| !arguments.prune);
-        for (case, Studied { samples, result }) in cases.iter().zip(studied) {
-            if result.verdict != Verdict::NotApplicable {
-                let fingerprint = fingerprint(&case.loaded.scenario);
-                entries.insert(
-                    case.loaded.id.clone(),
-                    Entry {
-                        fingerprint,
-                        samples,
-                    },
-                );
-                accepted += 1;
-            }
-        }
-    };
-    BaselineFile::update(path, change)
-        .map_err(|cause| Stop::Incomplete(format!("cannot write {}: {cause}", path.display())))?;
-    let rest = match (others, arguments.prune) {
-        (0, _) => String::new(),
-        (_, true) => format!("; {others} removed"),
-        (_, false) => format!("; {others} more kept as before"),
-    };
-    terminal::line(&format!(
-        "Baseline: {} ({accepted} accepted with {seeds} seeds each{rest})",
-        path.display()
-    ));
-    Ok(Exit::Passed)
+    let mut others = cases.iter().filter_map(|case| case.other.as_ref());
+    Ok(match others.any(OtherSide::is_of_another_bench) {
+        true => exit.max(Exit::Failed),
+        false => exit,
+    })
 }
 
 fn not_among<'a>(baseline: &'a Baseline, cases: &[Case<'_>]) -> impl Iterator<Item = &'a String> {
@@ -329,6 +258,7 @@ pub fn exit(summary: &Summary) -> Exit {
         .filter_map(|result| match result.verdict {
             Verdict::Error => Some(Exit::Incomplete),
             Verdict::Pass => Some(Exit::Passed),
+            Verdict::Fail if result.known_failure => Some(Exit::Passed),
             Verdict::Unchecked if summary.allow_unchecked => Some(Exit::Passed),
             Verdict::Fail | Verdict::Unchecked => Some(Exit::Failed),
             Verdict::NotApplicable => None,

@@ -10,7 +10,7 @@ use super::{Running, Stop};
 
 mod verdicts;
 
-pub use verdicts::results;
+pub use verdicts::{results, results_under, too_noisy};
 
 /// A longer table is left to the report.
 const MOST_ROWS: usize = 8;

@@ -23,7 +23,7 @@ pub struct Tolerance {
     pub floor: f64,
     /// Nor does this share.
     pub floor_percent: f64,
-    /// A change this large always matters, however noisy the runs are.
+    /// A change this large always matters, so seeds are added until noise cannot hide it.
     pub cap: f64,
     /// Provided that it is also this share.
     pub cap_percent: f64,
@@ -33,6 +33,11 @@ impl Tolerance {
     /// The largest change of `mean` that never matters.
     pub fn floor_at(&self, mean: f64) -> f64 {
         self.floor.max(self.floor_percent / 100.0 * mean.abs())
+    }
+
+    /// The change of `mean` that always matters; never less than the floor.
+    pub fn cap_at(&self, mean: f64) -> f64 {
+        (self.cap.max(self.cap_percent / 100.0 * mean.abs())).max(self.floor_at(mean))
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Stop {
     brake_start_s: Option<f64>,
     rest: Rest,
     last: Option<Passing>,
+    /// From the row before that one to it.
+    deceleration_mps2: f64,
     onset: Option<Passing>,
     /// At 0.8 and 0.1 of the initial speed (UN R13-H Annex 3, 1.1.2), then at 45 and 15 km/h.
     gates: [Gate; 4],
@@ -86,6 +88,7 @@ impl Stop {
             brake_start_s,
             rest: Rest::default(),
             last: None,
+            deceleration_mps2: 0.0,
             onset: None,
             gates: Default::default(),
             end: None,
@@ -110,6 +113,8 @@ impl Stop {
         };
         let at_rest = self.rest.reached(now.speed_mps, value(inputs.vx));
         let last = self.last.replace(now).unwrap_or(now);
+        let deceleration_mps2 = (last.speed_mps - now.speed_mps) / (time_s - last.time_s);
+        let earlier_mps2 = std::mem::replace(&mut self.deceleration_mps2, deceleration_mps2);
         if time_s < brake_start_s {
             return;
         }
@@ -142,7 +147,15 @@ impl Stop {
                 ));
             }
         }
-        self.end = at_rest.then_some(now);
+        self.end = at_rest.then(|| {
+            // The car stopped between the two rows; the later one would favour short periods.
+            let due_s = last.time_s + last.speed_mps / earlier_mps2;
+            let is_between = (last.time_s.max(brake_start_s)..time_s).contains(&due_s);
+            Passing {
+                time_s: if is_between { due_s } else { time_s },
+                ..now
+            }
+        });
     }
 
     /// Forgets any earlier application of the pedal.

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use brakebench_reports::{Chart, Comparison, Summary, Trace};
+use brakebench_reports::{BenchChange, Chart, Comparison, Summary, Trace};
 use brakebench_scenarios::{self as scenarios, Error, Loaded, Overrides, Scenario, Sheet};
 
 use super::Samples;
-use super::baseline::fingerprint;
+use super::baseline::{FIRST_REVISION, Since, fingerprint};
+use super::samples::run_seeds;
 use crate::ecu::{OpenLoop, Software};
+use crate::signal::Clock;
 
 /// The other side of one scenario's comparison.
 pub enum OtherSide<'a> {
@@ -33,6 +35,8 @@ pub struct Side {
     /// A procedure's.
     pub(super) charts: Vec<Chart>,
     pub(super) notes: Vec<String>,
+    /// Set if differences from it would be the bench's and not the controller's.
+    pub(super) bench_change: Option<BenchChange>,
 }
 
 fn read_trace(path: &Path) -> Result<Trace, Error> {
@@ -43,6 +47,13 @@ fn read_trace(path: &Path) -> Result<Trace, Error> {
         Ok(())
     })?;
     Ok(trace)
+}
+
+/// The controller's period, which is that of its trace's rows.
+fn period_us(trace: &Trace) -> Option<u32> {
+    Clock::micros(trace.column("time_s")?.nth(1)?)
+        .try_into()
+        .ok()
 }
 
 impl<'a> OtherSide<'a> {
@@ -73,7 +84,7 @@ impl<'a> OtherSide<'a> {
             ));
         };
         let file = |name| folder.join(&result.id).join(name);
-        let samples = match file(Samples::FILE) {
+        let mut samples: Samples = match file(Samples::FILE) {
             path if path.exists() => {
                 serde_json::from_str(&scenarios::read_text(&path, scenarios::MAX_FILE_BYTES)?)
                     .map_err(|cause| Error::in_file(&path, cause.to_string()))?
@@ -82,15 +93,36 @@ impl<'a> OtherSide<'a> {
         };
         // A procedure is not compared by a trace, and may have left none.
         let is_plain = loaded.scenario.procedure.is_none();
-        let trace = (is_plain.then(|| read_trace(&file("trace.csv")))).transpose()?;
+        let has_trace = is_plain && file("trace.csv").exists();
+        let trace = (has_trace.then(|| read_trace(&file("trace.csv")))).transpose()?;
+        samples.period_us = samples.period_us.or(trace.as_ref().and_then(period_us));
 
         let mut notes = Vec::new();
+        if is_plain && !has_trace {
+            notes.push(
+                "The earlier results have no trace, so only their figures are compared.".into(),
+            );
+        }
         let earlier = scenarios::load_one(
             &file("scenario.toml").to_string_lossy(),
             &Overrides::default(),
         )?;
-        if fingerprint(&earlier.scenario) != fingerprint(&loaded.scenario) {
+        let since = Since(result.bench_revision.unwrap_or(FIRST_REVISION));
+        let differs = fingerprint(&earlier.scenario) != fingerprint(&loaded.scenario);
+        let bench_change = since.change(loaded, differs);
+        if differs && bench_change.is_none() {
             notes.push("The earlier results are of a scenario that has been edited since.".into());
+        }
+        let mut metrics = result.metrics.clone();
+        metrics.retain(|metric| !since.has_redefined(&metric.name));
+        let redefined = samples
+            .metrics
+            .extract_if(.., |name, _| since.has_redefined(name));
+        let redefined = Vec::from_iter(redefined.map(|(name, _)| name)).join(", ");
+        if !redefined.is_empty() {
+            notes.push(format!(
+                "Not compared, as the bench has defined them anew: {redefined}."
+            ));
         }
         if result.seed != loaded.scenario.seed {
             notes.push(format!(
@@ -101,16 +133,22 @@ impl<'a> OtherSide<'a> {
         let comparison = Comparison {
             label: "earlier results".into(),
             verdict: result.verdict,
-            metrics: result.metrics.clone(),
+            metrics,
             differences: Vec::new(),
         };
         Ok(Self::Stored(Box::new(Side {
             comparison,
             samples,
             trace,
+            bench_change,
             charts: Vec::new(),
             notes,
         })))
+    }
+
+    /// Whether it comes from a bench that has changed too much since for a comparison.
+    pub fn is_of_another_bench(&self) -> bool {
+        matches!(self, Self::Stored(side) if side.bench_change.is_some())
     }
 
     /// Its results, running it with `seeds` seeds if it is live.
@@ -123,7 +161,8 @@ impl<'a> OtherSide<'a> {
                 scenario,
             } => (label, software, scenario),
         };
-        let (samples, mut outcomes) = Samples::run(*software, scenario, seeds);
+        let mut outcomes = run_seeds(*software, scenario, 0..seeds);
+        let samples = Samples::of(*software, scenario, &outcomes);
         let first = outcomes.swap_remove(0);
         Side {
             notes: Vec::from_iter(
@@ -140,6 +179,7 @@ impl<'a> OtherSide<'a> {
             },
             samples,
             trace: first.trace,
+            bench_change: None,
             charts: first.exhibits.map(|own| own.charts).unwrap_or_default(),
         }
     }

@@ -1,10 +1,14 @@
 //! One scenario's metrics over several seeds.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use brakebench_reports::{Difference, Metric};
 use brakebench_scenarios::Scenario;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::period::PeriodEffect;
 use super::statistics::Mean;
 use crate::ecu::Software;
 use crate::run::{Outcome, Run};
@@ -14,6 +18,29 @@ pub(super) fn seed_after(first: u64, more: u64) -> u64 {
     (first + more) & i64::MAX as u64
 }
 
+/// Runs `scenario` with the seeds at these `places` after its own. Only its own keeps a trace.
+pub(super) fn run_seeds(
+    software: &dyn Software,
+    scenario: &Scenario,
+    places: Range<usize>,
+) -> Vec<Outcome> {
+    let run = |place| match place {
+        0 => Run::traced(scenario.clone()),
+        _ => Run::for_figures(Scenario {
+            seed: seed_after(scenario.seed, place as u64),
+            ..scenario.clone()
+        }),
+    };
+    super::outcomes(software, &Vec::from_iter(places.map(run)))
+}
+
+/// For each seed that both have, its place among `ours` and among `theirs`.
+pub(super) fn common_seeds(ours: &[u64], theirs: &[u64]) -> Vec<[usize; 2]> {
+    let places: HashMap<u64, usize> = theirs.iter().copied().zip(0..).collect();
+    let pair = |(place, seed)| Some([place, *places.get(seed)?]);
+    ours.iter().enumerate().filter_map(pair).collect()
+}
+
 /// Each metric at each seed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Samples {
@@ -21,36 +48,23 @@ pub struct Samples {
     pub seeds: Vec<u64>,
     /// A value per seed, `None` where it was absent. Metrics that were always absent are left out.
     pub metrics: IndexMap<String, Vec<Option<f64>>>,
+    /// The controller's period, where it is known.
+    #[serde(default)]
+    pub period_us: Option<u32>,
 }
 
 impl Samples {
     /// The file, in a scenario's results, that holds them when there were several seeds.
     pub const FILE: &str = "seeds.json";
 
-    /// Runs `scenario` with its own seed, keeping that trace, and with the `count − 1` after it.
-    pub(super) fn run(
-        software: &dyn Software,
-        scenario: &Scenario,
-        count: usize,
-    ) -> (Self, Vec<Outcome>) {
-        let seeds: Vec<u64> = (0..count as u64)
-            .map(|more| seed_after(scenario.seed, more))
-            .collect();
-        let run = |&seed: &u64| match seed == scenario.seed {
-            true => Run::traced(scenario.clone()),
-            false => Run::for_figures(Scenario {
-                seed,
-                ..scenario.clone()
-            }),
-        };
-        let outcomes = super::outcomes(software, &seeds.iter().map(run).collect::<Vec<_>>());
-        (
-            Self::new(
-                seeds,
-                outcomes.iter().map(|outcome| outcome.metrics.as_slice()),
-            ),
-            outcomes,
-        )
+    /// Those of `outcomes`, which [`run_seeds`] gave from the scenario's own seed on.
+    pub(super) fn of(software: &dyn Software, scenario: &Scenario, outcomes: &[Outcome]) -> Self {
+        let seeds = (0..outcomes.len() as u64).map(|more| seed_after(scenario.seed, more));
+        let metrics = outcomes.iter().map(|outcome| outcome.metrics.as_slice());
+        Self {
+            period_us: Some(software.describe().period_us),
+            ..Self::new(seeds.collect(), metrics)
+        }
     }
 
     /// From the metrics of each seed's run.
@@ -64,22 +78,26 @@ impl Samples {
             }
         }
         metrics.retain(|_, values| values.iter().any(Option::is_some));
-        Self { seeds, metrics }
+        Self {
+            seeds,
+            metrics,
+            period_us: None,
+        }
     }
 
     /// These less `other`, over the seeds that both have.
-    pub fn less(&self, other: &Self) -> Vec<Difference> {
+    pub(super) fn less(&self, other: &Self, effect: &PeriodEffect) -> Vec<Difference> {
+        let common = common_seeds(&self.seeds, &other.seeds);
         let difference = |(name, values): (&String, &Vec<Option<f64>>)| {
             let others = other.metrics.get(name)?;
-            let pairs = self.seeds.iter().zip(values).filter_map(|(seed, value)| {
-                let index = other.seeds.iter().position(|known| known == seed)?;
-                Some((*value)? - (*others.get(index)?)?)
-            });
+            let pairs = (common.iter())
+                .filter_map(|&[ours, theirs]| Some(values[ours]? - (*others.get(theirs)?)?));
             let mean = Mean::of(pairs)?;
             let tolerance = super::procedure::metric_named(name).map(|kind| kind.tolerance);
             let theirs = Mean::of(others.iter().flatten().copied())?.value;
             Some(Difference {
-                floor: tolerance.map_or(0.0, |tolerance| tolerance.floor_at(theirs)),
+                floor: tolerance.map_or(0.0, |tolerance| tolerance.floor_at(theirs))
+                    + effect.on(name),
                 name: name.clone(),
                 mean: mean.value,
                 half_width: mean.half_width(),

@@ -7,9 +7,11 @@ use brakebench_reports::{
 use brakebench_scenarios::{Loaded, Scenario};
 use rayon::prelude::*;
 
-use super::baseline::Baseline;
+use super::baseline::{Baseline, Entry, Runs, revision};
 use super::other_side::Side;
+use super::period::PeriodEffect;
 use super::reference_stops::{is_straight_stop, reference_stops};
+use super::samples::run_seeds;
 use super::{OtherSide, Samples, presentation};
 use crate::ecu::{OpenLoop, Software};
 use crate::run::Outcome;
@@ -31,12 +33,27 @@ pub struct Case<'a> {
 pub struct Suite<'a> {
     /// The controller under test.
     pub software: &'a dyn Software,
-    /// How many seeds each scenario runs with. Every one of them must pass.
+    /// How many seeds each scenario runs with. Every one of them must pass. A baseline adds more
+    /// where it cannot otherwise tell a change from noise.
     pub seeds: usize,
-    /// Whether the metrics are the check, so that no scenario is unchecked.
-    pub metrics_are_checked: bool,
-    /// What the metrics must not fall behind.
-    pub baseline: Option<&'a Baseline>,
+    /// What is asked beyond the checks.
+    pub aim: Aim<'a>,
+}
+
+/// What a suite's metrics are for.
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    /// They are only reported.
+    Checks,
+    /// They are to become entries of this baseline.
+    Accept {
+        /// Its caps say how many seeds an entry needs.
+        baseline: &'a Baseline,
+        /// Whether a scenario that fails gets an entry too.
+        known_failures: bool,
+    },
+    /// They must not fall behind this baseline.
+    Gate(&'a Baseline),
 }
 
 /// What came of one case.
@@ -45,6 +62,8 @@ pub struct Studied {
     pub result: ScenarioResult,
     /// Its metrics over all seeds.
     pub samples: Samples,
+    /// What a baseline is to hold of it, if that was the aim and it is acceptable.
+    pub entry: Option<Entry>,
 }
 
 impl<'a> Suite<'a> {
@@ -53,8 +72,7 @@ impl<'a> Suite<'a> {
         Self {
             software,
             seeds: 1,
-            metrics_are_checked: false,
-            baseline: None,
+            aim: Aim::Checks,
         }
     }
 
@@ -79,21 +97,38 @@ impl<'a> Suite<'a> {
 
     /// With the outcome of the first seed.
     fn judged(&self, loaded: &Loaded, command: String) -> (Studied, Outcome) {
-        let (samples, mut outcomes) = Samples::run(self.software, &loaded.scenario, self.seeds);
+        let scenario = &loaded.scenario;
+        let mut outcomes = run_seeds(self.software, scenario, 0..self.seeds);
         let mut result = presentation::result(loaded, self.software, &outcomes[0], command);
-        self.judge(&mut result, loaded, &samples, &outcomes);
-        (Studied { result, samples }, outcomes.swap_remove(0))
+        result.bench_revision = Some(revision());
+        loop {
+            let samples = Samples::of(self.software, scenario, &outcomes);
+            let mut studied = Studied {
+                result: self.at_worst(result.clone(), &samples.seeds, &outcomes),
+                samples,
+                entry: None,
+            };
+            let Some(seeds) = self.pursue_aim(&mut studied, loaded, &outcomes) else {
+                return (studied, outcomes.swap_remove(0));
+            };
+            outcomes.extend(run_seeds(self.software, scenario, outcomes.len()..seeds));
+        }
     }
 
     fn study(&self, case: &Case<'_>, folder: &OutputFolder) -> Result<Studied, OutputError> {
         let scenario = &case.loaded.scenario;
         // Beside a baseline the other side is only drawn.
-        let other_seeds = self.baseline.map_or(self.seeds, |_| 1);
+        let other_seeds = match self.aim {
+            Aim::Gate(_) => 1,
+            _ => self.seeds,
+        };
         let ((mut studied, outcome), other) = rayon::join(
             || self.judged(&case.loaded, case.command.clone()),
             || case.other.as_ref().map(|other| other.results(other_seeds)),
         );
-        let Studied { result, samples } = &mut studied;
+        let Studied {
+            result, samples, ..
+        } = &mut studied;
         if let Some(other) = &other {
             self.compare(result, &case.loaded, &outcome, samples, other);
         }
@@ -118,45 +153,76 @@ impl<'a> Suite<'a> {
         Ok(studied)
     }
 
-    /// The worst verdict of any seed, and then the baseline's.
-    fn judge(
+    /// `result` of the first seed, with the worst verdict and the failures of any.
+    fn at_worst(
         &self,
-        result: &mut ScenarioResult,
-        loaded: &Loaded,
-        samples: &Samples,
+        mut result: ScenarioResult,
+        seeds: &[u64],
         outcomes: &[Outcome],
-    ) {
-        let verdict = |outcome: &Outcome| {
-            if self.metrics_are_checked {
-                outcome.verdict_if_checked()
-            } else {
-                outcome.verdict()
-            }
+    ) -> ScenarioResult {
+        // With a baseline the metrics are the check, so that no scenario is unchecked.
+        let verdict = |outcome: &Outcome| match self.aim {
+            Aim::Checks => outcome.verdict(),
+            Aim::Accept { .. } | Aim::Gate(_) => outcome.verdict_if_checked(),
         };
         result.verdict = verdict(&outcomes[0]);
-        for (seed, outcome) in samples.seeds.iter().zip(outcomes) {
-            if verdict(outcome) < result.verdict {
+        for (seed, outcome) in seeds.iter().zip(outcomes) {
+            let says_more = verdict(outcome) == result.verdict && result.cause.is_none();
+            if verdict(outcome) < result.verdict || says_more {
                 result.verdict = verdict(outcome);
                 result.cause =
                     (outcome.cause()).map(|cause| format!("with `--seed {seed}`: {cause}"));
             }
         }
         for check in &mut result.checks {
-            if let Some(failure) = later_failure(check, &samples.seeds, outcomes) {
+            if let Some(failure) = later_failure(check, seeds, outcomes) {
                 *check = failure;
             }
         }
-        // A function that the controller had when the baseline was accepted must not vanish.
-        let applies = |baseline: &&Baseline| match result.verdict {
-            Verdict::NotApplicable => baseline.entries.contains_key(&loaded.id),
-            verdict => verdict != Verdict::Error,
+        result
+    }
+
+    /// Adds to `studied` what the aim asks, or returns the number of seeds that this needs.
+    fn pursue_aim(
+        &self,
+        studied: &mut Studied,
+        loaded: &Loaded,
+        outcomes: &[Outcome],
+    ) -> Option<usize> {
+        let Studied {
+            result,
+            samples,
+            entry,
+        } = studied;
+        let runs = Runs {
+            software: self.software,
+            loaded,
+            first_seeds: self.seeds,
+            samples,
+            outcomes,
         };
-        if let Some(baseline) = self.baseline.filter(applies) {
-            let comparison = baseline.compare(&loaded.id, &loaded.scenario, samples);
-            if !comparison.is_met() {
-                result.verdict = result.verdict.min(Verdict::Fail);
+        match (self.aim, result.verdict) {
+            (Aim::Checks, _) | (_, Verdict::Error) => None,
+            (
+                Aim::Accept {
+                    baseline,
+                    known_failures,
+                },
+                verdict,
+            ) => {
+                if verdict != Verdict::Pass && !(verdict == Verdict::Fail && known_failures) {
+                    return None;
+                }
+                let entry = entry.insert(Entry::of(&runs, known_failures));
+                entry.mark_known(result);
+                baseline.seeds_to_accept(entry)
             }
-            result.baseline = Some(comparison);
+            (Aim::Gate(baseline), Verdict::NotApplicable)
+                if !baseline.entries.contains_key(&loaded.id) =>
+            {
+                None
+            }
+            (Aim::Gate(baseline), _) => baseline.judge(&runs, result),
         }
     }
 
@@ -169,8 +235,16 @@ impl<'a> Suite<'a> {
         other: &Side,
     ) {
         let mut comparison = other.comparison.clone();
-        comparison.differences = samples.less(&other.samples);
         result.notes.extend(other.notes.iter().cloned());
+        if let Some(change) = other.bench_change {
+            result.warnings.push(format!(
+                "The bench changed since the earlier results ({}), so no difference from them is judged. Give `--against` the earlier controller, or run that again.",
+                change.as_str()
+            ));
+        } else {
+            let effect = PeriodEffect::between(&loaded.scenario, samples, &other.samples);
+            comparison.differences = samples.less(&other.samples, &effect);
+        }
 
         let stop = outcome
             .brake_onset

@@ -1,9 +1,5 @@
 //! Baselines tell regressions from noise.
 
-use brakebench::reports::{BaselineComparison, Change};
-use brakebench::study::Samples;
-use brakebench::study::baseline::{Baseline, Entry, fingerprint};
-
 use crate::support::*;
 
 fn accepted() -> Desk {
@@ -119,79 +115,6 @@ fn a_damaged_baseline_is_refused_with_its_line() {
     }
 }
 
-/// Ten distances around `mean_m` with a standard deviation of `spread_m`.
-fn distances(mean_m: f64, spread_m: f64) -> Samples {
-    let values = (0..10).map(|seed| {
-        Some(mean_m + spread_m * 0.9_f64.sqrt() * if seed % 2 == 0 { 1.0 } else { -1.0 })
-    });
-    Samples {
-        seeds: (1..=10).collect(),
-        metrics: [("stopping_distance_m".to_owned(), values.collect())].into(),
-    }
-}
-
-fn change(entries: usize, before: Samples, now: &Samples) -> Change {
-    let entry = Entry {
-        fingerprint: fingerprint(&scenario("")),
-        samples: before,
-    };
-    let baseline = Baseline {
-        entries: (0..entries)
-            .map(|id| (id.to_string(), entry.clone()))
-            .collect(),
-        ..Baseline::default()
-    };
-    let BaselineComparison::Compared(metrics) = baseline.compare("0", &scenario(""), now) else {
-        panic!("not compared")
-    };
-    metrics[0].change
-}
-
-#[test]
-fn floor_noise_bound_and_cap_each_hold_just_inside_and_outside() {
-    // The floor is 0.3 % and the cap 3 %. One-sided t at 18 degrees is 2.552 for 1 %, 4.648 for 0.01 %.
-    let standard_error_m = 0.2_f64.sqrt();
-    for (entries, spread_m, allowed_m) in [
-        (1, 0.0, 0.3),
-        (1, 1.0, 2.552 * standard_error_m),
-        (100, 1.0, 4.648 * standard_error_m),
-        (1, 20.0, 3.0),
-    ] {
-        for (share, expected) in [
-            (0.99, Change::Unchanged),
-            (1.01, Change::Worse),
-            (-0.99, Change::Unchanged),
-            (-1.01, Change::Better),
-        ] {
-            let now = Samples {
-                seeds: (11..=20).collect(),
-                ..distances(100.0 + share * allowed_m, spread_m)
-            };
-            assert_eq!(change(entries, distances(100.0, spread_m), &now), expected);
-        }
-    }
-}
-
-#[test]
-fn equal_seeds_are_paired_unless_the_differences_scatter_more() {
-    // For 0.5 %, one-sided t is 3.250 at 9 degrees and 2.878 at 18.
-    let paired_m = 3.250 * 0.5 / 10.0_f64.sqrt();
-    let unpaired_m = 2.878 * (2.0 * 4.0_f64 / 10.0).sqrt();
-    for (spread_m, allowed_m) in [(2.5, paired_m), (-2.0, unpaired_m)] {
-        for (share, expected) in [(0.99, Change::Unchanged), (1.01, Change::Worse)] {
-            let now = distances(100.0 + share * allowed_m, spread_m);
-            assert_eq!(change(1, distances(100.0, 2.0), &now), expected);
-        }
-    }
-}
-
-#[test]
-fn a_metric_that_goes_missing_at_one_seed_is_worse() {
-    let mut now = distances(90.0, 0.0);
-    now.metrics[0][3] = None;
-    assert_eq!(change(1, distances(100.0, 0.0), &now), Change::Worse);
-}
-
 #[test]
 fn one_seed_is_refused_and_an_accepted_run_repeats_with_its_exit_code() {
     let desk = Desk::new();
@@ -201,4 +124,12 @@ fn one_seed_is_refused_and_an_accepted_run_repeats_with_its_exit_code() {
     desk.expect(0, command.strip_prefix("brakebench").unwrap());
     desk.expect(2, "run stop.toml --baseline b.toml --seeds 1")
         .says(&["--seeds 2 or more"]);
+}
+
+#[test]
+fn earlier_results_without_a_trace_are_compared_by_their_figures() {
+    let desk = Desk::new();
+    desk.expect(0, "run abs/dry-100 --trace none --out earlier");
+    desk.expect(0, "compare abs/dry-100 --against earlier --seeds 2")
+        .says(&["have no trace", "no difference"]);
 }

@@ -7,9 +7,13 @@ mod commands;
 mod determinism;
 mod effects;
 mod events;
+mod gate;
+mod known_failures;
 mod metrics;
+mod periods;
 mod reference_functions;
 mod reference_tyres;
+mod revisions;
 mod sensors;
 #[path = "../support/mod.rs"]
 mod support;

@@ -13,6 +13,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const FULL_PEDAL: &str = "driver.brake_bar = [[1.0, 0], [1.15, 180]]\n";
+/// A threshold ABS in C whose valves are either open or shut.
+pub const ON_OFF_ABS: &str = include_str!("on_off.c");
 
 pub fn scenario(toml: &str) -> Scenario {
     Loaded::from_toml("test.toml", toml, &Overrides::default())
@@ -84,6 +86,26 @@ impl Desk {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    /// Builds the controller `NAME.so` from its C `source`.
+    pub fn build(&self, name: &str, source: &str) -> &Self {
+        let (file, library) = (format!("{name}.c"), format!("{name}.so"));
+        self.write("brakebench.h", brakebench::ecu::abi::HEADER)
+            .write(&file, source);
+        let mut cc = Command::new("cc");
+        cc.args([
+            "-O1",
+            "-ffp-contract=off",
+            "-shared",
+            "-fPIC",
+            "-o",
+            &library,
+            &file,
+            "-lm",
+        ]);
+        assert!(cc.current_dir(self.0.path()).status().unwrap().success());
+        self
+    }
+
     /// `words` are split as a shell would.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_brakebench"));
@@ -119,6 +141,13 @@ impl Printed {
     pub fn says(&self, phrases: &[&str]) {
         for phrase in phrases {
             assert!(self.all.contains(phrase), "no `{phrase}` in:\n{}", self.all);
+        }
+    }
+
+    #[track_caller]
+    pub fn never_says(&self, phrases: &[&str]) {
+        for phrase in phrases {
+            assert!(!self.all.contains(phrase), "`{phrase}` in:\n{}", self.all);
         }
     }
 }

@@ -80,6 +80,7 @@ fn junit_never_shows_as_passed_what_did_not_pass() {
         current_mean: None,
         allowed_change: 0.1,
         change: Change::Worse,
+        too_noisy: false,
     }]);
     for baseline in [
         BaselineComparison::Missing,

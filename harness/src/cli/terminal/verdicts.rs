@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anstyle::AnsiColor;
 use brakebench_reports::{
-    BaselineComparison, Change, CheckStatus, Contrast, Provenance, ScenarioResult, Verdict,
-    counted, decimals, quantity,
+    BaselineComparison, Change, CheckStatus, Contrast, Provenance, ScenarioResult, Standing,
+    Verdict, counted, decimals, quantity,
 };
 use indexmap::{IndexMap, IndexSet};
 
@@ -32,6 +32,16 @@ const MOST_CHANGES: usize = 4;
 
 /// A row per scenario, with what failed and by how much beneath it.
 pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
+    results_under(None, results, out, with_differences);
+}
+
+/// The same, with any `headline` in place of the closing count of verdicts.
+pub fn results_under(
+    headline: Option<&str>,
+    results: &[ScenarioResult],
+    out: &Path,
+    with_differences: bool,
+) {
     let lines = table(results);
     line(&format!("{INDENT}{}", lines[0]));
     for (result, text) in results.iter().zip(&lines[1..]) {
@@ -39,6 +49,11 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
             .find(|(verdict, ..)| *verdict == result.verdict)
             .expect("every verdict is listed");
         let text = format!("{text}  {}", own_figure(result).unwrap_or_default());
+        let word = if result.known_failure {
+            "known FAIL"
+        } else {
+            word
+        };
         styled(colour.on_default().bold(), &format!("{word:<11}"), &text);
         let mut details = details(result);
         if with_differences {
@@ -52,18 +67,56 @@ pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
     for warning in IndexSet::<_>::from_iter(results.iter().flat_map(|result| &result.warnings)) {
         line(&format!("\nWarning: {warning}"));
     }
+    let noisy = results.iter().map(|result| {
+        let names = result
+            .too_noisy()
+            .into_iter()
+            .map(|metric| metric.name.as_str());
+        (result.id.as_str(), names.collect())
+    });
+    too_noisy(noisy);
+    not_compared(results);
     let untested = untested(results);
 
     let counts = VERDICTS.iter().filter_map(|(verdict, ..)| {
         let count = results.iter().filter(|r| r.verdict == *verdict).count();
-        (count > 0).then(|| format!("{count} {verdict}"))
+        let known = results
+            .iter()
+            .filter(|r| r.verdict == *verdict && r.known_failure);
+        (count > 0).then(|| match known.count() {
+            0 => format!("{count} {verdict}"),
+            known => format!("{count} {verdict} ({known} known)"),
+        })
     });
+    let counts = headline.map_or_else(|| Vec::from_iter(counts), |text| vec![text.into()]);
     line(&format!(
         "\n{}\n{}. Report: {}",
         tested(results),
-        Vec::from_iter(counts.chain(untested)).join(", "),
+        Vec::from_iter(counts.into_iter().chain(untested)).join(", "),
         out.join("index.html").display()
     ));
+}
+
+/// Prints the metrics of each scenario that a baseline gates on their noise, if there are any.
+pub fn too_noisy<'a>(scenarios: impl Iterator<Item = (&'a str, Vec<&'a str>)>) {
+    let lines = Vec::from_iter(scenarios.filter_map(|(id, names)| named(id, names.into_iter())));
+    if !lines.is_empty() {
+        line(&format!(
+            "\nToo noisy for their caps, and gated on their noise:\n  {}",
+            lines.join("\n  ")
+        ));
+    }
+}
+
+fn not_compared(results: &[ScenarioResult]) {
+    let metrics = results
+        .iter()
+        .flat_map(|result| result.against_baseline(Change::NotCompared));
+    let names = IndexSet::<&str>::from_iter(metrics.map(|metric| metric.name.as_str()));
+    let lead = "\nDefined anew by the bench, and not compared until the next `accept`";
+    if let Some(text) = named(lead, names.into_iter()) {
+        line(&text);
+    }
 }
 
 /// Prints the checks that were not tested, by reason, and returns their count in words.
@@ -139,7 +192,14 @@ fn details(result: &ScenarioResult) -> Vec<String> {
         ![Verdict::Error, Verdict::NotApplicable].contains(&result.verdict)
             && check.status != CheckStatus::Pass
     });
-    let mut lines = Vec::from_iter(result.cause.iter().cloned().chain(failed.map(complaint)));
+    let cause = result.cause.iter().map(|cause| result.marked(None, cause));
+    let failed = failed.map(|check| result.marked(Some(check), complaint(check)));
+    let mut lines = Vec::from_iter(cause.chain(failed));
+    let news = result
+        .failing
+        .iter()
+        .filter(|each| each.standing != Standing::Known);
+    lines.extend(news.map(ToString::to_string));
     if result.verdict == Verdict::Unchecked {
         lines.push("it has neither a [[check]] nor a baseline".into());
     }

@@ -1,20 +1,21 @@
 //! The baseline as a TOML file: a line per metric, so that it diffs well.
 
+mod entry;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
 use brakebench_scenarios::{Error, Origin, did_you_mean};
-use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
-use toml_edit::{Array, DocumentMut, Item, Table, TomlError, value};
+use toml_edit::{DocumentMut, Item, Table, TomlError};
 
 use super::{Baseline, Entry, FALSE_ALARM_PERCENT};
 use crate::judge::{METRICS, MetricKind, Tolerance};
-use crate::study::Samples;
 use crate::study::procedure::{all_metrics, metric_named};
+use entry::StoredEntry;
 
 const FORMAT: i64 = 1;
 /// Ten thousand scenarios fit.
@@ -44,15 +45,6 @@ struct StoredTolerance {
     floor_percent: Option<f64>,
     cap: Option<f64>,
     cap_percent: Option<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StoredEntry {
-    metrics: IndexMap<Spanned<String>, Vec<f64>>,
-    seeds: Spanned<Vec<u64>>,
-    /// Written last, so that a file that was cut short lacks it.
-    fingerprint: String,
 }
 
 /// A baseline file. Saving keeps whatever its user wrote in it, comments too.
@@ -99,8 +91,8 @@ impl BaselineFile {
              format = {FORMAT}\n\n\
              # The chance that noise alone fails a harmless change, over the whole file.\n\
              false_alarm_percent = {FALSE_ALARM_PERCENT:?}\n\n\
-             # A change within the floor always passes, and one beyond the cap never does. Between\n\
-             # them, the spread over seeds decides. Each is the larger of its amount and its percent.\n\
+             # A change within the floor always passes. Beyond it the spread over seeds decides, and seeds\n\
+             # are added until a change of the cap shows. Each is the larger of its amount and its percent.\n\
              [tolerance]\n"
         );
         for MetricKind {
@@ -148,7 +140,7 @@ impl BaselineFile {
         let mut scenarios = Table::new();
         scenarios.set_implicit(true);
         for (id, entry) in &self.baseline.entries {
-            let mut table = table_of(entry);
+            let mut table = entry::table_of(entry);
             if let Some(earlier) = self
                 .document
                 .get("scenario")
@@ -163,37 +155,7 @@ impl BaselineFile {
     }
 }
 
-fn table_of(
-    Entry {
-        fingerprint,
-        samples,
-    }: &Entry,
-) -> Table {
-    let mut metrics = Table::new();
-    metrics.set_dotted(true);
-    for (name, values) in &samples.metrics {
-        metrics[name] = value(Array::from_iter(
-            values.iter().map(|value| value.map_or(f64::NAN, as_stored)),
-        ));
-    }
-    let seeds = Array::from_iter(samples.seeds.iter().map(|&seed| seed as i64));
-    Table::from_iter([
-        ("seeds", value(seeds)),
-        ("metrics", Item::Table(metrics)),
-        ("fingerprint", value(fingerprint)),
-    ])
-}
-
 fn resolve(stored: Stored, source: &Origin) -> Result<Baseline, Error> {
-    let at = |name: &Spanned<String>, cause: &str| {
-        source
-            .at(name.span().start)
-            .error(format!("`{name}` {cause}"))
-    };
-    let kind = |name: &Spanned<String>| {
-        let hint = || did_you_mean(name.get_ref(), all_metrics().map(|kind| kind.name));
-        metric_named(name.get_ref()).ok_or_else(|| at(name, &format!("is no metric{}", hint())))
-    };
     let mut baseline = Baseline::default();
     if let Some(percent) = stored.false_alarm_percent {
         baseline.false_alarm_percent = *percent.get_ref();
@@ -204,7 +166,7 @@ fn resolve(stored: Stored, source: &Origin) -> Result<Baseline, Error> {
         }
     }
     for (name, given) in stored.tolerance {
-        let default = kind(&name)?.tolerance;
+        let default = metric_at(source, &name)?.tolerance;
         // Giving either half of a bound replaces the whole of it.
         let bound = |amount: Option<f64>, percent: Option<f64>| {
             amount
@@ -219,7 +181,8 @@ fn resolve(stored: Stored, source: &Origin) -> Result<Baseline, Error> {
             .iter()
             .all(|bound| (0.0..f64::INFINITY).contains(bound))
         {
-            return Err(at(
+            return Err(error_at(
+                source,
                 &name,
                 "needs floors and caps that are finite and not negative",
             ));
@@ -234,51 +197,18 @@ fn resolve(stored: Stored, source: &Origin) -> Result<Baseline, Error> {
             },
         );
     }
-    for (
-        id,
-        StoredEntry {
-            metrics,
-            seeds,
-            fingerprint,
-        },
-    ) in stored.scenario
-    {
-        if !(2..=crate::study::MAX_SEEDS).contains(&seeds.get_ref().len()) || metrics.is_empty() {
-            return Err(source.at(seeds.span().start).error(format!(
-                "a scenario needs metrics, and 2 to {} seeds",
-                crate::study::MAX_SEEDS
-            )));
-        }
-        let mut samples = Samples {
-            seeds: seeds.into_inner(),
-            metrics: IndexMap::new(),
-        };
-        for (name, values) in metrics {
-            kind(&name)?;
-            if values.len() != samples.seeds.len()
-                || values.iter().any(|value| value.is_infinite())
-                || values.iter().all(|value| value.is_nan())
-            {
-                return Err(at(
-                    &name,
-                    "needs one finite value per seed; `nan` stands for a run without it",
-                ));
-            }
-            samples.metrics.insert(
-                name.into_inner(),
-                values
-                    .into_iter()
-                    .map(|value| (!value.is_nan()).then_some(value))
-                    .collect(),
-            );
-        }
-        baseline.entries.insert(
-            id,
-            Entry {
-                fingerprint,
-                samples,
-            },
-        );
+    for (id, entry) in stored.scenario {
+        baseline.entries.insert(id, entry.resolve(source)?);
     }
     Ok(baseline)
+}
+
+fn error_at(source: &Origin, name: &Spanned<String>, cause: &str) -> Error {
+    (source.at(name.span().start)).error(format!("`{name}` {cause}"))
+}
+
+fn metric_at(source: &Origin, name: &Spanned<String>) -> Result<&'static MetricKind, Error> {
+    let hint = || did_you_mean(name.get_ref(), all_metrics().map(|kind| kind.name));
+    metric_named(name.get_ref())
+        .ok_or_else(|| error_at(source, name, &format!("is no metric{}", hint())))
 }
