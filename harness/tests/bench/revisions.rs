@@ -4,7 +4,7 @@ mod probes;
 mod record;
 
 use brakebench::reports::BenchChange;
-use brakebench::scenarios::{Loaded, Overrides};
+use brakebench::scenarios::{Loaded, Overrides, load_one};
 use brakebench::study::baseline::{BaselineFile, Parts, Revisions, fingerprint, revision};
 
 use crate::support::*;
@@ -136,7 +136,6 @@ fn only_a_change_that_bears_on_a_scenario_outdates_it() {
             false,
             Some(Procedure),
         ),
-        ("extends = 'fmvss135/cold-laden'", 2, false, None),
         (
             "procedure = { kind = 'stop', test = 'fmvss135-cold' }",
             2,
@@ -150,6 +149,10 @@ fn only_a_change_that_bears_on_a_scenario_outdates_it() {
             "{keys}"
         );
     }
+    let laden = load_one("fmvss135/cold-laden", &Overrides::default()).unwrap();
+    let unladen = laden.with(&["procedure.laden=false"]).unwrap();
+    assert_eq!(revisions.change(2, &laden, false), None);
+    assert_eq!(revisions.change(2, &unladen, false), Some(Procedure));
     revisions.defaults.extend([part("step_ms", 3)]);
     assert_eq!(revisions.change(2, &loaded(""), false), Some(Defaults));
 }

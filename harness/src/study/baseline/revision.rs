@@ -62,12 +62,7 @@ impl Revisions {
         let sources = Vec::from_iter(built_in_sources(loaded).into_keys());
         let is_newer =
             |parts: &Parts, name: &String| parts.get(name).is_some_and(|part| part.0 > revision);
-        // Within a kind, one regulation's test may change and leave the others as they were.
-        let mut procedures = sources.clone();
-        procedures.retain(|name| self.procedures.contains_key(name));
-        if procedures.is_empty() {
-            procedures.extend(procedure_kind(&loaded.scenario));
-        }
+        let procedures = self.procedures_of(loaded, &sources);
         let changes = [
             (BenchChange::Defaults, latest(&self.defaults) > revision),
             (BenchChange::Physics, latest(&self.physics) > revision),
@@ -83,6 +78,24 @@ impl Revisions {
             ),
         ];
         (changes.into_iter()).find_map(|(change, is_so)| is_so.then_some(change))
+    }
+
+    /// The parts that stand for the procedure of `loaded`. Within a kind, one regulation's test may
+    /// change and leave the others as they were.
+    fn procedures_of(&self, loaded: &Loaded, sources: &[String]) -> Vec<String> {
+        let is_users = |(key, _): &(String, toml::Value)| {
+            key.starts_with("procedure.")
+                && (loaded.origin(key)).is_some_and(|origin| origin.built_in().is_none())
+        };
+        let mut names = match loaded.is_built_in() {
+            true => vec![loaded.id.clone()],
+            false => sources.to_vec(),
+        };
+        names.retain(|name| self.procedures.contains_key(name));
+        if names.is_empty() || loaded.scenario.settings().iter().any(is_users) {
+            names.extend(procedure_kind(&loaded.scenario));
+        }
+        names
     }
 }
 
