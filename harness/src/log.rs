@@ -3,9 +3,13 @@
 //! A source, [`csv`] or [`mdf`], yields each column's samples as they were stored. All else is
 //! done here, the same for every source.
 
+mod agreement;
 mod csv;
+mod glitches;
 mod mdf;
+mod physics;
 mod signal;
+mod stamps;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -64,39 +68,58 @@ pub struct Log {
     signals: Vec<Signal>,
     duration_us: i64,
     max_gap_s: Option<f64>,
+    warnings: Vec<String>,
 }
 
 impl Log {
     /// Reads the signals that `map` names. Without one, every column is a signal of its own name.
     pub fn read(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
-        let log = Self::read_with_gaps(path, map)?;
-        let linear = log.signals.iter().filter(|signal| !signal.holds);
-        one_per_clock(linear)
-            .try_for_each(|signal| signal.check_gaps(log.duration_us, log.max_gap_s))
-            .map_err(|cause| Error::in_file(path, cause))?;
+        let mut log = Self::as_recorded(path, map)?;
+        for signal in one_per_clock(log.signals.iter().filter(|signal| !signal.holds)) {
+            (signal.check_gaps(log.duration_us, log.max_gap_s))
+                .map_err(|cause| Error::in_file(path, cause))?;
+            let allowed = log.max_gap_s.map(|_| signal.gaps_us(log.duration_us, None));
+            if let Some(gaps_us @ [first_us, ..]) = allowed.as_deref() {
+                let span = Signal::span(first_us.map(|time_us| time_us + signal.zero_us));
+                let (name, more) = (&signal.name, more_places(gaps_us.len()));
+                let warning =
+                    format!("`{name}` has no sample {span}{more}; `max_gap_s` bridges that");
+                log.warnings.push(warning);
+            }
+        }
         Ok(log)
     }
 
-    /// The same for work that leaves out dropouts, by reading signals through [`Self::measured`].
+    /// The same, [held to physics](Self::hold_to_physics), for work that leaves out dropouts by
+    /// reading signals through [`Self::measured`].
     pub fn read_with_gaps(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
+        let mut log = Self::as_recorded(path, map)?;
+        log.hold_to_physics()?;
+        Ok(log)
+    }
+
+    fn as_recorded(path: &Path, map: Option<&LogMap>) -> Result<Self, Error> {
         let time = map.map(|map| map.time.clone()).unwrap_or_default();
-        let read = if mdf::is_mdf(path) {
-            mdf::read
-        } else {
-            csv::read
+        let (mapped, mut warnings) = (map.map(|map| map.signals.as_slice()), Vec::new());
+        let mut stored = match mdf::is_mdf(path) {
+            true => mdf::read(path, &time, mapped)?,
+            false => csv::read(path, &time, mapped, &mut warnings)?,
         };
-        let stored = read(path, &time, map.map(|map| map.signals.as_slice()))?;
         let refuse = |cause| Error::in_file(path, cause);
+        warnings.extend(stamps::spread_rounded(&mut stored).map_err(refuse)?);
         let ends = stored.iter().filter_map(|stored| stored.times_us.last());
         let span_us = part_in_use(&time, ends.copied().max().unwrap_or(0)).map_err(refuse)?;
 
         let mut signals = Vec::new();
         for stored in stored {
             let origin = stored.mapped.origin.clone();
-            let signal = Signal::convert(stored, span_us[0]).map_err(|cause| match origin {
-                Some(origin) => origin.error(cause),
-                None => refuse(cause),
-            })?;
+            let signal =
+                Signal::convert(stored, span_us[0], &mut warnings).map_err(
+                    |cause| match origin {
+                        Some(origin) => origin.error(cause),
+                        None => refuse(cause),
+                    },
+                )?;
             signals.push(signal);
         }
         let constants = map.iter().flat_map(|map| &map.signals);
@@ -107,7 +130,18 @@ impl Log {
             signals,
             duration_us: span_us[1] - span_us[0],
             max_gap_s: time.max_gap_s,
+            warnings,
         })
+    }
+
+    /// What was assumed or bridged, each with the file's name. Whoever uses the log prints them.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        (self.warnings.iter()).map(|warning| format!("{}: {warning}.", self.path.display()))
+    }
+
+    /// Adds to [`Self::warnings`].
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
     }
 
     /// The file it came from.
@@ -221,23 +255,11 @@ fn own_name(written: &str) -> String {
     }
 }
 
-/// Spreads the rows between the first and last stamp.
-fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
-    /// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
-    const MOST_JITTER_US: f64 = 100_000.0;
-    let [first_us, .., last_us] = *times_us else {
-        return Ok(());
-    };
-    let step_us = (last_us - first_us) as f64 / (times_us.len() - 1) as f64;
-    for (row, time_us) in times_us.iter_mut().enumerate() {
-        let even_us = first_us as f64 + row as f64 * step_us;
-        if (even_us - *time_us as f64).abs() > MOST_JITTER_US.max(step_us) {
-            let [stamp_s, even_s] = [*time_us as f64, even_us].map(|us| us / 1e6);
-            return Err(format!(
-                "its rows are not `even`: the one stamped {stamp_s:.3} s after the first would move to {even_s:.3} s"
-            ));
-        }
-        *time_us = even_us.round() as i64;
+/// What follows the first of `count` places in a message.
+fn more_places(count: usize) -> String {
+    match count {
+        0 | 1 => String::new(),
+        2 => " and in 1 more place".into(),
+        _ => format!(" and in {} more places", count - 1),
     }
-    Ok(())
 }

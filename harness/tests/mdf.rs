@@ -320,6 +320,11 @@ fn bits_are_found_at_any_offset_and_in_either_order() {
 fn conversions_give_physical_values() {
     let mut file = File::new();
     let (text, double) = (file.text("SNA"), file.conversion(1, "", &[0.0, 2.0], &[]));
+    let (identity, texts) = (
+        file.conversion(0, "", &[], &[]),
+        file.conversion(7, "", &[3.0], &[text, 0]),
+    );
+    let nested = file.conversion(7, "", &[4.0], &[text, identity]);
     let formula = file.text("20 - 8/2/2 - -(X1 - 1) * 5e-1 + sqrt(pow(X, 2))");
     let (points, ranges) = ([2.0, 10.0, 6.0, 30.0], [0.0, 3.0, 7.0, 5.0, 5.0, 8.0, -1.0]);
     #[rustfmt::skip]
@@ -332,6 +337,11 @@ fn conversions_give_physical_values() {
         // States keep their codes, and a text among numbers is a missing sample.
         (file.conversion(7, "", &[3.0], &[text, 0]), [0.0, 3.0, 4.0, 5.0, 8.0]),
         (file.conversion(7, "", &[3.0], &[text, double]), [0.0, 4.0, 8.0, 10.0, 16.0]),
+        // The same where the other codes are the values, and where the texts are a table within.
+        (file.conversion(7, "", &[3.0], &[text, identity]), [0.0, 2.0, 4.0, 5.0, 8.0]),
+        (file.conversion(7, "m", &[3.0], &[text, 0]), [0.0, 2.0, 4.0, 5.0, 8.0]),
+        (file.conversion(8, "", &[3.0, 3.0], &[texts, double]), [0.0, 4.0, 8.0, 10.0, 16.0]),
+        (file.conversion(7, "", &[3.0], &[text, nested]), [0.0, 5.0 / 3.0, 10.0 / 3.0, 5.0, 8.0]),
         (file.conversion(8, "", &[3.0, 4.0], &[text, double]), [0.0, 10.0 / 3.0, 20.0 / 3.0, 10.0, 16.0]),
     ];
     let desk = Desk::new();
@@ -361,6 +371,35 @@ fn conversions_give_physical_values() {
         let error = converted(&file, conversion).err().unwrap();
         assert!(error.contains(phrase) && error.contains("`x_m`"), "{error}");
     }
+}
+
+#[test]
+fn named_states_keep_their_codes_unless_they_are_not_available() {
+    let mut file = File::new();
+    let texts = [
+        file.text("Neutral"),
+        file.text("Not available"),
+        file.conversion(0, "", &[], &[]),
+    ];
+    let gear = Channel {
+        conversion: file.conversion(7, "", &[0.0, 15.0], &texts),
+        ..channel("gear", (0, 0, 0, 8))
+    };
+    let file = file.simple(&[gear], &[&[2], &[15], &[0], &[3]]);
+    let log = read(&Desk::new(), &file.0, "").unwrap();
+    assert_samples(&log, "gear", 10_000, &[2.0, 2.0, 0.0, 3.0]);
+}
+
+#[test]
+fn the_maps_unit_of_time_overrides_the_files() {
+    let file = File::new().simple(&[channel("x_m", (0, 0, 0, 8))], &[&[0], &[1], &[2]]);
+    let log = read(
+        &Desk::new(),
+        &file.0,
+        "time.unit = 'ms'\nsignals.x_m = 'x_m'",
+    )
+    .unwrap();
+    assert_eq!(log.duration_us(), 20);
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub struct LogTime {
     pub column: String,
     /// Its unit, if the map gives it.
     pub unit: Option<Unit>,
+    /// Whether its numbers are clock times, such as 130509.25.
+    pub is_hhmmss: bool,
     /// The time between rows, in place of a column.
     pub period_ms: Option<f64>,
     /// Whether the rows are evenly spaced, however much their stamps jitter.
@@ -67,6 +69,7 @@ impl Default for LogTime {
         Self {
             column: "time_s".into(),
             unit: None,
+            is_hhmmss: false,
             period_ms: None,
             even: false,
             from_s: 0.0,
@@ -117,7 +120,12 @@ impl LogTime {
         let mut keys = Keys::of(node, Key::ROOT.child("time"))?;
         keys.read("column", &mut time.column, &())?;
         keys.read("even", &mut time.even, &())?;
-        time.unit = read_unit(&mut keys, "time_s")?;
+        let mut unit: Option<String> = None;
+        keys.read("unit", &mut unit, &())?;
+        time.is_hhmmss = unit.is_some_and(|unit| unit.eq_ignore_ascii_case("hhmmss"));
+        if !time.is_hhmmss {
+            time.unit = read_unit(&mut keys, "time_s")?;
+        }
         time.period_ms = keys.number("period_ms", 0.001..=60_000.0)?;
         time.from_s = keys.number("from_s", 0.0..=1e9)?.unwrap_or(0.0);
         time.to_s = keys.number("to_s", time.from_s..=1e9)?;

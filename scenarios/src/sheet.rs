@@ -4,6 +4,8 @@
 //! the separator too, and passes over any title above it.
 
 mod cell;
+mod clock;
+mod vbo;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -34,7 +36,12 @@ pub struct Sheet {
     opening_rows: Vec<Vec<String>>,
     filled_lines: usize,
     required: Vec<usize>,
-    clock_column: Option<usize>,
+    /// A column of clock times, and whether they are numbers such as 130509.25.
+    clock_column: Option<(usize, bool)>,
+    /// The unit of each column of a VBOX file.
+    vbox_units: Option<Vec<Option<String>>>,
+    /// What each column is multiplied by.
+    factors: Vec<f64>,
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -85,8 +92,18 @@ fn opening_rows(body: &str, separator: u8) -> Vec<Vec<String>> {
 }
 
 impl Sheet {
-    /// Reads the file, which must have each of the `required` columns once.
+    /// Reads the file, which must have each of the `required` columns once. Those are converted from
+    /// any unit that the file states to the one that their names end in.
     pub fn read(path: &Path, required: &[&str]) -> Result<Self, Error> {
+        let mut sheet = Self::read_unconverted(path, required)?;
+        for (index, name) in required.iter().enumerate() {
+            sheet.factors[sheet.required[index]] = sheet.factor_to(name, index)?;
+        }
+        Ok(sheet)
+    }
+
+    /// The same with all numbers as they are written.
+    pub fn read_unconverted(path: &Path, required: &[&str]) -> Result<Self, Error> {
         Self::parse(&Origin::read(path, MAX_SHEET_BYTES)?, required)
     }
 
@@ -94,9 +111,9 @@ impl Sheet {
         let filled_lines = filled_lines(source)?;
         // The line with the most of the names is the header, or else the one to complain of.
         let mut best = (0, 0..0, b',', Vec::new());
-        let mut offset = 0;
-        for line in source
-            .text()
+        let vbox_names = vbo::names_offset(source.text());
+        let mut offset = vbox_names.unwrap_or(0);
+        for line in source.text()[offset..]
             .split_inclusive(['\n', '\r'])
             .take(2 * MAX_TITLE_LINES)
         {
@@ -111,7 +128,12 @@ impl Sheet {
                 };
                 let names: Vec<String> = cells(&record, separator).map(String::from).collect();
                 let plain: HashSet<_> = names.iter().map(|name| Self::plain_name(name)).collect();
-                let is_there = |wanted: &&&str| plain.contains(&Self::plain_name(wanted));
+                let is_there = |wanted: &&&str| {
+                    let mut names = [**wanted]
+                        .into_iter()
+                        .chain(numbered(wanted).map(|(name, _)| name));
+                    names.any(|name| plain.contains(&Self::plain_name(name)))
+                };
                 let found = required.iter().filter(is_there).count();
                 if found > best.0 {
                     best = (found, span.clone(), separator, names);
@@ -140,6 +162,8 @@ impl Sheet {
             source: source.at(span.start),
             separator,
             body_offset: span.end,
+            vbox_units: vbox_names.map(|_| vbo::units(&source.text()[..span.start], &header)),
+            factors: vec![1.0; header.len()],
             header,
             named,
             opening_rows: opening_rows(&source.text()[span.end..], separator),
@@ -175,12 +199,16 @@ impl Sheet {
         &self.required
     }
 
-    /// Where the column `name` is. Two of that name are an error.
+    /// Where the column `name` is. Of several with one name, `name@2` is the second.
     pub fn column(&self, name: &str) -> Result<Option<usize>, Error> {
-        match self.named.get(&Self::plain_name(name)).map(Vec::as_slice) {
-            None => Ok(None),
+        let named = |name| self.named.get(&Self::plain_name(name)).map(Vec::as_slice);
+        match named(name) {
+            None => Ok(numbered(name).and_then(|(name, index)| named(name)?.get(index).copied())),
             Some(&[column]) => Ok(Some(column)),
-            Some(_) => Err(self.source.error(format!("there are two columns `{name}`"))),
+            Some(_) => Err(self.source.error(format!(
+                "there are two columns `{name}`; in a map or a `column` key, name the first as \
+                 `{name}@1` or the second as `{name}@2`"
+            ))),
         }
     }
 
@@ -200,6 +228,9 @@ impl Sheet {
 
     /// The unit that the file states for a column: in brackets after its name, or in a row of units.
     pub fn unit(&self, column: usize) -> Option<String> {
+        if let Some(units) = &self.vbox_units {
+            return units[column].clone();
+        }
         let beneath = match self.opening_rows.as_slice() {
             [units, _, ..] => units.get(column).cloned(),
             _ => None,
@@ -216,11 +247,13 @@ impl Sheet {
         (self.first_cell(column)).is_some_and(|text| cell::number(text, &mut None).is_err())
     }
 
-    /// If `column` holds clock times or ISO 8601 dates, has them read as seconds and says so.
-    pub fn take_clock_times(&mut self, column: usize) -> bool {
-        let is_clock = (self.first_cell(column)).is_some_and(|text| cell::clock_s(text).is_some());
-        self.clock_column = is_clock.then_some(column);
-        is_clock
+    /// If `column` holds clock times or dates, has them read as seconds and says so. Numbers are
+    /// clock times if `is_hhmmss`, and in the `time` of a VBOX file.
+    pub fn take_clock_times(&mut self, column: usize, is_hhmmss: bool) -> bool {
+        let is_vbox = self.vbox_units.is_some() && self.header[column].eq_ignore_ascii_case("time");
+        let is_written = (self.first_cell(column)).is_some_and(|text| clock::is_time(text));
+        self.clock_column = (is_written || is_hhmmss || is_vbox).then_some((column, !is_written));
+        self.clock_column.is_some()
     }
 
     /// Calls `take` with each row's values in `columns`; an empty cell is NaN. What it refuses is
@@ -235,6 +268,7 @@ impl Sheet {
         let body = &self.source.text()[self.body_offset..];
         let (mut records, mut record) = (reader(body, self.separator), StringRecord::new());
         let (mut row, mut decimal_mark, mut any) = (vec![0.0; columns.len()], None, false);
+        let mut clock = clock::Reader::default();
         while records
             .read_record(&mut record)
             .map_err(|cause| self.source.error(cause.to_string()))?
@@ -265,9 +299,10 @@ impl Sheet {
                     ));
                 }
                 for (value, (column, text)) in row.iter_mut().zip(wanted()) {
-                    let read = match self.clock_column == Some(column) {
-                        true => cell::clock_s(text).ok_or("is not a time like those before it"),
-                        false => cell::number(text, &mut decimal_mark),
+                    let read = match self.clock_column.filter(|clock| clock.0 == column) {
+                        Some((_, is_hhmmss)) => clock.seconds(text, is_hhmmss),
+                        None => cell::number(text, &mut decimal_mark)
+                            .map(|value| value * self.factors[column]),
                     };
                     *value = read.map_err(|fault| {
                         format!(
@@ -295,6 +330,12 @@ impl Sheet {
             Err(self.source.error("there are no rows under this header"))
         }
     }
+}
+
+/// The name and the index, from 0, that `speed@2` asks for.
+fn numbered(wanted: &str) -> Option<(&str, usize)> {
+    let (name, number) = wanted.rsplit_once('@')?;
+    Some((name, number.parse::<usize>().ok()?.checked_sub(1)?))
 }
 
 /// Whether a row is empty or a comment. A spreadsheet's errors, such as `#DIV/0!`, begin none.

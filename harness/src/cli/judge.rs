@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::options::{DEFAULT_OUT, MeasuredCar, TraceOption, invocation, refuse_repeats};
 use super::{Exit, Stop, suites, terminal};
+use crate::judge::braking::pedal_remark;
 use crate::log::Log;
 use crate::study::procedure::{Record, check_metric_names};
 use crate::study::{Judged, check_wheels, judge_logs};
@@ -17,7 +18,7 @@ use crate::study::{Judged, check_wheels, judge_logs};
 pub struct JudgeArguments {
     /// A file or a built-in name: the procedure or checks, and the car
     target: String,
-    /// Logs in CSV or MDF4. A procedure takes them as its runs; plain checks judge each alone
+    /// Logs in CSV, MDF4 or VBO. A procedure takes them as its runs; plain checks judge each alone
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
     /// Which column is which signal [default: columns have the names of traces]
@@ -38,6 +39,7 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
         load_one(&arguments.target, overrides)
     })?;
     check_metric_names(&loaded)?;
+    loaded.check_settings_act_on_logs()?;
     refuse_repeats(&arguments.logs)?;
 
     let out = arguments.out.canonicalize().ok();
@@ -47,15 +49,25 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
             let cause = "lies where the results would replace it; give another --out";
             return Err(Error::in_file(path, cause));
         }
-        let log = Record::try_from(&Log::read(path, map.as_ref())?)?;
+        let mut read = Log::read(path, map.as_ref())?;
+        read.hold_to_physics()?;
+        let log = Record::try_from(&read)?;
         check_wheels(&loaded.scenario, &log).map_err(|cause| Error::in_file(path, cause))?;
-        Ok(log)
+        if let Some(remark) = pedal_remark(&log.trace) {
+            read.warn(remark);
+        }
+        Ok((log, Vec::from_iter(read.warnings())))
     };
     let read: Vec<_> = arguments.logs.par_iter().map(read).collect();
-    let mut logs = read.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let (mut logs, warnings): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
     label_apart(&mut logs);
 
-    let judged = judge_logs(&loaded, logs, &invocation());
+    let mut judged = judge_logs(&loaded, logs, &invocation());
+    // Each log has a result of its own, or all share one.
+    let last = judged.len() - 1;
+    for (index, warnings) in warnings.into_iter().enumerate() {
+        judged[index.min(last)].result.warnings.extend(warnings);
+    }
     let ids = judged.iter().map(|each| &each.result.id);
     let folder = arguments.trace.open(&arguments.out, ids)?;
     let mut results = Vec::new();

@@ -11,11 +11,11 @@ use super::options::{Common, DEFAULT_OUT, invocation};
 use super::{Exit, Stop, controllers, suites, terminal};
 use crate::ecu::Software;
 use crate::log::Log;
-use crate::study::replay::{Counterpart, Replay, Tolerance, Tolerances};
+use crate::study::replay::{Counterpart, Replay, Tolerance, Tolerances, check_motion};
 
 #[derive(Args)]
 pub struct ReplayArguments {
-    /// A recorded log in CSV or MDF4, or the trace of a run
+    /// A recorded log in CSV, MDF4 or VBO, or the trace of a run
     log: PathBuf,
     /// A TOML file that says which column is which signal
     #[arg(long, value_name = "FILE")]
@@ -61,7 +61,8 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit, Stop> {
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
     let out = arguments.out_folder()?;
     let loaded = arguments.scenario(map.as_ref(), &common.scenario.overrides())?;
-    let log = Log::read(path, map.as_ref())?;
+    let mut log = Log::read(path, map.as_ref())?;
+    check_motion(&mut log, &loaded.scenario)?;
     let replay = Replay::new(&log, loaded, software.as_ref())?;
 
     let other = match &against {

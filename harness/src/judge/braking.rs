@@ -1,13 +1,14 @@
 //! What the braking regulations read from the record of one stop.
 
+mod pedal;
+
 use brakebench_plant::{Vehicle, WHEELS};
 use brakebench_reports::Trace;
 
 use super::Sampled;
 use super::conduct::LOCK_SLIP;
+pub use pedal::{pedal_onset_s, pedal_remark, quantile};
 
-/// Ours: the pedal has clearly moved once it makes this much more pressure.
-const PRESSED_BAR: f64 = 2.0;
 /// Ours: deceleration is the slope of speed over this long.
 const SLOPE_WINDOW_S: f64 = 0.1;
 /// Ours: a fall of a wheel's pressure by this much is a release, and such a rise ends it.
@@ -28,20 +29,8 @@ pub struct Braking<'a> {
     pub speed_kph: Sampled,
 }
 
-/// When `master_pressure_bar` began the first rise that shows a pressed pedal.
-pub fn pedal_onset_s(trace: &Trace) -> Result<f64, String> {
-    let pedal = Sampled::of(trace, "master_pressure_bar")?;
-    let released_bar = pedal.values[0];
-    let pressed = (pedal.values.iter()).position(|&bar| bar > released_bar + PRESSED_BAR);
-    let mut index = pressed.ok_or("the pedal never moved")?;
-    while pedal.values[index] > released_bar && pedal.values[index - 1] < pedal.values[index] {
-        index -= 1;
-    }
-    Ok(pedal.time_s(index))
-}
-
 impl<'a> Braking<'a> {
-    /// The first stop in `trace`.
+    /// The stop under test in `trace`.
     pub fn of(trace: &'a Trace) -> Result<Self, String> {
         let (onset_s, speed_mps) = (pedal_onset_s(trace)?, Sampled::of(trace, "speed_mps")?);
         Ok(Self {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use brakebench_scenarios::{Error, LogTime, MappedSignal, Sheet, Unit};
 
-use super::{Stored, check_samples, own_name, space_evenly};
+use super::stamps::{is_next_minute, space_evenly};
+use super::{Stored, check_samples, own_name};
 use crate::signal::Clock;
 
 /// The columns that `mapped` names, or else all.
@@ -13,6 +14,7 @@ pub(super) fn read(
     path: &Path,
     time: &LogTime,
     mapped: Option<&[MappedSignal]>,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Stored>, Error> {
     let stamped = time.period_ms.is_none();
     let named = mapped.into_iter().flatten();
@@ -23,7 +25,7 @@ pub(super) fn read(
             .into_iter()
             .chain(named),
     );
-    let mut sheet = Sheet::read(path, &required).map_err(|mut error| {
+    let mut sheet = Sheet::read_unconverted(path, &required).map_err(|mut error| {
         if mapped.is_none() && error.cause.contains("`time_s`") {
             error.cause += "; a log with other names needs a `--map`";
         }
@@ -45,10 +47,14 @@ pub(super) fn read(
         .map_err(|cause| Error::in_file(path, cause))?;
 
     let mut seconds_per_count = 1.0;
-    if stamped && !sheet.take_clock_times(columns[0]) {
-        let stated = sheet.unit(columns[0]);
-        seconds_per_count = Unit::conversion("time_s", &time.column, time.unit, stated.as_deref())
-            .map_err(|cause| Error::in_file(path, cause))?;
+    let is_counted = stamped && !sheet.take_clock_times(columns[0], time.is_hhmmss);
+    if is_counted {
+        let (name, stated) = (&sheet.header()[columns[0]], sheet.unit(columns[0]));
+        match Unit::known_factor("time_s", name, time.unit, stated.as_deref()) {
+            Ok(Some(factor)) => seconds_per_count = factor,
+            Ok(None) => warnings.push(Unit::assumption("time_s", name)),
+            Err(cause) => return Err(Error::in_file(path, cause)),
+        }
     }
     let (mut times_us, mut cells) = (Vec::new(), vec![Vec::new(); signals.len()]);
     let (mut first, mut last) = (None, f64::NEG_INFINITY);
@@ -66,6 +72,11 @@ pub(super) fn read(
         }
         if stamp < last {
             return Err(format!("time must not go back, but {stamp} follows {last}"));
+        }
+        if is_counted && seconds_per_count == 1.0 && is_next_minute(last, stamp) {
+            return Err(format!(
+                "{stamp} follows {last}, as on a clock; in the map's `[time]`, set `unit = \"hhmmss\"`"
+            ));
         }
         last = stamp;
         times_us.push(Clock::micros(
@@ -85,7 +96,8 @@ pub(super) fn read(
         .into_iter()
         .zip(cells)
         .zip(&columns[usize::from(stamped)..]);
-    let stored = each.map(|((mapped, values), &column)| {
+    let stored = each.map(|((mut mapped, values), &column)| {
+        mapped.column = Some(sheet.header()[column].clone());
         Stored::without_gaps(mapped, sheet.unit(column), &times_us, values)
     });
     Ok(stored

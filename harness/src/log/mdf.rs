@@ -17,7 +17,8 @@ use std::sync::Arc;
 use brakebench_reports::unit_of;
 use brakebench_scenarios::{Error, LogTime, MappedSignal, Unit};
 
-use super::{Stored, check_samples, own_name, space_evenly};
+use super::stamps::space_evenly;
+use super::{Stored, check_samples, own_name};
 use crate::signal::Clock;
 use blocks::Blocks;
 use channel::Column;
@@ -39,8 +40,8 @@ pub(super) fn read(
     mapped: Option<&[MappedSignal]>,
 ) -> Result<Vec<Stored>, Error> {
     let refuse = |cause: String| Error::in_file(path, cause);
-    if time.period_ms.is_some() {
-        let cause = "MDF4 has its own time stamps; remove `period_ms` from the map";
+    if time.period_ms.is_some() || time.is_hhmmss {
+        let cause = "MDF4 has its own time stamps; remove `period_ms` or `hhmmss` from the map";
         return Err(refuse(cause.into()));
     }
     let mut blocks = Blocks::open(path).map_err(refuse)?;
@@ -60,7 +61,7 @@ pub(super) fn read(
         })?;
         chosen.push((signal, place));
     }
-    let mut stored = gather(&mut blocks, &index, chosen, time.even).map_err(refuse)?;
+    let mut stored = gather(&mut blocks, &index, chosen, time).map_err(refuse)?;
     stored.retain(|stored| mapped.is_some() || !stored.values.is_empty());
     match stored.is_empty() {
         true => Err(refuse("it holds no numbers against time".into())),
@@ -72,7 +73,7 @@ fn gather(
     blocks: &mut Blocks,
     index: &Index,
     chosen: Vec<(MappedSignal, Place)>,
-    even: bool,
+    time: &LogTime,
 ) -> Result<Vec<Stored>, String> {
     let master = |place: Place| index.master(place.group).expect("it was found with one");
     let masters = BTreeSet::from_iter(chosen.iter().map(|&(_, place)| master(place)));
@@ -80,15 +81,18 @@ fn gather(
     let counts = places.clone().map(|at| index.groups[at.group].records);
     check_samples(counts.fold(0, u64::saturating_add))?;
     let mut columns = Vec::new();
-    for &place in places {
-        columns.push(Column::new(blocks, index, place)?);
+    let has_unit = chosen
+        .iter()
+        .map(|(mapped, _)| !unit_of(&mapped.name).is_empty());
+    for (&place, has_unit) in places.zip(has_unit.chain(std::iter::repeat(true))) {
+        columns.push(Column::new(blocks, index, place, has_unit)?);
     }
     data::fill(blocks, index, &mut columns)?;
 
     let clocks = columns.split_off(chosen.len());
-    let times_us = times_us(clocks, index, even)?;
+    let times_us = times_us(clocks, index, time)?;
     let each = chosen.into_iter().zip(columns);
-    let stored = each.map(|((mapped, place), Column { unit, values, .. })| {
+    let stored = each.map(|((mut mapped, place), Column { unit, values, .. })| {
         let (name, times_us) = (&index.channel(place).name, &times_us[&master(place)]);
         if values.len() != times_us.len() {
             return Err(format!(
@@ -98,6 +102,7 @@ fn gather(
         // As in our own traces. Such a unit need not be one that we can convert.
         let is_own = unit == unit_of(name) && unit == unit_of(&mapped.name);
         let unit = Some(unit).filter(|unit| !is_own && !["", "-"].contains(&unit.as_str()));
+        mapped.column = Some(name.clone());
         Ok(Stored::without_gaps(mapped, unit, times_us, values))
     });
     stored.collect()
@@ -107,13 +112,15 @@ fn gather(
 fn times_us(
     mut clocks: Vec<Column>,
     index: &Index,
-    even: bool,
+    time: &LogTime,
 ) -> Result<BTreeMap<Place, Arc<[i64]>>, String> {
     for clock in &mut clocks {
         let (name, group) = (&index.channel(clock.place).name, clock.place.group);
         let refuse = |cause| format!("in `{name}` of group {group}, {cause}");
         let stated = Some(clock.unit.as_str()).filter(|unit| !unit.is_empty());
-        let seconds_per_count = Unit::conversion("time_s", "", None, stated).map_err(refuse)?;
+        // Without a unit, the standard has times in seconds.
+        let seconds_per_count =
+            Unit::conversion("time_s", "", time.unit, stated).map_err(refuse)?;
         let mut last = f64::NEG_INFINITY;
         for stamp in &mut clock.values {
             if !stamp.is_finite() {
@@ -131,7 +138,7 @@ fn times_us(
     let each = clocks.into_iter().map(|clock| {
         let stamps = clock.values.into_iter();
         let mut times_us = Vec::from_iter(stamps.map(|time_s| Clock::micros(time_s - first_s)));
-        if even {
+        if time.even {
             space_evenly(&mut times_us)?;
         }
         Ok((clock.place, times_us.into()))

@@ -22,8 +22,8 @@ pub struct Signal {
     pub name: String,
     /// Counted from the log's first row, so that signals of one rate can share them.
     pub(super) times_us: Arc<[i64]>,
-    zero_us: i64,
-    values: Vec<f64>,
+    pub(super) zero_us: i64,
+    pub(super) values: Vec<f64>,
     /// Whether it steps, as flags, counters and commands do. Other signals are linear between samples.
     pub(super) holds: bool,
 }
@@ -35,7 +35,11 @@ pub struct Cursor<'a> {
 }
 
 impl Signal {
-    pub(super) fn convert(stored: Stored, zero_us: i64) -> Result<Self, String> {
+    pub(super) fn convert(
+        stored: Stored,
+        zero_us: i64,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, String> {
         let Stored {
             mapped,
             unit,
@@ -46,8 +50,22 @@ impl Signal {
         if values.is_empty() {
             return Err(format!("the column `{column}` is empty"));
         }
-        let factor =
-            mapped.factor * Unit::conversion(&name, &column, mapped.unit, unit.as_deref())?;
+        // A `scale` is the way from a unit of another quantity, such as a wheel's rad/s.
+        let is_scaled = mapped.factor.abs() != 1.0;
+        let factor = mapped.factor
+            * match Unit::known_factor(&name, &column, mapped.unit, unit.as_deref()) {
+                Ok(Some(factor)) => factor,
+                Ok(None) => {
+                    let scaled = if is_scaled { ", after its `scale`" } else { "" };
+                    warnings.push(Unit::assumption(&name, &column) + scaled);
+                    1.0
+                }
+                Err(_) if is_scaled && unit.is_none() => {
+                    warnings.push(format!("`{column}` becomes `{name}` by its `scale` alone"));
+                    1.0
+                }
+                Err(cause) => return Err(cause),
+            };
         let mut is_bounded = true;
         for value in &mut values {
             *value = *value * factor + mapped.offset;
@@ -90,10 +108,7 @@ impl Signal {
 
     /// The median time between samples.
     pub(super) fn usual_step_us(&self) -> Option<i64> {
-        let steps = self.times_us.windows(2).map(|pair| pair[1] - pair[0]);
-        let mut steps = Vec::from_iter(steps.filter(|&step_us| step_us > 0));
-        let middle = steps.len().checked_sub(1)? / 2;
-        Some(*steps.select_nth_unstable(middle).1)
+        super::stamps::usual_step_us(&self.times_us)
     }
 
     /// The stretches, within the log's first `duration_us`, that are too long to make up. A signal
@@ -135,6 +150,14 @@ impl Signal {
              `max_gap_s`, or correct the `unit`",
             self.name
         ))
+    }
+
+    /// Two of its times, in a message.
+    pub(super) fn span(times_us: [i64; 2]) -> String {
+        match times_us.map(seconds) {
+            [from_s, to_s] if from_s == to_s => format!("at {from_s} s"),
+            [from_s, to_s] => format!("from {from_s} s to {to_s} s"),
+        }
     }
 
     /// Whether its samples are exactly the ticks of this period.

@@ -2,6 +2,7 @@
 
 mod back_to_back;
 mod feed;
+mod motion;
 mod tolerance;
 
 use brakebench_plant::Truth;
@@ -15,6 +16,7 @@ use crate::run::{Ending, Outcome, Recorder, Run, check_names_with, power_on};
 use crate::signal::{Command, Frame, Layout, Tracking, seconds};
 use back_to_back::{BackToBack, Sampled};
 use feed::Feed;
+pub use motion::check_motion;
 pub use tolerance::{Tolerance, Tolerances};
 
 /// What begins the name of all that a controller says.
@@ -78,6 +80,7 @@ impl<'a> Replay<'a> {
         if !is_as_received {
             // Its clock and edge counts would not carry on from those of a warm-up drive.
             loaded.scenario.driver.warm_up_s = 0.0;
+            motion::take_pedal(log, &mut loaded.scenario);
         }
         Ok(Self {
             log,
@@ -312,7 +315,7 @@ impl<'a> Replay<'a> {
         provenance.model = "none".into();
         let used = ["vehicle.", "controller.", "sensors.wheel_speed.teeth"];
         (result.settings).retain(|setting| used.iter().any(|key| setting.key.starts_with(key)));
-        result.warnings.clear();
+        result.warnings = self.log.warnings().collect();
         result.notes = vec![
             "The loop is open: the car moves as recorded, whatever the controller commands.".into(),
         ];

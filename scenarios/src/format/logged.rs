@@ -3,7 +3,7 @@
 use super::keys::{ANY, Key, Keys, Range};
 use crate::{
     Error, Sheet, Unit,
-    input::tree::{Node, Value},
+    input::tree::{Node, Table, Value},
 };
 
 impl Sheet {
@@ -16,18 +16,58 @@ impl Sheet {
     }
 
     /// What converts the required column `index` to the unit that `key` ends in: from the unit that
-    /// the file states or the column's name ends in, and 1 if that is none we know.
-    pub(crate) fn factor_to(&self, key: &str, index: usize) -> Result<f64, Error> {
+    /// the file states or the column's name ends in. `None` if neither tells one.
+    pub(crate) fn known_factor(&self, key: &str, index: usize) -> Result<Option<f64>, Error> {
         let column = self.required()[index];
-        let stated = self.unit(column).filter(|text| Unit::spelt(text).is_some());
-        let name = &self.header()[column];
-        Unit::conversion(key, name, None, stated.as_deref()).map_err(|_| {
-            let stated = stated.unwrap_or_default();
-            self.error(format!(
-                "the column `{name}` is in `{stated}`, which is no unit for `{key}`"
-            ))
+        let (name, stated) = (&self.header()[column], self.unit(column));
+        Unit::known_factor(key, name, None, stated.as_deref()).map_err(|_| {
+            self.error(match stated {
+                Some(stated) => {
+                    format!("the column `{name}` is in `{stated}`, which is no unit for `{key}`")
+                }
+                None => format!("the name `{name}` ends in a unit that is none for `{key}`"),
+            })
         })
     }
+
+    /// The same, or else 1, which [`assumed_units`] tells of.
+    pub(crate) fn factor_to(&self, key: &str, index: usize) -> Result<f64, Error> {
+        Ok(self.known_factor(key, index)?.unwrap_or(1.0))
+    }
+}
+
+/// A warning for each column that `table`, or one within it, reads with no unit and no scale.
+pub(crate) fn assumed_units(table: &Table, name: &str) -> Vec<String> {
+    let Some(Value::File(source)) = table.get("file").map(|file| &file.value) else {
+        let within = table.0.iter().flat_map(|(name, node)| match &node.value {
+            Value::Table(table) => assumed_units(table, name),
+            _ => Vec::new(),
+        });
+        return within.collect();
+    };
+    let signals = match name {
+        "path" => [["x_m", "x_column", ""], ["y_m", "y_column", ""]],
+        _ => [
+            ["time_s", "time_column", "time_scale"],
+            [name, "column", "scale"],
+        ],
+    };
+    let columns =
+        signals.map(|[signal, key, _]| table.get(key).and_then(Node::as_text).unwrap_or(signal));
+    let Ok(sheet) = Sheet::parse(source, &columns) else {
+        return Vec::new();
+    };
+    let file = source.file().unwrap_or("the table".as_ref()).display();
+    let assumed = signals
+        .iter()
+        .enumerate()
+        .filter(|&(index, [signal, _, scale])| {
+            !table.has(scale) && matches!(sheet.known_factor(signal, index), Ok(None))
+        });
+    let warning = |(index, [signal, ..]): (usize, &[&str; 3])| {
+        format!("{file}: {}.", Unit::assumption(signal, columns[index]))
+    };
+    assumed.map(warning).collect()
 }
 
 /// The `[time_s, value]` points of `{ file = …, column = … }`. Rows without a value are left out,

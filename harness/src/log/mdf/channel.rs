@@ -146,7 +146,13 @@ pub struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub fn new(blocks: &mut Blocks, index: &'a Index, place: Place) -> Result<Self, String> {
+    /// `has_unit` tells whether the signal that it becomes has one.
+    pub fn new(
+        blocks: &mut Blocks,
+        index: &'a Index,
+        place: Place,
+        has_unit: bool,
+    ) -> Result<Self, String> {
         let (channel, group) = (index.channel(place), &index.groups[place.group]);
         let (name, bit) = (&channel.name, channel.invalidation_bit);
         // Some tools set the flag though their records have no such bits.
@@ -154,13 +160,15 @@ impl<'a> Column<'a> {
         if !channel.fits(group.value_bytes) || has_bit && bit / 8 >= group.invalidation_bytes {
             return Err(damaged(format_args!("`{name}` does not fit its record")));
         }
-        let (conversion, converted_unit) =
+        let (mut conversion, converted_unit) =
             Conversion::read(blocks, channel.conversion, channel.is_float())
                 .map_err(|cause| format!("{cause}, in the conversion of `{name}`"))?;
         let own_unit = Some(blocks.text(channel.unit)?).filter(|unit| !unit.is_empty());
+        let unit = own_unit.unwrap_or(converted_unit);
+        conversion.settle_texts(!["", "-"].contains(&unit.as_str()), has_unit);
         Ok(Self {
             place,
-            unit: own_unit.unwrap_or(converted_unit),
+            unit,
             values: Vec::with_capacity(group.records as usize),
             channel,
             conversion,

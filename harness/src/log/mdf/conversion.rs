@@ -7,6 +7,15 @@ const MAX_DEPTH: usize = 8;
 /// The links of a conversion before those to its texts.
 const FIXED_LINKS: usize = 4;
 
+/// How bus databases say that a signal has no value, in letters alone.
+const UNAVAILABLE: [&str; 5] = [
+    "sna",
+    "na",
+    "notavailable",
+    "signalnotavailable",
+    "unavailable",
+];
+
 pub enum Conversion {
     Same,
     /// Offset and factor.
@@ -21,6 +30,10 @@ pub enum Conversion {
     },
     /// Sorted by their lower ends, and what applies outside them.
     Ranges(Vec<Range>, Box<Self>),
+    /// No sample, unless [`Self::settle_texts`] finds that it names a state.
+    Text {
+        says_unavailable: bool,
+    },
 }
 
 pub struct Range {
@@ -30,9 +43,6 @@ pub struct Range {
 }
 
 impl Conversion {
-    /// What a text among numbers stands for, such as "not available".
-    const NO_SAMPLE: Self = Self::Linear([f64::NAN, 0.0]);
-
     /// The conversion at `address`, and the unit that it gives.
     pub fn read(
         blocks: &mut Blocks,
@@ -44,14 +54,53 @@ impl Conversion {
             is_float,
             unit: String::new(),
         };
-        let conversion = reader.conversion(address, 0)?;
-        Ok((conversion.unwrap_or(Self::Same), reader.unit))
+        let conversion = match reader.conversion(address, 0)? {
+            Self::Text { .. } => Self::Same,
+            conversion => conversion,
+        };
+        Ok((conversion, reader.unit))
+    }
+
+    /// Among the values of a quantity, a text such as "not available" is no sample. In a channel of
+    /// states, such as gears, it names a code, which stays.
+    pub fn settle_texts(&mut self, file_has_unit: bool, signal_has_unit: bool) {
+        let (mut has_numbers, mut is_scaled) = (false, false);
+        self.for_each_leaf(false, &mut |leaf, _| {
+            has_numbers |= !matches!(leaf, Self::Text { .. });
+            is_scaled |= !matches!(
+                leaf,
+                Self::Text { .. } | Self::Same | Self::Linear([0.0, 1.0])
+            );
+        });
+        self.for_each_leaf(false, &mut |leaf, is_default| {
+            let &mut Self::Text { says_unavailable } = leaf else {
+                return;
+            };
+            let is_missing = match has_numbers {
+                true => is_scaled || file_has_unit || signal_has_unit || says_unavailable,
+                false => file_has_unit && !is_default,
+            };
+            if !is_missing {
+                *leaf = Self::Same;
+            }
+        });
+    }
+
+    fn for_each_leaf(&mut self, is_default: bool, visit: &mut impl FnMut(&mut Self, bool)) {
+        let Self::Ranges(ranges, otherwise) = self else {
+            return visit(self, is_default);
+        };
+        for range in ranges {
+            range.conversion.for_each_leaf(false, visit);
+        }
+        otherwise.for_each_leaf(true, visit);
     }
 
     #[inline]
     pub fn apply(&self, raw: f64) -> f64 {
         match self {
             Self::Same => raw,
+            Self::Text { .. } => f64::NAN,
             Self::Linear([offset, factor]) => raw * factor + offset,
             Self::Rational([a, b, c, d, e, f]) => {
                 (a * raw * raw + b * raw + c) / (d * raw * raw + e * raw + f)
@@ -91,16 +140,21 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// `None` for a text, and for no link.
-    fn conversion(&mut self, address: u64, depth: usize) -> Result<Option<Conversion>, String> {
+    /// No link is an empty text.
+    fn conversion(&mut self, address: u64, depth: usize) -> Result<Conversion, String> {
         if address == 0 {
-            return Ok(None);
+            return Ok(Conversion::Text {
+                says_unavailable: false,
+            });
         } else if depth > MAX_DEPTH {
             return Err(format!("it nests more than {MAX_DEPTH} deep"));
         }
         let heading = self.blocks.heading(address, &[b"CC", b"TX", b"MD"])?;
         if &heading.id != b"CC" {
-            return Ok(None);
+            let mut text = self.blocks.text(address)?.to_lowercase();
+            text.retain(char::is_alphabetic);
+            let says_unavailable = UNAVAILABLE.contains(&text.as_str());
+            return Ok(Conversion::Text { says_unavailable });
         }
         let block = self.blocks.content(&heading)?;
         if self.unit.is_empty() {
@@ -112,7 +166,7 @@ impl Reader<'_> {
         // Conversions may share one another, and each use takes far more room than the block.
         (self.blocks).spend((values.len() * size_of::<Range>()) as u64)?;
         let kind = block.field::<1>(0);
-        Ok(Some(match (kind, &values[..]) {
+        Ok(match (kind, &values[..]) {
             // The last gives texts for single bits.
             (0 | 11, _) => Conversion::Same,
             (1, &[offset, factor, ..]) => Conversion::Linear([offset, factor]),
@@ -139,10 +193,10 @@ impl Reader<'_> {
             (7, keys) => self.with_texts(&block, keys.iter().map(|&key| [key; 2]), depth)?,
             (8, ends) => self.with_texts(&block, ends.as_chunks().0.iter().copied(), depth)?,
             _ => return Err(damaged(format_args!("type {kind} gives no numbers"))),
-        }))
+        })
     }
 
-    /// Each range has a text or a conversion. With texts alone it names states, whose codes stay.
+    /// Each range has a text or a conversion.
     fn with_texts(
         &mut self,
         block: &Block,
@@ -151,13 +205,7 @@ impl Reader<'_> {
     ) -> Result<Conversion, String> {
         let links = (0..=ends.len()).map(|index| block.link(FIXED_LINKS + index));
         let each = links.map(|link| self.conversion(link, depth + 1));
-        let each: Vec<_> = each.collect::<Result<_, _>>()?;
-        if (each.iter()).all(|entry| matches!(entry, None | Some(Conversion::Same))) {
-            return Ok(Conversion::Same);
-        }
-        let mut each = each
-            .into_iter()
-            .map(|entry| entry.unwrap_or(Conversion::NO_SAMPLE));
+        let mut each = each.collect::<Result<Vec<_>, _>>()?.into_iter();
         let otherwise = each.next_back().expect("there is one more than ranges");
         Ok(self.ranges(ends.zip(each), otherwise))
     }

@@ -48,6 +48,8 @@ impl Channel {
 pub struct Recording {
     pub(super) name: String,
     pub(super) rows: usize,
+    /// What was assumed or bridged in the log.
+    pub warnings: Vec<String>,
     /// Empty if not logged, and NaN in a dropout.
     columns: [Vec<f64>; Channel::NAMES.len()],
     smooth_speed_mps: Vec<f64>,
@@ -82,6 +84,7 @@ impl Recording {
         Self {
             name: log.path().display().to_string(),
             rows: log.ticks(ROW_US).count(),
+            warnings: log.warnings().collect(),
             smooth_speed_mps: smoothed(speed),
             columns,
         }

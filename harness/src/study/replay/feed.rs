@@ -85,6 +85,13 @@ fn sensor<'a>(log: &'a Log, name: &str) -> Option<&'a Signal> {
     log.signal(&format!("sensor.{name}")).or(log.signal(name))
 }
 
+/// The names of the log's signals that a controller can be given.
+pub fn sensor_names(log: &Log) -> Vec<String> {
+    let patterns = NEEDED.iter().chain(NEEDED_IN_GEAR);
+    let names = patterns.flat_map(|(pattern, _)| WHEELS.map(|wheel| pattern.replace('*', wheel)));
+    (names.filter_map(|name| Some(sensor(log, &name)?.name.clone()))).collect()
+}
+
 fn check_speeds(log: &Log) -> Result<(), Error> {
     let mut speeds = WHEELS
         .iter()

@@ -1,0 +1,78 @@
+//! A unit is known, refused, or assumed aloud.
+
+use std::f64::consts::PI;
+
+use brakebench::scenarios::{Sheet, Unit};
+
+use crate::support::assert_near;
+use crate::{ALONE, Drive, STOP_M, desk, metric};
+
+#[test]
+fn a_unit_in_a_name_is_understood_or_refused() {
+    let factor = |signal, column| Unit::known_factor(signal, column, None, None);
+    for (signal, column, expected) in [
+        ("yaw_rate_degps", "Yaw_rad_s", 180.0 / PI),
+        ("yaw_rate_degps", "Yaw rad per sec", 180.0 / PI),
+        ("yaw_rate_degps", "yaw_deg_s", 1.0),
+        ("speed_mps", "v_km_h", 1.0 / 3.6),
+        ("speed_mps", "SpeedKph", 1.0 / 3.6),
+        ("ax_mps2", "a_m_s_2", 1.0),
+        ("drive_torque_fl_nm", "T_N_m", 1.0),
+        ("master_pressure_bar", "BrakeMPa", 10.0),
+        ("slip_fl", "Slip_percent", 0.01),
+    ] {
+        assert_near(factor(signal, column).unwrap().unwrap(), expected, 1e-12);
+    }
+    for column in [
+        "Speed_ms",
+        "Speed_rpm",
+        "Speed_knots",
+        "Speed_yd_s",
+        "Speed yd/s",
+    ] {
+        assert!(factor("speed_mps", column).is_err(), "{column}");
+    }
+    assert_eq!(factor("speed_mps", "Speed_FL"), Ok(None));
+}
+
+#[test]
+fn assumed_units_are_printed_and_repeated_names_can_be_chosen() {
+    let log = Drive::stop().csv(ALONE);
+    let desk = desk(&log.replacen("time_s,speed_mps,master_pressure_bar", "t,x,x", 1));
+    let judge = |code, [speed, pedal]: [&str; 2]| {
+        let signals = format!("speed_mps = '{speed}'\nmaster_pressure_bar = '{pedal}'");
+        desk.write("map.toml", format!("time = 't'\n[signals]\n{signals}"));
+        desk.expect(code, "judge stop.toml log.csv --map map.toml")
+    };
+    judge(2, ["x", "x"]).says(&["`x@2`"]);
+    let phrases = ["so s is assumed", "so m/s is assumed", "so bar is assumed"];
+    judge(0, ["x@1", "x@2"]).says(&phrases);
+    assert_near(metric(&desk, "stopping_distance_m"), STOP_M, 0.02);
+    assert!(
+        desk.read("brakebench-out/log/report.svg")
+            .contains(phrases[1])
+    );
+}
+
+#[test]
+fn a_table_of_forces_is_converted_from_its_row_of_units() {
+    let names = ["fz_n", "kappa", "alpha_rad"];
+    let read = |units: &str| {
+        let desk = desk(&format!("{}\n{units}\n4,10,180\n", names.join(",")));
+        Sheet::read(&desk.path("log.csv"), &names)
+    };
+    let (sheet, mut rows) = (read("kN,%,deg").unwrap(), Vec::new());
+    let take = |row: &[f64]| {
+        rows.extend_from_slice(row);
+        Ok(())
+    };
+    sheet.for_each_row(sheet.required(), take).unwrap();
+    assert_eq!(rows, [4000.0, 0.1, PI]);
+    assert!(
+        read("kg,-,rad")
+            .err()
+            .unwrap()
+            .cause
+            .contains("`fz_n` is in `kg`")
+    );
+}
