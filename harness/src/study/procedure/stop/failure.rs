@@ -54,7 +54,8 @@ pub fn list_gaps(rules: &Rules, on_logs: bool, finding: &mut Finding) {
         finding.skip("circuit-warning", clause, reason);
     }
     if on_logs && rules.failure != Failure::None {
-        let reason = "the logs count as stops with one failure; judge each other one by itself";
+        let reason =
+            "the logs are taken to be of one failure of this kind; judge each other one by itself";
         finding.skip("every-failure", rules.clause, reason);
     }
 }
