@@ -33,6 +33,7 @@ fn a_unit_in_a_name_is_understood_or_refused() {
         assert!(factor("speed_mps", column).is_err(), "{column}");
     }
     assert_eq!(factor("speed_mps", "Speed_FL"), Ok(None));
+    assert_eq!(factor("speed_mps", "ESP_21/Speed"), Ok(None));
 }
 
 #[test]

@@ -180,7 +180,11 @@ impl Unit {
         let last = name
             .rsplit_once(['_', ' ', '-'])
             .map_or("", |(_, last)| last);
-        if last.contains('/') || UNCONVERTED.contains(&last.to_lowercase().as_str()) {
+        // Not every slash divides: `ESP_21/Speed` is a message and its signal.
+        let divisor = last.rsplit_once('/').map(|(_, divisor)| divisor);
+        let is_rate =
+            divisor.is_some_and(|per| ["h", "min"].contains(&per) || Self::spelt(per).is_some());
+        if is_rate || UNCONVERTED.contains(&last.to_lowercase().as_str()) {
             return Err(());
         }
         // As in `SpeedKph`. One letter is too often something else.
