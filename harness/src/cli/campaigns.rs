@@ -326,8 +326,8 @@ fn conclude(
         .iter()
         .take(own)
         .for_each(terminal::findings);
-    terminal::results(&summary.scenarios, &out, false);
-    runs.map(headline).inspect(|text| terminal::line(text));
+    let headline = runs.map(headline);
+    terminal::results_under(headline.as_deref(), &summary.scenarios, &out, false);
     Ok(suites::exit(&summary))
 }
 
