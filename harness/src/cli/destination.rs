@@ -36,8 +36,8 @@ fn announce(kept: &Kept) {
             format!("The earlier results hold this command's input, and are kept in {place}.")
         }
         _ if kept.is_unfinished => format!(
-            "The unfinished {work} is kept in {place}. The same command with the same scenario and \
-             controller resumes it."
+            "The unfinished {work} is kept in {place}. Only the scenario, controller and \
+             bench that began it can resume it."
         ),
         _ => format!("The earlier {work} is kept in {place}."),
     });
