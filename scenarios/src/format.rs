@@ -14,7 +14,7 @@ pub(crate) mod fault;
 pub(crate) mod formula;
 pub(crate) mod keys;
 pub(crate) mod lead;
-mod logged;
+pub(crate) mod logged;
 pub(crate) mod path;
 pub(crate) mod powertrain;
 pub(crate) mod procedure;

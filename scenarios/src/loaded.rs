@@ -90,6 +90,11 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// A warning for each column of a CSV file whose unit is assumed.
+    pub fn assumed_units(&self) -> Vec<String> {
+        crate::format::logged::assumed_units(&self.keys, "")
+    }
+
     /// A scenario from TOML text, as if read from the file `name`.
     pub fn from_toml(name: &str, text: &str, overrides: &Overrides) -> Result<Self, Error> {
         let source = Origin::new(Kind::File, name, text);

@@ -72,6 +72,7 @@ pub fn result(
             .chain(tyre_notes(scenario))
             .collect(),
         warnings: (loaded.warnings_of_keys_without_effect().into_iter())
+            .chain(loaded.assumed_units())
             .chain(tyre_misfit(scenario))
             .collect(),
         tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),

@@ -77,3 +77,14 @@ fn a_table_of_forces_is_converted_from_its_row_of_units() {
             .contains("`fz_n` is in `kg`")
     );
 }
+
+#[test]
+fn a_drivers_profile_has_its_unit_assumed_aloud_or_refused() {
+    let desk = desk("time_s,p\n0,0\n0.1,50\n");
+    let profile = "driver.brake_bar = { file = 'log.csv', column = 'p' }";
+    desk.write("a.toml", format!("duration_s = 0.2\n{profile}"));
+    let run = "run a.toml --allow-unchecked";
+    (desk.expect(0, run)).says(&["log.csv: `p` states no unit, so bar is assumed"]);
+    desk.write("log.csv", "time_s,p\ns,atm\n0,0\n");
+    desk.expect(2, run).says(&["log.csv:1", "`atm`"]);
+}
