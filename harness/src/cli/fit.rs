@@ -109,6 +109,9 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     if let Some(values) = fit.taken_as_known(&prior) {
         terminal::line(&format!("Taken as known: {values}."));
     }
+    for warning in &fit.warnings {
+        terminal::line(&format!("Warning: {warning}"));
+    }
     fit.history.iter().for_each(|words| terminal::line(words));
     terminal::line(&fit.conclusion());
     let names = files.map(|(name, _)| name).join(", ");

@@ -52,6 +52,8 @@ pub struct Fit {
     pub scenario: Scenario,
     /// One for each identification that was tried.
     pub findings: Vec<Finding>,
+    /// What was assumed or bridged in the logs.
+    pub warnings: Vec<String>,
     /// What earlier fits found that the files still hold.
     carried_over: Vec<earlier::Found>,
     /// What became of the earlier fit's values, in sentences.
@@ -139,6 +141,7 @@ impl Fit {
         let mut fit = Self {
             scenario,
             findings,
+            warnings: logs.iter().flat_map(|log| log.warnings.clone()).collect(),
             carried_over: Vec::new(),
             history: Vec::new(),
             given_tyre: earlier::fingerprint(&prior.tyre),

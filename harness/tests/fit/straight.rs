@@ -122,3 +122,16 @@ fn steps_of_the_accelerator_give_torque_and_its_lags() {
         .stdout;
     assert_close(scenario(&shown).vehicle.powertrain.peak_nm(), 250.0, 3.0);
 }
+
+#[test]
+fn an_assumed_unit_is_shown() {
+    let desk = Desk::new();
+    desk.write(
+        "log.csv",
+        coast_down(36.0, 170, || 0.0).replacen("vx_mps", "v", 1),
+    );
+    desk.write("map.toml", "[signals]\nvx_mps = 'v'\ngear = 'gear'");
+    desk.expect(0, "fit log.csv --map map.toml")
+        .says(&["Warning: ", "m/s"]);
+    assert!(desk.read("brakebench-out/fit/fit.svg").contains("Warning"));
+}

@@ -35,6 +35,7 @@ impl Fit {
                 .map(|values| ("Taken as known".into(), values)),
         );
         facts.extend((self.history.iter()).map(|words| ("Earlier fit".into(), words.clone())));
+        facts.extend((self.warnings.iter()).map(|words| ("Warning".into(), words.clone())));
         let mut page = Page {
             title: format!("Fit of {}", prior.scenario.vehicle.name),
             description: self.conclusion(),
