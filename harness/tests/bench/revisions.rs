@@ -64,6 +64,17 @@ fn a_released_baseline_still_gates_but_for_the_metrics_defined_anew() {
 }
 
 #[test]
+fn a_built_in_test_that_changed_since_the_release_is_no_edit() {
+    let printed =
+        released_desk().expect(1, "run fmvss135/cold-unladen --baseline b.toml --partial");
+    printed.says(&[
+        "the bench changed",
+        "brakebench accept --baseline b.toml fmvss135/cold-unladen",
+    ]);
+    printed.never_says(&["worse", "edited"]);
+}
+
+#[test]
 fn another_revision_blames_the_bench_and_says_how_to_accept_again() {
     let desk = Desk::new();
     let suite = "abs/dry-100 --baseline b.toml --controller none";

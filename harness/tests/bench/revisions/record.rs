@@ -65,7 +65,9 @@ fn procedures(library: &[Loaded]) -> Found {
         };
         let outcome = outcome(&OpenLoop, scenario);
         let mut text = fingerprint(scenario);
-        text.extend(outcome.metrics.iter().map(value_of));
+        // A metric that only other tests of the kind measure changes nothing in this one.
+        let measured = outcome.metrics.iter().filter(|metric| metric.value.is_ok());
+        text.extend(measured.map(value_of));
         for check in &outcome.checks {
             text += &check.name;
             text.extend(
