@@ -8,6 +8,7 @@ mod conclusion;
 mod events;
 mod faults;
 mod ignition;
+mod kept_rows;
 mod recorder;
 mod until_lock;
 mod warm_up;
@@ -29,6 +30,7 @@ pub use closed_loop::{ClosedLoop, Ending};
 pub(crate) use events::Events;
 pub use events::{Event, Unmet};
 pub use faults::SKIPPED_COLUMN;
+pub use kept_rows::{Keep, check_trace_size};
 pub use recorder::Recorder;
 pub(crate) use until_lock::unless_locked;
 pub use warm_up::{power_on, warm_up_ticks};
@@ -38,8 +40,8 @@ pub use warm_up::{power_on, warm_up_ticks};
 pub struct Run {
     /// The scenario, with its seed.
     pub scenario: Scenario,
-    /// Whether the outcome holds the trace. Metrics, checks and the hash do not need it.
-    pub keep_trace: bool,
+    /// How much of the trace the outcome holds. Metrics, checks and the hash need none of it.
+    pub keep_trace: Keep,
     /// Whether the rows are hashed. If not, the outcome's hash is 0.
     pub keep_hash: bool,
 }
@@ -49,7 +51,7 @@ impl Run {
     pub fn new(scenario: Scenario) -> Self {
         Self {
             scenario,
-            keep_trace: false,
+            keep_trace: Keep::Nothing,
             keep_hash: true,
         }
     }
@@ -65,7 +67,7 @@ impl Run {
     /// A run that keeps its trace.
     pub fn traced(scenario: Scenario) -> Self {
         Self {
-            keep_trace: true,
+            keep_trace: Keep::Everything,
             ..Self::new(scenario)
         }
     }

@@ -32,6 +32,15 @@ impl Trace {
         self.values.extend_from_slice(row);
     }
 
+    /// Keeps the first row, and every second one from there.
+    pub fn halve(&mut self) {
+        let (width, kept) = (self.columns.len(), self.len().div_ceil(2));
+        for row in 1..kept {
+            (self.values).copy_within(2 * row * width..(2 * row + 1) * width, row * width);
+        }
+        self.values.truncate(kept * width);
+    }
+
     /// The column names, in order.
     pub fn columns(&self) -> &[String] {
         &self.columns

@@ -149,7 +149,11 @@ impl Rig<'_> {
         let runs = cases.iter().flat_map(|case| {
             let scenario = case.scenario();
             (1..=self.seeds).map(move |seed| Run {
-                keep_trace,
+                keep_trace: if keep_trace {
+                    brakebench::run::Keep::Everything
+                } else {
+                    brakebench::run::Keep::Nothing
+                },
                 ..Run::for_figures(Scenario {
                     seed,
                     ..scenario.clone()

@@ -42,13 +42,7 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
     loaded.check_settings_act_on_logs()?;
     refuse_repeats(&arguments.logs)?;
 
-    let out = arguments.out.canonicalize().ok();
-    let read = |path: &PathBuf| {
-        let place = path.canonicalize().ok();
-        if (place.zip(out.as_ref())).is_some_and(|(place, out)| place.starts_with(out)) {
-            let cause = "lies where the results would replace it; give another --out";
-            return Err(Error::in_file(path, cause));
-        }
+    let read = |path: &PathBuf| -> Result<_, Error> {
         let mut read = Log::read(path, map.as_ref())?;
         read.hold_to_physics()?;
         let log = Record::try_from(&read)?;

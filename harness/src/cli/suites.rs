@@ -4,7 +4,7 @@ mod accept;
 
 use std::path::PathBuf;
 
-use brakebench_reports::{BaselineComparison, ScenarioResult, Summary, Verdict};
+use brakebench_reports::{BaselineComparison, ScenarioResult, Summary, TracePolicy, Verdict};
 use brakebench_scenarios::{self as scenarios, Loaded};
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
@@ -88,7 +88,9 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
     let cases = cases(targets, common, software.as_ref(), |loaded| {
         let twin = loaded.is_built_in() && !OpenLoop::is(software.as_ref());
         Ok((
-            common.repeating("run", &loaded.target, &more),
+            common
+                .for_scenario(loaded)
+                .repeating("run", &loaded.target, &more),
             twin.then(|| OtherSide::open_loop(&loaded.scenario)),
         ))
     })?;
@@ -151,7 +153,9 @@ pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
     ));
     let cases = cases(targets, common, software.as_ref(), |loaded| {
         Ok((
-            common.repeating("compare", &loaded.target, &more),
+            common
+                .for_scenario(loaded)
+                .repeating("compare", &loaded.target, &more),
             Some(against.side(loaded, software.as_ref(), common)?),
         ))
     })?;
@@ -187,6 +191,9 @@ fn cases<'a>(
     let case = |mut loaded: Loaded| {
         crate::run::leave_out_unwatchable(&mut loaded, software);
         check_names(&loaded, software)?;
+        if common.trace.policy() != TracePolicy::None {
+            crate::run::check_trace_size(&loaded, software)?;
+        }
         let (command, other) = command_and_other(&loaded)?;
         Ok(Case {
             loaded,
@@ -194,13 +201,10 @@ fn cases<'a>(
             other,
         })
     };
-    scenarios::load(
-        &super::project::targets(targets),
-        &common.scenario.overrides(),
-    )?
-    .into_iter()
-    .map(case)
-    .collect()
+    let targets = super::project::targets(targets);
+    let selected = scenarios::load(&targets, &common.scenario.overrides())?;
+    scenarios::check_settings_act(&selected)?;
+    selected.into_iter().map(case).collect()
 }
 
 /// Runs the suite and writes every output. `not_run` is listed after its results.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::SteadyTyre;
-use brakebench_reports::{OutputFolder, Page};
+use brakebench_reports::Page;
 use brakebench_scenarios::{self as scenarios, Nameplate, Sheet, TyreSpec};
 use clap::Args;
 
@@ -79,7 +79,7 @@ fn page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
 
 fn write(page: &Page, out: &Path) -> Result<PathBuf, Stop> {
     const NAME: &str = "tyre.svg";
-    let folder = OutputFolder::open(out, [""; 0])?;
+    let folder = super::destination::destination(out).open([""; 0])?;
     folder.write_file(NAME, page.to_svg().as_bytes())?;
     folder.close()?;
     Ok(out.join(NAME))

@@ -54,6 +54,9 @@ impl Signal {
         let is_scaled = mapped.factor.abs() != 1.0;
         let factor = mapped.factor
             * match Unit::known_factor(&name, &column, mapped.unit, unit.as_deref()) {
+                Ok(Some(factor)) if mapped.unit.is_none() && unit.is_none() => {
+                    Unit::unless_scaled(factor, mapped.factor)
+                }
                 Ok(Some(factor)) => factor,
                 Ok(None) => {
                     let scaled = if is_scaled { ", after its `scale`" } else { "" };

@@ -1,10 +1,11 @@
 //! Turns the rows of a run into its outcome.
 
 use brakebench_plant::{Car, Start, WHEELS};
-use brakebench_reports::{CheckResult, CheckStatus, Metric, Trace, quantity};
+use brakebench_reports::{CheckResult, CheckStatus, Metric, quantity};
 use brakebench_scenarios::Check;
 use rapidhash::v3::{RapidSecrets, rapidhash_v3_seeded};
 
+use super::kept_rows::KeptRows;
 use super::{Ending, Events, Outcome, Run};
 use crate::ecu::Description;
 use crate::judge::{Columns, Judge, Passing};
@@ -24,7 +25,7 @@ pub struct Recorder<'a> {
     period_us: i64,
     width: usize,
     rows: i64,
-    trace: Option<Trace>,
+    trace: Option<KeptRows>,
 }
 
 impl From<Passing> for Start {
@@ -90,7 +91,7 @@ impl<'a> Recorder<'a> {
             period_us: columns.period_us,
             width: names.len(),
             rows: 0,
-            trace: run.keep_trace.then(|| Trace::new(names)),
+            trace: KeptRows::new(run.keep_trace, names),
         }
     }
 
@@ -116,7 +117,7 @@ impl<'a> Recorder<'a> {
             self.hash = rapidhash_v3_seeded(bytemuck::cast_slice(row), &chained);
         }
         if let Some(trace) = &mut self.trace {
-            trace.push_row(row);
+            trace.push(row);
         }
         self.rows += 1;
     }
@@ -143,6 +144,10 @@ impl<'a> Recorder<'a> {
         let is_stopping = scenario.stop_at_rest
             && scenario.driver.is_braking(simulated_s)
             && self.judge.is_stopping();
+        let (trace, ending) = match self.trace.map(KeptRows::finish).transpose() {
+            Ok(trace) => (trace, ending),
+            Err(cause) => (None, Ending::Error(cause)),
+        };
         let mut outcome = Outcome {
             failure,
             unmet: (self.events.filter(|_| self.rows > 0))
@@ -152,7 +157,7 @@ impl<'a> Recorder<'a> {
             trace_hash: self.hash,
             simulated_s,
             brake_onset: self.judge.brake_onset(),
-            trace: self.trace,
+            trace,
             ..Outcome::default()
         };
         outcome.end(ending, is_stopping);

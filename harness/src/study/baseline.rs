@@ -20,6 +20,7 @@ use super::samples::{common_seeds, run_seeds};
 use super::{MAX_SEEDS, Samples};
 use crate::ecu::Software;
 use crate::judge::Tolerance;
+use crate::run::Keep;
 use crate::run::Outcome;
 pub use file::BaselineFile;
 use gate::{Certainty, Gate, is_too_noisy};
@@ -134,7 +135,7 @@ impl Entry {
                 seed: self.samples.seeds[0],
                 ..runs.loaded.scenario.clone()
             };
-            let outcomes = run_seeds(runs.software, &scenario, 0..self.first_seeds);
+            let outcomes = run_seeds(runs.software, &scenario, 0..self.first_seeds, Keep::Nothing);
             self.is_repeated_by(&Samples::of(runs.software, &scenario, &outcomes), &outcomes)
         };
         self.is_repeated_by(runs.samples, runs.outcomes) && repeats_first_seeds()

@@ -9,6 +9,7 @@ use super::Samples;
 use super::baseline::{FIRST_REVISION, Since, fingerprint};
 use super::samples::run_seeds;
 use crate::ecu::{OpenLoop, Software};
+use crate::run::Keep;
 use crate::signal::Clock;
 
 /// The other side of one scenario's comparison.
@@ -161,7 +162,7 @@ impl<'a> OtherSide<'a> {
                 scenario,
             } => (label, software, scenario),
         };
-        let mut outcomes = run_seeds(*software, scenario, 0..seeds);
+        let mut outcomes = run_seeds(*software, scenario, 0..seeds, Keep::ForCharts);
         let samples = Samples::of(*software, scenario, &outcomes);
         let first = outcomes.swap_remove(0);
         Side {

@@ -11,6 +11,7 @@ use super::Samples;
 use super::baseline::DEFAULT_SEEDS;
 use super::samples::run_seeds;
 use crate::ecu::{Controller, Description, OpenLoop, Refusal, Setup, Software};
+use crate::run::Keep;
 
 /// Open loop at another period.
 struct Idle(Description);
@@ -42,7 +43,11 @@ impl PeriodEffect {
                 period_us,
                 ..OpenLoop.describe().clone()
             });
-            Samples::of(&idle, scenario, &run_seeds(&idle, scenario, 0..seeds))
+            Samples::of(
+                &idle,
+                scenario,
+                &run_seeds(&idle, scenario, 0..seeds, Keep::Nothing),
+            )
         };
         Self(open_loop(ours_us).less(&open_loop(theirs_us), &Self::default()))
     }

@@ -23,7 +23,7 @@ use rayon::prelude::*;
 use crate::ecu::Software;
 use crate::exec;
 use crate::judge::{METRICS, MetricKind};
-use crate::run::{Outcome, Run};
+use crate::run::{Keep, Outcome, Run};
 pub use bench::{Bench, Record};
 pub use finding::{Clause, Finding, Halt, overlay};
 pub use scope::Scope;
@@ -94,7 +94,7 @@ pub fn for_each_outcome(software: &dyn Software, runs: &[Run], done: exec::Done<
         };
         let method = method(&procedure.kind);
         let mut bench = Bench::new(software, run.scenario.basis());
-        let mut finding = Finding::new(method, run.keep_trace);
+        let mut finding = Finding::new(method, run.keep_trace != Keep::Nothing);
         let ended = match software.describe().unfit_for(&run.scenario) {
             Some(cause) => Err(Halt::NotApplicable(cause)),
             None => method.perform(&mut bench, &mut finding),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::period::PeriodEffect;
 use super::statistics::Mean;
 use crate::ecu::Software;
-use crate::run::{Outcome, Run};
+use crate::run::{Keep, Outcome, Run};
 
 /// The seed `more` places after `first`, within the range that TOML can hold.
 pub(super) fn seed_after(first: u64, more: u64) -> u64 {
@@ -23,9 +23,13 @@ pub(super) fn run_seeds(
     software: &dyn Software,
     scenario: &Scenario,
     places: Range<usize>,
+    keep_trace: Keep,
 ) -> Vec<Outcome> {
     let run = |place| match place {
-        0 => Run::traced(scenario.clone()),
+        0 => Run {
+            keep_trace,
+            ..Run::new(scenario.clone())
+        },
         _ => Run::for_figures(Scenario {
             seed: seed_after(scenario.seed, place as u64),
             ..scenario.clone()

@@ -2,7 +2,7 @@
 
 use brakebench_reports::{
     Chart, CheckResult, CheckStatus, OutputError, OutputFolder, ReferenceStop, ScenarioResult,
-    Verdict,
+    TracePolicy, Verdict,
 };
 use brakebench_scenarios::{Loaded, Scenario};
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use super::reference_stops::{is_straight_stop, reference_stops};
 use super::samples::run_seeds;
 use super::{OtherSide, Samples, presentation};
 use crate::ecu::{OpenLoop, Software};
-use crate::run::Outcome;
+use crate::run::{Keep, Outcome};
 
 /// In a procedure's results, the scenario that repeats its trace.
 pub(super) const SHOWN_FILE: &str = "trace.toml";
@@ -92,13 +92,13 @@ impl<'a> Suite<'a> {
 
     /// One scenario's verdict, with nothing compared or written.
     pub fn verdict(&self, loaded: &Loaded) -> Studied {
-        self.judged(loaded, String::new()).0
+        self.judged(loaded, String::new(), Keep::Nothing).0
     }
 
     /// With the outcome of the first seed.
-    fn judged(&self, loaded: &Loaded, command: String) -> (Studied, Outcome) {
+    fn judged(&self, loaded: &Loaded, command: String, keep: Keep) -> (Studied, Outcome) {
         let scenario = &loaded.scenario;
-        let mut outcomes = run_seeds(self.software, scenario, 0..self.seeds);
+        let mut outcomes = run_seeds(self.software, scenario, 0..self.seeds, keep);
         let mut result = presentation::result(loaded, self.software, &outcomes[0], command);
         result.bench_revision = Some(revision());
         loop {
@@ -111,7 +111,12 @@ impl<'a> Suite<'a> {
             let Some(seeds) = self.pursue_aim(&mut studied, loaded, &outcomes) else {
                 return (studied, outcomes.swap_remove(0));
             };
-            outcomes.extend(run_seeds(self.software, scenario, outcomes.len()..seeds));
+            outcomes.extend(run_seeds(
+                self.software,
+                scenario,
+                outcomes.len()..seeds,
+                keep,
+            ));
         }
     }
 
@@ -122,8 +127,12 @@ impl<'a> Suite<'a> {
             Aim::Gate(_) => 1,
             _ => self.seeds,
         };
+        let keep = match folder.traces() {
+            TracePolicy::None => Keep::ForCharts,
+            _ => Keep::Everything,
+        };
         let ((mut studied, outcome), other) = rayon::join(
-            || self.judged(&case.loaded, case.command.clone()),
+            || self.judged(&case.loaded, case.command.clone(), keep),
             || case.other.as_ref().map(|other| other.results(other_seeds)),
         );
         let Studied {

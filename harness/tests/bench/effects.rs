@@ -40,6 +40,29 @@ fn a_key_that_is_said_to_have_no_effect_changes_no_bit_of_the_trace() {
 }
 
 #[test]
+fn such_a_key_is_refused_unless_it_acts_in_some_target() {
+    let desk = Desk::new();
+    let damper = "vehicle.suspension.damper_front_ns_per_m";
+    for command in [
+        format!("run abs/dry-100 --set {damper}=1"),
+        format!("sweep abs/dry-100 --vary {damper}=1..9 --runs 2"),
+        format!("margin abs/dry-100 --key {damper} --to 1"),
+        "run r13h/type-0-unladen --set procedure.top_speed_kph=200".into(),
+    ] {
+        desk.expect(2, &command).says(&["has no effect"]);
+    }
+    desk.expect(
+        0,
+        &format!("run abs/dry-100 abs/rough-road --set {damper}=2400"),
+    );
+    for result in desk.results() {
+        let again = result["command"].as_str().unwrap();
+        desk.expect(0, again.trim_start_matches("brakebench"));
+        assert_eq!(desk.results()[0]["trace_hash"], result["trace_hash"]);
+    }
+}
+
+#[test]
 fn such_a_key_in_a_scenario_file_gets_a_warning() {
     let desk = Desk::new();
     desk.write(

@@ -278,3 +278,16 @@ fn intervention_is_read_from_the_commands() {
             .contains("inf bar at wheel fr")
     );
 }
+
+#[test]
+fn a_trace_of_72_million_rows_is_refused_at_once() {
+    let desk = Desk::new();
+    let fast = Source {
+        describe: "d.period_us = 50",
+        ..Source::default()
+    };
+    fast.build(&desk);
+    desk.write("hour.toml", "duration_s = 3600");
+    desk.expect(2, "run hour.toml --controller probe.so")
+        .says(&["hour.toml:1", "72000001 rows", "`--trace none`"]);
+}

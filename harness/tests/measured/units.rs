@@ -37,6 +37,14 @@ fn a_unit_in_a_name_is_understood_or_refused() {
 }
 
 #[test]
+fn a_scale_that_repeats_the_unit_in_a_name_converts_once() {
+    let (to_degrees, radius_m) = (180.0 / PI, 0.31);
+    assert_eq!(Unit::unless_scaled(to_degrees, -57.3), 1.0);
+    assert_eq!(Unit::unless_scaled(to_degrees, radius_m), to_degrees);
+    assert_eq!(Unit::unless_scaled(to_degrees, 1.0), to_degrees);
+}
+
+#[test]
 fn assumed_units_are_printed_and_repeated_names_can_be_chosen() {
     let log = Drive::stop().csv(ALONE);
     let desk = desk(&log.replacen("time_s,speed_mps,master_pressure_bar", "t,x,x", 1));

@@ -111,8 +111,9 @@ fn plain_checks_judge_each_log_through_a_map() {
         .says(&["twice"]);
     desk.expect(2, "judge limits.toml good.csv")
         .says(&["--map"]);
-    desk.expect(2, "judge limits.toml good.csv --map map.toml --out .")
-        .says(&["--out"]);
+    let log = desk.read("good.csv");
+    desk.expect(0, "judge limits.toml good.csv --map map.toml --out .");
+    assert!(desk.read("good.csv") == log);
 }
 
 /// What `abs/dry-100` asks of a log. With `mu` on tyres whose friction ignores load, and no drag,

@@ -161,6 +161,15 @@ impl Unit {
         Ok(Self::known_factor(signal, column, given, stated)?.unwrap_or(1.0))
     }
 
+    /// The `factor` that a name implies, or 1 if the user's `scale` is that conversion already.
+    pub fn unless_scaled(factor: f64, scale: f64) -> f64 {
+        const ROUNDING: f64 = 0.01;
+        match factor != 1.0 && (scale.abs() / factor - 1.0).abs() < ROUNDING {
+            true => 1.0,
+            false => factor,
+        }
+    }
+
     /// Tells that `column` is taken to be in the unit of `signal`.
     pub fn assumption(signal: &str, column: &str) -> String {
         let unit = Self::ending(signal).and_then(|wanted| {

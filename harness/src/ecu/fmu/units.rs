@@ -124,7 +124,7 @@ pub fn linear(entry: &MappedVariable, variable: &Variable, signal: &str) -> Resu
         (None, None) => match Unit::conversion(signal, stem, None, None) {
             // The map's scale stands for a unit that the bench does not know.
             Err(_) if entry.factor != 1.0 => 1.0,
-            factor => factor?,
+            factor => Unit::unless_scaled(factor?, entry.factor),
         },
         // Openings and shares are from 0 to 1.
         (Some(name), _) | (None, Some(Declared { name, .. }))

@@ -13,12 +13,12 @@ const FIRST_BEND_M: f64 = 0.5;
 pub fn still_to_come(scenario: &Scenario, end_s: f64) -> impl Iterator<Item = Unmet> {
     let driver = &scenario.driver;
     // An ignition that stays off for the rest of the run stages no restart.
-    let switchings_s = driver.ignition_off_s.0.iter().map(|&[off_s, on_s]| {
+    let mut switchings_s = driver.ignition_off_s.0.iter().map(|&[off_s, on_s]| {
         let restarts = on_s < scenario.duration_s;
         if restarts { on_s } else { off_s }
     });
     let moments = [
-        (DriverInput::IGNITION, switchings_s.last()),
+        (DriverInput::IGNITION, switchings_s.next_back()),
         (DriverInput::KEEP_THROTTLE, driver.keep_throttle_from_s),
         (DriverInput::COAST, driver.coast_from_s),
     ];

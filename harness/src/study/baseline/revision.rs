@@ -162,11 +162,10 @@ pub fn fingerprint(scenario: &Scenario) -> String {
     let defaults: BTreeMap<_, _> = Scenario::default().settings().into_iter().collect();
     let mut settings = scenario.settings();
     settings.retain(|(key, value)| {
-        !LABELS.contains(&key.as_str())
-            && !key.starts_with("controller.")
-            // Whether a patch must be met changes no figure.
-            && !(key.starts_with("road.") && key.ends_with(".optional"))
-            && defaults.get(key) != Some(value)
+        let is_label = LABELS.contains(&key.as_str()) || key.starts_with("controller.");
+        // Whether a patch must be met changes no figure.
+        let is_waiver = key.starts_with("road.") && key.ends_with(".optional");
+        !is_label && !is_waiver && defaults.get(key) != Some(value)
     });
     settings.sort_by(|a, b| a.0.cmp(&b.0));
     let mut hash = Xxh3Default::new();
