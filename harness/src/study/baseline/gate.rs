@@ -16,6 +16,10 @@ const BEYOND_DOUBT: f64 = 1e-4;
 /// A rise in the share of seeds that fail deserves more seeds if luck explains it less often.
 const SUSPICIOUS_CHANCE: f64 = 0.02;
 
+/// Where rare bad runs make most of the spread, one set of seeds can show this many times as much as
+/// another.
+const SPREAD_ALLOWANCE: f64 = 2.0;
+
 /// How sure a regression is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
@@ -111,7 +115,7 @@ impl<'a> Gate<'a> {
         };
         // The spread of a controller that has become noisier must not hide a change beyond the cap.
         let unpaired = |before: Mean, now: Mean, chance: f64| {
-            let accepted_noise = before.forecast_bound(now.count, chance / 2.0);
+            let accepted_noise = SPREAD_ALLOWANCE * before.forecast_bound(now.count, chance / 2.0);
             before
                 .noise_bound(now, chance / 2.0)
                 .min(accepted_noise.max(cap))
@@ -200,7 +204,8 @@ impl Test {
                 _ => Change::Unchanged,
             },
             certainty: match loss {
-                _ if loss <= allowed.min(self.cap) => Certainty::None,
+                // A loss that is just the cap shows as less in half of all first looks.
+                _ if loss <= (allowed.min(self.cap) / 2.0).max(self.floor) => Certainty::None,
                 _ if loss > allowed.max(before.noise_bound(now, self.chance * BEYOND_DOUBT)) => {
                     Certainty::Certain
                 }
