@@ -8,10 +8,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::path::Path;
     use std::time::Instant;
 
-    use brakebench::ecu::{Reference, Software};
-    use brakebench::exec::{Isolated, Workers, run_one};
-    use brakebench::run::Run;
-    use brakebench::scenarios::{Overrides, load_one};
+    use brakebench_reference::Reference;
+    use brakebench_scenarios::{Overrides, load_one};
+    use brakebench_sim::ecu::Ecu;
+    use brakebench_sim::exec::{Isolated, Workers, run_one};
+    use brakebench_sim::run::Run;
 
     let bench = Path::new(env!("CARGO_BIN_EXE_brakebench"));
     let library = bench.with_file_name(format!("libreference{}", std::env::consts::DLL_SUFFIX));
@@ -34,7 +35,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         // By turns, and the shortest of each, which other load on the machine disturbs least.
         let mut shortest_ms = [f64::INFINITY; 2];
         for _ in 0..repeats {
-            let sides: [&dyn Software; 2] = [&Reference, &isolated];
+            let sides: [&dyn Ecu; 2] = [&Reference, &isolated];
             for (software, shortest_ms) in sides.into_iter().zip(&mut shortest_ms) {
                 let start = Instant::now();
                 assert_eq!(run_one(software, &run).trace_hash, outcome.trace_hash);

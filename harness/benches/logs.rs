@@ -8,9 +8,8 @@ use std::io::BufWriter;
 use std::path::Path;
 use std::time::Instant;
 
-use brakebench::log::Log;
-use brakebench::reports::Trace;
-use brakebench::signal::Layout;
+use brakebench_logs::{Log, Trace};
+use brakebench_sim::columns::Layout;
 
 /// An hour at 5 ms.
 const ROWS: u32 = 720_000;

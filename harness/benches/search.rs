@@ -2,13 +2,15 @@
 //!
 //!     cargo bench -p brakebench --bench search
 
-use brakebench::ecu::{Controller, Description, Failure, Reference, Refusal, Setup, Software};
-use brakebench::exec::run_all;
-use brakebench::reports::Verdict;
-use brakebench::run::Run;
-use brakebench::scenarios::Loaded;
-use brakebench::signal::{Command, Sensed};
-use brakebench::study::campaign::{Design, Search, Space};
+use brakebench_analysis::campaign::{Design, Search, Space};
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
+};
+use brakebench_reference::Reference;
+use brakebench_reports::Verdict;
+use brakebench_scenarios::Loaded;
+use brakebench_sim::exec::run_all;
+use brakebench_sim::run::Run;
 
 const RANDOM_RUNS: u64 = 40_000;
 const SEARCHES: u64 = 21;

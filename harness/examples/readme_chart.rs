@@ -2,15 +2,16 @@
 //!
 //!     cargo run --example readme_chart > reports/sample/stop.svg
 
-use brakebench::ecu::{OpenLoop, Reference, Software};
-use brakebench::exec::run_one;
-use brakebench::reports::{ChartInputs, Page, standard_charts};
-use brakebench::run::Run;
-use brakebench::scenarios;
+use brakebench_reference::Reference;
+use brakebench_reports::{ChartInputs, Page, standard_charts};
+use brakebench_scenarios as scenarios;
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let run = Run::traced(scenarios::load_one("abs/dry-to-snow", &Default::default())?.scenario);
-    let [closed, open] = [&Reference as &dyn Software, &OpenLoop]
+    let [closed, open] = [&Reference as &dyn Ecu, &OpenLoop]
         .map(|software| run_one(software, &run).trace.unwrap_or_default());
     let inputs = ChartInputs {
         trace: &closed,

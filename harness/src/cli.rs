@@ -20,10 +20,10 @@ mod tyre;
 
 use std::process::ExitCode;
 
+use brakebench_interface::Software;
 use brakebench_reports::OutputError;
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::ecu::Software;
 use arguments::{Arguments, Command};
 pub use call::Call;
 use call::Running;
@@ -44,13 +44,13 @@ pub enum Exit {
 
 /// What stops a command.
 #[derive(Debug, thiserror::Error)]
-pub enum Stop {
+pub enum CommandError {
     /// The words are no command, or ask for help.
     #[error(transparent)]
     Words(#[from] clap::Error),
     /// Bad input.
     #[error(transparent)]
-    Input(#[from] brakebench_scenarios::Error),
+    Input(#[from] brakebench_text::Error),
     /// The results cannot be written.
     #[error(transparent)]
     Output(#[from] OutputError),
@@ -59,9 +59,9 @@ pub enum Stop {
     Incomplete(String),
 }
 
-impl Stop {
+impl CommandError {
     fn usage(cause: impl Into<String>) -> Self {
-        Self::Input(brakebench_scenarios::Error::new(cause))
+        Self::Input(brakebench_text::Error::new(cause))
     }
 
     /// How the command ends.
@@ -93,7 +93,7 @@ pub fn main_with<S: Software + 'static>(make: fn() -> S) -> ExitCode {
 }
 
 /// Reads the words of the current call, and the project that they apply to.
-fn parse() -> Result<Command, Stop> {
+fn parse() -> Result<Command, CommandError> {
     let call = &Running::current().call;
     let words = [controllers::program().into()]
         .into_iter()
@@ -110,7 +110,7 @@ fn parse() -> Result<Command, Stop> {
     Ok(arguments.command)
 }
 
-fn obey() -> Result<Exit, Stop> {
+fn obey() -> Result<Exit, CommandError> {
     match parse()? {
         Command::Init(arguments) => init::init(&arguments),
         Command::Header => init::header(),

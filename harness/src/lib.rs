@@ -1,7 +1,8 @@
 //! A software-in-the-loop test bench for ABS and ESC controllers.
 //!
-//! Each module uses only those before it: [`signal`], [`log`], [`rig`], [`ecu`], [`judge`], [`run`],
-//! [`exec`], [`study`], [`cli`].
+//! A controller in Rust implements the traits of [`ecu`]. [`cli::main_with`] then gives a program
+//! every command of the bench, and [`export_controller!`] makes a library for `--controller`. For
+//! such a library, the crate `brakebench-interface` is enough, and builds in seconds.
 //!
 //! ```
 //! use brakebench::{ecu::Reference, run::Run, scenarios};
@@ -13,15 +14,36 @@
 //! ```
 
 pub mod cli;
-pub mod ecu;
-pub mod exec;
-pub mod judge;
-pub mod log;
-pub mod rig;
-pub mod run;
-pub mod signal;
-pub mod study;
 
-pub use brakebench_plant as plant;
-pub use brakebench_reports as reports;
-pub use brakebench_scenarios as scenarios;
+pub use brakebench_interface::export_controller;
+
+/// The traits of a controller, and the two controllers that come with the bench.
+pub mod ecu {
+    pub use brakebench_interface::{
+        Controller, Description, Failure, Function, Parameter, PressureServo, Refusal, Setup,
+        Software, Vehicle,
+    };
+    pub use brakebench_reference::Reference;
+    pub use brakebench_sim::ecu::OpenLoop;
+}
+
+/// What a controller receives and commands.
+pub mod signal {
+    pub use brakebench_interface::{Command, DriveSensed, Sensed, WheelSensed};
+}
+
+/// Loading scenarios.
+pub mod scenarios {
+    pub use brakebench_scenarios::{Loaded, Overrides, Scenario, load, load_one};
+    pub use brakebench_text::Error;
+}
+
+/// One run, and what came of it.
+pub mod run {
+    pub use brakebench_sim::run::{Outcome, Run};
+}
+
+/// Making runs.
+pub mod exec {
+    pub use brakebench_sim::exec::{run_all, run_one};
+}

@@ -5,10 +5,11 @@ mod support;
 
 use std::io::Write;
 
-use brakebench::log::Log;
-use brakebench::scenarios::LogMap;
+use brakebench_logs::Log;
+use brakebench_scenarios::LogMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
+
 use support::Desk;
 
 /// A file being put together. A block is added after those it links to.
@@ -157,7 +158,8 @@ impl File {
 fn read(desk: &Desk, bytes: &[u8], map: &str) -> Result<Log, String> {
     desk.write("log.mf4", bytes).write("map.toml", map);
     let map = (!map.is_empty()).then(|| LogMap::read(&desk.path("map.toml")).unwrap());
-    Log::read(&desk.path("log.mf4"), map.as_ref()).map_err(|error| error.to_string())
+    Log::read(&desk.path("log.mf4"), map.as_ref().map(|map| &map.columns))
+        .map_err(|error| error.to_string())
 }
 
 #[track_caller]

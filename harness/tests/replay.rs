@@ -4,9 +4,10 @@ mod support;
 
 use std::f64::consts::{PI, TAU};
 
-use brakebench::log::Log;
-use brakebench::reports::Trace;
-use brakebench::scenarios::{Error, LogMap};
+use brakebench_logs::{Log, Trace};
+use brakebench_scenarios::LogMap;
+use brakebench_text::Error;
+
 use support::{Desk, reference};
 
 const MAP: &str = "[time]\ncolumn = 't'\n[signals]\nvx_mps = 'v'\nyaw_rate_degps = 'r'\n";
@@ -17,7 +18,7 @@ fn read(csv: impl AsRef<[u8]>, map: &str) -> Result<Log, Error> {
     desk.write("log.csv", csv).write("map.toml", map);
     Log::read(
         &desk.path("log.csv"),
-        Some(&LogMap::read(&desk.path("map.toml"))?),
+        Some(&LogMap::read(&desk.path("map.toml"))?.columns),
     )
 }
 

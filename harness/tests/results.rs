@@ -298,7 +298,7 @@ mod own_controller {
                 for (int wheel = 0; wheel < 4; wheel++) out->inlet[wheel] = opening;
             }}"#
         );
-        desk.write("brakebench.h", brakebench::ecu::abi::HEADER)
+        desk.write("brakebench.h", brakebench_interface::abi::HEADER)
             .write("abs.c", source);
         let mut cc = std::process::Command::new("cc");
         cc.args(["-w", "-shared", "-fPIC", "abs.c", "-o", output]);

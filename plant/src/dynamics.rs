@@ -2,8 +2,6 @@
 
 mod footing;
 
-use footing::add;
-
 use crate::body::{Acceleration, Body, Motion, Push, Turn};
 use crate::hydraulics::{Commands, Fluid, Modulator};
 use crate::lanes::{Integrated, Lanes, Real, lane_state, per_lane};
@@ -15,6 +13,7 @@ use crate::step::Step;
 use crate::tyre::contact::Contact;
 use crate::wheel::{self, Loading, Wheel};
 use crate::{Car, Integrator, Relief};
+use footing::add;
 
 lane_state! {
     pub struct State<L: Lanes> {
@@ -255,11 +254,11 @@ impl<L: Lanes> Dynamics<L> {
         let (along_mps, across_mps) = steer.inward(patch_mps[0], patch_mps[1]);
         let grip = self.grip(&state.motion, heading);
         let sliding_mps = L::join(state.rim_mps - along_mps, across_mps);
-        let grasp = self
-            .contact
-            .grasp(step, state.slip, sliding_mps, along_mps, load_n, &grip);
+        let contact_forces =
+            self.contact
+                .contact_forces(step, state.slip, sliding_mps, along_mps, load_n, &grip);
 
-        let (along_n, across_n) = L::split(grasp.force_n);
+        let (along_n, across_n) = L::split(contact_forces.force_n);
         let (mut x_n, mut y_n) = steer.outward(along_n, across_n);
         if let Some((.., [_, forward, leftward])) = sprung {
             // The load leans with the road, so a bump takes from the speed what it gives the springs.
@@ -306,16 +305,16 @@ impl<L: Lanes> Dynamics<L> {
             direct_brake_nm: drive.direct_brake_nm,
             load_n,
             tyre_force_n: along_n,
-            tyre_resistance_n_per_mps: grasp.resistance_n_per_mps,
+            tyre_resistance_n_per_mps: contact_forces.resistance_n_per_mps,
             road_mps2: lanes.spread(motion.vx_mps),
         };
         forces.acceleration = acceleration;
-        (forces.tyre_n, forces.load_n) = (grasp.force_n, load_n);
+        (forces.tyre_n, forces.load_n) = (contact_forces.force_n, load_n);
         (forces.grip, forces.steer_rad) = (grip, drive.steer_rad);
         State {
             motion,
             rim_mps: self.wheel.acceleration_mps2(step, state.rim_mps, &loading),
-            slip: grasp.slip_rate,
+            slip: contact_forces.slip_rate,
             load_n: (self.stance.load_n(forward_n, leftward_n) - state.load_n) * step.per_s,
             fluid,
             ride: ride_rates,

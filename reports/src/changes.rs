@@ -1,9 +1,11 @@
 //! What moved against a baseline or another side, in words, with what matters first.
 
-use crate::text::{signed, with_digits, with_unit};
+use brakebench_interface::units::unit_of;
+use brakebench_text::{quantity, signed, with_digits, with_unit};
+
 use crate::{
     BaselineComparison, BaselineMetric, Better, Change, Comparison, Failing, Metric,
-    ScenarioResult, metric, quantity, unit_of,
+    ScenarioResult, metric,
 };
 
 /// One metric on both sides of a comparison.

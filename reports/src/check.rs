@@ -36,7 +36,7 @@ pub struct CheckResult {
     pub max: Option<f64>,
     /// Distance to the nearer limit; negative beyond it.
     pub margin: Option<f64>,
-    /// Symbol of the unit, as [`unit_of`](crate::unit_of) gives it.
+    /// Symbol of the unit, as [`unit_of`](brakebench_interface::units::unit_of) gives it.
     pub unit: String,
     /// When the check was first broken.
     pub first_violation_s: Option<f64>,

@@ -8,7 +8,9 @@ mod names;
 mod taking;
 mod traces;
 
-use crate::{Chart, ScenarioResult, Summary, Trace, Verdict, html, junit_xml, report_svg, summary};
+use brakebench_logs::Trace;
+
+use crate::{Chart, ScenarioResult, Summary, Verdict, html, junit_xml, report_svg, summary};
 use earlier::Earlier;
 pub use journal::{Journal, JournalName};
 pub use kept::{Kept, Work};

@@ -1,11 +1,13 @@
 //! `index.html`: an overview, the requirements, and every scenario's report, in one file.
 
-use crate::requirements::{Requirement, requirements, worst};
-use crate::text::{counted, printable};
-use crate::{Provenance, ScenarioResult, Summary, Verdict, label_of, report_svg};
-use askama::Template;
-use indexmap::IndexSet;
 use std::collections::BTreeMap;
+
+use askama::Template;
+use brakebench_text::{counted, printable};
+use indexmap::IndexSet;
+
+use crate::requirements::{Requirement, requirements, worst};
+use crate::{Provenance, ScenarioResult, Summary, Verdict, label_of, report_svg};
 
 const KEY_METRICS: usize = 3;
 const MOST_PROBLEMS: usize = 4;

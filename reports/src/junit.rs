@@ -1,10 +1,12 @@
 //! `junit.xml`: a suite for each scenario and a case for each check. It keeps to `junit-10.xsd` of
 //! Jenkins's xUnit plugin, the strictest reader, which allows no properties on a case.
 
-use crate::text::printable;
-use crate::{CheckResult, ScenarioResult, SkippedCheck, Summary, Verdict};
-use askama::Template;
 use std::collections::HashSet;
+
+use askama::Template;
+use brakebench_text::printable;
+
+use crate::{CheckResult, ScenarioResult, SkippedCheck, Summary, Verdict};
 
 #[derive(Template)]
 #[template(path = "junit.xml")]

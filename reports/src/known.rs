@@ -1,8 +1,11 @@
 //! Failures set against those that a baseline knows of.
 
-use crate::{CheckResult, ScenarioResult, quantity};
-use serde::{Deserialize, Serialize};
 use std::fmt;
+
+use brakebench_text::quantity;
+use serde::{Deserialize, Serialize};
+
+use crate::{CheckResult, ScenarioResult};
 
 /// At how many seeds something failed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

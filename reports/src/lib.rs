@@ -1,17 +1,17 @@
 //! Traces, verdicts and their SVG, HTML, JUnit, CSV, MDF4 and JSON forms for brakebench.
 //!
-//! A run gives a [`Trace`] and a [`ScenarioResult`]. [`standard_charts`] turns the trace into
+//! A run gives a trace and a [`ScenarioResult`]. [`standard_charts`] turns the trace into
 //! [`Chart`]s, and an [`OutputFolder`] writes everything down. Equal input gives equal bytes.
 
 mod changes;
 mod chart;
 mod check;
 mod comparison;
-mod findings;
 mod folder;
 mod html;
 mod junit;
 mod known;
+mod label;
 mod metric;
 mod page;
 mod plot;
@@ -22,9 +22,7 @@ mod sheet;
 mod standard_charts;
 mod summary;
 mod svg;
-mod text;
-mod trace;
-mod units;
+mod wording;
 
 pub use changes::Contrast;
 pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
@@ -35,12 +33,10 @@ pub use comparison::{
 pub use folder::*;
 pub use junit::junit_xml;
 pub use known::{Failing, Share, Standing};
+pub use label::label_of;
 pub use metric::{Better, Metric};
 pub use page::{Page, Table};
 pub use report::report_svg;
 pub use result::{Provenance, ScenarioResult, Setting, Verdict};
 pub use standard_charts::{ChartInputs, FrictionCurve, WHEEL_LINES, standard_charts};
 pub use summary::{Summary, SummaryError};
-pub use text::{counted, decimals, number, printable, quantity};
-pub use trace::{Column, Trace, spreadsheet_text};
-pub use units::{label_of, unit_of};

@@ -1,14 +1,16 @@
 //! `report.svg`: what one scenario's page says, and in which order.
 
+use brakebench_interface::units::unit_of;
+use brakebench_text::{counted, quantity, signed};
+use indexmap::IndexMap;
+
 use crate::sheet::{Cell, Sheet, Tile};
 use crate::svg::Align::{Left, Right};
 use crate::svg::Tone;
-use crate::text::{counted, signed};
 use crate::{
     BaselineMetric, Change, Chart, CheckResult, CheckStatus, Comparison, Contrast, Metric,
-    ReferenceStop, ScenarioResult, Setting, SkippedCheck, Verdict, label_of, quantity, unit_of,
+    ReferenceStop, ScenarioResult, Setting, SkippedCheck, Verdict, label_of,
 };
-use indexmap::IndexMap;
 
 pub(crate) const KEY_METRICS: usize = 5;
 const MOST_PROBLEMS: usize = 8;

@@ -2,8 +2,10 @@
 
 mod time;
 
+use brakebench_logs::Trace;
+
 use crate::plot::extent;
-use crate::{Chart, CheckResult, Colour, Region, Series, Style, Trace};
+use crate::{Chart, CheckResult, Colour, Region, Series, Style};
 
 /// The wheels, as columns and legends name them, and their colours.
 pub const WHEEL_LINES: [(&str, &str, Colour); 4] = [

@@ -1,8 +1,9 @@
 //! Text and boxes in SVG. No font is read, so a page is the same on every machine.
 
-use crate::text::printable;
-use askama::filters::{Html, escape};
 use std::fmt::{self, Write};
+
+use askama::filters::{Html, escape};
+use brakebench_text::printable;
 
 pub const INK: &str = "#1b2530";
 pub const MUTED: &str = "#5a6572";

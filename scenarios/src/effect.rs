@@ -1,6 +1,8 @@
 //! Refuses to set or vary a key that cannot act: its result would certify any value.
 
-use crate::{Error, Loaded, Origin, Spread, error::Kind};
+use brakebench_text::{Error, Kind, Origin};
+
+use crate::{Loaded, Spread};
 
 impl Loaded {
     /// Why `key` has no effect on this scenario, nor at any value of the other keys that it sweeps.

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use brakebench_interface::Function;
+use brakebench_text::{Error, Origin};
+
 use crate::format::keys::{ANY, Field, Key, Keys, number};
 use crate::input::tree::{Node, Table, Value};
 use crate::log_map::read_scaling;
-use crate::{Error, Function, Origin, text};
 
 /// A table with none of these holds variables whose names have a dot, which TOML reads as nesting.
 const ENTRY_KEYS: [&str; 5] = ["signal", "unit", "sign", "scale", "offset"];
@@ -56,7 +58,7 @@ impl FmuMap {
 
     /// Reads a map file.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let origin = text::open(path)?;
+        let origin = brakebench_text::open(path)?;
         let table = Table::parse(&origin)?;
         let mut keys = Keys::new(&table, Key::ROOT, &origin);
         let mut map = Self::default();

@@ -1,12 +1,9 @@
 //! The built-in scenarios and vehicles, embedded from `library/` and `vehicles/`.
 
+use brakebench_text::{Kind, Origin};
 use include_dir::{Dir, File, include_dir};
 
-use crate::{
-    Origin,
-    error::Kind,
-    input::tree::{Node, Table},
-};
+use crate::input::tree::{Node, Table};
 
 static SCENARIOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/library");
 static VEHICLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/vehicles");

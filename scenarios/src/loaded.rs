@@ -5,19 +5,14 @@ use std::{
     sync::Arc,
 };
 
+use brakebench_text::{Error, Kind, Origin};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Axis, Check, Defaults, Error, Origin, Scenario, TyreSpec,
-    error::Kind,
-    input::{
-        files::Stack,
-        setting,
-        tree::{Node, Table},
-    },
-    parcel::Files,
-    sweep,
-};
+use crate::input::files::Stack;
+use crate::input::setting;
+use crate::input::tree::{Node, Table};
+use crate::parcel::Files;
+use crate::{Axis, Check, Defaults, Scenario, TyreSpec, sweep};
 
 /// What the command line lays over every scenario, in the order of these fields.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -237,7 +232,7 @@ impl Loaded {
 /// A tyre alone, from a `.tir` file or a TOML file of `[tyre]` keys.
 pub fn load_tyre(path: &Path) -> Result<TyreSpec, Error> {
     // Names the file plainly if it cannot be read; there is no scenario line to point at.
-    crate::text::open(path)?;
+    brakebench_text::open(path)?;
     let overrides = Overrides {
         tyre: Some(path.to_owned()),
         ..Overrides::default()

@@ -1,13 +1,13 @@
-//! The column map: which column of a log is which signal, in what unit and with what sign.
-
-mod unit;
+//! A map file: the columns of a log, and the scenario keys that describe its car.
 
 use std::path::Path;
 
+use brakebench_logs::{ColumnMap, LogTime, MappedSignal, Unit};
+use brakebench_text::{Error, Origin};
+
 use crate::format::keys::{ANY, Key, Keys, number};
 use crate::input::tree::{Node, Table, Value};
-use crate::{Error, Loaded, Origin, Overrides, text};
-pub use unit::Unit;
+use crate::{Loaded, Overrides};
 
 /// Names of signals that hold a dot, which TOML reads as nesting.
 const PREFIXES: [&str; 2] = ["sensor", "controller"];
@@ -15,80 +15,23 @@ const PREFIXES: [&str; 2] = ["sensor", "controller"];
 /// A column map. Keys outside `[time]` and `[signals]` are those of a scenario.
 #[derive(Clone, Debug)]
 pub struct LogMap {
-    /// The `[time]` table.
-    pub time: LogTime,
-    /// The `[signals]` table.
-    pub signals: Vec<MappedSignal>,
+    /// The `[time]` and `[signals]` tables.
+    pub columns: ColumnMap,
     /// The map's file.
     pub origin: Origin,
     scenario_keys: Table,
 }
 
-/// When a log's rows were recorded, and which of them to use.
-#[derive(Clone, Debug)]
-pub struct LogTime {
-    /// The column of time stamps.
-    pub column: String,
-    /// Its unit, if the map gives it.
-    pub unit: Option<Unit>,
-    /// Whether its numbers are clock times, such as 130509.25.
-    pub is_hhmmss: bool,
-    /// The time between rows, in place of a column.
-    pub period_ms: Option<f64>,
-    /// Whether the rows are evenly spaced, however much their stamps jitter.
-    pub even: bool,
-    /// The start of the part to use, counted from the first row.
-    pub from_s: f64,
-    /// Its end.
-    pub to_s: Option<f64>,
-    /// The longest time without a sample that is bridged.
-    pub max_gap_s: Option<f64>,
-}
-
-/// One signal and where it comes from.
-#[derive(Clone, Debug)]
-pub struct MappedSignal {
-    /// Its name in traces, which ends in its unit.
-    pub name: String,
-    /// The log's column. With none, the signal is the constant `offset`.
-    pub column: Option<String>,
-    /// The column's unit, if the map gives it.
-    pub unit: Option<Unit>,
-    /// Sign and scale, applied after converting the unit.
-    pub factor: f64,
-    /// Added last.
-    pub offset: f64,
-    /// Whether it steps from sample to sample, if the map says.
-    pub hold: Option<bool>,
-    /// Its line in the map.
-    pub origin: Option<Origin>,
-}
-
-impl Default for LogTime {
-    fn default() -> Self {
-        Self {
-            column: "time_s".into(),
-            unit: None,
-            is_hhmmss: false,
-            period_ms: None,
-            even: false,
-            from_s: 0.0,
-            to_s: None,
-            max_gap_s: None,
-        }
-    }
-}
-
 impl LogMap {
     /// Reads a map file.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let origin = text::open(path)?;
+        let origin = brakebench_text::open(path)?;
         let mut keys = Table::parse(&origin)?;
         if let Some(parent) = keys.get("extends") {
             let cause = "a map extends nothing; give that scenario with `--scenario`";
             return Err(parent.origin.error(cause));
         }
-        let time = keys.remove("time").map(|node| LogTime::read(&node));
+        let time = keys.remove("time").map(|node| read_time(&node));
         let listed = keys.remove("signals");
         let listed = listed.ok_or_else(|| origin.error("a map needs a `[signals]` table"))?;
         let mut signals = Vec::new();
@@ -97,8 +40,10 @@ impl LogMap {
             return Err(listed.origin.error("`[signals]` names no column"));
         }
         Ok(Self {
-            time: time.transpose()?.unwrap_or_default(),
-            signals,
+            columns: ColumnMap {
+                time: time.transpose()?.unwrap_or_default(),
+                signals,
+            },
             origin,
             scenario_keys: keys,
         })
@@ -110,30 +55,28 @@ impl LogMap {
     }
 }
 
-impl LogTime {
-    fn read(node: &Node) -> Result<Self, Error> {
-        let mut time = Self::default();
-        if let Some(column) = node.as_text() {
-            time.column = column.into();
-            return Ok(time);
-        }
-        let mut keys = Keys::of(node, Key::ROOT.child("time"))?;
-        keys.read("column", &mut time.column, &())?;
-        keys.read("even", &mut time.even, &())?;
-        let mut unit: Option<String> = None;
-        keys.read("unit", &mut unit, &())?;
-        time.is_hhmmss = unit.is_some_and(|unit| unit.eq_ignore_ascii_case("hhmmss"));
-        if !time.is_hhmmss {
-            time.unit = read_unit(&mut keys, "time_s")?;
-        }
-        time.period_ms = keys.number("period_ms", 0.001..=60_000.0)?;
-        time.from_s = keys.number("from_s", 0.0..=1e9)?.unwrap_or(0.0);
-        time.to_s = keys.number("to_s", time.from_s..=1e9)?;
-        time.max_gap_s = keys.number("max_gap_s", 0.0..=1e9)?;
-        keys.finish()?;
-        keys.either(&["column", "unit", "even"], &["period_ms"])?;
-        Ok(time)
+fn read_time(node: &Node) -> Result<LogTime, Error> {
+    let mut time = LogTime::default();
+    if let Some(column) = node.as_text() {
+        time.column = column.into();
+        return Ok(time);
     }
+    let mut keys = Keys::of(node, Key::ROOT.child("time"))?;
+    keys.read("column", &mut time.column, &())?;
+    keys.read("even", &mut time.even, &())?;
+    let mut unit: Option<String> = None;
+    keys.read("unit", &mut unit, &())?;
+    time.is_hhmmss = unit.is_some_and(|unit| unit.eq_ignore_ascii_case("hhmmss"));
+    if !time.is_hhmmss {
+        time.unit = read_unit(&mut keys, "time_s")?;
+    }
+    time.period_ms = keys.number("period_ms", 0.001..=60_000.0)?;
+    time.from_s = keys.number("from_s", 0.0..=1e9)?.unwrap_or(0.0);
+    time.to_s = keys.number("to_s", time.from_s..=1e9)?;
+    time.max_gap_s = keys.number("max_gap_s", 0.0..=1e9)?;
+    keys.finish()?;
+    keys.either(&["column", "unit", "even"], &["period_ms"])?;
+    Ok(time)
 }
 
 fn read_signals(table: &Node, prefix: &str, all: &mut Vec<MappedSignal>) -> Result<(), Error> {
@@ -147,50 +90,35 @@ fn read_signals(table: &Node, prefix: &str, all: &mut Vec<MappedSignal>) -> Resu
         } else if all.iter().any(|signal| signal.name == name) {
             return Err(node.origin.error(format!("`{name}` is given twice")));
         } else {
-            all.push(MappedSignal::read(&name, node, key.child(&name))?);
+            all.push(read_signal(&name, node, key.child(&name))?);
         }
     }
     Ok(())
 }
 
-impl MappedSignal {
-    /// The signal `name`, which `column` holds as it is.
-    pub fn plain(name: impl Into<String>, column: Option<String>) -> Self {
-        Self {
-            name: name.into(),
-            column,
-            unit: None,
-            factor: 1.0,
-            offset: 0.0,
-            hold: None,
-            origin: None,
-        }
+fn read_signal(name: &str, node: &Node, key: Key<'_>) -> Result<MappedSignal, Error> {
+    let mut signal = MappedSignal::plain(name, None);
+    signal.origin = Some(node.origin.clone());
+    match &node.value {
+        Value::Text(column) => signal.column = Some(column.clone()),
+        Value::Integer(_) | Value::Float(_) => signal.offset = number(node, key, &ANY)?,
+        Value::Table(_) => read_signal_keys(&mut signal, &mut Keys::of(node, key)?)?,
+        _ => return Err(node.expected(key, "a column in quotes, a table or a constant")),
     }
+    Ok(signal)
+}
 
-    fn read(name: &str, node: &Node, key: Key<'_>) -> Result<Self, Error> {
-        let mut signal = Self::plain(name, None);
-        signal.origin = Some(node.origin.clone());
-        match &node.value {
-            Value::Text(column) => signal.column = Some(column.clone()),
-            Value::Integer(_) | Value::Float(_) => signal.offset = number(node, key, &ANY)?,
-            Value::Table(_) => signal.read_keys(&mut Keys::of(node, key)?)?,
-            _ => return Err(node.expected(key, "a column in quotes, a table or a constant")),
-        }
-        Ok(signal)
-    }
-
-    fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
-        keys.read("column", &mut self.column, &())?;
-        self.unit = read_unit(keys, &self.name)?;
-        [self.factor, self.offset] = read_scaling(keys)?;
-        let mut hold = false;
-        keys.read("hold", &mut hold, &())?;
-        self.hold = keys.table.has("hold").then_some(hold);
-        keys.finish()?;
-        match self.column {
-            Some(_) => Ok(()),
-            None => Err(keys.error(&[], format!("`{}` needs a `column`", self.name))),
-        }
+fn read_signal_keys(signal: &mut MappedSignal, keys: &mut Keys<'_>) -> Result<(), Error> {
+    keys.read("column", &mut signal.column, &())?;
+    signal.unit = read_unit(keys, &signal.name)?;
+    [signal.factor, signal.offset] = read_scaling(keys)?;
+    let mut hold = false;
+    keys.read("hold", &mut hold, &())?;
+    signal.hold = keys.table.has("hold").then_some(hold);
+    keys.finish()?;
+    match signal.column {
+        Some(_) => Ok(()),
+        None => Err(keys.error(&[], format!("`{}` needs a `column`", signal.name))),
     }
 }
 

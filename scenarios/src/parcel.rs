@@ -6,9 +6,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use brakebench_text::{Error, Origin};
 use serde::{Deserialize, Serialize};
 
-use crate::{Axis, Error, Loaded, Origin, Overrides};
+use crate::{Axis, Loaded, Overrides};
 
 /// The files that a scenario and its variations have named. Each is read once.
 #[derive(Clone, Debug, Default)]

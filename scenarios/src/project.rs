@@ -2,17 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use brakebench_text::Error;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error,
-    format::keys::{Field, Key, Keys},
-    input::{
-        files::Stack,
-        tree::{Node, Table},
-    },
-    library, text,
-};
+use crate::format::keys::{Field, Key, Keys};
+use crate::input::files::Stack;
+use crate::input::tree::{Node, Table};
+use crate::library;
 
 const FILE_NAME: &str = "brakebench.toml";
 
@@ -54,7 +50,7 @@ impl Project {
 
     fn read(folder: &Path) -> Result<Self, Error> {
         let file = folder.join(FILE_NAME);
-        let source = text::open(&file)?;
+        let source = brakebench_text::open(&file)?;
         let table = Table::parse(&source)?;
         let mut keys = Keys::new(&table, Key::ROOT, &source);
         let [vehicle, tyre, calibration, targets] =
@@ -82,7 +78,7 @@ impl Project {
         }
         if let Some(node) = calibration {
             let path = folder.join(text("calibration", node)?);
-            text::open(&path).map_err(|error| node.origin.error(error.to_string()))?;
+            brakebench_text::open(&path).map_err(|error| node.origin.error(error.to_string()))?;
             defaults.calibration = Some(path);
         }
 

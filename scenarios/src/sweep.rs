@@ -1,11 +1,11 @@
 //! The `[sweep]` table: which keys a campaign varies, and over what. It is no part of a run.
 
+use brakebench_text::{Error, Origin};
 use serde::{Deserialize, Serialize};
 
 use crate::format::keys::{ANY, Key, Keys, number};
 use crate::format::schema::{self, Schema, json};
 use crate::input::tree::{Node, Table, Value};
-use crate::{Error, Origin};
 
 /// The keys that say how an input varies.
 const SPREADS: [&str; 4] = ["uniform", "log_uniform", "normal", "values"];

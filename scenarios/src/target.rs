@@ -5,9 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use brakebench_text::{Error, did_you_mean};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Error, Loaded, Overrides, did_you_mean, input::files::is_toml, library, text};
+use crate::input::files::is_toml;
+use crate::{Loaded, Overrides, library};
 
 /// TOML files of other tools, and the project file.
 const NEVER_SCENARIOS: [&str; 3] = ["brakebench.toml", "cargo.toml", "pyproject.toml"];
@@ -190,7 +192,10 @@ impl Choice {
                     (*name).to_owned(),
                 )
             }
-            Self::File { path, .. } => (text::open(path)?, path.to_string_lossy().into_owned()),
+            Self::File { path, .. } => (
+                brakebench_text::open(path)?,
+                path.to_string_lossy().into_owned(),
+            ),
         };
         let files = Default::default();
         Loaded::read(self.id(0), target, &source, overrides, files, parts)

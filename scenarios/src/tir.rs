@@ -10,22 +10,16 @@ mod unused;
 use std::path::Path;
 
 use brakebench_plant::tyre::{Coefficients, MagicFormula, Side, Version};
+use brakebench_text::{Error, Kind, Origin};
 
 use self::syntax::File;
-use crate::{
-    Error, Origin,
-    error::Kind,
-    format::{
-        formula,
-        tyre::{FITTED_FOR, name_of},
-    },
-    input::tree::{Node, Table, Value},
-    text,
-};
+use crate::format::formula;
+use crate::format::tyre::{FITTED_FOR, name_of};
+use crate::input::tree::{Node, Table, Value};
 
 /// Reads a `.tir` file.
 pub fn read_tir(path: &Path) -> Result<MagicFormula, Error> {
-    interpret(&File::parse(&text::open(path)?)?)
+    interpret(&File::parse(&brakebench_text::open(path)?)?)
 }
 
 /// Reads the text of a `.tir` file. Errors call it `name`.
@@ -99,7 +93,7 @@ fn version(file: &File<'_>) -> Result<Option<Version>, Error> {
         (Some(61.0 | 62.0), _) => Ok(Some(Version::Mf61)),
         (Some(other), _) => refuse("FITTYP", other.to_string()),
         (None, None | Some("USER" | "MF_TYRE")) => Ok(None),
-        (None, Some(other)) => refuse(FORMAT, crate::error::excerpt(other)),
+        (None, Some(other)) => refuse(FORMAT, brakebench_text::excerpt(other)),
     }
 }
 

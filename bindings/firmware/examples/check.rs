@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::{Command as Process, ExitCode, Stdio};
 use std::sync::mpsc::{Sender, channel};
 
-use brakebench::ecu::{Controller, Description, Failure, Reference, Refusal, Setup, Software};
-use brakebench::signal::{Command, Sensed};
-use brakebench::{scenarios, study::procedure};
 use brakebench_controller::{self as fixed, Calibration, Inputs, SIGNAL_NAMES};
 use brakebench_firmware::{
     Answer, Cost, INPUT_FILE, OUTPUT_FILE, PowerOn, Words, YARDSTICK_INSTRUCTIONS,
 };
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
+};
+use brakebench_procedures as procedure;
+use brakebench_reference::Reference;
+use brakebench_scenarios as scenarios;
 use object::{Object, ObjectSection, ObjectSymbol};
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use brakebench::cli;
-use brakebench::ecu::Software;
-use brakebench::plant::{Gear, Input, Valves};
-use brakebench::rig::Controls;
-use brakebench::run::{self, BareCar, ByHand, Ending, Hand, Run};
-use brakebench::signal::seconds;
+use brakebench_interface::{Software, seconds};
+use brakebench_plant::{Gear, Input, Valves};
+use brakebench_sim::rig::Controls;
+use brakebench_sim::run;
+use brakebench_sim::run::{BareCar, ByHand, Ending, Hand, Run};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict};
 

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use brakebench::cli::{self, Exit, Stop};
+use brakebench::cli::{self, CommandError, Exit};
 use pyo3::prelude::*;
 
 use crate::{InputError, RunError};
@@ -24,7 +24,7 @@ pub struct Call {
     parcel: Option<String>,
 }
 
-fn raised(stop: Stop) -> PyErr {
+fn raised(stop: CommandError) -> PyErr {
     let message = stop.to_string();
     let message = message.trim_start_matches("error: ").trim_end().to_owned();
     match stop.exit() {
@@ -55,7 +55,7 @@ impl Call {
     pub fn perform<T: Send>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(cli::Call) -> Result<T, Stop> + Send,
+        work: impl FnOnce(cli::Call) -> Result<T, CommandError> + Send,
     ) -> PyResult<T> {
         let call = self.for_library(py)?;
         let interrupt = call.interrupt.clone();

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use brakebench::ecu::{
-    Commander, Controller, Description, Failure, Function, Parameter, Refusal, Setup, Software, abi,
+use brakebench_interface::{
+    Command, Commander, Controller, Description, Failure, Function, Parameter, Refusal, Sensed,
+    Setup, Software, abi,
 };
-use brakebench::signal::{Command, Sensed};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -24,7 +24,7 @@ pub fn serve(load: &Bound<'_, PyAny>) -> PyResult<()> {
         Class::new(&class, hash)
     });
     let loaded = loaded.map_err(|error| explain(py, &error));
-    let error = brakebench::exec::serve(|| {
+    let error = brakebench_sim::exec::serve(|| {
         let class = loaded.as_ref().map_err(String::clone)?;
         Ok(Box::new(Class {
             class: class.class.clone_ref(py),
@@ -126,7 +126,7 @@ impl Class {
         let calibration = names.zip(setup.values_of(parameters, &self.initial_values));
         let nvm = PyByteArray::new(py, &setup.nvm(self.nvm_size));
         let told = py.import("brakebench")?.getattr("Setup")?.call1((
-            Vehicle(abi::Vehicle::of(setup.vehicle)),
+            Vehicle(setup.vehicle),
             BTreeMap::from_iter(calibration),
             &nvm,
             setup.teeth,

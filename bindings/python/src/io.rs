@@ -1,65 +1,82 @@
 //! The structures of `brakebench.h`, with the same names.
 
-use brakebench::ecu::abi;
-use brakebench::signal::{Command, Sensed};
+use std::convert::identity;
+
+use brakebench_interface::{Command, Sensed, abi};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-/// A class that shows a structure's fields. Patterns name them all, so that none can be forgotten.
+/// A field of the C interface as Python has it.
+trait Shown {
+    type As;
+
+    fn shown(self) -> Self::As;
+}
+
+macro_rules! shown {
+    ($($type:ty => $as:ty, $show:expr;)*) => {$(
+        impl Shown for $type {
+            type As = $as;
+
+            fn shown(self) -> $as {
+                ($show)(self)
+            }
+        }
+    )*};
+}
+
+shown! {
+    f64 => f64, identity;
+    u32 => u32, identity;
+    i32 => i32, identity;
+    u8 => bool, |flag| flag != 0;
+    [f64; 4] => (f64, f64, f64, f64), Into::into;
+    [u32; 4] => (u32, u32, u32, u32), Into::into;
+}
+
+/// A class that shows these fields of a structure.
 macro_rules! read_only {
-    ($(#[$doc:meta])* $name:ident {
-        numbers: $($number:ident: $type:ty),*;
-        wheels: $($wheels:ident: $each:ty),*;
-        flags: $($flag:ident),*;
-        unused: $($unused:ident),*;
-    }) => {
+    ($(#[$doc:meta])* $name:ident { $(#[doc = $meaning:literal] $field:ident: $type:ty,)* }) => {
         $(#[$doc])*
         #[pyclass(frozen, module = "brakebench")]
         pub struct $name(pub abi::$name);
 
         #[pymethods]
         impl $name {
-            $(#[getter] fn $number(&self) -> $type { self.0.$number })*
-            $(#[getter] fn $wheels(&self) -> ($each, $each, $each, $each) { self.0.$wheels.into() })*
-            $(#[getter] fn $flag(&self) -> bool { self.0.$flag != 0 })*
+            $(#[doc = $meaning] #[getter] fn $field(&self) -> <$type as Shown>::As { self.0.$field.shown() })*
 
             fn __repr__(&self) -> String {
-                let abi::$name { $($number: _,)* $($wheels: _,)* $($flag: _,)* $($unused: _,)* } = self.0;
                 format!("{:?}", self.0)
             }
         }
     };
 }
 
-read_only! {
-    /// The sensor signals of one tick. Wheels are in the order fl, fr, rl, rr.
-    Inputs {
-        numbers: yaw_rate_degps: f64, ax_mps2: f64, ay_mps2: f64, steering_wheel_deg: f64,
-            master_pressure_bar: f64, time_us: u32, inertial_age_us: u32, steering_age_us: u32,
-            gear: i32, engine_speed_rpm: f64, accelerator_percent: f64;
-        wheels: wheel_speed_mps: f64, edge_count: u32, last_edge_us: u32, drive_torque_nm: f64,
-            drive_demand_nm: f64;
-        flags: shifting;
-        unused: reserved;
-    }
+macro_rules! inputs {
+    ($(
+        #[doc = $meaning:literal]
+        $field:ident: $type:ty $(, $padding:ident[$bytes:literal])? =
+            $column:literal, $group:ident, $rank:literal, $place:expr;
+    )*) => {
+        read_only! {
+            /// The sensor signals of one tick. Wheels are in the order fl, fr, rl, rr.
+            Inputs { $(#[doc = $meaning] $field: $type,)* }
+        }
+    };
 }
 
-read_only! {
-    /// The car as its maker describes it.
-    Vehicle {
-        numbers: mass_kg: f64, laden_payload_kg: f64, cg_to_front_m: f64, cg_to_rear_m: f64,
-            cg_height_m: f64, track_front_m: f64, track_rear_m: f64, width_m: f64,
-            yaw_inertia_kgm2: f64, wheel_inertia_kgm2: f64, wheel_radius_m: f64,
-            steering_ratio: f64, brake_front_nm_per_bar: f64, brake_rear_nm_per_bar: f64,
-            front_roll_share: f64, front_drive_share: f64, drag_area_m2: f64,
-            rolling_resistance: f64, engine_inertia_kgm2: f64, first_gear_ratio: f64,
-            torque_lag_ms: f64, electric_motors: f64;
-        wheels: ;
-        flags: ;
-        unused: ;
-    }
+macro_rules! vehicle {
+    ($(#[doc = $meaning:literal] $field:ident)*) => {
+        read_only! {
+            /// The car as its maker describes it.
+            Vehicle { $(#[doc = $meaning] $field: f64,)* }
+        }
+    };
 }
+
+brakebench_interface::with_sensor_ports!(inputs);
+brakebench_interface::with_vehicle_fields!(vehicle);
 
 /// The commands of one tick, which start as those of an ordinary brake.
 #[pyclass(get_all, set_all, module = "brakebench")]

@@ -1,9 +1,10 @@
 //! Straight stops.
 
-use brakebench::ecu::{OpenLoop, Software};
-use brakebench::exec;
-use brakebench::plant::Start;
-use brakebench::run::Run;
+use brakebench_interface::Software;
+use brakebench_plant::Start;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec;
+use brakebench_sim::run::Run;
 
 use super::cases::{Case, Rig, Worst, column, metric, report};
 

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use brakebench::ecu::Software;
-use brakebench::run::{Outcome, Run};
-use brakebench::scenarios::{self, Overrides, Scenario};
-use brakebench::study;
+use brakebench_scenarios as scenarios;
+use brakebench_scenarios::{Overrides, Scenario};
+use brakebench_sim::ecu::Ecu;
+use brakebench_sim::run::{Outcome, Run};
 
 /// Runs are made this many at a time, which bounds the memory for their traces.
 const BATCH: usize = 200;
@@ -104,7 +104,7 @@ pub fn groups(names: &[&str]) -> Vec<Case> {
 }
 
 pub struct Rig<'a> {
-    pub software: &'a dyn Software,
+    pub software: &'a dyn Ecu,
     pub tyres: Vec<PathBuf>,
     pub seeds: u64,
 }
@@ -134,7 +134,11 @@ impl Rig<'_> {
         let (mut runs, mut results) = (runs.into_iter().peekable(), Vec::new());
         while runs.peek().is_some() {
             let batch: Vec<Run> = runs.by_ref().take(BATCH).collect();
-            results.extend(study::outcomes(self.software, &batch).iter().map(&read));
+            results.extend(
+                brakebench_procedures::outcomes(self.software, &batch)
+                    .iter()
+                    .map(&read),
+            );
         }
         results
     }
@@ -150,9 +154,9 @@ impl Rig<'_> {
             let scenario = case.scenario();
             (1..=self.seeds).map(move |seed| Run {
                 keep_trace: if keep_trace {
-                    brakebench::run::Keep::Everything
+                    brakebench_sim::run::Keep::Everything
                 } else {
-                    brakebench::run::Keep::Nothing
+                    brakebench_sim::run::Keep::Nothing
                 },
                 ..Run::for_figures(Scenario {
                     seed,

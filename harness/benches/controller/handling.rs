@@ -1,9 +1,9 @@
 //! Regulations, swerves, traction and ordinary driving.
 
-use brakebench::plant::WHEELS;
-use brakebench::reports::Verdict;
-use brakebench::run::{Outcome, Run};
-use brakebench::scenarios::{Scenario, vehicle_presets};
+use brakebench_plant::WHEELS;
+use brakebench_reports::Verdict;
+use brakebench_scenarios::{Scenario, vehicle_presets};
+use brakebench_sim::run::{Outcome, Run};
 
 use super::cases::{Case, Rig, Worst, column, groups, mean, metric, report, report_failures};
 

@@ -11,7 +11,7 @@ mod stress;
 
 use std::path::PathBuf;
 
-use brakebench::ecu::Reference;
+use brakebench_reference::Reference;
 use clap::Parser;
 
 use cases::Rig;

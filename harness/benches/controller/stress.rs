@@ -1,7 +1,7 @@
 //! Random stops and swerves, and single faults at random moments.
 
-use brakebench::ecu::OpenLoop;
-use brakebench::run::{Outcome, Run};
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::run::{Outcome, Run};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cases::{Case, Rig, metric, report_failures};
@@ -63,7 +63,7 @@ pub fn random(rig: &Rig<'_>) {
     let cases: Vec<Case> = (1..=rig.seeds * RANDOM_RUNS_PER_SEED).map(case).collect();
     let failed = |outcome: &Outcome, name: &str| {
         outcome.checks.iter().any(|check| {
-            check.name == name && check.status != brakebench::reports::CheckStatus::Pass
+            check.name == name && check.status != brakebench_reports::CheckStatus::Pass
         })
     };
     let results = rig.run(
@@ -93,7 +93,7 @@ pub fn random(rig: &Rig<'_>) {
 fn sensor_faults(dice: &Dice) -> Vec<String> {
     let wheel = format!(
         "wheel_speed_{}",
-        dice.pick("wheel", &brakebench::plant::WHEELS)
+        dice.pick("wheel", &brakebench_plant::WHEELS)
     );
     let sensors = [
         (wheel.as_str(), "mps", 10.0),

@@ -1,10 +1,10 @@
 //! What `accept` and `run --baseline` do with the standard suite, without their reports.
 
-use brakebench::ecu::Software;
-use brakebench::reports::{BaselineComparison, Change, ScenarioResult, Verdict};
-use brakebench::scenarios::{Loaded, Overrides, load};
-use brakebench::study::baseline::{Baseline, DEFAULT_SEEDS, Entry};
-use brakebench::study::{Aim, Studied, Suite};
+use brakebench_analysis::baseline::{Baseline, DEFAULT_SEEDS, Entry};
+use brakebench_analysis::{Aim, CaseResult, Suite};
+use brakebench_reports::{BaselineComparison, Change, ScenarioResult, Verdict};
+use brakebench_scenarios::{Loaded, Overrides, load};
+use brakebench_sim::ecu::Ecu;
 use rayon::prelude::*;
 
 /// The standard suite, from this seed on.
@@ -16,7 +16,7 @@ pub fn standard_suite(seed: u64) -> Vec<Loaded> {
     load(&[""; 0], &overrides).expect("the built-in scenarios load")
 }
 
-fn studied(software: &dyn Software, loaded: &Loaded, aim: Aim<'_>) -> Studied {
+fn run_seeds(software: &dyn Ecu, loaded: &Loaded, aim: Aim<'_>) -> CaseResult {
     let suite = Suite {
         software,
         seeds: DEFAULT_SEEDS,
@@ -25,20 +25,20 @@ fn studied(software: &dyn Software, loaded: &Loaded, aim: Aim<'_>) -> Studied {
     suite.verdict(loaded)
 }
 
-pub fn judged(software: &dyn Software, loaded: &Loaded, baseline: &Baseline) -> Studied {
-    studied(software, loaded, Aim::Gate(baseline))
+pub fn judged(software: &dyn Ecu, loaded: &Loaded, baseline: &Baseline) -> CaseResult {
+    run_seeds(software, loaded, Aim::Gate(baseline))
 }
 
-pub fn entry(software: &dyn Software, loaded: &Loaded) -> Entry {
+pub fn entry(software: &dyn Ecu, loaded: &Loaded) -> Entry {
     let aim = Aim::Accept {
         baseline: &Baseline::default(),
         known_failures: false,
     };
-    let Studied { result, entry, .. } = studied(software, loaded, aim);
+    let CaseResult { result, entry, .. } = run_seeds(software, loaded, aim);
     entry.unwrap_or_else(|| panic!("{}", complaint(&result)))
 }
 
-pub fn accept(software: &dyn Software, suite: &[Loaded]) -> Baseline {
+pub fn accept(software: &dyn Ecu, suite: &[Loaded]) -> Baseline {
     let each = |loaded: &Loaded| (loaded.id.clone(), entry(software, loaded));
     Baseline {
         entries: suite.par_iter().map(each).collect(),
@@ -47,7 +47,7 @@ pub fn accept(software: &dyn Software, suite: &[Loaded]) -> Baseline {
 }
 
 /// Why `software` fails the suite, if it does. It stops at the first scenario that fails.
-pub fn failure(software: &dyn Software, suite: &[Loaded], baseline: &Baseline) -> Option<String> {
+pub fn failure(software: &dyn Ecu, suite: &[Loaded], baseline: &Baseline) -> Option<String> {
     suite.par_iter().find_map_first(|loaded| {
         let result = judged(software, loaded, baseline).result;
         (result.verdict != Verdict::Pass).then(|| complaint(&result))

@@ -1,10 +1,12 @@
 //! Changes that a baseline must let pass, and the smallest loss that it must not.
 
-use brakebench::ecu::{Controller, Description, Failure, Reference, Refusal, Setup, Software};
-use brakebench::signal::{Command, Sensed};
-use brakebench::study::Samples;
-use brakebench::study::baseline::{DEFAULT_SEEDS, most_seeds};
+use brakebench_analysis::Samples;
+use brakebench_analysis::baseline::{DEFAULT_SEEDS, most_seeds};
 use brakebench_controller::{Fix, PERIOD_US};
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
+};
+use brakebench_reference::Reference;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::gate::{accept, entry, failure, judged, standard_suite, worse};
@@ -112,10 +114,10 @@ pub fn smallest_loss() {
         let (mut before_m, mut after_m, mut flagged) = (0.0, 0.0, 0);
         for (accepted, stop) in &stops {
             baseline.entries.insert(stop.id.clone(), accepted.clone());
-            let studied = judged(&late, stop, &baseline);
+            let case_result = judged(&late, stop, &baseline);
             before_m += total_m(&accepted.samples);
-            after_m += total_m(&studied.samples);
-            flagged += u64::from(worse(&studied.result).contains(&METRIC));
+            after_m += total_m(&case_result.samples);
+            flagged += u64::from(worse(&case_result.result).contains(&METRIC));
         }
         let loss_percent = 100.0 * (after_m / before_m - 1.0);
         println!("| {by_ms} ms | {loss_percent:.2} % | {flagged} |");

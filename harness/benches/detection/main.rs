@@ -34,7 +34,7 @@ enum Measure {
     },
     /// How often each loss of stopping distance is flagged.
     Loss,
-    /// One build of `bindings/mutant`.
+    /// One build of `bindings/c`.
     #[command(hide = true)]
     Judge { library: PathBuf },
 }

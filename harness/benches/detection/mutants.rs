@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use brakebench::ecu::Reference;
-use brakebench::study::baseline::BaselineFile;
+use brakebench_analysis::baseline::BaselineFile;
+use brakebench_reference::Reference;
 use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::gate::{accept, failure, standard_suite};
-use super::library::Library;
+use super::library::{self, said};
 
 const FOLDER: &str = "BRAKEBENCH_DETECTION";
 const VERDICT: &str = "The bench says: ";
@@ -23,13 +23,13 @@ fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// Judges one build. The test in `bindings/mutant` calls this.
+/// Judges one build. The test in `bindings/c` calls this.
 pub fn judge(path: &Path) -> ExitCode {
     let folder = PathBuf::from(std::env::var_os(FOLDER).expect("the benchmark sets it"));
     let baseline = BaselineFile::read(&folder.join("baseline.toml"))
         .unwrap()
         .baseline;
-    // Survivors are studied later, as `--controller` cannot load them.
+    // A survivor can then be given to `--controller`.
     let kept = folder.join(format!(
         "{:016x}.so",
         xxh3_64(&std::fs::read(path).unwrap())
@@ -38,13 +38,17 @@ pub fn judge(path: &Path) -> ExitCode {
         std::fs::copy(path, &kept).unwrap();
     }
     println!("Kept as {}", kept.display());
-    let library = Library::open(path);
-    if let Some(cause) = failure(&library, &standard_suite(1), &baseline) {
+    let suite = standard_suite(1);
+    let library = library::load(path);
+    let cause = library
+        .as_ref()
+        .map(|library| failure(library, &suite, &baseline));
+    if let Some(cause) = cause.unwrap_or_else(|cause| Some(cause.clone())) {
         println!("{VERDICT}{CAUGHT}\n{cause}");
         return ExitCode::FAILURE;
     }
     // The first build to be judged is the one without a mutation.
-    let (original, said) = (folder.join("said.json"), library.said());
+    let (original, said) = (folder.join("said.json"), said(&library.unwrap(), &suite));
     if !original.exists() {
         std::fs::write(&original, serde_json::to_vec(&said).unwrap()).unwrap();
     }
@@ -82,7 +86,7 @@ fn shuffled(seed: u64, folder: &Path) -> Vec<String> {
 
 /// The name and the verdict of each of `names` that compiles.
 fn try_out(names: &[String], folder: &Path, output: &Path) -> Vec<(String, &'static str)> {
-    let words = "mutants --package brakebench-controller --test-package brakebench-mutant \
+    let words = "mutants --package brakebench-controller --test-package brakebench-c \
         --profile mutant --baseline skip --timeout 300 --cap-lints true --no-shuffle";
     let mut mutants = cargo(words, folder);
     for name in names {
@@ -128,7 +132,7 @@ pub fn sample(wanted: usize, seed: u64) {
     _ = std::fs::remove_dir_all(&folder);
     let entries = accept(&Reference, &standard_suite(1)).entries;
     BaselineFile::update(&folder.join("baseline.toml"), |all| *all = entries).unwrap();
-    let words = "test --package brakebench-mutant --profile mutant -- --ignored";
+    let words = "test --package brakebench-c --profile mutant -- --ignored";
     let unmutated = cargo(words, &folder).status().unwrap();
     assert!(unmutated.success(), "the controller fails unmutated");
 

@@ -9,11 +9,12 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use brakebench::ecu::{Reference, Software};
-use brakebench::exec::run_one;
-use brakebench::plant::{Batch, Input, Instructions, Measurable, Width};
-use brakebench::run::Run;
-use brakebench::scenarios::{Loaded, Overrides};
+use brakebench_interface::Software;
+use brakebench_plant::{Batch, Input, Instructions, Measurable, Width};
+use brakebench_reference::Reference;
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 /// How many times as fast as VDSim the fastest simulator that we know of is, at 7 and 14 degrees
 /// of freedom: uwsbel/low-fidelity-dynamic-models, measured on a 2.6 GHz Ice Lake Xeon.

@@ -2,11 +2,12 @@
 
 use std::hint::black_box;
 
-use brakebench::ecu::{Reference, Setup, Software};
-use brakebench::plant::{Batch, Input, Measurable, Truth};
-use brakebench::rig::Rig;
-use brakebench::run::{Ending, Recorder, Run};
-use brakebench::signal::{Command, Sensed};
+use brakebench_interface::{Command, Sensed, Software};
+use brakebench_plant::{Batch, Input, Measurable, Truth};
+use brakebench_reference::Reference;
+use brakebench_sim::ecu::setup_of;
+use brakebench_sim::rig::Rig;
+use brakebench_sim::run::{Ending, Recorder, Run};
 
 use super::{STEPS, fastest_ns};
 
@@ -21,7 +22,7 @@ struct Tick {
 pub fn print(run: &Run) {
     let (scenario, description) = (&run.scenario, Reference.describe());
     let (car, clock) = (run.car(description), run.clock(description));
-    let controller = || Reference.start(&Setup::of(scenario)).expect("the car fits");
+    let controller = || Reference.start(&setup_of(scenario)).expect("the car fits");
     let (mut batch, mut truth, mut live) = (Batch::single(&car), [Truth::default()], controller());
     batch.read(&mut truth);
     let mut rig = Rig::new(scenario, clock, &truth[0]);
@@ -45,7 +46,7 @@ pub fn print(run: &Run) {
         }
     };
     let ticks: Vec<Tick> = (0..STEPS / clock.steps()).map(record).collect();
-    let trace = brakebench::exec::run_one(&Reference, &Run::traced(scenario.clone()))
+    let trace = brakebench_sim::exec::run_one(&Reference, &Run::traced(scenario.clone()))
         .trace
         .expect("it was kept");
 

@@ -4,11 +4,11 @@
 
 use std::path::PathBuf;
 
-use brakebench::ecu::OpenLoop;
-use brakebench::exec::run_one;
-use brakebench::plant::{GRAVITY_MPS2, WHEELS};
-use brakebench::run::Run;
-use brakebench::scenarios::{Loaded, Overrides};
+use brakebench_plant::{GRAVITY_MPS2, WHEELS};
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 /// A signal against time.
 pub type Curve = Vec<[f64; 2]>;
@@ -81,7 +81,7 @@ pub const FIXED_PATCHES: &str = "full with fixed patches";
 /// One of CommonRoad's traces and ours, at the same times.
 pub struct Pair {
     theirs: Vec<(String, Vec<f64>)>,
-    ours: brakebench::reports::Trace,
+    ours: brakebench_logs::Trace,
 }
 
 impl Pair {

@@ -6,7 +6,9 @@ mod commonroad;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use brakebench::reports::{Chart, Colour, Page, Series, Style, label_of, unit_of};
+use brakebench_interface::units::unit_of;
+use brakebench_reports::{Chart, Colour, Page, Series, Style, label_of};
+
 use commonroad::{CARS, Car, Curve, FIXED_PATCHES, Pair};
 
 const MANOEUVRES: [&str; 5] = [

@@ -2,23 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
+use brakebench_analysis::Counterpart;
+use brakebench_procedures::check_names;
 use brakebench_reports::Summary;
-use brakebench_scenarios::{self as scenarios, Error, Loaded, Overrides};
+use brakebench_scenarios as scenarios;
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_text::Error;
 
 use super::options::Common;
-use super::{Stop, controllers};
-use crate::ecu::{OpenLoop, Software};
-use crate::study::OtherSide;
-use crate::study::check_names;
+use super::{CommandError, controllers};
 
 pub enum Against {
-    Controller(Box<dyn Software>),
+    Controller(Box<dyn Ecu>),
     Calibration(PathBuf),
     Results(PathBuf, Summary),
 }
 
 impl Against {
-    pub fn new(name: &str, common: &Common) -> Result<Self, Stop> {
+    pub fn new(name: &str, common: &Common) -> Result<Self, CommandError> {
         let path = Path::new(name);
         if path
             .extension()
@@ -42,23 +44,23 @@ impl Against {
     pub fn side<'a>(
         &'a self,
         loaded: &Loaded,
-        tested: &'a dyn Software,
+        tested: &'a dyn Ecu,
         common: &Common,
-    ) -> Result<OtherSide<'a>, Stop> {
+    ) -> Result<Counterpart<'a>, CommandError> {
         if let Self::Results(folder, summary) = self {
-            return Ok(OtherSide::stored(folder, summary, loaded)?);
+            return Ok(Counterpart::stored(folder, summary, loaded)?);
         }
         let (label, software, overrides) = self.live(tested, common).expect("it is not stored");
         if matches!(self, Self::Controller(_)) && OpenLoop::is(software) {
-            return Ok(OtherSide::open_loop(&loaded.scenario));
+            return Ok(Counterpart::open_loop(&loaded.scenario));
         }
         let mut other = scenarios::load_one(&loaded.target, &overrides)?;
-        crate::run::leave_out_unwatchable(&mut other, software);
+        brakebench_sim::run::leave_out_unwatchable(&mut other, software);
         // Checks may name signals that only the controller under test has.
         let checks = std::mem::take(&mut other.scenario.check);
         check_names(&other, software)?;
         other.scenario.check = checks;
-        Ok(OtherSide::Live {
+        Ok(Counterpart::Live {
             label,
             software,
             scenario: Box::new(other.scenario),
@@ -68,9 +70,9 @@ impl Against {
     /// The name, controller and overrides of a side that is run and not read from a folder.
     pub fn live<'a>(
         &'a self,
-        tested: &'a dyn Software,
+        tested: &'a dyn Ecu,
         common: &Common,
-    ) -> Option<(String, &'a dyn Software, Overrides)> {
+    ) -> Option<(String, &'a dyn Ecu, Overrides)> {
         let (label, software, calibration) = match self {
             Self::Results(..) => return None,
             Self::Controller(software) => {

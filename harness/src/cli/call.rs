@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use brakebench_scenarios::{FilesRead, Loaded, Parcel, Project};
+use brakebench_scenarios::{Loaded, Parcel, Project};
+use brakebench_sim::exec::Interrupt;
+use brakebench_text::FilesRead;
 
-use super::{Command, Exit, Stop, terminal};
-use crate::exec::Interrupt;
+use super::{Command, CommandError, Exit, terminal};
 
 thread_local! {
     static CURRENT: RefCell<Option<Arc<Running>>> = const { RefCell::new(None) };
@@ -51,7 +52,7 @@ impl Call {
     }
 
     /// Does it, and returns what it would have printed.
-    pub fn capture(self) -> Result<(Exit, String), Stop> {
+    pub fn capture(self) -> Result<(Exit, String), CommandError> {
         let running = Arc::new(Running {
             call: self,
             kept_output: Some(Mutex::default()),
@@ -63,26 +64,28 @@ impl Call {
     }
 
     /// Checks a `sweep` and runs nothing. Returns its [`parcel`](Self::parcel) and number of runs.
-    pub fn pack(self) -> Result<(Parcel, u64), Stop> {
+    pub fn pack(self) -> Result<(Parcel, u64), CommandError> {
         self.perform(|| match super::parse()? {
             Command::Sweep(arguments) => super::campaigns::pack(&arguments),
-            _ => Err(Stop::usage("only a sweep can be sent to other machines")),
+            _ => Err(CommandError::usage(
+                "only a sweep can be sent to other machines",
+            )),
         })
     }
 
     /// The scenario that a `show` would print, for stepping by hand.
-    pub fn load(self) -> Result<Loaded, Stop> {
+    pub fn load(self) -> Result<Loaded, CommandError> {
         self.perform(|| match super::parse()? {
             Command::Show(arguments) => {
                 let loaded = arguments.load()?;
                 brakebench_scenarios::check_settings_act(std::slice::from_ref(&loaded))?;
                 Ok(loaded)
             }
-            _ => Err(Stop::usage("only `show` gives one scenario")),
+            _ => Err(CommandError::usage("only `show` gives one scenario")),
         })
     }
 
-    fn perform<T>(self, work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
+    fn perform<T>(self, work: impl FnOnce() -> Result<T, CommandError>) -> Result<T, CommandError> {
         let running = Running {
             call: self,
             ..Running::default()
@@ -106,12 +109,15 @@ impl Running {
         CURRENT.set(Some(Arc::clone(self)));
     }
 
-    fn during<T>(self: &Arc<Self>, work: impl FnOnce() -> Result<T, Stop>) -> Result<T, Stop> {
+    fn during<T>(
+        self: &Arc<Self>,
+        work: impl FnOnce() -> Result<T, CommandError>,
+    ) -> Result<T, CommandError> {
         self.adopt();
         let result = Interrupt::catch(work);
         CURRENT.set(None);
         FilesRead::watch(None);
         Interrupt::default().watch();
-        result.unwrap_or_else(|| Err(Stop::Incomplete("interrupted".into())))
+        result.unwrap_or_else(|| Err(CommandError::Incomplete("interrupted".into())))
     }
 }

@@ -5,17 +5,18 @@ mod margin;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use brakebench_reports::{OutputFolder, ScenarioResult, Summary, Verdict, Work, counted};
+use brakebench_analysis::campaign::{
+    CampaignError, Design, Progress, Sampling, Search, Shard, Space, Sweep, Swept,
+};
+use brakebench_analysis::{Case, Counterpart, Suite, campaign};
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary, Verdict, Work};
 use brakebench_scenarios::{self as scenarios, Loaded, Overrides, Parcel};
+use brakebench_sim::ecu::Ecu;
+use brakebench_text::counted;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::options::{Common, DEFAULT_OUT, TraceOption, invocation};
-use super::{Exit, Running, Stop, controllers, suites, terminal};
-use crate::ecu::Software;
-use crate::study::campaign::{
-    self, CampaignError, Design, Progress, Sampling, Search, Shard, Space, Sweep, Swept,
-};
-use crate::study::{Case, OtherSide, Suite};
+use super::{CommandError, Exit, Running, controllers, suites, terminal};
 pub use margin::{MarginArguments, margin};
 
 /// One scenario, and what varies in it.
@@ -121,18 +122,18 @@ impl Varied {
         overrides
     }
 
-    fn load(&self, common: &Common, software: &dyn Software) -> Result<Loaded, Stop> {
+    fn load(&self, common: &Common, software: &dyn Ecu) -> Result<Loaded, CommandError> {
         let mut loaded = match Running::current().call.parcel.clone() {
             Some(parcel) => parcel.open()?,
             None => scenarios::load_one(&self.target, &self.overrides(common))?,
         };
         loaded.selected_by = vec![0];
-        crate::run::leave_out_unwatchable(&mut loaded, software);
+        brakebench_sim::run::leave_out_unwatchable(&mut loaded, software);
         Ok(loaded)
     }
 }
 
-impl From<CampaignError> for Stop {
+impl From<CampaignError> for CommandError {
     fn from(error: CampaignError) -> Self {
         match error {
             CampaignError::Input(error) => error.into(),
@@ -143,7 +144,11 @@ impl From<CampaignError> for Stop {
 }
 
 impl SweepArguments {
-    fn plan<'a>(&self, software: &'a dyn Software, loaded: &'a Loaded) -> Result<Sweep<'a>, Stop> {
+    fn plan<'a>(
+        &self,
+        software: &'a dyn Ecu,
+        loaded: &'a Loaded,
+    ) -> Result<Sweep<'a>, CommandError> {
         let sampling = self.sampling.map(|name| match name {
             SamplingName::Random => Sampling::Random,
             SamplingName::LatinHypercube => Sampling::LatinHypercube,
@@ -165,7 +170,7 @@ impl SweepArguments {
 }
 
 /// The scenario of a sweep for other machines, and how many runs it has.
-pub fn pack(arguments: &SweepArguments) -> Result<(Parcel, u64), Stop> {
+pub fn pack(arguments: &SweepArguments) -> Result<(Parcel, u64), CommandError> {
     let SweepArguments { varied, common, .. } = arguments;
     let software = controllers::load(common.controller.as_deref())?;
     let loaded = varied.load(common, software.as_ref())?;
@@ -174,7 +179,7 @@ pub fn pack(arguments: &SweepArguments) -> Result<(Parcel, u64), Stop> {
     Ok((Parcel::new(&loaded, varied.overrides(common)), runs))
 }
 
-pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
+pub fn sweep(arguments: &SweepArguments) -> Result<Exit, CommandError> {
     let common = &arguments.common;
     common.trace.refuse_for("sweep")?;
     let software = controllers::load(common.controller.as_deref())?;
@@ -224,7 +229,7 @@ pub fn sweep(arguments: &SweepArguments) -> Result<Exit, Stop> {
 /// so it is tried only after errors, or once one of the controller's files was written to.
 fn controller_watch<'a>(
     name: Option<&'a str>,
-    software: &'a dyn Software,
+    software: &'a dyn Ecu,
 ) -> impl Fn(bool) -> bool + Sync + 'a {
     let stamps = move || {
         let files = name.into_iter().flat_map(controllers::controller_files);
@@ -240,7 +245,7 @@ fn controller_watch<'a>(
     }
 }
 
-pub fn merge(arguments: &MergeArguments) -> Result<Exit, Stop> {
+pub fn merge(arguments: &MergeArguments) -> Result<Exit, CommandError> {
     arguments.trace.refuse_for("merge")?;
     let destination = arguments
         .trace
@@ -249,7 +254,7 @@ pub fn merge(arguments: &MergeArguments) -> Result<Exit, Stop> {
     conclude_sweep(swept, arguments.allow_unchecked)
 }
 
-pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
+pub fn search(arguments: &SearchArguments) -> Result<Exit, CommandError> {
     let common = &arguments.common;
     let software = controllers::load(common.controller.as_deref())?;
     let loaded = arguments.varied.load(common, software.as_ref())?;
@@ -279,7 +284,7 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
         let case = Case {
             command: common.rerunning(&loaded, &settings, loaded.scenario.seed),
             loaded: found.loaded.clone(),
-            other: (!settings.is_empty()).then(|| OtherSide::Live {
+            other: (!settings.is_empty()).then(|| Counterpart::Live {
                 label: "nominal inputs".into(),
                 software: software.as_ref(),
                 scenario: Box::new(loaded.scenario.clone()),
@@ -292,11 +297,11 @@ pub fn search(arguments: &SearchArguments) -> Result<Exit, Stop> {
     folder.write_scenario(&result, &charts, None, Some(&loaded.to_toml()))?;
     let results = [result]
         .into_iter()
-        .chain(failures.into_iter().map(|studied| studied.result));
+        .chain(failures.into_iter().map(|case_result| case_result.result));
     conclude(folder, results.collect(), 1, None, false)
 }
 
-fn conclude_sweep(swept: Swept, allow_unchecked: bool) -> Result<Exit, Stop> {
+fn conclude_sweep(swept: Swept, allow_unchecked: bool) -> Result<Exit, CommandError> {
     conclude(
         swept.folder,
         swept.results,
@@ -314,7 +319,7 @@ fn conclude(
     own: usize,
     runs: Option<&BTreeMap<Verdict, u64>>,
     allow_unchecked: bool,
-) -> Result<Exit, Stop> {
+) -> Result<Exit, CommandError> {
     let (mut summary, out) = (
         Summary::new(invocation(), results),
         folder.path().to_owned(),

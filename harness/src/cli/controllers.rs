@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use brakebench_scenarios::{Error, FmuMap, did_you_mean};
+use brakebench_reference::Reference;
+use brakebench_scenarios::FmuMap;
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_text::{Error, did_you_mean};
 use clap::Args;
 
-use super::{Exit, Running, Stop, project};
-use crate::ecu::{OpenLoop, Reference, Software};
+use super::{CommandError, Exit, Running, project};
 
 /// Makes the controller that a user's own program was built around.
-pub type Make = Box<dyn Fn() -> Box<dyn Software> + Send + Sync>;
+pub type Make = Box<dyn Fn() -> Box<dyn brakebench_interface::Software> + Send + Sync>;
 
 pub static OWN: OnceLock<Make> = OnceLock::new();
 
@@ -35,11 +37,11 @@ pub fn controller_files(name: &str) -> Vec<PathBuf> {
     [name.into()].into_iter().chain(map).collect()
 }
 
-pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
+pub fn load(name: Option<&str>) -> Result<Box<dyn Ecu>, CommandError> {
     let files = &Running::current().call.controller_files;
     match name.map(|name| files.get(name).map_or(name, String::as_str)) {
         None if OWN.get().is_some() => isolate(None),
-        None if let Some(file) = project::file() => Err(Stop::usage(format!(
+        None if let Some(file) = project::file() => Err(CommandError::usage(format!(
             "`--controller` is required inside a project ({}); give your library, `reference` or `none`",
             file.display()
         ))),
@@ -55,7 +57,7 @@ pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
             path if path.extension().is_some() || path.components().count() > 1 => Err(
                 Error::in_file(path, "the controller's library is missing: no such file").into(),
             ),
-            _ => Err(Stop::usage(format!(
+            _ => Err(CommandError::usage(format!(
                 "there is no controller `{name}`: no such file, and not `reference` or `none`{}",
                 did_you_mean(name, ["reference", "none"])
             ))),
@@ -64,16 +66,16 @@ pub fn load(name: Option<&str>) -> Result<Box<dyn Software>, Stop> {
 }
 
 #[cfg(unix)]
-fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
+fn isolate(library: Option<&Path>) -> Result<Box<dyn Ecu>, CommandError> {
     use std::time::Duration;
 
-    use crate::ecu::Unpacked;
-    use crate::exec::{Isolated, LoadError, Workers};
+    use brakebench_loaders::Unpacked;
+    use brakebench_sim::exec::{Isolated, LoadError, Workers};
 
     const PATIENCE: &str = "BRAKEBENCH_HANG_S";
 
     let program = std::env::current_exe()
-        .map_err(|cause| Stop::Incomplete(format!("cannot find this program: {cause}")))?;
+        .map_err(|cause| CommandError::Incomplete(format!("cannot find this program: {cause}")))?;
     let (named, fmu) = (library, library.filter(|path| Unpacked::is_named(path)));
     let fmu = fmu.map(Unpacked::new).transpose()?;
     let library = fmu.as_ref().map(Unpacked::folder).or(library);
@@ -94,41 +96,47 @@ fn isolate(library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
         let seconds = text.to_str().and_then(|text| text.trim().parse().ok());
         workers.patience = (seconds.filter(|seconds| (0.1..=1e6).contains(seconds)))
             .map(Duration::from_secs_f64)
-            .ok_or_else(|| Stop::usage(format!("{PATIENCE} must be from 0.1 to 1000000")))?;
+            .ok_or_else(|| {
+                CommandError::usage(format!("{PATIENCE} must be from 0.1 to 1000000"))
+            })?;
     }
     let path = named.unwrap_or(&program);
     match Isolated::load(workers) {
         Ok(software) => Ok(Box::new(software.holding(fmu))),
         Err(LoadError::Invalid(cause)) => Err(Error::in_file(path, cause).into()),
-        Err(failure) => Err(Stop::Incomplete(format!("{}: {failure}", path.display()))),
+        Err(failure) => Err(CommandError::Incomplete(format!(
+            "{}: {failure}",
+            path.display()
+        ))),
     }
 }
 
 #[cfg(unix)]
-pub fn worker(arguments: &WorkerArguments) -> Result<Exit, Stop> {
+pub fn worker(arguments: &WorkerArguments) -> Result<Exit, CommandError> {
     // Whatever keeps it from being read, each job reports.
-    let hashed = |path| crate::ecu::FileHash::of(&std::fs::File::open(path).ok()?, None).ok();
+    let hashed =
+        |path| brakebench_loaders::FileHash::of(&std::fs::File::open(path).ok()?, None).ok();
     let known = arguments.library.as_ref().and_then(hashed);
     let folder = arguments.library.as_deref().filter(|path| path.is_dir());
-    let fmu = folder.map(crate::ecu::Fmu::read);
-    let error = crate::exec::serve(|| match (&arguments.library, OWN.get()) {
+    let fmu = folder.map(brakebench_loaders::Fmu::read);
+    let error = brakebench_sim::exec::serve(|| match (&arguments.library, OWN.get()) {
         _ if let Some(fmu) = &fmu => fmu.as_ref()?.load(),
-        (Some(path), _) => Ok(Box::new(crate::ecu::Library::open(path, known)?)),
+        (Some(path), _) => Ok(Box::new(brakebench_loaders::Library::open(path, known)?)),
         (None, Some(make)) => Ok(make()),
         (None, None) => Err("no controller was named".into()),
     });
-    Err(Stop::usage(error.to_string()))
+    Err(CommandError::usage(error.to_string()))
 }
 
 #[cfg(not(unix))]
 const NEEDS_UNIX: &str = "your own controller can be tested on Unix only; on Windows, use WSL";
 
 #[cfg(not(unix))]
-fn isolate(_library: Option<&Path>) -> Result<Box<dyn Software>, Stop> {
-    Err(Stop::usage(NEEDS_UNIX))
+fn isolate(_library: Option<&Path>) -> Result<Box<dyn Ecu>, CommandError> {
+    Err(CommandError::usage(NEEDS_UNIX))
 }
 
 #[cfg(not(unix))]
-pub fn worker(_arguments: &WorkerArguments) -> Result<Exit, Stop> {
-    Err(Stop::usage(NEEDS_UNIX))
+pub fn worker(_arguments: &WorkerArguments) -> Result<Exit, CommandError> {
+    Err(CommandError::usage(NEEDS_UNIX))
 }

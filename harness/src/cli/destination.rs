@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use brakebench_reports::{Destination, Kept, Work};
-use brakebench_scenarios::FilesRead;
+use brakebench_text::FilesRead;
 use clap::ArgMatches;
 
 use super::{Running, terminal};

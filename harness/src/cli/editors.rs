@@ -5,7 +5,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::arguments::Arguments;
-use super::{Exit, Stop, terminal};
+use super::{CommandError, Exit, terminal};
 
 #[derive(Args)]
 pub struct CompletionsArguments {
@@ -14,12 +14,12 @@ pub struct CompletionsArguments {
     shell: Shell,
 }
 
-pub fn schema() -> Result<Exit, Stop> {
+pub fn schema() -> Result<Exit, CommandError> {
     terminal::data(&scenario_schema())?;
     Ok(Exit::Passed)
 }
 
-pub fn completions(arguments: &CompletionsArguments) -> Result<Exit, Stop> {
+pub fn completions(arguments: &CompletionsArguments) -> Result<Exit, CommandError> {
     // The generator would offer hidden commands too.
     let all = Arguments::command();
     let shown = all.get_subcommands().filter(|each| !each.is_hide_set());

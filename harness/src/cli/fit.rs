@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 
+use brakebench_fit::{
+    Choices, Earlier, FIGURES_FILE, Fit, ForceTable, HoldOut, Manoeuvre, Recording, Start,
+    TYRE_FILE, VEHICLE_FILE,
+};
+use brakebench_logs::Log;
 use brakebench_reports::{Destination, Work};
-use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
+use brakebench_scenarios::{Loaded, LogMap, Overrides};
+use brakebench_text::Error;
 use clap::Args;
 
 use super::destination::destination;
 use super::options::{MeasuredCar, invocation, refuse_repeats};
-use super::{Exit, Stop, terminal};
-use crate::log::Log;
-use crate::study::fit::{
-    Choices, Earlier, FIGURES_FILE, Fit, ForceTable, HoldOut, Manoeuvre, Recording, Start,
-    TYRE_FILE, VEHICLE_FILE,
-};
+use super::{CommandError, Exit, terminal};
 
 #[derive(Args)]
 pub struct FitArguments {
@@ -47,7 +48,7 @@ fn positive(text: &str) -> Result<f64, &'static str> {
     number.ok_or("it must be a positive number")
 }
 
-pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
+pub fn fit(arguments: &FitArguments) -> Result<Exit, CommandError> {
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
     let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
     let load = |start: &Start| (arguments.car.starting_from(start)).load(map.as_ref(), unnamed);
@@ -60,7 +61,7 @@ pub fn fit(arguments: &FitArguments) -> Result<Exit, Stop> {
     refuse_repeats(&arguments.logs)?;
     let mut logs = Vec::new();
     for path in arguments.logs.iter().chain(&arguments.validate) {
-        let log = Log::read_with_gaps(path, map.as_ref())?;
+        let log = Log::read_with_gaps(path, map.as_ref().map(|map| &map.columns))?;
         logs.push(Recording::of(&log, &prior.scenario.vehicle));
     }
     let choices = Choices {

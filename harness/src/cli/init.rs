@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use brakebench_scenarios::{Error, scenario_schema};
+use brakebench_interface::abi::HEADER;
+use brakebench_scenarios::scenario_schema;
+use brakebench_text::Error;
 use clap::Args;
 
-use super::{Exit, Stop, terminal};
-use crate::ecu::abi::HEADER;
+use super::{CommandError, Exit, terminal};
 
 macro_rules! starter {
     ($($path:literal $(from $stored:literal)?,)*) => {
@@ -47,7 +48,7 @@ pub struct InitArguments {
     folder: PathBuf,
 }
 
-pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
+pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, CommandError> {
     let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
     // A repository has these already, and the project works without ours.
     let is_kept = |name| ["README.md", ".gitignore"].contains(&name) && exists(name);
@@ -84,7 +85,7 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, Stop> {
     for (name, text) in files {
         let path = folder.join(name);
         write_whole(&path, &text).map_err(|cause| {
-            Stop::Incomplete(format!("cannot write {}: {cause}", path.display()))
+            CommandError::Incomplete(format!("cannot write {}: {cause}", path.display()))
         })?;
     }
 
@@ -108,7 +109,7 @@ fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     file.commit()
 }
 
-pub fn header() -> Result<Exit, Stop> {
+pub fn header() -> Result<Exit, CommandError> {
     terminal::data(HEADER)?;
     Ok(Exit::Passed)
 }

@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
+use brakebench_analysis::{Judged, check_wheels, judge_logs};
+use brakebench_logs::Log;
+use brakebench_procedures::{Record, check_metric_names};
 use brakebench_reports::Summary;
-use brakebench_scenarios::{Error, LogMap, load_one};
+use brakebench_scenarios::{LogMap, load_one};
+use brakebench_sim::judge::braking::pedal_remark;
+use brakebench_text::Error;
 use clap::Args;
 use rayon::prelude::*;
 
 use super::options::{DEFAULT_OUT, MeasuredCar, TraceOption, invocation, refuse_repeats};
-use super::{Exit, Stop, suites, terminal};
-use crate::judge::braking::pedal_remark;
-use crate::log::Log;
-use crate::study::procedure::{Record, check_metric_names};
-use crate::study::{Judged, check_wheels, judge_logs};
+use super::{CommandError, Exit, suites, terminal};
 
 #[derive(Args)]
 pub struct JudgeArguments {
@@ -33,7 +34,7 @@ pub struct JudgeArguments {
     car: MeasuredCar,
 }
 
-pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
+pub fn judge(arguments: &JudgeArguments) -> Result<Exit, CommandError> {
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
     let loaded = arguments.car.load(map.as_ref(), |overrides| {
         load_one(&arguments.target, overrides)
@@ -43,9 +44,9 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, Stop> {
     refuse_repeats(&arguments.logs)?;
 
     let read = |path: &PathBuf| -> Result<_, Error> {
-        let mut read = Log::read(path, map.as_ref())?;
+        let mut read = Log::read(path, map.as_ref().map(|map| &map.columns))?;
         read.hold_to_physics()?;
-        let log = Record::try_from(&read)?;
+        let log = brakebench_analysis::record_of(&read)?;
         check_wheels(&loaded.scenario, &log).map_err(|cause| Error::in_file(path, cause))?;
         if let Some(remark) = pedal_remark(&log.trace) {
             read.warn(remark);

@@ -1,14 +1,15 @@
 //! `list` and `show`.
 
 use brakebench_plant::Surface;
-use brakebench_reports::{Better, number};
+use brakebench_reports::Better;
 use brakebench_scenarios as scenarios;
+use brakebench_sim::columns::Layout;
+use brakebench_sim::judge::METRICS;
+use brakebench_text::number;
 use clap::{Args, ValueEnum};
 
 use super::options::ScenarioOptions;
-use super::{Exit, Stop, controllers, terminal};
-use crate::judge::METRICS;
-use crate::signal::Layout;
+use super::{CommandError, Exit, controllers, terminal};
 
 #[derive(Args)]
 pub struct ListArguments {
@@ -39,7 +40,7 @@ pub struct ShowArguments {
 }
 
 impl ShowArguments {
-    pub fn load(&self) -> Result<scenarios::Loaded, Stop> {
+    pub fn load(&self) -> Result<scenarios::Loaded, CommandError> {
         Ok(scenarios::load_one(
             &self.target,
             &self.scenario.overrides(),
@@ -47,7 +48,7 @@ impl ShowArguments {
     }
 }
 
-pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
+pub fn list(arguments: &ListArguments) -> Result<Exit, CommandError> {
     let needs_controller = matches!(arguments.what, Listing::Signals | Listing::Calibration);
     let unneeded = (!needs_controller).then_some("none");
     let software = controllers::load(arguments.controller.as_deref().or(unneeded))?;
@@ -85,7 +86,7 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
             };
             [("", METRICS.as_slice())]
                 .into_iter()
-                .chain(crate::study::procedure::kinds())
+                .chain(brakebench_procedures::kinds())
                 .flat_map(|(procedure, kinds)| kinds.iter().map(move |kind| (procedure, kind)))
                 .map(|(procedure, kind)| {
                     [kind.name, direction(kind.better), procedure]
@@ -100,7 +101,7 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
             .map(|name| vec![name])
             .collect(),
         Listing::Calibration => {
-            let row = |parameter: &crate::ecu::Parameter| {
+            let row = |parameter: &brakebench_interface::Parameter| {
                 let range = format!("{} to {}", number(parameter.min), number(parameter.max));
                 vec![parameter.name.clone(), range, parameter.description.clone()]
             };
@@ -116,7 +117,7 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, Stop> {
     Ok(Exit::Passed)
 }
 
-pub fn show(arguments: &ShowArguments) -> Result<Exit, Stop> {
+pub fn show(arguments: &ShowArguments) -> Result<Exit, CommandError> {
     terminal::data(&arguments.load()?.to_toml())?;
     Ok(Exit::Passed)
 }

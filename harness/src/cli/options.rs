@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use brakebench_fit::Start;
 use brakebench_reports::{Destination, OutputError, OutputFolder, TracePolicy, Work};
-use brakebench_scenarios::{Error, Loaded, LogMap, Overrides};
+use brakebench_scenarios::{Loaded, LogMap, Overrides};
+use brakebench_text::Error;
 use clap::{Args, ValueEnum};
 
 use super::destination::destination;
-use super::{Running, Stop};
-use crate::study::fit::Start;
+use super::{CommandError, Running};
 
 pub const DEFAULT_OUT: &str = "brakebench-out";
 
@@ -180,10 +181,10 @@ impl TraceOption {
     }
 
     /// Refuses MDF4 for a command that would ignore it.
-    pub fn refuse_for(self, verb: &str) -> Result<(), Stop> {
+    pub fn refuse_for(self, verb: &str) -> Result<(), CommandError> {
         match self.trace {
             TraceFormat::Csv | TraceFormat::Failed | TraceFormat::None => Ok(()),
-            TraceFormat::Mf4 => Err(Stop::usage(format!(
+            TraceFormat::Mf4 => Err(CommandError::usage(format!(
                 "`{verb}` writes no traces as MDF4; give `--trace mf4` to the command that repeats one of its runs"
             ))),
         }
@@ -252,7 +253,7 @@ impl Common {
     }
 
     /// Runs `work` on the threads asked for.
-    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Stop> {
+    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, CommandError> {
         // More threads than cores only cost memory.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let running = Running::current();
@@ -261,7 +262,7 @@ impl Common {
             .num_threads(self.jobs.map_or(cores, |jobs| jobs.get().min(4 * cores)))
             .build();
         Ok(pool
-            .map_err(|cause| Stop::Incomplete(format!("cannot start threads: {cause}")))?
+            .map_err(|cause| CommandError::Incomplete(format!("cannot start threads: {cause}")))?
             .install(work))
     }
 }

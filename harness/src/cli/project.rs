@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use brakebench_reference::Reference;
 use brakebench_scenarios::{Defaults, Loaded, Overrides, Project};
+use brakebench_sim::ecu::Ecu;
 use clap::ArgMatches;
 
-use super::{Running, Stop};
-use crate::ecu::{Reference, Software};
+use super::{CommandError, Running};
 
 /// Reads the project file, for a command that was given `arguments`.
-pub fn enter(arguments: &ArgMatches) -> Result<(), Stop> {
+pub fn enter(arguments: &ArgMatches) -> Result<(), CommandError> {
     if let Some(mut project) = Project::find()? {
         let controller = arguments.try_get_one::<String>("controller").ok().flatten();
         if controller.is_some_and(|name| name == "reference") {
@@ -21,7 +22,7 @@ pub fn enter(arguments: &ArgMatches) -> Result<(), Stop> {
 }
 
 /// Drops the project's calibration if it is all meant for another controller than `software`.
-pub fn suit(defaults: &mut Defaults, software: &dyn Software) {
+pub fn suit(defaults: &mut Defaults, software: &dyn Ecu) {
     let overrides = Overrides {
         calibration: defaults.calibration.clone(),
         ..Overrides::default()

@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use brakebench_analysis::replay::{Counterpart, Replay, Tolerance, Tolerances, check_motion};
+use brakebench_logs::Log;
 use brakebench_reports::Summary;
-use brakebench_scenarios::{self as scenarios, Error, Loaded, LogMap, Overrides};
+use brakebench_scenarios as scenarios;
+use brakebench_scenarios::{Loaded, LogMap, Overrides};
+use brakebench_sim::ecu::Ecu;
+use brakebench_text::Error;
 use clap::Args;
 
 use super::against::Against;
 use super::options::{Common, DEFAULT_OUT, invocation};
-use super::{Exit, Stop, controllers, suites, terminal};
-use crate::ecu::Software;
-use crate::log::Log;
-use crate::study::replay::{Counterpart, Replay, Tolerance, Tolerances, check_motion};
+use super::{CommandError, Exit, controllers, suites, terminal};
 
 #[derive(Args)]
 pub struct ReplayArguments {
@@ -48,7 +50,7 @@ fn time_tolerance_us(text: &str) -> Result<i64, &'static str> {
     Ok((time_ms.ok_or("it must be from 0 to 1000")? * 1e3).round() as i64)
 }
 
-pub fn replay(arguments: &ReplayArguments) -> Result<Exit, Stop> {
+pub fn replay(arguments: &ReplayArguments) -> Result<Exit, CommandError> {
     let ReplayArguments {
         log: path, common, ..
     } = arguments;
@@ -61,7 +63,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit, Stop> {
     let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
     let out = arguments.out_folder()?;
     let loaded = arguments.scenario(map.as_ref(), &common.scenario.overrides())?;
-    let mut log = Log::read(path, map.as_ref())?;
+    let mut log = Log::read(path, map.as_ref().map(|map| &map.columns))?;
     check_motion(&mut log, &loaded.scenario)?;
     let replay = Replay::new(&log, loaded, software.as_ref())?;
 
@@ -80,7 +82,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit, Stop> {
         Some(other) => tolerances.check_names(&replay.shared_with(other))?,
         None if tolerances == Tolerances::default() => {}
         None => {
-            return Err(Stop::usage(
+            return Err(CommandError::usage(
                 "the log holds no outputs, so a tolerance needs `--against`",
             ));
         }
@@ -88,7 +90,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit, Stop> {
 
     let folder = common.trace.open(&out, [&replay.loaded().id])?;
     let other = other.as_ref().map(|other| (other, &tolerances));
-    let replayed = common.on_threads(|| replay.study(other, invocation()))?;
+    let replayed = common.on_threads(|| replay.report(other, invocation()))?;
     let scenario = replay.loaded().scenario.to_toml();
     folder.write_scenario(
         &replayed.result,
@@ -157,10 +159,10 @@ impl ReplayArguments {
         against: &'a Against,
         log: &'a Log,
         map: Option<&LogMap>,
-        tested: &'a dyn Software,
-    ) -> Result<Counterpart<'a>, Stop> {
+        tested: &'a dyn Ecu,
+    ) -> Result<Counterpart<'a>, CommandError> {
         let Some((label, software, overrides)) = against.live(tested, &self.common) else {
-            return Err(Stop::usage(
+            return Err(CommandError::usage(
                 "`--against` takes a controller or a calibration file; to compare with earlier results, replay their trace.csv",
             ));
         };

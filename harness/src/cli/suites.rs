@@ -6,17 +6,18 @@ use std::path::PathBuf;
 
 use brakebench_reports::{BaselineComparison, ScenarioResult, Summary, TracePolicy, Verdict};
 use brakebench_scenarios::{self as scenarios, Loaded};
+use brakebench_sim::ecu::Ecu;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::against::Against;
 use super::options::{Common, invocation, option};
-use super::{Exit, Stop, controllers, terminal};
-use crate::ecu::{OpenLoop, Software};
-use crate::study::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS};
-use crate::study::check_names;
-use crate::study::{Aim, Case, MAX_SEEDS, OtherSide, Studied, Suite};
+use super::{CommandError, Exit, controllers, terminal};
 pub use accept::{AcceptArguments, accept};
+use brakebench_analysis::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS};
+use brakebench_analysis::{Aim, Case, CaseResult, Counterpart, MAX_SEEDS, Suite};
+use brakebench_procedures::check_names;
+use brakebench_sim::ecu::OpenLoop;
 
 #[derive(Args)]
 pub struct RunArguments {
@@ -61,12 +62,12 @@ fn seeds_from(least: u64) -> RangedU64ValueParser<usize> {
     (least..=MAX_SEEDS as u64).into()
 }
 
-pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
+pub fn run(arguments: &RunArguments) -> Result<Exit, CommandError> {
     let RunArguments {
         targets, common, ..
     } = arguments;
     if arguments.baseline.is_some() && arguments.seeds == Some(1) {
-        return Err(Stop::usage(
+        return Err(CommandError::usage(
             "one seed cannot tell a regression from noise; with --baseline, give --seeds 2 or more",
         ));
     }
@@ -91,7 +92,7 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
             common
                 .for_scenario(loaded)
                 .repeating("run", &loaded.target, &more),
-            twin.then(|| OtherSide::open_loop(&loaded.scenario)),
+            twin.then(|| Counterpart::open_loop(&loaded.scenario)),
         ))
     })?;
     let suite = Suite {
@@ -134,7 +135,7 @@ pub fn run(arguments: &RunArguments) -> Result<Exit, Stop> {
     Ok(exit(&summary).max(untested_targets(targets, &cases, &summary)))
 }
 
-pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
+pub fn compare(arguments: &CompareArguments) -> Result<Exit, CommandError> {
     let CompareArguments {
         targets,
         common,
@@ -168,7 +169,7 @@ pub fn compare(arguments: &CompareArguments) -> Result<Exit, Stop> {
     terminal::results(&summary.scenarios, &common.out, true);
     let exit = exit(&summary).max(untested_targets(targets, &cases, &summary));
     let mut others = cases.iter().filter_map(|case| case.other.as_ref());
-    Ok(match others.any(OtherSide::is_of_another_bench) {
+    Ok(match others.any(Counterpart::is_of_another_bench) {
         true => exit.max(Exit::Failed),
         false => exit,
     })
@@ -185,14 +186,14 @@ fn not_among<'a>(baseline: &'a Baseline, cases: &[Case<'_>]) -> impl Iterator<It
 fn cases<'a>(
     targets: &[String],
     common: &Common,
-    software: &dyn Software,
-    command_and_other: impl Fn(&Loaded) -> Result<(String, Option<OtherSide<'a>>), Stop>,
-) -> Result<Vec<Case<'a>>, Stop> {
+    software: &dyn Ecu,
+    command_and_other: impl Fn(&Loaded) -> Result<(String, Option<Counterpart<'a>>), CommandError>,
+) -> Result<Vec<Case<'a>>, CommandError> {
     let case = |mut loaded: Loaded| {
-        crate::run::leave_out_unwatchable(&mut loaded, software);
+        brakebench_sim::run::leave_out_unwatchable(&mut loaded, software);
         check_names(&loaded, software)?;
         if common.trace.policy() != TracePolicy::None {
-            crate::run::check_trace_size(&loaded, software)?;
+            brakebench_sim::run::check_trace_size(&loaded, software)?;
         }
         let (command, other) = command_and_other(&loaded)?;
         Ok(Case {
@@ -214,20 +215,20 @@ fn report(
     common: &Common,
     not_run: Vec<ScenarioResult>,
     allow_unchecked: bool,
-) -> Result<(Summary, Vec<Studied>), Stop> {
+) -> Result<(Summary, Vec<CaseResult>), CommandError> {
     let ids = cases.iter().map(|case| &case.loaded.id);
     let folder = common.trace.open(&common.out, ids)?;
     let bar = terminal::progress(cases.len() as u64);
-    let studied = common.on_threads(|| suite.run(cases, &folder, || bar.inc(1)))??;
+    let case_result = common.on_threads(|| suite.run(cases, &folder, || bar.inc(1)))??;
     bar.finish_and_clear();
-    let results = studied
+    let results = case_result
         .iter()
-        .map(|studied| studied.result.clone())
+        .map(|case_result| case_result.result.clone())
         .chain(not_run);
     let mut summary = Summary::new(invocation(), results.collect());
     summary.allow_unchecked = allow_unchecked;
     folder.finish(&summary)?;
-    Ok((summary, studied))
+    Ok((summary, case_result))
 }
 
 fn untested_targets(targets: &[String], cases: &[Case<'_>], summary: &Summary) -> Exit {

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use brakebench_reports::{ScenarioResult, printable};
+use brakebench_reports::ScenarioResult;
+use brakebench_text::printable;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Running, Stop};
+use super::{CommandError, Running};
 
 mod verdicts;
 
@@ -37,22 +38,22 @@ fn is_kept(text: &str) -> bool {
 }
 
 /// Output that is the command's result, and so must be written whole, unless its reader has left.
-pub fn data(text: &str) -> Result<(), Stop> {
+pub fn data(text: &str) -> Result<(), CommandError> {
     if is_kept(text) {
         return Ok(());
     }
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Stop::Incomplete(format!(
-            "cannot write the output: {cause}"
-        ))),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(CommandError::Incomplete(
+            format!("cannot write the output: {cause}"),
+        )),
         _ => Ok(()),
     }
 }
 
-pub fn stopped(stop: &Stop) {
+pub fn stopped(stop: &CommandError) {
     match stop {
-        Stop::Words(words) => _ = words.print(),
+        CommandError::Words(words) => _ = words.print(),
         _ => error(&stop.to_string()),
     }
 }

@@ -3,15 +3,17 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use brakebench_analysis::tyre_page;
+use brakebench_logs::Sheet;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::SteadyTyre;
 use brakebench_reports::Page;
-use brakebench_scenarios::{self as scenarios, Nameplate, Sheet, TyreSpec};
+use brakebench_scenarios as scenarios;
+use brakebench_scenarios::{Nameplate, TyreSpec};
 use clap::Args;
 
 use super::options::DEFAULT_OUT;
-use super::{Exit, Stop, terminal};
-use crate::study::tyre_page;
+use super::{CommandError, Exit, terminal};
 
 const POINT_COLUMNS: [&str; 4] = ["fz_n", "kappa", "alpha_rad", "gamma_rad"];
 /// Far beyond any tyre's load or slip, and well within single precision.
@@ -29,7 +31,7 @@ pub struct TyreArguments {
     out: Option<PathBuf>,
 }
 
-pub fn tyre(arguments: &TyreArguments) -> Result<Exit, Stop> {
+pub fn tyre(arguments: &TyreArguments) -> Result<Exit, CommandError> {
     let (spec, vehicle) = (scenarios::load_tyre(&arguments.file)?, Nameplate::default());
     if let Some(points) = &arguments.points {
         let csv = forces(&spec, &vehicle, points)?;
@@ -77,7 +79,7 @@ fn page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
     page
 }
 
-fn write(page: &Page, out: &Path) -> Result<PathBuf, Stop> {
+fn write(page: &Page, out: &Path) -> Result<PathBuf, CommandError> {
     const NAME: &str = "tyre.svg";
     let folder = super::destination::destination(out).open([""; 0])?;
     folder.write_file(NAME, page.to_svg().as_bytes())?;
@@ -85,7 +87,7 @@ fn write(page: &Page, out: &Path) -> Result<PathBuf, Stop> {
     Ok(out.join(NAME))
 }
 
-fn forces(spec: &TyreSpec, vehicle: &Vehicle, points: &Path) -> Result<String, Stop> {
+fn forces(spec: &TyreSpec, vehicle: &Vehicle, points: &Path) -> Result<String, CommandError> {
     let tyre = &spec.build(vehicle);
     let sheet = Sheet::read(points, &POINT_COLUMNS)?;
     let mut csv = POINT_COLUMNS.join(",") + ",fx_n,fy_n\n";

@@ -1,9 +1,9 @@
 //! Checks on made-up signals, just inside and just outside their limits.
 
-use brakebench::ecu::OpenLoop;
-use brakebench::judge::{Columns, Judge};
-use brakebench::reports::CheckStatus::{Fail, NotTriggered, Pass};
-use brakebench::reports::{CheckResult, Verdict};
+use brakebench_reports::CheckStatus::{Fail, NotTriggered, Pass};
+use brakebench_reports::{CheckResult, Verdict};
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::judge::{Columns, Judge};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

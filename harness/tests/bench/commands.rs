@@ -1,11 +1,11 @@
 //! The commands, their outputs and their exit codes.
 
-use brakebench::ecu::{Controller, Description, OpenLoop, Refusal, Setup, Software};
-use brakebench::exec::run_all;
-use brakebench::reports::Verdict;
-use brakebench::run::Run;
-use brakebench::scenarios;
-use brakebench::signal::{Command, Sensed};
+use brakebench_interface::{Command, Controller, Description, Refusal, Sensed, Setup, Software};
+use brakebench_reports::Verdict;
+use brakebench_scenarios as scenarios;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec::run_all;
+use brakebench_sim::run::Run;
 
 use crate::support::*;
 
@@ -76,7 +76,7 @@ impl Software for Stuck {
 }
 
 impl Controller for Stuck {
-    fn step(&mut self, _: &Sensed) -> Result<Command, brakebench::ecu::Failure> {
+    fn step(&mut self, _: &Sensed) -> Result<Command, brakebench_interface::Failure> {
         Ok(self.0)
     }
 }

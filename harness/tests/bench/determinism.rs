@@ -1,9 +1,10 @@
 //! A run is a pure function of scenario, seed and controller.
 
-use brakebench::ecu::{OpenLoop, Reference};
-use brakebench::exec::{run_all, run_in_lanes, run_one};
-use brakebench::plant::{Instructions, Width};
-use brakebench::run::Run;
+use brakebench_plant::{Instructions, Width};
+use brakebench_reference::Reference;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec::{run_all, run_in_lanes, run_one};
+use brakebench_sim::run::Run;
 
 use crate::support::*;
 

@@ -1,9 +1,9 @@
 //! Keys that cannot act are refused, and only those.
 
-use brakebench::ecu::Reference;
-use brakebench::exec::run_one;
-use brakebench::run::Run;
-use brakebench::scenarios::{Loaded, Overrides};
+use brakebench_reference::Reference;
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 use crate::support::*;
 

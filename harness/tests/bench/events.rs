@@ -1,8 +1,8 @@
 //! A pass means that what the scenario stages took place, in a run and in a log.
 
-use brakebench::ecu::OpenLoop;
-use brakebench::run::Event;
-use brakebench::scenarios::DriverInput;
+use brakebench_scenarios::DriverInput;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::run::Event;
 
 use crate::support::*;
 

@@ -1,10 +1,10 @@
 //! The statistics of a baseline's gate, on made-up stopping distances and on a noisy controller.
 
-use brakebench::ecu::OpenLoop;
-use brakebench::reports::{BaselineComparison, BaselineMetric, Change, ScenarioResult, Verdict};
-use brakebench::scenarios::{Loaded, Overrides};
-use brakebench::study::Samples;
-use brakebench::study::baseline::{Baseline, Entry, Runs};
+use brakebench_analysis::Samples;
+use brakebench_analysis::baseline::{Baseline, Entry, Runs};
+use brakebench_reports::{BaselineComparison, BaselineMetric, Change, ScenarioResult, Verdict};
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::ecu::OpenLoop;
 use statrs::distribution::{ContinuousCDF, Normal};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,7 +28,9 @@ fn alternating(mean_m: f64, spread_m: f64) -> impl Fn(u64) -> Option<f64> {
 fn normal(mean_m: f64, spread_m: f64) -> impl Fn(u64) -> Option<f64> {
     let normal = Normal::new(mean_m, spread_m).unwrap();
     move |seed| {
-        Some(normal.inverse_cdf((xxh3_64(&seed.to_le_bytes()) as f64 + 1.0) / 2.0_f64.powi(64)))
+        Some(
+            normal.inverse_cdf((xxh3_64(&seed.to_le_bytes()) as f64 + 1.0) / (1_u128 << 64) as f64),
+        )
     }
 }
 

@@ -1,6 +1,7 @@
 //! Metrics and drivers against closed forms.
 
-use brakebench::ecu::{OpenLoop, Reference};
+use brakebench_reference::Reference;
+use brakebench_sim::ecu::OpenLoop;
 
 use crate::support::*;
 
@@ -147,11 +148,11 @@ fn effort_and_estimates_equal_their_closed_forms() {
     add("mu_fl mu_rl", |_| 0.2);
     add("mu_fr mu_rr", |_| 1.0);
     add("controller.friction", |_| 0.5);
-    let mut trace = brakebench::reports::Trace::new(columns.iter().map(|(name, _)| name));
+    let mut trace = brakebench_logs::Trace::new(columns.iter().map(|(name, _)| name));
     for time_s in (0..400).map(|row| f64::from(row) * 0.005) {
         trace.push_row(&Vec::from_iter(columns.iter().map(|(_, at)| at(time_s))));
     }
-    let (metrics, _) = brakebench::judge::judge_trace(&trace, &[]);
+    let (metrics, _) = brakebench_sim::judge::judge_trace(&trace, &[]);
     for (name, expected) in [
         ("mean_speed_mps", 20.0),
         ("speed_error_mps", 0.3),

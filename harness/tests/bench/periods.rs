@@ -2,8 +2,8 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use brakebench::judge::judge_trace;
-use brakebench::reports::Trace;
+use brakebench_logs::Trace;
+use brakebench_sim::judge::judge_trace;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::support::*;
@@ -35,7 +35,7 @@ const RATES_HZ: [f64; 6] = [10.0, 20.0, 50.0, 125.0, 200.0, 2000.0];
 #[test]
 fn jerk_is_the_same_at_every_rate_and_deaf_to_a_rough_road() {
     // A second difference over 0.1 s passes a sine with the gain (2·sin(π·f·0.1) / 0.1)².
-    let expected = 0.5 * (20.0 * libm::sin(PI * 0.1)).powi(2) / SQRT_2;
+    let expected = 0.5 * libm::pow(20.0 * libm::sin(PI * 0.1), 2.0) / SQRT_2;
     // The ripple is 4 m/s² at 43 Hz, which alone has a jerk of 760 m/s³.
     let speed_mps = |time_s: f64| {
         20.0 + 0.5 * libm::sin(2.0 * PI * time_s) + 0.015 * libm::sin(86.0 * PI * time_s)

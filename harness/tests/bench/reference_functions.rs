@@ -1,9 +1,9 @@
 //! Each function of the reference controller is what makes its built-in scenario pass.
 
-use brakebench::ecu::Reference;
-use brakebench::exec::run_one;
-use brakebench::reports::Verdict;
-use brakebench::run::Run;
+use brakebench_reference::Reference;
+use brakebench_reports::Verdict;
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 use crate::support::{assert_close, column, scenario};
 

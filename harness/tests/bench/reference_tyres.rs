@@ -1,7 +1,7 @@
 //! Other people's tyre files, against the forces that other programs compute from them.
 
-use brakebench::plant::tyre::{SteadyTyre, Tyre};
-use brakebench::scenarios::{Nameplate, read_tir};
+use brakebench_plant::tyre::{SteadyTyre, Tyre};
+use brakebench_scenarios::{Nameplate, read_tir};
 
 use crate::support::*;
 

@@ -3,9 +3,9 @@
 mod probes;
 mod record;
 
-use brakebench::reports::BenchChange;
-use brakebench::scenarios::{Loaded, Overrides, load_one};
-use brakebench::study::baseline::{BaselineFile, Parts, Revisions, fingerprint, revision};
+use brakebench_analysis::baseline::{BaselineFile, Parts, Revisions, fingerprint, revision};
+use brakebench_reports::BenchChange;
+use brakebench_scenarios::{Loaded, Overrides, load_one};
 
 use crate::support::*;
 

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use brakebench::ecu::OpenLoop;
-use brakebench::run::Outcome;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::run::Outcome;
 
 use crate::support::*;
 

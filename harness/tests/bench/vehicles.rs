@@ -1,14 +1,15 @@
 //! The chassis models, uneven roads, powertrains and presets, through scenarios.
 
-use brakebench::ecu::{OpenLoop, Reference};
-use brakebench::exec::run_one;
-use brakebench::run::Run;
-use brakebench::scenarios::{Loaded, Overrides, load_one, vehicle_presets};
 use brakebench_plant::Model;
+use brakebench_reference::Reference;
+use brakebench_scenarios::{Loaded, Overrides, load_one, vehicle_presets};
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 use crate::support::*;
 
-fn last(outcome: &brakebench::run::Outcome, name: &str) -> f64 {
+fn last(outcome: &brakebench_sim::run::Outcome, name: &str) -> f64 {
     column(outcome, name).pop().unwrap()
 }
 

@@ -2,9 +2,9 @@
 //! `--set` have such tests in their own crate, and MDF4 in `mdf.rs`.
 
 use brakebench::cli::{Call, Exit};
-use brakebench::log::Log;
-use brakebench::scenarios::{Loaded, LogMap, Overrides};
-use brakebench::study::baseline::BaselineFile;
+use brakebench_analysis::baseline::BaselineFile;
+use brakebench_logs::Log;
+use brakebench_scenarios::{Loaded, LogMap, Overrides};
 
 use crate::desk;
 use crate::mutation::try_damaged;
@@ -80,7 +80,7 @@ fn a_column_map() {
         let map = LogMap::read(&desk.write("map.toml", text).path("map.toml"));
         let log = map.and_then(|map| {
             map.lay_over(&base, &none)?;
-            Log::read(&desk.path("log.csv"), Some(&map))
+            Log::read(&desk.path("log.csv"), Some(&map.columns))
         });
         log.map(|log| log.trace(log.duration_us() / 9 + 1)).is_ok()
     });
@@ -176,7 +176,7 @@ fn an_fmu_and_its_map() {
         }
         zip.write_all(description.as_bytes()).unwrap();
         desk.write("m.fmu", zip.finish().unwrap().into_inner());
-        brakebench::ecu::Unpacked::new(&desk.write("m.map.toml", map).path("m.fmu")).is_ok()
+        brakebench_loaders::Unpacked::new(&desk.write("m.map.toml", map).path("m.fmu")).is_ok()
     };
     try_damaged(second, 100, |text| binds(text, map));
     try_damaged(third, 100, |text| binds(text, ""));

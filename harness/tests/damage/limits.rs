@@ -1,6 +1,6 @@
 //! Files that once took endless time or memory, or were misread.
 
-use brakebench::log::Log;
+use brakebench_logs::Log;
 
 use crate::support::Desk;
 use crate::{STOP, desk};
@@ -51,7 +51,7 @@ fn a_small_log_cannot_ask_for_all_memory() {
 fn a_tyre_that_repeats_a_line_very_often_is_read() {
     let rest = "PCX1 = 1,6\nPDX1 = 1\nPKX1 = 25\nPCY1 = 1\nPDY1 = 1\nPKY1 = -15\nPKY2 = 2\n";
     let text = "FNOMIN = 4000\n".to_owned() + &"LKX = 1,125\n".repeat(100_000) + rest;
-    let tyre = brakebench::scenarios::parse_tir("t.tir", &text).unwrap();
+    let tyre = brakebench_scenarios::parse_tir("t.tir", &text).unwrap();
     assert_eq!(tyre.get("LKX"), 1.125);
 }
 

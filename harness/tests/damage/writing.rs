@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use brakebench::study::baseline::BaselineFile;
+use brakebench_analysis::baseline::BaselineFile;
 
 use crate::desk;
 use crate::support::Desk;
@@ -116,7 +116,7 @@ fn earlier_results_outlast_a_full_disk_and_a_kill() {
 fn a_folder_that_is_held_or_cannot_be_made_is_refused_untouched() {
     let (desk, commands) = commands();
     let before = files(&desk.path(""));
-    let held = brakebench::reports::OutputFolder::open(&desk.path("held"), ["a"]).unwrap();
+    let held = brakebench_reports::OutputFolder::open(&desk.path("held"), ["a"]).unwrap();
     for words in commands {
         (desk.expect(3, &format!("{words} --out held"))).says(&["another run is writing to held"]);
         (desk.expect(3, &format!("{words} --out stop.toml/in")))

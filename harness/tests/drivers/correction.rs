@@ -1,9 +1,9 @@
 //! The driver who keeps the initial line.
 
-use brakebench::ecu::Reference;
-use brakebench::exec::run_one;
-use brakebench::run::Run;
-use brakebench::scenarios::{Overrides, load_one, vehicle_presets};
+use brakebench_reference::Reference;
+use brakebench_scenarios::{Overrides, load_one, vehicle_presets};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::Run;
 
 use crate::support::{assert_near, column};
 use crate::{at, drive, peak};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use brakebench::scenarios::{Overrides, Profile, Scenario, load_one};
+use brakebench_scenarios::{Overrides, Profile, Scenario, load_one};
 
 use crate::load;
 use crate::support::assert_near;

@@ -8,10 +8,11 @@ mod pedals;
 mod support;
 mod timing;
 
-use brakebench::ecu::Reference;
-use brakebench::exec::run_one;
-use brakebench::run::{Outcome, Run};
-use brakebench::scenarios::{Loaded, Overrides, Scenario};
+use brakebench_reference::Reference;
+use brakebench_scenarios::{Loaded, Overrides, Scenario};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::{Outcome, Run};
+
 use support::column;
 
 fn load(text: &str, settings: &[&str]) -> Result<Scenario, String> {

@@ -1,7 +1,7 @@
 //! Following a path, and the cones beside it.
 
-use brakebench::rig::{Lane, Outline, Track};
-use brakebench::scenarios::vehicle_presets;
+use brakebench_scenarios::vehicle_presets;
+use brakebench_sim::rig::{Lane, Outline, Track};
 
 use crate::support::{assert_near, column};
 use crate::{LANE_CHANGE, at, drive, load, peak};

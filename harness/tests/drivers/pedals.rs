@@ -1,7 +1,7 @@
 //! Keeping a speed, or a gap to the vehicle ahead.
 
-use brakebench::reports::Verdict;
-use brakebench::scenarios::vehicle_presets;
+use brakebench_reports::Verdict;
+use brakebench_scenarios::vehicle_presets;
 
 use crate::support::{assert_near, column};
 use crate::{FOLLOWING, at, drive, load, peak};

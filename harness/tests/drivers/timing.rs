@@ -1,8 +1,9 @@
 //! A driver does the same whatever steps it.
 
-use brakebench::ecu::{Controller, Description, OpenLoop, Refusal, Setup, Software};
-use brakebench::exec::{run_all, run_one};
-use brakebench::run::Run;
+use brakebench_interface::{Controller, Description, Refusal, Setup, Software};
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec::{run_all, run_one};
+use brakebench_sim::run::Run;
 
 use crate::support::assert_near;
 use crate::{LANE_CHANGE, at, load};

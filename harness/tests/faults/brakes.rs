@@ -1,7 +1,7 @@
 //! Faults of the controller's timing, the hydraulics, pads and wheels.
 
-use brakebench::ecu::Reference;
-use brakebench::reports::Trace;
+use brakebench_logs::Trace;
+use brakebench_reference::Reference;
 
 use crate::support::assert_near;
 use crate::{GENTLE, added, column, mean, open, run};

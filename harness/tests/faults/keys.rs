@@ -1,8 +1,8 @@
 //! The keys of `[[fault]]`.
 
-use brakebench::ecu::Reference;
-use brakebench::run::check_names;
-use brakebench::scenarios::{FaultKind, FaultTarget};
+use brakebench_reference::Reference;
+use brakebench_scenarios::{FaultKind, FaultTarget};
+use brakebench_sim::run::check_names;
 
 use crate::{CRUISE, load};
 

@@ -1,9 +1,11 @@
 //! The built-in group `faults`.
 
-use brakebench::ecu::{OpenLoop, Reference};
-use brakebench::exec::{run_all, run_one};
-use brakebench::run::{Run, check_names};
-use brakebench::scenarios::{self, Overrides};
+use brakebench_reference::Reference;
+use brakebench_scenarios as scenarios;
+use brakebench_scenarios::Overrides;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::exec::{run_all, run_one};
+use brakebench_sim::run::{Run, check_names};
 
 use crate::support::assert_near;
 

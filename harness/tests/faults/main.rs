@@ -8,18 +8,18 @@ mod sensors;
 mod support;
 mod timing;
 
-use brakebench::ecu::{OpenLoop, Software};
-use brakebench::exec::run_one;
-use brakebench::reports::Trace;
-use brakebench::run::{Outcome, Run, check_names};
-use brakebench::scenarios::{self, Loaded, Overrides};
+use brakebench_logs::Trace;
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::{Outcome, Run, check_names};
 
 const CRUISE: &str = "duration_s = 3\ndriver = { speed_kph = 72, hold_speed = true }";
 const GENTLE: &str = "duration_s = 3\nstop_at_rest = false\n\
     driver = { speed_kph = 100, brake_bar = [[0.2, 0], [0.3, 20]] }";
 
 /// `fault` holds the keys of an inline table, or nothing.
-fn load(base: &str, fault: &str) -> Result<Loaded, scenarios::Error> {
+fn load(base: &str, fault: &str) -> Result<Loaded, brakebench_text::Error> {
     let text = match fault {
         "" => base.to_owned(),
         _ => format!("fault = [{{ {fault} }}]\n{base}"),
@@ -27,7 +27,7 @@ fn load(base: &str, fault: &str) -> Result<Loaded, scenarios::Error> {
     Loaded::from_toml("test.toml", &text, &Overrides::default())
 }
 
-fn run(software: &dyn Software, base: &str, fault: &str) -> Outcome {
+fn run(software: &dyn Ecu, base: &str, fault: &str) -> Outcome {
     let loaded = load(base, fault).unwrap();
     check_names(&loaded, software).unwrap();
     let outcome = run_one(software, &Run::traced(loaded.scenario));

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use brakebench::reports::Trace;
+use brakebench_logs::Trace;
 
 use crate::support::assert_near;
 use crate::{CRUISE, added, column, mean, open};

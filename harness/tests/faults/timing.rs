@@ -1,7 +1,7 @@
 //! When a fault is active.
 
-use brakebench::ecu::OpenLoop;
-use brakebench::reports::Verdict;
+use brakebench_reports::Verdict;
+use brakebench_sim::ecu::OpenLoop;
 
 use crate::support::assert_near;
 use crate::{CRUISE, GENTLE, added, column, open, run};

@@ -1,6 +1,6 @@
 //! Steering logs, through the standard rig's sensors with their offsets, gains and delays.
 
-use brakebench::ecu::OpenLoop;
+use brakebench_sim::ecu::OpenLoop;
 
 use crate::support::{Desk, column, traced};
 use crate::{FILES, Finding, logged};

@@ -11,6 +11,7 @@ use std::f64::consts::TAU;
 
 use rand_philox::{philox4x32_10, u32_to_unit_f64};
 use serde_json::Value;
+
 use support::Desk;
 
 const FILES: &str = "--vehicle brakebench-out/fit/vehicle.toml --tyre brakebench-out/fit/tyre.toml";
@@ -75,7 +76,7 @@ fn entry<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
 
 /// A log of these columns of a run's trace, under their names without `sensor.`.
 fn logged(scenario: &str, names: &[&str]) -> String {
-    let outcome = support::traced(&brakebench::ecu::OpenLoop, scenario);
+    let outcome = support::traced(&brakebench_sim::ecu::OpenLoop, scenario);
     let names = [&["time_s"], names].concat();
     let columns = Vec::from_iter(names.iter().map(|name| support::column(&outcome, name)));
     let rows = (0..columns[0].len()).step_by(2).map(|row| {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use brakebench::log::Log;
+use brakebench_logs::Log;
 
 use crate::probe_fmu::Probe;
 use crate::support::Desk;

@@ -2,8 +2,10 @@
 
 use std::sync::mpsc::{Sender, channel};
 
-use brakebench::ecu::{Controller, Description, Failure, OpenLoop, Refusal, Setup, Software};
-use brakebench::signal::{Command, Sensed};
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
+};
+use brakebench_sim::ecu::OpenLoop;
 
 use crate::support::{Desk, column, traced};
 use crate::{Source, stepping};

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use brakebench::ecu::abi::LAYOUTS;
-use brakebench::ecu::{Function, OpenLoop, Software};
-use brakebench::run::leave_out_unwatchable;
-use brakebench::scenarios::{Loaded, Overrides};
+use brakebench_interface::Function;
+use brakebench_interface::abi::LAYOUTS;
+use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::run::leave_out_unwatchable;
 
 use crate::support::{Desk, FULL_PEDAL, column, traced};
 use crate::{Source, compile, shell, stepping};
@@ -197,7 +198,7 @@ fn a_users_check_on_a_signal_that_is_lacking_is_never_left_out() {
     let text = "extends = 'abs/dry-100'\n[[check]]\nsignal = 'controller.abs_active'\nmax = 1";
     let mut loaded = Loaded::from_toml("own.toml", text, &Overrides::default()).unwrap();
     let checks = loaded.scenario.check.len();
-    leave_out_unwatchable(&mut loaded, &software as &dyn Software);
+    leave_out_unwatchable(&mut loaded, &software as &dyn Ecu);
     // Only the built-in check on saturations goes.
     assert_eq!(loaded.scenario.check.len(), checks - 1);
 

@@ -3,12 +3,12 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use brakebench::ecu::{Setup, Software};
-use brakebench::exec::{run_all, run_in_lanes, run_one};
-use brakebench::plant::{Instructions, Width};
-use brakebench::reports::Verdict;
-use brakebench::run::Run;
-use brakebench::signal::Sensed;
+use brakebench_interface::Sensed;
+use brakebench_plant::{Instructions, Width};
+use brakebench_reports::Verdict;
+use brakebench_sim::ecu::{Ecu, setup_of};
+use brakebench_sim::exec::{run_all, run_in_lanes, run_one};
+use brakebench_sim::run::Run;
 
 use crate::support::{Desk, FULL_PEDAL, column, scenario, traced};
 use crate::{Source, stepping};
@@ -56,7 +56,7 @@ fn controllers_stepped_by_hand_share_nothing_and_report_a_crash() {
     let desk = Desk::new();
     let software = stepping("if (ticks == 3) abort(); signals[0] = ticks").load(&desk);
     let nominal = scenario("");
-    let [mut one, mut other] = [(); 2].map(|()| software.start(&Setup::of(&nominal)).unwrap());
+    let [mut one, mut other] = [(); 2].map(|()| software.start(&setup_of(&nominal)).unwrap());
     let (sensed, mut signals) = (Sensed::default(), [0.0; 2]);
     for _ in 0..3 {
         assert!(!one.step(&sensed).unwrap().intervenes());

@@ -18,8 +18,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use brakebench::ecu::abi::HEADER;
-use brakebench::exec::{Isolated, Workers};
+use brakebench_interface::abi::HEADER;
+use brakebench_sim::exec::{Isolated, Workers};
+
 use support::Desk;
 
 /// A small controller in C, in parts. Each is a piece of source, and may be empty.

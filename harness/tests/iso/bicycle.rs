@@ -2,9 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use brakebench::ecu::{OpenLoop, Software};
-use brakebench::run::{Outcome, Run};
-use brakebench::study::procedure;
+use brakebench_procedures as procedure;
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::run::{Outcome, Run};
 
 use crate::support::{assert_close, scenario};
 use crate::{assert_passes, metric};
@@ -19,7 +19,7 @@ const LINEAR: &str = "model = 'bicycle'
     cornering_stiffness_rear_n_per_rad = 6e4
     [procedure]\n";
 
-fn perform(software: &dyn Software, toml: &str) -> Outcome {
+fn perform(software: &dyn Ecu, toml: &str) -> Outcome {
     procedure::outcomes(software, &[Run::traced(scenario(toml))]).remove(0)
 }
 

@@ -2,9 +2,10 @@
 
 use std::f64::consts::PI;
 
-use brakebench::reports::Trace;
-use brakebench::run::Outcome;
-use brakebench::study::procedure::{self, Record};
+use brakebench_logs::Trace;
+use brakebench_procedures as procedure;
+use brakebench_procedures::Record;
+use brakebench_sim::run::Outcome;
 
 use crate::support::{assert_close, scenario};
 use crate::{assert_fails, assert_passes, metric};

@@ -6,8 +6,8 @@ mod simulated;
 #[path = "../support/mod.rs"]
 mod support;
 
-use brakebench::reports::Verdict;
-use brakebench::run::Outcome;
+use brakebench_reports::Verdict;
+use brakebench_sim::run::Outcome;
 
 #[track_caller]
 fn metric(outcome: &Outcome, name: &str) -> f64 {

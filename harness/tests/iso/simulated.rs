@@ -1,16 +1,18 @@
 //! The built-in scenarios, on the simulated car.
 
-use brakebench::ecu::{OpenLoop, Reference, Software};
-use brakebench::exec::run_one;
-use brakebench::reports::Verdict;
-use brakebench::run::{Outcome, Run};
-use brakebench::scenarios::{Overrides, Profile, load_one};
-use brakebench::study::procedure::{self, Record};
+use brakebench_procedures as procedure;
+use brakebench_procedures::Record;
+use brakebench_reference::Reference;
+use brakebench_reports::Verdict;
+use brakebench_scenarios::{Overrides, Profile, load_one};
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::{Outcome, Run};
 
 use crate::support::{assert_close, column, scenario};
 use crate::{assert_fails, assert_passes, metric};
 
-fn built_in(software: &dyn Software, name: &str, settings: &[&str]) -> Outcome {
+fn built_in(software: &dyn Ecu, name: &str, settings: &[&str]) -> Outcome {
     let loaded = load_one(name, &Overrides::default())
         .unwrap()
         .with(settings)
@@ -101,7 +103,7 @@ fn the_clean_speed_goes_with_the_root_of_friction_and_its_run_is_clean_as_a_log(
 
 #[test]
 fn the_reference_controller_passes_the_suite_and_open_loop_does_not() {
-    for loaded in brakebench::scenarios::load(&["iso", "driver"], &Overrides::default()).unwrap() {
+    for loaded in brakebench_scenarios::load(&["iso", "driver"], &Overrides::default()).unwrap() {
         let outcome = procedure::outcome(&Reference, &loaded.scenario);
         assert_eq!(
             outcome.verdict(),

@@ -1,7 +1,7 @@
 //! What no car can do is bridged or refused, and what it can do stays.
 
-use brakebench::log::Log;
-use brakebench::scenarios::LogMap;
+use brakebench_logs::Log;
+use brakebench_scenarios::LogMap;
 
 use crate::support::{assert_near, reference};
 use crate::{ALL, ALONE, Drive, STOP_M, desk, judged, metric, noise, refused};
@@ -146,7 +146,7 @@ fn real_logs_lose_only_their_own_spikes() {
     let warnings = |log: &str, map: &str| {
         let map = format!("{}/../examples/{map}-map.toml", env!("CARGO_MANIFEST_DIR"));
         let map = LogMap::read(map.as_ref()).unwrap();
-        let log = Log::read_with_gaps(&reference(&format!("logs/{log}.csv")), Some(&map));
+        let log = Log::read_with_gaps(&reference(&format!("logs/{log}.csv")), Some(&map.columns));
         Vec::from_iter(log.unwrap().warnings())
     };
     assert_eq!(warnings("comma2k19_rav4_can_83hz", "rav4"), [""; 0]);

@@ -103,7 +103,7 @@ impl Drive {
 
 /// Evenly distributed within ±1, and the same each time.
 fn noise(row: usize) -> f64 {
-    xxhash_rust::xxh3::xxh3_64(&row.to_le_bytes()) as f64 / 2_f64.powi(63) - 1.0
+    xxhash_rust::xxh3::xxh3_64(&row.to_le_bytes()) as f64 / (1_u64 << 63) as f64 - 1.0
 }
 
 fn desk(log: &str) -> Desk {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use brakebench::scenarios::{Sheet, Unit};
+use brakebench_logs::{Sheet, Unit};
 
 use crate::support::assert_near;
 use crate::{ALONE, Drive, STOP_M, desk, metric};

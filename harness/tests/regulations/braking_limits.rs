@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use brakebench::judge::adhesion::{axle_k, least_split_rate, mean_time_s, weighted_k};
-use brakebench::plant::WHEELS;
-use brakebench::run::Outcome;
-use brakebench::study::procedure::Record;
+use brakebench_plant::WHEELS;
+use brakebench_procedures::Record;
+use brakebench_procedures::measure::adhesion::{axle_k, least_split_rate, mean_time_s, weighted_k};
+use brakebench_sim::run::Outcome;
 
 use crate::made_up::{Formula, assert_limit, built_in, failed, judged, log, smooth, trace};
 

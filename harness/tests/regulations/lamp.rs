@@ -1,9 +1,10 @@
 //! The lamp procedures, on controllers whose lamp follows a known rule.
 
-use brakebench::ecu::{Controller, Description, Failure, Reference, Refusal, Setup, Software};
-use brakebench::run::Outcome;
-use brakebench::signal::{Command, Sensed};
-use brakebench::study;
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
+};
+use brakebench_reference::Reference;
+use brakebench_sim::run::Outcome;
 
 use crate::made_up::{assert_limit, built_in, failed};
 
@@ -55,7 +56,7 @@ impl Controller for Watcher {
 }
 
 fn outcome(name: &str, watcher: Watcher) -> Outcome {
-    study::outcome(&watcher, &built_in(name, &[]))
+    brakebench_procedures::outcome(&watcher, &built_in(name, &[]))
 }
 
 #[test]
@@ -135,7 +136,7 @@ impl Controller for Timed {
 }
 
 fn timed(name: &str, timed: Timed) -> Outcome {
-    study::outcome(&timed, &built_in(name, &[]))
+    brakebench_procedures::outcome(&timed, &built_in(name, &[]))
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use brakebench::judge::complete;
-use brakebench::reports::{CheckStatus, Trace};
-use brakebench::run::Outcome;
-use brakebench::scenarios::{Overrides, Scenario, load_one};
-use brakebench::study::procedure::{self, Record};
+use brakebench_logs::Trace;
+use brakebench_procedures as procedure;
+use brakebench_procedures::Record;
+use brakebench_reports::CheckStatus;
+use brakebench_scenarios::{Overrides, Scenario, load_one};
+use brakebench_sim::judge::complete;
+use brakebench_sim::run::Outcome;
 
 pub type Formula<'a> = (&'a str, &'a dyn Fn(f64) -> f64);
 

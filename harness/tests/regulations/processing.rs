@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use brakebench::judge::Sampled;
-use brakebench::judge::steer::{Channels, Swerve, amplitudes_deg, angle_a_deg};
+use brakebench_logs::Sampled;
+use brakebench_procedures::measure::steer::{Channels, Swerve, amplitudes_deg, angle_a_deg};
 use libm::{cos, sin};
 
 use crate::made_up::{Formula, STEER_S, sine_with_dwell, smooth, trace};

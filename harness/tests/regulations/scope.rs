@@ -1,15 +1,15 @@
 //! What a procedure lists as not tested, and what must take place in it.
 
-use brakebench::ecu::{OpenLoop, Reference};
-use brakebench::reports::Verdict;
-use brakebench::run::Event;
-use brakebench::study;
+use brakebench_reference::Reference;
+use brakebench_reports::Verdict;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::run::Event;
 
 use crate::made_up::{built_in, failed, judged, log, trace, untested};
 
 #[test]
 fn a_clause_that_is_dropped_for_this_car_is_listed() {
-    let of = |name, set| study::outcome(&OpenLoop, &built_in(name, &[set]));
+    let of = |name, set| brakebench_procedures::outcome(&OpenLoop, &built_in(name, &[set]));
     let slow = of("fmvss135/high-speed-laden", "procedure.top_speed_kph=125");
     assert!(untested(&slow).contains(&"FMVSS 135 S7.6"));
     // The series ends at 300°, below 5A.
@@ -74,7 +74,8 @@ fn no_procedure_passes_on_a_parked_car_and_each_lists_what_it_was_there_for() {
 
 #[test]
 fn what_a_scenario_stages_beside_its_procedure_must_happen_in_one_run() {
-    let of = |name, staged: &str| study::outcome(&Reference, &built_in(name, &[staged]));
+    let of =
+        |name, staged: &str| brakebench_procedures::outcome(&Reference, &built_in(name, &[staged]));
     let unmet = |name, staged: &str| {
         let outcome = of(name, staged);
         assert_eq!(outcome.verdict() == Verdict::Pass, outcome.unmet.is_empty());

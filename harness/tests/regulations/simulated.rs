@@ -1,18 +1,19 @@
 //! Whole procedures on the simulated `sedan`.
 
-use brakebench::ecu::{
-    Controller, Description, Failure, OpenLoop, Reference, Refusal, Setup, Software,
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
 };
-use brakebench::reports::Verdict;
-use brakebench::run::{Outcome, Run};
-use brakebench::signal::{Command, Sensed};
-use brakebench::study::{self, procedure};
+use brakebench_procedures as procedure;
+use brakebench_reference::Reference;
+use brakebench_reports::Verdict;
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::run::{Outcome, Run};
 
 use crate::made_up::{built_in, failed};
 use crate::support::assert_close;
 
-fn outcome(software: &dyn Software, name: &str, set: &[&str]) -> Outcome {
-    study::outcome(software, &built_in(name, set))
+fn outcome(software: &dyn Ecu, name: &str, set: &[&str]) -> Outcome {
+    brakebench_procedures::outcome(software, &built_in(name, set))
 }
 
 #[test]
@@ -104,8 +105,8 @@ fn an_outcome_depends_on_the_seed_but_not_on_threads_or_reports() {
         .num_threads(1)
         .build()
         .unwrap();
-    let plain = one_thread.install(|| study::outcome(&Reference, &scenario));
-    let reported = study::outcomes(&Reference, &[Run::traced(scenario)]).remove(0);
+    let plain = one_thread.install(|| brakebench_procedures::outcome(&Reference, &scenario));
+    let reported = brakebench_procedures::outcomes(&Reference, &[Run::traced(scenario)]).remove(0);
     assert_eq!(
         (plain.trace_hash, &plain.metrics),
         (reported.trace_hash, &reported.metrics)
@@ -122,7 +123,7 @@ struct OnPedal(Result<Command, Failure>);
 
 impl Software for OnPedal {
     fn describe(&self) -> &Description {
-        Reference.describe()
+        Software::describe(&Reference)
     }
 
     fn start(&self, _: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
@@ -168,7 +169,7 @@ struct Dragging(u32);
 
 impl Software for Dragging {
     fn describe(&self) -> &Description {
-        Reference.describe()
+        Software::describe(&Reference)
     }
 
     fn start(&self, _: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {

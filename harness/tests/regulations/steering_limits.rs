@@ -1,6 +1,6 @@
 //! Each criterion of FMVSS 126, just inside and just outside its limit.
 
-use brakebench::run::Outcome;
+use brakebench_sim::run::Outcome;
 
 use crate::made_up::{
     Formula, STEER_S, assert_limit, failed, judged, log, sine_with_dwell, smooth, trace,

@@ -1,6 +1,6 @@
 //! Logs that are not of the test, and what logs cannot show.
 
-use brakebench::reports::Verdict;
+use brakebench_reports::Verdict;
 
 use crate::braking_limits::{SOUND, SURFACES, Stop};
 use crate::made_up::{judged, untested};

@@ -5,10 +5,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use brakebench::ecu::Software;
-use brakebench::exec::run_one;
-use brakebench::run::{Outcome, Run};
-use brakebench::scenarios::{Loaded, Overrides, Scenario};
+use brakebench_scenarios::{Loaded, Overrides, Scenario};
+use brakebench_sim::ecu::Ecu;
+use brakebench_sim::exec::run_one;
+use brakebench_sim::run::{Outcome, Run};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -22,7 +22,7 @@ pub fn scenario(toml: &str) -> Scenario {
         .scenario
 }
 
-pub fn traced(software: &dyn Software, toml: &str) -> Outcome {
+pub fn traced(software: &dyn Ecu, toml: &str) -> Outcome {
     run_one(software, &Run::traced(scenario(toml)))
 }
 
@@ -89,7 +89,7 @@ impl Desk {
     /// Builds the controller `NAME.so` from its C `source`.
     pub fn build(&self, name: &str, source: &str) -> &Self {
         let (file, library) = (format!("{name}.c"), format!("{name}.so"));
-        self.write("brakebench.h", brakebench::ecu::abi::HEADER)
+        self.write("brakebench.h", brakebench_interface::abi::HEADER)
             .write(&file, source);
         let mut cc = Command::new("cc");
         cc.args([

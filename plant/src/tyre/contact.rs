@@ -40,7 +40,7 @@ per_lane! {
 }
 
 /// What a tyre does during a step, in wheel axes.
-pub struct Grasp<L: Wheels> {
+pub struct ContactForces<L: Wheels> {
     pub force_n: L::Pair,
     pub slip_rate: L::Pair,
     /// A bound on how much the longitudinal force answers a change of rim speed within the step.
@@ -70,7 +70,7 @@ impl<L: Lanes> Contact<L> {
 
     /// `sliding_mps` is rim speed less road speed, and the sideways speed of the contact patch.
     #[inline(always)]
-    pub fn grasp(
+    pub fn contact_forces(
         &self,
         step: Step,
         slip: L::Pair,
@@ -78,7 +78,7 @@ impl<L: Lanes> Contact<L> {
         road_mps: L::Wheel,
         load_n: L::Wheel,
         grip: &Grip<L>,
-    ) -> Grasp<L> {
+    ) -> ContactForces<L> {
         let tyre = self.curves.loaded(load_n);
         let speed = road_mps.abs();
         let damping = (speed.constant(2.0) - speed * self.per_creep_mps)
@@ -107,7 +107,7 @@ impl<L: Lanes> Contact<L> {
         // The secant bounds the slope of a concave curve, and stays small when the tyre slides.
         let secant_n = L::split(tyre.peak_n).0 * grip.force_scale
             / L::split(felt.abs().at_least(linear_range)).0;
-        Grasp {
+        ContactForces {
             force_n: self.curves.force(&tyre, grip, felt * self.mirror) * self.mirror,
             slip_rate,
             resistance_n_per_mps: secant_n

@@ -106,3 +106,18 @@ impl SteadyTyre {
         best
     }
 }
+
+impl SteadyTyre {
+    /// Slip stiffness in N and cornering stiffness in N/rad, both positive.
+    pub fn stiffnesses(&self, load_n: f64) -> [f64; 2] {
+        /// Small enough for a slope, and large enough for single precision.
+        const SMALL_SLIP: f64 = 1e-3;
+        let slope = |force_n: &dyn Fn(f64) -> f64| {
+            (force_n(SMALL_SLIP) - force_n(-SMALL_SLIP)) / (2.0 * SMALL_SLIP)
+        };
+        [
+            slope(&|slip| self.force_n(load_n, slip, 0.0)[0]),
+            -slope(&|angle| self.force_n(load_n, 0.0, angle)[1]),
+        ]
+    }
+}

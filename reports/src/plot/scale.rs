@@ -1,8 +1,9 @@
 //! Axis ranges and ticks that stay sane on flat, tiny, huge and empty data.
 
-use crate::text::with_digits;
-use crate::{Axis, Chart};
+use brakebench_text::with_digits;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
+
+use crate::{Axis, Chart};
 
 /// Values beyond this are off any chart, which keeps their differences finite.
 const LARGEST: f64 = 1e100;

@@ -1,10 +1,11 @@
 //! Arranges charts in rows and fits them into a number of bytes.
 
+use brakebench_text::counted;
+
 use super::{GAP, WIDTH};
 use crate::Chart;
 use crate::plot::Plot;
 use crate::svg::{SMALL, Svg};
-use crate::text::counted;
 
 /// Points in one series: enough for a low and a high in every pixel column of a wide chart.
 const FULL_DETAIL: usize = 2400;

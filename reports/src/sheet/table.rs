@@ -1,9 +1,10 @@
 //! Tables, and lists of named values.
 
+use brakebench_text::counted;
+
 use super::{GAP, MOST_LINES, Sheet, WIDTH};
 use crate::Table;
 use crate::svg::{Align, BODY, Font, RULE, SMALL, Svg, Tone};
-use crate::text::counted;
 
 const PADDING: f64 = 9.0;
 /// Keeps a column set left away from one set right before it.

@@ -1,13 +1,15 @@
 //! The standard charts of signals against time.
 
+use brakebench_interface::units::unit_of;
+use brakebench_logs::Trace;
+use brakebench_text::{with_digits, with_unit};
+use indexmap::IndexSet;
+
 use super::{ChartInputs, WHEEL_LINES, points};
 use crate::plot::extent;
-use crate::text::{with_digits, with_unit};
 use crate::{
-    Chart, CheckResult, CheckStatus, Colour, Limit, Marker, Series, Shade, Style, Subject, Trace,
-    label_of, unit_of,
+    Chart, CheckResult, CheckStatus, Colour, Limit, Marker, Series, Shade, Style, Subject, label_of,
 };
-use indexmap::IndexSet;
 
 pub const SLIP: &str = "Slip";
 pub const PRESSURE: &str = "Brake pressure";

@@ -1,8 +1,11 @@
 //! The forms that programs read back.
 
-use crate::made_up;
+use brakebench_interface::units::unit_of;
+use brakebench_logs::Trace;
 use brakebench_reports::*;
 use serde_json::{Value, json};
+
+use crate::made_up;
 
 const AWKWARD: [f64; 8] = [
     0.1 + 0.2,

@@ -1,9 +1,12 @@
 //! The rules of the output folder.
 
-use crate::made_up;
-use brakebench_reports::*;
 use std::fs;
 use std::path::Path;
+
+use brakebench_logs::Trace;
+use brakebench_reports::*;
+
+use crate::made_up;
 
 /// Writes each scenario from its own thread, and leaves the run unfinished.
 fn start(root: &Path, ids: &[&str]) -> Result<OutputFolder, OutputError> {

@@ -1,5 +1,6 @@
 //! A made-up stop and its result, shaped like the real ones.
 
+use brakebench_logs::Trace;
 use brakebench_reports::*;
 
 /// A stop from 100 km/h that takes `duration_s`, with wheels that cycle or lock.

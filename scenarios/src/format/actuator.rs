@@ -3,11 +3,11 @@
 use std::ops::Deref;
 
 use brakebench_plant::Actuator;
+use brakebench_text::Error;
 use serde::Serialize;
 
 use super::keys::{Keys, Section};
 use super::rig::Rig;
-use crate::Error;
 
 /// The `[actuator]` table. It dereferences to its values.
 #[derive(Clone, Debug, PartialEq, Serialize)]

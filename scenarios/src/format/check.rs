@@ -1,14 +1,13 @@
 //! `[[check]]`.
 
+use brakebench_text::{Error, did_you_mean};
+
 use super::schema::{self, Schema};
 use super::{
     keys::{ANY, Field, Key, Keys, Section, named_entries},
     scenario::MAX_TIME_S,
 };
-use crate::{
-    Error, did_you_mean,
-    input::tree::{Node, Value},
-};
+use crate::input::tree::{Node, Value};
 
 const MAX_CHECKS: usize = 2000;
 /// The most conditions of one check.

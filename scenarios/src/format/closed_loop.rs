@@ -1,9 +1,10 @@
 //! Refuses two drivers for one control, and tasks that a driver cannot do.
 
 use brakebench_plant::Gear;
+use brakebench_text::Error;
 
 use super::keys::Keys;
-use crate::{Driver, Error, PathSpec, Route, Scenario};
+use crate::{Driver, PathSpec, Route, Scenario};
 
 /// Beyond this, road wheels would point backwards.
 const MOST_ROAD_WHEEL_DEG: f64 = 90.0;

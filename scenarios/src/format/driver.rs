@@ -1,15 +1,14 @@
 //! `[driver]`.
 
 use brakebench_plant::Gear;
+use brakebench_text::Error;
 use serde::{Serialize, Serializer};
 
 use super::keys::{Field, Key, Keys, Section, choose};
 use super::powertrain::MAX_GEARS;
 use super::schema::{self, Schema, json};
-use crate::{
-    Error, Profile,
-    input::tree::{Node, Value},
-};
+use crate::Profile;
+use crate::input::tree::{Node, Value};
 
 /// More than any road vehicle puts on one wheel.
 const MOST_NM: f64 = 1e5;

@@ -1,10 +1,12 @@
 //! The keys of `[driver]` that make something happen in the course of a run.
 
+use brakebench_text::Error;
 use serde::Serialize;
 
 use super::keys::{Field, Key, choose};
 use super::schema::{self, Schema};
-use crate::{Driver, Error, Profile, input::tree::Node};
+use crate::input::tree::Node;
+use crate::{Driver, Profile};
 
 /// One such key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

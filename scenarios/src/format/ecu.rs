@@ -1,47 +1,17 @@
 //! What a scenario needs of a controller, and when that has power.
 
-use serde::{Deserialize, Serialize};
+use brakebench_interface::Function;
+use brakebench_text::Error;
+use serde::Serialize;
 
 use super::schema::{self, Schema};
 use super::{
     keys::{Field, Key, choose, points},
     scenario::MAX_TIME_S,
 };
-use crate::{
-    Error,
-    input::tree::{Node, Value},
-};
+use crate::input::tree::{Node, Value};
 
 const MAX_IGNITION_CYCLES: usize = 100;
-
-/// Something that a controller may be able to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Function {
-    /// Keeps braked wheels from locking.
-    Abs,
-    /// Keeps the car on the course that is steered.
-    Esc,
-    /// Keeps driven wheels from spinning or dragging.
-    Traction,
-    /// Detects faults, and lights the warning lamp.
-    FaultMonitoring,
-}
-
-impl Function {
-    /// Every function, in the order of their bits in the C interface.
-    pub const ALL: [Self; 4] = [Self::Abs, Self::Esc, Self::Traction, Self::FaultMonitoring];
-
-    /// As a scenario spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Abs => "abs",
-            Self::Esc => "esc",
-            Self::Traction => "traction",
-            Self::FaultMonitoring => "fault-monitoring",
-        }
-    }
-}
 
 impl Field for Vec<Function> {
     type Rule = ();

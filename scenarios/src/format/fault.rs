@@ -3,6 +3,7 @@
 mod kind;
 mod target;
 
+use brakebench_text::{Error, did_you_mean};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::schema::{self, Schema};
@@ -10,7 +11,8 @@ use super::{
     keys::{Field, Key, Keys, named_entries},
     scenario::MAX_TIME_S,
 };
-use crate::{Condition, Error, did_you_mean, input::tree::Node};
+use crate::Condition;
+use crate::input::tree::Node;
 pub use kind::FaultKind;
 pub use target::{FaultTarget, Part};
 

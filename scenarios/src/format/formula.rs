@@ -1,10 +1,10 @@
 //! `[tyre.coefficients]`, and what makes a set of Magic Formula coefficients a tyre.
 
 use brakebench_plant::tyre::{Coefficients, MagicFormula, Side, Version};
+use brakebench_text::{Error, did_you_mean};
 
 use super::keys::{Keys, Range, number};
 use super::schema;
-use crate::{Error, did_you_mean};
 
 pub(crate) const VERSIONS: [(&str, Version); 3] = [
     ("5.2", Version::Mf52),

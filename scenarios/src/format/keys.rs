@@ -4,12 +4,10 @@ mod values;
 
 use std::{fmt, ops::RangeInclusive};
 
+use brakebench_text::{Error, Kind, Origin, did_you_mean, excerpt};
+
 use super::schema::{self, Schema, Survey, json};
-use crate::{
-    Error, Origin, did_you_mean,
-    error::{Kind, excerpt},
-    input::tree::{Node, Table},
-};
+use crate::input::tree::{Node, Table};
 pub(crate) use values::{choose, number, pairs, points};
 
 pub(crate) type Range = RangeInclusive<f64>;

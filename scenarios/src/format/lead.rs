@@ -1,7 +1,9 @@
 //! `[driver.lead]`.
 
+use brakebench_text::Error;
+
 use super::keys::{Keys, Section};
-use crate::{Error, Profile};
+use crate::Profile;
 
 table! {
     /// A vehicle ahead, and how the driver follows it.

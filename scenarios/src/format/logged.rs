@@ -1,38 +1,20 @@
 //! Keys whose values come from a CSV file.
 
+use brakebench_logs::{Sheet, Unit};
+use brakebench_text::Error;
+
 use super::keys::{ANY, Key, Keys, Range};
-use crate::{
-    Error, Sheet, Unit,
-    input::tree::{Node, Table, Value},
-};
+use crate::input::tree::{Node, Table, Value};
 
-impl Sheet {
-    /// The sheet that `file`, a key of `table`, names.
-    pub(crate) fn named_by(file: &Node, table: Key<'_>, required: &[&str]) -> Result<Self, Error> {
-        match &file.value {
-            Value::File(source) => Self::parse(source, required),
-            _ => Err(file.expected(table.child("file"), "a path in quotes")),
-        }
-    }
-
-    /// What converts the required column `index` to the unit that `key` ends in: from the unit that
-    /// the file states or the column's name ends in. `None` if neither tells one.
-    pub(crate) fn known_factor(&self, key: &str, index: usize) -> Result<Option<f64>, Error> {
-        let column = self.required()[index];
-        let (name, stated) = (&self.header()[column], self.unit(column));
-        Unit::known_factor(key, name, None, stated.as_deref()).map_err(|_| {
-            self.error(match stated {
-                Some(stated) => {
-                    format!("the column `{name}` is in `{stated}`, which is no unit for `{key}`")
-                }
-                None => format!("the name `{name}` ends in a unit that is none for `{key}`"),
-            })
-        })
-    }
-
-    /// The same, or else 1, which [`assumed_units`] tells of.
-    pub(crate) fn factor_to(&self, key: &str, index: usize) -> Result<f64, Error> {
-        Ok(self.known_factor(key, index)?.unwrap_or(1.0))
+/// The sheet that `file`, a key of `table`, names.
+pub(crate) fn sheet_named_by(
+    file: &Node,
+    table: Key<'_>,
+    required: &[&str],
+) -> Result<Sheet, Error> {
+    match &file.value {
+        Value::File(source) => Sheet::parse(source, required),
+        _ => Err(file.expected(table.child("file"), "a path in quotes")),
     }
 }
 
@@ -90,7 +72,7 @@ pub(crate) fn read_points(
     let start_s = keys.number("start_s", times_s.clone())?;
     keys.finish()?;
 
-    let sheet = Sheet::named_by(file, keys.key, &[&time_column, &column])?;
+    let sheet = sheet_named_by(file, keys.key, &[&time_column, &column])?;
     let time_scale = time_scale.map_or_else(|| sheet.factor_to("time_s", 0), Ok)?;
     let scale = scale.map_or_else(|| sheet.factor_to(&key, 1), Ok)?;
     let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);

@@ -1,9 +1,10 @@
 //! `[driver.path]`.
 
+use brakebench_text::Error;
 use serde::Serialize;
 
 use super::keys::{Field, Key, Keys, Range, Section, choose, pairs};
-use crate::{Error, Sheet, input::tree::Node};
+use crate::input::tree::Node;
 
 /// 200 km at a point a metre fits.
 const MAX_POINTS: usize = 200_000;
@@ -212,7 +213,7 @@ fn logged(file: &Node, keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
     keys.read("x_column", &mut x, &())?;
     keys.read("y_column", &mut y, &())?;
     keys.finish()?;
-    let sheet = Sheet::named_by(file, keys.key, &[&x, &y])?;
+    let sheet = super::logged::sheet_named_by(file, keys.key, &[&x, &y])?;
     let to_m = [sheet.factor_to("x_m", 0)?, sheet.factor_to("y_m", 1)?];
     let mut points = Vec::new();
     sheet.for_each_row(sheet.required(), |row| {

@@ -1,13 +1,12 @@
 //! `[vehicle.powertrain]`, and whether the driver's gear suits it.
 
 use brakebench_plant::{Gear, Motor, Powertrain, RADPS_PER_RPM};
+use brakebench_text::Error;
 
 use super::keys::{Field, Key, Keys, Range, Section, choose, number, points};
 use super::schema::{self, Schema};
-use crate::{
-    Error, Scenario,
-    input::tree::{Node, Value},
-};
+use crate::Scenario;
+use crate::input::tree::{Node, Value};
 
 pub(crate) const MAX_GEARS: u8 = 20;
 /// Every point is evaluated at every step.

@@ -4,6 +4,7 @@ pub(crate) mod iso;
 pub(crate) mod regulations;
 
 use brakebench_plant::Deviation;
+use brakebench_text::{Error, did_you_mean};
 use serde::Serialize;
 
 use super::schema::{self, Schema};
@@ -12,7 +13,8 @@ use super::{
     scenario::DEFAULT_DURATION_S,
     vehicle::check_payload,
 };
-use crate::{Driver, Error, Scenario, did_you_mean, input::tree::Node};
+use crate::input::tree::Node;
+use crate::{Driver, Scenario};
 use iso::*;
 use regulations::*;
 

@@ -1,5 +1,6 @@
 //! A driver's input against time.
 
+use brakebench_text::Error;
 use serde::Serialize;
 
 use super::schema::{self, Schema, json};
@@ -7,11 +8,8 @@ use super::{
     keys::{Field, Key, Keys, Range, number, points},
     scenario::MAX_TIME_S,
 };
-use crate::{
-    Error,
-    input::tree::{Node, Value},
-    sine,
-};
+use crate::input::tree::{Node, Value};
+use crate::sine;
 
 /// An hour at 50 samples a second fits.
 const MAX_POINTS: usize = 200_000;
@@ -245,7 +243,7 @@ const SHAPES: [(&str, ReadShape); 4] = [
 fn read_waveform(keys: &mut Keys<'_>, range: &Range) -> Result<Waveform, Error> {
     let key = keys.key;
     let Some((name, read_shape)) = keys.choice("shape", &SHAPES)? else {
-        let hint = crate::did_you_mean("", SHAPES.map(|(name, _)| name));
+        let hint = brakebench_text::did_you_mean("", SHAPES.map(|(name, _)| name));
         return Err(keys.error(&[], format!("`{key}` needs a `file` or a `shape`{hint}")));
     };
     let shape = read_shape(keys)?;

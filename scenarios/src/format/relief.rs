@@ -1,11 +1,12 @@
 //! The keys of `[road]` that make it uneven, and `[[road.bump]]`.
 
 use brakebench_plant::{Bump, Roughness};
+use brakebench_text::Error;
 
 use super::keys::{Field, Key, Keys, named_entries};
 use super::road::UNBOUNDED;
 use super::schema::{self, Schema};
-use crate::{Error, input::tree::Node};
+use crate::input::tree::Node;
 
 /// Every wheel is tested against every bump at every step.
 const MAX_BUMPS: usize = 256;

@@ -1,9 +1,9 @@
 //! The `preset` of `[sensors]` and `[actuator]`.
 
+use brakebench_text::Error;
 use serde::Serialize;
 
 use super::keys::Keys;
-use crate::Error;
 
 /// The grade of a part of the test rig.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

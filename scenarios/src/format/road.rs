@@ -1,14 +1,13 @@
 //! `[road]` and `[[road.patch]]`.
 
 use brakebench_plant::{Patch, Road, Surface};
+use brakebench_text::{Error, did_you_mean};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::keys::{Field, Key, Keys, Section, named_entries, number};
 use super::schema::{self, Schema};
-use crate::{
-    Error, ReliefSpec, did_you_mean,
-    input::tree::{Node, Value},
-};
+use crate::ReliefSpec;
+use crate::input::tree::{Node, Value};
 
 /// Every wheel is tested against every patch at every step.
 const MAX_PATCHES: usize = 256;

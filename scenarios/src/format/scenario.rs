@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use brakebench_plant::tyre::SteadyTyre;
 use brakebench_plant::{Car, Deviation, Gear, Integrator, Model, Surface};
+use brakebench_text::{Error, Origin};
 
 use super::schema::{Schema, json};
 use super::{
@@ -15,10 +16,8 @@ use super::{
     tyre::check_tyre_data,
     vehicle::check_payload,
 };
-use crate::{
-    Check, Driver, Error, Fault, Modulator, Nameplate, Origin, RoadSpec, Sensors, TyreSpec,
-    input::tree::{Node, Table, Value},
-};
+use crate::input::tree::{Node, Table, Value};
+use crate::{Check, Driver, Fault, Modulator, Nameplate, RoadSpec, Sensors, TyreSpec};
 
 /// The longest run, and so the latest time that a key can name.
 pub(crate) const MAX_TIME_S: f64 = 3600.0;
@@ -75,7 +74,7 @@ table! {
     /// The `[controller]` table.
     pub struct Controller {
         /// The functions without which a controller cannot be judged here.
-        needs: Vec<crate::Function> = Vec::new();
+        needs: Vec<brakebench_interface::Function> = Vec::new();
         /// Whether ABS is switched on.
         abs: bool = true;
         /// Whether ESC is switched on.

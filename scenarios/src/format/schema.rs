@@ -10,9 +10,10 @@ use serde::Serialize;
 pub(crate) use serde_json::{Value as Schema, json};
 
 use super::keys::{ANY, Field, Key, Keys, Range};
-use crate::error::Kind;
+use crate::Scenario;
 use crate::input::tree::{Node, Table, Value};
-use crate::{Error, Origin, Scenario};
+use brakebench_text::Kind;
+use brakebench_text::{Error, Origin};
 
 /// The schema of scenario files, in JSON Schema draft 7, which TOML editors read.
 pub fn scenario_schema() -> String {

@@ -1,10 +1,10 @@
 //! `[sensors]`.
 
+use brakebench_text::Error;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::keys::{Keys, Section};
 use super::rig::Rig;
-use crate::Error;
 
 /// The key names of a [`Channel`] whose signal is in `$unit`.
 macro_rules! names {

@@ -1,9 +1,10 @@
 //! Refuses a scenario that needs states which its model lacks.
 
 use brakebench_plant::{Model, WHEELS};
+use brakebench_text::Error;
 
 use super::keys::Keys;
-use crate::{Error, Scenario};
+use crate::Scenario;
 
 /// `keys` is the whole scenario.
 pub(crate) fn check_states(scenario: &Scenario, keys: &Keys<'_>) -> Result<(), Error> {

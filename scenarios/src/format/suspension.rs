@@ -1,9 +1,9 @@
 //! `[vehicle.suspension]`.
 
 use brakebench_plant::{Car, Suspension, SuspensionError};
+use brakebench_text::Error;
 
 use super::keys::{Keys, Section};
-use crate::Error;
 
 impl Section for Suspension {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {

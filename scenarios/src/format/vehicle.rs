@@ -3,11 +3,12 @@
 use std::{ops::Deref, sync::LazyLock};
 
 use brakebench_plant::{Deviation, Vehicle};
+use brakebench_text::Error;
 use documented::DocumentedFields;
 use serde::Serialize;
 
 use super::keys::{Keys, Section};
-use crate::{Error, library};
+use crate::library;
 
 /// Fills in whatever a scenario or a vehicle file leaves out.
 const DEFAULT_PRESET: &str = "sedan";

@@ -1,14 +1,12 @@
 //! A scenario as TOML and back.
 
+use brakebench_text::{Kind, Origin, closest};
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml::{Table, Value};
 
-use crate::{
-    Origin, Scenario,
-    error::Kind,
-    input::{files::Stack, tree},
-    suggest::closest,
-};
+use crate::Scenario;
+use crate::input::files::Stack;
+use crate::input::tree;
 
 impl Scenario {
     /// A scenario file that loads to an equal value.

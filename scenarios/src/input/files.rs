@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use brakebench_text::{Error, Kind, MAX_FILE_BYTES, Origin, did_you_mean};
+
 use super::{
     lists::{normalise, remove_entries},
     merge::{Displace, merge},
     tree::{Node, Table, Value},
 };
-use crate::{
-    Error, MAX_FILE_BYTES, Origin, did_you_mean, error::Kind, library, parcel::Files, tir,
-};
+use crate::parcel::Files;
+use crate::{library, tir};
 
 /// The longest chain of files that name one another.
 const MAX_DEPTH: usize = 32;
@@ -176,7 +177,7 @@ fn read_sheets(files: &Files, keys: &mut Table) -> Result<(), Error> {
             && let Some(name) = file.as_text()
         {
             let path = beside(file, name);
-            let source = files.open(&path, crate::sheet::MAX_SHEET_BYTES);
+            let source = files.open(&path, brakebench_logs::MAX_SHEET_BYTES);
             let unread = |error: Error| {
                 file.origin
                     .error(format!("`{}` {}", path.display(), error.cause))

@@ -4,8 +4,9 @@
 
 use std::mem;
 
+use brakebench_text::{Error, did_you_mean};
+
 use super::tree::{MAX_KEYS, Node, Table, Value};
-use crate::{Error, did_you_mean};
 
 /// A list of tables whose entries merge by name.
 struct NamedList {

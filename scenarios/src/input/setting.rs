@@ -1,5 +1,6 @@
 //! `--set KEY=VALUE`.
 
+use brakebench_text::{Error, Kind, Origin};
 use toml::de::DeValue;
 
 use super::{
@@ -7,7 +8,6 @@ use super::{
     merge::{Displace, merge},
     tree::{Node, Table},
 };
-use crate::{Error, Origin, error::Kind};
 
 /// Far deeper than any key of the format.
 const MAX_KEY_PARTS: usize = 16;

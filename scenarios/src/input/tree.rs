@@ -1,12 +1,11 @@
 //! TOML values that remember where they were written.
 
+use brakebench_text::{Error, Origin, excerpt};
 use serde::{Deserialize, Serialize};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
-
-use crate::{Error, Origin, error::excerpt};
 
 /// The most keys in one table, or entries in one list of tables.
 pub(crate) const MAX_KEYS: usize = 2000;

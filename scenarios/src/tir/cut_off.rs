@@ -1,9 +1,10 @@
 //! Notices a file that has lost its end. The format has no end mark, and absent means 0.
 
 use brakebench_plant::tyre::MagicFormula;
+use brakebench_text::Error;
 
 use super::syntax::File;
-use crate::{Error, format::formula};
+use crate::format::formula;
 
 /// Fitting tools list every coefficient, these minor ones too; people list the ones they have.
 const MINOR_TERMS: [[&str; 5]; 2] = [

@@ -1,7 +1,8 @@
 //! Which forces a file was fitted for. Tools fill the coefficients of the others with placeholders.
 
+use brakebench_text::{Error, Origin};
+
 use super::syntax::File;
-use crate::{Error, Origin};
 
 /// A range of slip, or of slip angle, that ends short of this shows none of the curve.
 const LEAST_SLIP: f64 = 0.01;

@@ -7,9 +7,10 @@
 //! | adapted ISO | − | − | + | positive |
 
 use brakebench_plant::tyre::MagicFormula;
+use brakebench_text::Error;
 
 use super::syntax::File;
-use crate::{Error, format::formula::cornering_stiffness};
+use crate::format::formula::cornering_stiffness;
 
 /// Our own key, since the format has none.
 const CONVENTION: &str = "SIGN_CONVENTION";

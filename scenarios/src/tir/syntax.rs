@@ -3,8 +3,7 @@
 use std::{cell::OnceCell, collections::HashMap};
 
 use brakebench_plant::tyre::MagicFormula;
-
-use crate::{Error, Origin, error::excerpt};
+use brakebench_text::{Error, Origin, excerpt};
 
 /// One `KEY = value` line.
 struct Entry<'a> {

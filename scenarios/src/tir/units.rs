@@ -1,7 +1,8 @@
 //! The `[UNITS]` section.
 
+use brakebench_text::{Error, did_you_mean, excerpt};
+
 use super::syntax::File;
-use crate::{Error, did_you_mean, error::excerpt};
 
 const POUND_FORCE_N: f64 = 4.448_221_615_260_5;
 const INCH_M: f64 = 0.0254;

@@ -1,9 +1,10 @@
 //! Reads the coefficients, and holds only those that act to being sound.
 
 use brakebench_plant::tyre::{MagicFormula, Version};
+use brakebench_text::Error;
 
 use super::{syntax::File, units::Units};
-use crate::{Error, format::formula};
+use crate::format::formula;
 
 /// Files write any huge number here for a rigid carcass, or for no limit.
 const UNBOUNDED: [&str; 3] = ["LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS", "FZMAX"];

@@ -1,6 +1,7 @@
 //! Bad input names file, line and cause.
 
-use brakebench_scenarios::{MAX_FILE_BYTES, Overrides, load_one, read_text};
+use brakebench_scenarios::{Overrides, load_one};
+use brakebench_text::{MAX_FILE_BYTES, read_text};
 
 use crate::{Folder, assert_refused, try_load};
 

@@ -11,7 +11,8 @@ mod tir;
 
 use std::{fs, path::PathBuf};
 
-use brakebench_scenarios::{Error, Loaded, Overrides, Scenario, load_one};
+use brakebench_scenarios::{Loaded, Overrides, Scenario, load_one};
+use brakebench_text::Error;
 
 /// A small but whole tyre, as someone would type it.
 const TYPED_TIR: &str = "FNOMIN = 4000\nPCX1 = 1.6\nPDX1 = 1.1\nPKX1 = 25\n\

@@ -3,7 +3,8 @@
 use std::{env, fs, path::PathBuf};
 
 use brakebench_plant::tyre::{MagicFormula, Version};
-use brakebench_scenarios::{Loaded, Overrides, parse_tir, read_text, read_tir};
+use brakebench_scenarios::{Loaded, Overrides, parse_tir, read_tir};
+use brakebench_text::read_text;
 
 use crate::scenario;
 

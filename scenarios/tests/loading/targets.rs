@@ -1,6 +1,7 @@
 //! What targets select, and what their results are called.
 
-use brakebench_scenarios::{Error, Overrides, load, load_one};
+use brakebench_scenarios::{Overrides, load, load_one};
+use brakebench_text::Error;
 
 use crate::{Folder, assert_refused};
 

@@ -1,7 +1,8 @@
 //! The `.tir` reader, on files written here.
 
 use brakebench_plant::tyre::{MagicFormula, Side, Version};
-use brakebench_scenarios::{Error, Loaded, parse_tir};
+use brakebench_scenarios::{Loaded, parse_tir};
+use brakebench_text::Error;
 
 use crate::{Folder, TYPED_TIR, assert_refused, scenario};
 

@@ -1,14 +1,14 @@
 //! `margin`.
 
+use brakebench_analysis::campaign::{Margin, Walk};
+use brakebench_analysis::{Case, Suite};
 use brakebench_reports::{ScenarioResult, Work};
 use brakebench_scenarios as scenarios;
 use clap::{Args, value_parser};
 
 use super::conclude;
 use crate::cli::options::{Common, invocation};
-use crate::cli::{Exit, Stop, controllers, project, suites, terminal};
-use crate::study::campaign::{Margin, Walk};
-use crate::study::{Case, Suite};
+use crate::cli::{CommandError, Exit, controllers, project, suites, terminal};
 
 /// What `margin` moves when it is given no key, and how far it goes unless told.
 const USUAL_WALKS: [(&str, f64); 2] = [("actuator.delay_ms", 101.0), ("sensors.noise_scale", 25.0)];
@@ -52,7 +52,7 @@ pub struct MarginArguments {
     common: Common,
 }
 
-pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
+pub fn margin(arguments: &MarginArguments) -> Result<Exit, CommandError> {
     let common = &arguments.common;
     common.trace.refuse_for("margin")?;
     let software = controllers::load(common.controller.as_deref())?;
@@ -65,10 +65,9 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     let walks = match &arguments.key {
         Some(key) => vec![(
             key.as_str(),
-            arguments
-                .to
-                .or(usual_end(key))
-                .ok_or_else(|| Stop::usage(format!("say how far `{key}` should go with --to")))?,
+            arguments.to.or(usual_end(key)).ok_or_else(|| {
+                CommandError::usage(format!("say how far `{key}` should go with --to"))
+            })?,
         )],
         None => USUAL_WALKS.into(),
     };
@@ -77,7 +76,7 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
         &common.scenario.overrides(),
     )?;
     for loaded in &mut targets {
-        crate::run::leave_out_unwatchable(loaded, software.as_ref());
+        brakebench_sim::run::leave_out_unwatchable(loaded, software.as_ref());
     }
     scenarios::check_settings_act(&targets)?;
     if let (Some(key), Some(first)) = (&arguments.key, targets.first())
@@ -85,8 +84,12 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     {
         first.check_effect(key)?;
     }
-    let (targets, unfit): (Vec<_>, Vec<_>) = (targets.into_iter())
-        .partition(|loaded| software.describe().unfit_for(&loaded.scenario).is_none());
+    let (targets, unfit): (Vec<_>, Vec<_>) = (targets.into_iter()).partition(|loaded| {
+        software
+            .describe()
+            .unfit_for(&loaded.scenario.controller.needs)
+            .is_none()
+    });
     let unfit = Vec::from_iter(unfit.into_iter().map(|loaded| Case {
         command: invocation(),
         loaded,
@@ -136,7 +139,7 @@ pub fn margin(arguments: &MarginArguments) -> Result<Exit, Stop> {
     bar.finish_and_clear();
     let own = results.len();
     let listed = Suite::plain(software.as_ref()).run(&unfit, &folder, || {})?;
-    results.extend(listed.into_iter().map(|studied| studied.result));
+    results.extend(listed.into_iter().map(|case_result| case_result.result));
     let verdicts = results.iter().map(|result| result.verdict);
     let verdicts = Vec::from_iter(subjects.into_iter().zip(verdicts));
     let exit = conclude(folder, results, own, None, false)?;

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::counted;
+use brakebench_analysis::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry};
+use brakebench_analysis::{Aim, Suite};
+use brakebench_text::counted;
 use clap::Args;
 
 use super::{cases, exit, report, seeds_from, untested_targets};
 use crate::cli::options::{Common, option, quoted};
-use crate::cli::{Exit, Stop, controllers, terminal};
-use crate::study::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry};
-use crate::study::{Aim, Suite};
+use crate::cli::{CommandError, Exit, controllers, terminal};
 
 #[derive(Args)]
 pub struct AcceptArguments {
@@ -33,7 +33,7 @@ pub struct AcceptArguments {
     common: Common,
 }
 
-pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
+pub fn accept(arguments: &AcceptArguments) -> Result<Exit, CommandError> {
     let AcceptArguments {
         targets,
         common,
@@ -60,7 +60,7 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
             known_failures: arguments.known_failures,
         },
     };
-    let (summary, studied) = report(&suite, &cases, common, Vec::new(), false)?;
+    let (summary, case_result) = report(&suite, &cases, common, Vec::new(), false)?;
     terminal::results(&summary.scenarios, &common.out, false);
     let exit = exit(&summary).max(untested_targets(targets, &cases, &summary));
     if exit != Exit::Passed {
@@ -81,16 +81,17 @@ pub fn accept(arguments: &AcceptArguments) -> Result<Exit, Stop> {
         entries.retain(|id, _| cases.iter().all(|case| case.loaded.id != *id));
         others = entries.len();
         entries.retain(|_, _| !arguments.prune);
-        for (case, studied) in cases.iter().zip(studied) {
-            if let Some(entry) = studied.entry {
+        for (case, case_result) in cases.iter().zip(case_result) {
+            if let Some(entry) = case_result.entry {
                 entries.insert(case.loaded.id.clone(), entry);
                 accepted += 1;
             }
         }
         written.entries.clone_from(entries);
     };
-    BaselineFile::update(path, change)
-        .map_err(|cause| Stop::Incomplete(format!("cannot write {}: {cause}", path.display())))?;
+    BaselineFile::update(path, change).map_err(|cause| {
+        CommandError::Incomplete(format!("cannot write {}: {cause}", path.display()))
+    })?;
     tell_noise(&written, cases.iter().map(|case| &case.loaded.id));
     let known = match summary
         .scenarios

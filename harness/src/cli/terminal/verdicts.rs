@@ -5,12 +5,13 @@ use std::path::Path;
 use anstyle::AnsiColor;
 use brakebench_reports::{
     BaselineComparison, Change, CheckStatus, Contrast, Provenance, ScenarioResult, Standing,
-    Verdict, counted, decimals, quantity,
+    Verdict,
 };
+use brakebench_sim::judge::complaint;
+use brakebench_text::{counted, decimals, quantity};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{MOST_ROWS, aligned, line, styled};
-use crate::judge::complaint;
 
 /// The metrics that the table shows, under their headings.
 const HEADLINES: [(&str, &str, usize); 4] = [

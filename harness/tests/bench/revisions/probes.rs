@@ -5,10 +5,12 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use brakebench::ecu::{Controller, Description, Failure, OpenLoop, Refusal, Setup, Software};
-use brakebench::reports::Metric;
-use brakebench::signal::{Command, Sensed};
-use brakebench::study::baseline::fingerprint;
+use brakebench_analysis::baseline::fingerprint;
+use brakebench_interface::{
+    Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
+};
+use brakebench_reports::Metric;
+use brakebench_sim::ecu::OpenLoop;
 
 use super::record::figure;
 use crate::support::*;

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use brakebench::ecu::OpenLoop;
-use brakebench::reports::Metric;
-use brakebench::scenarios::{Loaded, Overrides, Scenario, built_ins, load_one, vehicle_presets};
-use brakebench::study::baseline::{
+use brakebench_analysis::baseline::{
     FIRST_REVISION, Parts, Revisions, built_in_sources, fingerprint, procedure_kind,
 };
-use brakebench::study::outcome;
+use brakebench_procedures::outcome;
+use brakebench_reports::Metric;
+use brakebench_scenarios::{Loaded, Overrides, Scenario, built_ins, load_one, vehicle_presets};
+use brakebench_sim::ecu::OpenLoop;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::probes;
 
 const FILE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/src/study/baseline/revisions.toml"
+    "/analysis/src/baseline/revisions.toml"
 );
 const RECORD: &str = "BRAKEBENCH_RECORD_REVISION";
 

@@ -1,7 +1,9 @@
 //! The parts of a car that can fail.
 
+use brakebench_text::{Error, did_you_mean};
+
 use super::FaultKind;
-use crate::{Error, did_you_mean, format::keys::Keys};
+use crate::format::keys::Keys;
 
 /// A family of parts, whose members are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

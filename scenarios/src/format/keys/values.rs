@@ -2,13 +2,11 @@
 
 use std::{fmt, ops::RangeInclusive};
 
+use brakebench_text::{Error, did_you_mean, excerpt};
+
 use super::{Field, Key, Range};
 use crate::format::schema::{self, Schema, json};
-use crate::{
-    Error, did_you_mean,
-    error::excerpt,
-    input::tree::{Node, Value},
-};
+use crate::input::tree::{Node, Value};
 
 pub(crate) fn number(node: &Node, key: impl fmt::Display, range: &Range) -> Result<f64, Error> {
     let number = match node.value {

@@ -1,9 +1,9 @@
 //! The keys of the procedures after ISO standards, and of the NHTSA fishhook.
 
-use crate::{
-    Error, Follower,
-    format::keys::{Keys, Range, Section},
-};
+use brakebench_text::Error;
+
+use crate::Follower;
+use crate::format::keys::{Keys, Range, Section};
 
 const SPEED_KPH: Range = 20.0..=250.0;
 const LATERAL_MPS2: Range = 0.5..=10.0;

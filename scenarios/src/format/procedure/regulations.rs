@@ -1,10 +1,9 @@
 //! The keys of the procedures of FMVSS 126, UN R13-H and FMVSS 135.
 
-use crate::{
-    Error,
-    format::keys::{Field, Key, Keys, Section, choose},
-    input::tree::Node,
-};
+use brakebench_text::Error;
+
+use crate::format::keys::{Field, Key, Keys, Section, choose};
+use crate::input::tree::Node;
 
 /// Declares a key whose value is one of some names.
 macro_rules! choice {

@@ -1,7 +1,10 @@
 //! Refuses a scenario that needs forces which its tyre was not fitted for.
 
+use brakebench_text::Error;
+
 use super::FITTED_FOR;
-use crate::{Error, ProcedureKind as Kind, Profile, Scenario, format::keys::Keys};
+use crate::format::keys::Keys;
+use crate::{ProcedureKind as Kind, Profile, Scenario};
 
 /// `keys` is the whole scenario.
 pub(crate) fn check_tyre_data(scenario: &Scenario, keys: &Keys<'_>) -> Result<(), Error> {

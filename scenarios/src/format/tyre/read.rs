@@ -1,19 +1,17 @@
 //! The keys of each tyre model, with their ranges and defaults.
 
 use brakebench_plant::tyre::{Linear, MagicFormula, RearFactors, Relaxation, Side, Version};
+use brakebench_text::Error;
 
 use super::{
     BCDE, BURCKHARDT, CORNERING_STIFFNESS, FITTED_FOR, LATERAL_BCDE, RELAXATION, SLIP_STIFFNESS,
     TyreModel, TyreSpec, scaled_built_in,
 };
-use crate::{
-    Error, Nameplate,
-    format::{
-        formula::{self, SIDES, VERSIONS},
-        keys::{Keys, Range, Section, points},
-    },
-    input::tree::Table,
-};
+use crate::Nameplate;
+use crate::format::formula;
+use crate::format::formula::{SIDES, VERSIONS};
+use crate::format::keys::{Keys, Range, Section, points};
+use crate::input::tree::Table;
 
 /// The plant evaluates every segment of a table at every step.
 const MAX_POINTS: usize = 16;

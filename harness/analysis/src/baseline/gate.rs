@@ -1,0 +1,216 @@
+//! Whether a figure has moved by more than noise explains.
+//!
+//! A run looks at its seeds several times, doubling them while a regression is suspected. An early
+//! look may let a scenario pass, but only the last raises an alarm at the stated chance, so looking
+//! again adds no false alarms. The exception is a change far beyond doubt.
+
+use brakebench_reports::{Better, Change, Share};
+use brakebench_sim::judge::Tolerance;
+
+use super::file::as_stored;
+use crate::samples::common_seeds;
+use crate::statistics::{Mean, chance_of_excess};
+
+/// A change is beyond doubt if noise explains it with this share of a test's chance.
+const BEYOND_DOUBT: f64 = 1e-4;
+/// A rise in the share of seeds that fail deserves more seeds if luck explains it less often.
+const SUSPICIOUS_CHANCE: f64 = 0.02;
+
+/// Where rare bad runs make most of the spread, one set of seeds can show this many times as much as
+/// another.
+const SPREAD_ALLOWANCE: f64 = 2.0;
+
+/// How sure a regression is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    None,
+    /// More seeds are to decide, if there are any left.
+    Suspected,
+    /// More seeds would not change the verdict.
+    Certain,
+}
+
+/// How one figure's mean has moved.
+pub struct Shift {
+    pub before: f64,
+    /// `None` if it has gone missing.
+    pub now: Option<f64>,
+    pub allowed: f64,
+    /// The judgement if no more seeds are run.
+    pub change: Change,
+    pub certainty: Certainty,
+}
+
+/// The tests between one entry's seeds and a run's.
+pub struct Gate<'a> {
+    /// The place of each seed that both have, in the entry and in the run.
+    common: Vec<[usize; 2]>,
+    /// The chance of a false alarm that each figure may take.
+    chance: f64,
+    /// Whether the controller repeats the accepted runs exactly. Asking may cost runs.
+    pub is_unchanged: &'a dyn Fn() -> bool,
+}
+
+pub fn mean(values: &[Option<f64>]) -> Option<Mean> {
+    Mean::of(values.iter().flatten().map(|&value| as_stored(value)))
+}
+
+/// Whether `caution` times the noise of `accepted` may move the mean of a run with `seeds` beyond the cap.
+pub fn is_too_noisy(
+    accepted: &[Option<f64>],
+    tolerance: &Tolerance,
+    seeds: usize,
+    chance: f64,
+    caution: f64,
+) -> bool {
+    mean(accepted).is_some_and(|mean| {
+        caution * mean.forecast_bound(seeds, chance / 2.0) > tolerance.cap_at(mean.value)
+    })
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(
+        accepted_seeds: &[u64],
+        seeds: &[u64],
+        chance: f64,
+        is_unchanged: &'a dyn Fn() -> bool,
+    ) -> Self {
+        Self {
+            common: common_seeds(accepted_seeds, seeds),
+            chance,
+            is_unchanged,
+        }
+    }
+
+    /// The move from the `accepted` values to the `current`; `None` if none were accepted.
+    pub fn shift(
+        &self,
+        [accepted, current]: [&[Option<f64>]; 2],
+        better: Better,
+        [floor, cap]: [f64; 2],
+    ) -> Option<Shift> {
+        let before = mean(accepted)?;
+        let is_whole = before.count == accepted.len();
+        // A figure that every accepted run had must not go missing, as when a stop no longer ends.
+        let is_kept = |now: &Mean| !is_whole || now.count == current.len() || (self.is_unchanged)();
+        let Some(now) = mean(current).filter(is_kept) else {
+            let (change, certainty) = match is_whole {
+                true => (Change::Worse, Certainty::Certain),
+                false => (Change::Unchanged, Certainty::None),
+            };
+            return Some(Shift {
+                before: before.value,
+                now: None,
+                allowed: floor,
+                change,
+                certainty,
+            });
+        };
+        let test = Test {
+            better,
+            floor,
+            cap,
+            // A figure with no direction can raise an alarm on either side.
+            chance: self.chance / if better == Better::Neither { 2.0 } else { 1.0 },
+        };
+        // The spread of a controller that has become noisier must not hide a change beyond the cap.
+        let unpaired = |before: Mean, now: Mean, chance: f64| {
+            let accepted_noise = SPREAD_ALLOWANCE * before.forecast_bound(now.count, chance / 2.0);
+            before
+                .noise_bound(now, chance / 2.0)
+                .min(accepted_noise.max(cap))
+        };
+        let Some([common_before, common_now, difference]) = self.pairs(accepted, current) else {
+            return Some(test.of([before, now], |chance| unpaired(before, now, chance)));
+        };
+
+        // With equal seeds each run has the same sensor errors as the accepted one. Their
+        // differences then show a change that the spread between seeds would hide, unless ABS has
+        // scrambled them.
+        let has_own_seeds = self.common.len() < current.len();
+        let mut paired = test.of([common_before, common_now], |chance| match has_own_seeds {
+            true => difference.bound(chance / 2.0),
+            false => unpaired(common_before, common_now, chance / 2.0)
+                .min(difference.bound(chance / 2.0)),
+        });
+        let is_shown_by_pairs = paired.change == Change::Worse
+            && difference.value.abs() > difference.bound(test.chance / 2.0);
+        if is_shown_by_pairs && self.common.len() == accepted.len() {
+            paired.certainty = Certainty::Certain;
+        }
+        Some(match has_own_seeds && paired.change != Change::Worse {
+            true => test.of([before, now], |chance| unpaired(before, now, chance / 2.0)),
+            false => paired,
+        })
+    }
+
+    /// The means before and now, and of their differences, over the seeds that have both.
+    fn pairs(&self, accepted: &[Option<f64>], current: &[Option<f64>]) -> Option<[Mean; 3]> {
+        let pair =
+            |&[before, now]: &[usize; 2]| Some([accepted[before]?, current[now]?].map(as_stored));
+        let pairs = Vec::from_iter(self.common.iter().filter_map(pair));
+        let mean =
+            |of: fn(&[f64; 2]) -> f64| Mean::of(pairs.iter().map(of)).filter(|mean| mean.count > 1);
+        Some([
+            mean(|pair| pair[0])?,
+            mean(|pair| pair[1])?,
+            mean(|pair| pair[1] - pair[0])?,
+        ])
+    }
+
+    /// Whether something fails at more of the seeds than it did, if no more are run, and how surely.
+    pub fn rise(&self, accepted: Share, now: Share) -> (bool, Certainty) {
+        let luck = chance_of_excess(now, accepted);
+        let certainty = match luck {
+            _ if luck < self.chance * BEYOND_DOUBT => Certainty::Certain,
+            _ if luck < self.chance.max(SUSPICIOUS_CHANCE) => Certainty::Suspected,
+            _ => Certainty::None,
+        };
+        (luck < self.chance, certainty)
+    }
+
+    /// Whether the run has the same seeds as the entry, or the first of them, and fails at the same.
+    pub fn repeats(&self, accepted: &[bool], now: &[bool]) -> bool {
+        let is_same = |&[before, place]: &[usize; 2]| accepted[before] == now[place];
+        self.common.len() == now.len() && self.common.iter().all(is_same)
+    }
+}
+
+/// What is asked of one figure.
+struct Test {
+    better: Better,
+    floor: f64,
+    cap: f64,
+    chance: f64,
+}
+
+impl Test {
+    /// `noise` tells how far noise alone moves the mean, but with a given chance.
+    fn of(&self, [before, now]: [Mean; 2], noise: impl Fn(f64) -> f64) -> Shift {
+        let rise = now.value - before.value;
+        let loss = match self.better {
+            Better::Lower => rise,
+            Better::Higher => -rise,
+            Better::Neither => rise.abs(),
+        };
+        let allowed = noise(self.chance).max(self.floor);
+        Shift {
+            before: before.value,
+            now: Some(now.value),
+            allowed,
+            change: match loss {
+                _ if loss > allowed => Change::Worse,
+                _ if loss < -allowed => Change::Better,
+                _ => Change::Unchanged,
+            },
+            certainty: match loss {
+                // A loss that is just the cap shows as less in half of all first looks.
+                _ if loss <= (allowed.min(self.cap) / 2.0).max(self.floor) => Certainty::None,
+                _ if loss > allowed.max(before.noise_bound(now, self.chance * BEYOND_DOUBT)) => {
+                    Certainty::Certain
+                }
+                _ => Certainty::Suspected,
+            },
+        }
+    }
+}

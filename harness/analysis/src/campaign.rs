@@ -1,0 +1,43 @@
+//! Many runs of one scenario with varied keys: sweeps, searches for a failure, and margins.
+
+mod design;
+mod digest;
+mod finished;
+mod margin;
+mod merge;
+mod rows;
+mod score;
+mod search;
+mod shrink;
+mod space;
+mod sweep;
+mod sweep_page;
+mod tally;
+
+use brakebench_reports::OutputError;
+
+pub use design::{Design, Sampling, Shard};
+pub use finished::Swept;
+pub use margin::{Margin, Walk};
+pub use merge::merge;
+pub use search::{Found, Search, Searched};
+pub use space::{Point, Space};
+pub use sweep::{Progress, Sweep};
+
+/// What keeps a campaign from its results.
+#[derive(Debug, thiserror::Error)]
+pub enum CampaignError {
+    /// Bad input.
+    #[error(transparent)]
+    Input(#[from] brakebench_text::Error),
+    /// The results cannot be written.
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    /// The controller is not the one that the sweep began with. So many rows of that one stay.
+    #[error(
+        "the controller has changed during the sweep, or does not give the same run twice, so the \
+         sweep has stopped with {0} rows; the same command resumes it with the earlier controller, \
+         and starts again with another"
+    )]
+    ControllerChanged(u64),
+}

@@ -1,0 +1,135 @@
+//! What a sweep leaves in its folder, whether it was run or merged.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use brakebench_reports::{
+    Destination, Journal, JournalName, OutputError, OutputFolder, ScenarioResult, Verdict,
+};
+use brakebench_text::Error;
+use csv::StringRecord;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::design::{Design, Shard};
+use super::digest::Digest;
+use super::sweep::Witness;
+use super::tally::Tally;
+use super::{CampaignError, rows, sweep_page};
+
+/// A sweep that lacks only its summary.
+pub struct Swept {
+    /// Where it is written.
+    pub folder: OutputFolder,
+    /// The sweep's own result, and then its worst runs'.
+    pub results: Vec<ScenarioResult>,
+    /// How many runs have each verdict.
+    pub runs: BTreeMap<Verdict, u64>,
+}
+
+/// `sweep.json`, which a finished sweep leaves for `merge`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Finished {
+    pub format: u32,
+    /// Equal for all shards of one sweep with one controller.
+    pub work: String,
+    pub shard: Shard,
+    pub design: Design,
+    pub metrics: Vec<String>,
+    /// Version 0.1.0 left none.
+    pub tally: Option<Tally>,
+    /// Runs that every shard made, which tell controllers apart where their hashes do not.
+    #[serde(default)]
+    pub witnesses: Vec<Witness>,
+    /// Of all the above and the rows, once it is published.
+    pub checksum: String,
+}
+
+impl Finished {
+    pub const FILE: &str = "sweep.json";
+    pub const FORMAT: u32 = 1;
+
+    pub fn header(&self) -> StringRecord {
+        rows::header(&self.design.axes, &self.metrics)
+    }
+
+    pub fn rows(
+        &self,
+        path: &Path,
+    ) -> Result<impl Iterator<Item = Result<rows::Row, Error>> + use<>, Error> {
+        rows::read(path, &self.header(), self.design.axes.len())
+    }
+
+    /// The checksum that it should have with the rows in `folder`, whatever their lines end in.
+    pub fn checksum_with(&self, folder: &Path) -> Result<String, Error> {
+        let described = (&self.work, self.shard, &self.design, &self.metrics);
+        let mut hash = Xxh3Default::new();
+        hash.update(&serde_json::to_vec(&described).expect("it is plain data"));
+        if let Some(tally) = &self.tally {
+            hash.update(&serde_json::to_vec(&(tally, &self.witnesses)).expect("it is plain data"));
+        }
+        for row in self.rows(&folder.join(rows::FILE))? {
+            hash.update(&rows::line(&row?.record));
+        }
+        Ok(format!("{:016x}", hash.digest()))
+    }
+
+    /// Takes the folder for the sweep `id`, with the rows of an unfinished one that `is_sound`.
+    pub fn resume(
+        &self,
+        destination: &Destination,
+        id: &str,
+        is_sound: impl FnMut(&Path) -> bool,
+    ) -> Result<(OutputFolder, Journal), OutputError> {
+        let name = JournalName {
+            file: rows::FILE.into(),
+            work: format!("{} {}", self.work, self.shard),
+        };
+        destination.resume([id], name, is_sound)
+    }
+
+    /// Replaces `journal` with all its `rows` in order, and digests them.
+    pub fn complete(
+        &self,
+        folder: &OutputFolder,
+        journal: Journal,
+        rows: impl Iterator<Item = Result<rows::Row, Error>>,
+    ) -> Result<Digest<'_>, OutputError> {
+        let mut digest = Digest::new(&self.design, self.metrics.len());
+        let wanted = self.shard.runs(&self.design);
+        journal.complete(folder, |file| {
+            rows::write_sorted(file, &self.header(), rows, wanted, |row| digest.add(row))
+        })?;
+        Ok(digest)
+    }
+
+    /// Writes this file and the sweep's own page.
+    pub fn publish(
+        &self,
+        digest: &Digest<'_>,
+        tally: Tally,
+        result: &mut ScenarioResult,
+        folder: &OutputFolder,
+        scenario_toml: &str,
+    ) -> Result<(), CampaignError> {
+        let charts = sweep_page::present(digest, &tally, self.shard, &self.metrics, result);
+        folder.write_scenario(result, &charts, None, Some(scenario_toml))?;
+        let mut sealed = Self {
+            tally: Some(tally),
+            ..self.clone()
+        };
+        sealed.checksum = sealed.checksum_with(folder.path())?;
+        Ok(folder.write_file(
+            Self::FILE,
+            &serde_json::to_vec_pretty(&sealed).expect("it is plain data"),
+        )?)
+    }
+}
+
+/// The id of one run's results, beside those of the sweep `sweep_id`.
+pub fn id_of(run: u64, sweep_id: &str) -> String {
+    match format!("run-{run}") {
+        id if id.eq_ignore_ascii_case(sweep_id) => id + "-alone",
+        id => id,
+    }
+}

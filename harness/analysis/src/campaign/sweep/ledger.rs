@@ -1,0 +1,100 @@
+//! The rows of a sweep that is under way, and the tally of their checks.
+
+use std::io;
+
+use brakebench_reports::{Journal, OutputError, OutputFolder, Verdict};
+use csv::StringRecord;
+
+use crate::campaign::finished::Finished;
+use crate::campaign::rows::Row;
+use crate::campaign::tally::Tally;
+use crate::campaign::{CampaignError, rows};
+
+pub struct Ledger<'a> {
+    description: &'a Finished,
+    pub journal: Journal,
+    pub tally: Tally,
+    /// How many rows it has.
+    pub rows: u64,
+}
+
+fn note(run: u64, tally: &Tally) -> Vec<u8> {
+    let mut line = serde_json::to_vec(&(run, tally)).expect("it is plain data");
+    line.push(b'\n');
+    line
+}
+
+impl<'a> Ledger<'a> {
+    /// Returns it without its `error` rows, and how many those were.
+    pub fn open(
+        description: &'a Finished,
+        folder: &OutputFolder,
+        mut journal: Journal,
+    ) -> Result<(Self, u64), CampaignError> {
+        if journal.path().metadata().is_ok_and(|file| file.len() == 0) {
+            journal.append(b"", &rows::line(&description.header()))?;
+        }
+        let mut ledger = Self {
+            description,
+            journal,
+            tally: Tally::default(),
+            rows: 0,
+        };
+        let mut errors = 0;
+        ledger.retain(folder, |row| {
+            errors += u64::from(row.verdict == Verdict::Error);
+            row.verdict != Verdict::Error
+        })?;
+        Ok((ledger, errors))
+    }
+
+    pub fn add(
+        &mut self,
+        run: u64,
+        record: &StringRecord,
+        tally: Tally,
+    ) -> Result<(), OutputError> {
+        self.journal
+            .append(&note(run, &tally), &rows::line(record))?;
+        self.tally.add(tally);
+        self.rows += 1;
+        Ok(())
+    }
+
+    /// Keeps the `wanted` rows, but for failed ones of which it cannot tell what failed.
+    pub fn retain(
+        &mut self,
+        folder: &OutputFolder,
+        mut wanted: impl FnMut(&Row) -> bool,
+    ) -> Result<(), CampaignError> {
+        let (rows, mut notes) = (
+            self.description.rows(self.journal.path())?,
+            self.journal.notes(),
+        );
+        let (mut tally, mut count) = (Tally::default(), 0);
+        self.journal.rewrite(folder, |new_notes, out| {
+            let mut writer = csv::Writer::from_writer(out);
+            writer.write_record(&self.description.header())?;
+            for row in rows {
+                let noted = notes
+                    .next()
+                    .and_then(|line| serde_json::from_str(&line).ok());
+                let Some(row) = row.ok().filter(&mut wanted) else {
+                    continue;
+                };
+                let own = match noted {
+                    Some::<(u64, Tally)>((run, own)) if run == row.run => own,
+                    _ if row.verdict == Verdict::Fail => continue,
+                    _ => Tally::default(),
+                };
+                new_notes.write_all(&note(row.run, &own))?;
+                writer.write_record(&row.record).map_err(io::Error::from)?;
+                tally.add(own);
+                count += 1;
+            }
+            writer.flush()
+        })?;
+        (self.tally, self.rows) = (tally, count);
+        Ok(())
+    }
+}

@@ -1,0 +1,24 @@
+//! Work that takes several runs: suites, comparisons and baselines.
+
+pub mod baseline;
+pub mod campaign;
+mod counterpart;
+mod log_conditions;
+mod measured;
+mod period;
+mod presentation;
+mod reference_stops;
+pub mod replay;
+mod samples;
+mod statistics;
+mod suite;
+mod tyre_page;
+
+pub use counterpart::Counterpart;
+pub use measured::{Judged, check_wheels, judge_logs, record_of};
+pub use samples::Samples;
+pub use suite::{Aim, Case, CaseResult, Suite};
+pub use tyre_page::tyre_page;
+
+/// The most seeds that one scenario of a suite runs with.
+pub const MAX_SEEDS: usize = 10_000;

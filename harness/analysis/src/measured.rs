@@ -1,0 +1,178 @@
+//! Applies a scenario's procedure or checks to measured logs.
+
+use brakebench_logs::{Log, Trace};
+use brakebench_plant::Start;
+use brakebench_procedures as procedure;
+use brakebench_procedures::Record;
+use brakebench_reports::{Chart, ChartInputs, ScenarioResult, standard_charts};
+use brakebench_scenarios::{Check, Loaded, Scenario};
+use brakebench_sim::columns::Layout;
+use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::judge::{SlowDown, complete, judge_trace_against};
+use brakebench_sim::run::{Outcome, leave_out_unlogged};
+use brakebench_text::Error;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::{log_conditions, presentation};
+
+/// Nothing that is judged needs finer rows, and a faster log would take much memory.
+const SHORTEST_PERIOD_US: i64 = 250;
+const EFFICIENCY: &str = "braking_efficiency";
+/// Beyond this the log is of a better road than the scenario's, and would pass for that alone.
+/// UN R13-H allows its own ratio as much (Annex 6, Appendix 2, 1.3).
+const MOST_EFFICIENCY: f64 = 1.1;
+
+/// What a scenario makes of logs: one for a procedure, else one for each log.
+pub struct Judged {
+    /// As reported.
+    pub result: ScenarioResult,
+    /// Its charts.
+    pub charts: Vec<Chart>,
+    /// The log, or a procedure's representative one, as it was judged.
+    pub trace: Option<Trace>,
+}
+
+/// `log` with evenly spaced rows, and the signals that follow from those it has.
+pub fn record_of(log: &Log) -> Result<Record, Error> {
+    let period_us = log.period_us().max(SHORTEST_PERIOD_US);
+    log.check_trace_size(period_us)?;
+    let stem = log.path().file_stem().unwrap_or_default();
+    Ok(Record {
+        label: stem.display().to_string(),
+        trace: complete(&log.trace(period_us)),
+        simulated: None,
+    })
+}
+
+fn hash(logs: &[Record]) -> u64 {
+    let mut hash = Xxh3Default::new();
+    for row in logs.iter().flat_map(|log| log.trace.rows()) {
+        hash.update(bytemuck::cast_slice(row));
+    }
+    hash.digest()
+}
+
+/// Refuses a log that holds only some of the car's wheels, if locks are checked: one would go unseen.
+pub fn check_wheels(scenario: &Scenario, log: &Record) -> Result<(), String> {
+    let is_lock = |check: &Check| check.metric.as_deref() == Some("longest_lock_s");
+    let columns = Layout::of_model(scenario.model).names(&[]);
+    let (logged, lacking): (Vec<_>, Vec<_>) = (columns.iter())
+        .filter_map(|name| name.strip_prefix("slip_"))
+        .partition(|wheel| log.trace.column_index(&format!("slip_{wheel}")).is_some());
+    match lacking.first() {
+        Some(wheel) if !logged.is_empty() && scenario.check.iter().any(is_lock) => Err(format!(
+            "has no `wheel_speed_{wheel}_mps`, so a lock of that wheel would go unseen"
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The shortest distance for a `part` of the stop in `log`, by the scenario's car, tyre and road.
+fn shortest_m(scenario: &Scenario, log: &Trace, part: SlowDown) -> Result<f64, String> {
+    let mut start = Start::from(part.from);
+    if scenario.road.patch.is_empty() {
+        // Only the grade depends on the course, and a log's heading may have any origin.
+        let backwards_deg = if scenario.driver.speed_kph < 0.0 {
+            180.0
+        } else {
+            0.0
+        };
+        start.course_rad = (scenario.driver.heading_deg + backwards_deg).to_radians();
+    } else if ["x_m", "y_m"]
+        .iter()
+        .any(|name| log.column_index(name).is_none())
+    {
+        return Err("the road has patches, so the log needs `x_m` and `y_m` on that road".into());
+    }
+    let car = scenario.car(scenario.step_ms / 1e3);
+    (car.shortest_stop_m(start, part.to_mps))
+        .ok_or_else(|| "the tyres have no friction limit that stops the car".into())
+}
+
+fn plain_outcome(loaded: &Loaded, log: Record) -> Outcome {
+    let scenario = &loaded.scenario;
+    let (trace, checks) = (&log.trace, &scenario.check);
+    let mut outcome = Outcome {
+        unmet: log_conditions::unmet(loaded, trace),
+        skipped_checks: log_conditions::unconfirmed(scenario),
+        trace_hash: hash(std::slice::from_ref(&log)),
+        ..Outcome::default()
+    };
+    (outcome.metrics, outcome.checks) =
+        judge_trace_against(trace, checks, |part| shortest_m(scenario, trace, part));
+    if let Some(efficiency) = outcome
+        .metric(EFFICIENCY)
+        .filter(|&share| share > MOST_EFFICIENCY)
+    {
+        let cause = format!(
+            "the car slowed {efficiency:.2} times as hard as the scenario's road allows; set \
+             `road.mu` to the measured friction"
+        );
+        (outcome.metrics, outcome.checks) =
+            judge_trace_against(trace, checks, |_| Err(cause.clone()));
+    }
+    Outcome {
+        trace: Some(log.trace),
+        ..outcome
+    }
+}
+
+/// Judges `logs` by `loaded`, which gives the car's data and the limits. No run is simulated.
+pub fn judge_logs(loaded: &Loaded, logs: Vec<Record>, command: &str) -> Vec<Judged> {
+    if let Some(mut outcome) = procedure::judge(&loaded.scenario, &logs) {
+        outcome.trace_hash = hash(&logs);
+        return vec![reported(loaded, outcome, command)];
+    }
+    let alone = |log: Record| {
+        let mut loaded = loaded.clone();
+        loaded.id.clone_from(&log.label);
+        leave_out_unlogged(&mut loaded, log.trace.columns());
+        reported(&loaded, plain_outcome(&loaded, log), command)
+    };
+    logs.into_iter().map(alone).collect()
+}
+
+fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
+    let mut result = presentation::result(loaded, &OpenLoop, &outcome, command.into());
+    if outcome.failure.is_none() && outcome.unmet.len() > 1 {
+        let causes = outcome.unmet.iter().map(|unmet| unmet.cause.as_str());
+        result.cause = Some(Vec::from_iter(causes).join("\n"));
+    }
+    let assumed = std::mem::take(&mut result.provenance);
+    (result.provenance.controller, result.provenance.vehicle) =
+        ("as measured".into(), assumed.vehicle);
+    result.notes = (outcome.exhibits.as_ref()).map_or(Vec::new(), |own| own.notes.clone());
+    result
+        .notes
+        .push("Judged from measured logs; no run was simulated.".into());
+    result.warnings.clear();
+    let mut used = vec!["procedure.", "vehicle.", "deviation.payload"];
+    if outcome.metric(EFFICIENCY).is_some() {
+        (result.provenance.tyre, result.provenance.road) = (assumed.tyre, assumed.road);
+        used.extend(["tyre.", "road."]);
+        result.notes.push(format!(
+            "`{EFFICIENCY}` takes the scenario's car, tyre and road for those of the log. If the \
+             track's friction was measured, set `road.mu` to it."
+        ));
+    }
+    (result.settings).retain(|setting| used.iter().any(|table| setting.key.starts_with(table)));
+    let charts = match (outcome.exhibits, &outcome.trace) {
+        (Some(exhibits), _) => exhibits.charts,
+        (None, Some(trace)) => standard_charts(&ChartInputs {
+            trace,
+            other: None,
+            checks: &Vec::from_iter(
+                (outcome.checks.iter().zip(&loaded.scenario.check))
+                    .map(|(result, check)| presentation::as_drawn(result, check)),
+            ),
+            patches: &[],
+            friction_curves: &[],
+        }),
+        (None, None) => Vec::new(),
+    };
+    Judged {
+        result,
+        charts,
+        trace: outcome.trace,
+    }
+}

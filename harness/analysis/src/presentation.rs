@@ -1,0 +1,240 @@
+//! Describes a run in the terms that reports use.
+
+use brakebench_interface::Description;
+use brakebench_interface::units::unit_of;
+use brakebench_logs::Trace;
+use brakebench_plant::Surface;
+use brakebench_reports::{
+    Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
+    SkippedCheck, standard_charts,
+};
+use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
+use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::run::Outcome;
+use brakebench_text::{number, quantity};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Longer values, such as tables, are cut in the list of settings; `scenario.toml` has them whole.
+const SETTING_CHARS: usize = 200;
+/// Ours: the multiples of a tyre's nominal load that the heavier axle may put on it at rest.
+const FITTING_LOADS: std::ops::RangeInclusive<f64> = 0.3..=1.8;
+
+/// The result of one run, before anything is compared with it.
+pub fn result(
+    loaded: &Loaded,
+    software: &dyn Ecu,
+    outcome: &Outcome,
+    command: String,
+) -> ScenarioResult {
+    let (scenario, inherited) = (&loaded.scenario, loaded.inherited());
+    let setting = |(key, value): (String, toml::Value)| {
+        let mut value = value.to_string();
+        if let Some((end, _)) = value.char_indices().nth(SETTING_CHARS) {
+            value.replace_range(end.., " …");
+        }
+        Setting {
+            inherited: inherited.contains(&key),
+            key,
+            value,
+        }
+    };
+    let exhibits = outcome.exhibits.as_deref();
+    let notes = exhibits.iter().flat_map(|own| own.notes.iter().cloned());
+    ScenarioResult {
+        id: loaded.id.clone(),
+        description: scenario.description.clone(),
+        verdict: outcome.verdict(),
+        cause: outcome.cause().map(String::from),
+        metrics: outcome.metrics.clone(),
+        checks: outcome.checks.clone(),
+        skipped_checks: [left_out_checks(loaded), outcome.skipped_checks.clone()].concat(),
+        trace_hash: format!("{:016x}", outcome.trace_hash),
+        seed: scenario.seed,
+        command,
+        provenance: Provenance {
+            controller: software.describe().name.clone(),
+            controller_hash: if OpenLoop::is(software) {
+                software.describe().hash.clone()
+            } else {
+                calibrated_hash(software.describe(), scenario)
+            },
+            vehicle: scenario.vehicle.name.clone(),
+            tyre: scenario.tyre.label(),
+            model: toml::Value::try_from(scenario.model)
+                .ok()
+                .and_then(|model| model.as_str().map(String::from))
+                .unwrap_or_default(),
+            road: surfaces(scenario)
+                .iter()
+                .map(|surface| label(surface))
+                .collect::<Vec<_>>()
+                .join(", "),
+        },
+        notes: notes
+            .chain(fault_notes(scenario, outcome))
+            .chain(tyre_notes(scenario))
+            .collect(),
+        warnings: (loaded.warnings_of_keys_without_effect().into_iter())
+            .chain(loaded.assumed_units())
+            .chain(tyre_misfit(scenario))
+            .collect(),
+        tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),
+        settings: scenario.settings().into_iter().map(setting).collect(),
+        ..ScenarioResult::default()
+    }
+}
+
+/// The built-in checks that the model, the controller or the log has no signal for.
+pub fn left_out_checks(loaded: &Loaded) -> Vec<SkippedCheck> {
+    let skipped = |(check, reason): &(Check, String)| SkippedCheck {
+        name: check.name.clone(),
+        requirement: check.requirement.clone(),
+        reason: reason.clone(),
+    };
+    loaded.left_out.iter().map(skipped).collect()
+}
+
+/// The code's hash, and a second one if any calibration value is set.
+fn calibrated_hash(controller: &Description, scenario: &Scenario) -> String {
+    let calibration = &scenario.controller.calibration;
+    if calibration.is_empty() {
+        return controller.hash.clone();
+    }
+    format!(
+        "{}+{:08x}",
+        controller.hash,
+        xxh3_64(format!("{calibration:?}").as_bytes()) as u32
+    )
+}
+
+/// Each different surface of the road.
+fn surfaces(scenario: &Scenario) -> Vec<&SurfaceSpec> {
+    let mut surfaces = vec![&scenario.road.surface];
+    for patch in &scenario.road.patch {
+        if !surfaces.contains(&&patch.surface) {
+            surfaces.push(&patch.surface);
+        }
+    }
+    surfaces
+}
+
+fn label(surface: &SurfaceSpec) -> String {
+    surface.name.map_or_else(
+        || {
+            format!(
+                "mu {}",
+                surface.values.mu.map_or("as measured".into(), number)
+            )
+        },
+        String::from,
+    )
+}
+
+/// When each fault struck, which a condition may have decided.
+fn fault_notes(scenario: &Scenario, outcome: &Outcome) -> Vec<String> {
+    let note = |name: &str| {
+        let trace = outcome.trace.as_ref()?;
+        let active = trace.column(&format!("fault.{name}"))?;
+        let (start_s, _) = (trace.column("time_s")?.zip(active)).find(|&(_, flag)| flag > 0.5)?;
+        Some(format!(
+            "The fault `{name}` began at {}.",
+            quantity(start_s, "s")
+        ))
+    };
+    Vec::from_iter(scenario.fault.iter().filter_map(|fault| note(&fault.name)))
+}
+
+fn tyre_notes(scenario: &Scenario) -> Vec<String> {
+    let tyre = scenario.tyre.build(&scenario.vehicle);
+    let measured = scenario
+        .steady_tyre(0, &Surface::AS_MEASURED)
+        .nominal_friction();
+    let rescaled = surfaces(scenario).into_iter().filter(|surface| surface.values != Surface::AS_MEASURED).map(|surface| {
+        let [friction, stiffness] = [surface.values.mu.map_or(1.0, |mu| mu / measured), surface.values.stiffness].map(number);
+        format!("On {}, the tyre's friction is scaled by {friction} and its stiffness by {stiffness}.", label(surface))
+    });
+    let mut notes = tyre.substitutions();
+    notes.extend(scenario.tyre.rear_note());
+    notes.extend(rescaled.filter(|_| scenario.tyre.name.is_some()));
+    notes
+}
+
+/// Few tyre files state the loads that they hold for, so a wrong one would go unnoticed.
+fn tyre_misfit(scenario: &Scenario) -> Option<String> {
+    let tyre = scenario.steady_tyre(0, &Surface::AS_MEASURED);
+    let [front_n, rear_n] = scenario.vehicle.static_wheel_load_n();
+    let (nominal_n, load_n) = (tyre.nominal_load_n(), front_n.max(rear_n));
+    (!FITTING_LOADS.contains(&(load_n / nominal_n))).then(|| {
+        let [nominal, load] = [nominal_n, load_n].map(|load_n| quantity(load_n.round(), "N"));
+        format!(
+            "The tyre `{}` does not suit the vehicle `{}`: its data are for {nominal}, \
+             and a wheel carries {load} at rest.",
+            scenario.tyre.label(),
+            scenario.vehicle.name
+        )
+    })
+}
+
+/// The charts of a run, with `other` overlaid.
+pub fn charts(
+    scenario: &Scenario,
+    trace: &Trace,
+    checks: &[CheckResult],
+    other: Option<(&str, &Trace)>,
+) -> Vec<Chart> {
+    let anywhere = [f64::NEG_INFINITY, f64::INFINITY];
+    let region = |patch: &brakebench_scenarios::PatchSpec| Region {
+        label: label(&patch.surface),
+        x: patch.x_m.unwrap_or(anywhere),
+        y: patch.y_m.unwrap_or(anywhere),
+    };
+    let drawn = checks
+        .iter()
+        .zip(&scenario.check)
+        .map(|(result, check)| as_drawn(result, check));
+    let tyre = scenario.tyre.build(&scenario.vehicle);
+    let curves = surfaces(scenario)
+        .into_iter()
+        .filter(|_| tyre.has_friction_limit())
+        .map(|surface| friction_curve(scenario, surface));
+    let mut charts = brakebench_sim::task_charts::of_run(scenario, trace);
+    charts.extend(standard_charts(&ChartInputs {
+        trace,
+        other,
+        checks: &drawn.collect::<Vec<_>>(),
+        patches: &scenario.road.patch.iter().map(region).collect::<Vec<_>>(),
+        friction_curves: &curves.collect::<Vec<_>>(),
+    }));
+    charts
+}
+
+/// A response check reports a time, but its chart shows the signal's limits until each deadline.
+pub fn as_drawn(result: &CheckResult, check: &Check) -> CheckResult {
+    let (Some(within_s), Some(signal)) = (check.within_s, &check.signal) else {
+        return result.clone();
+    };
+    CheckResult {
+        min: check.min,
+        max: check.max,
+        unit: unit_of(signal).into(),
+        spans_s: result
+            .spans_s
+            .iter()
+            .map(|&[onset_s, _]| [onset_s, onset_s + within_s])
+            .collect(),
+        ..result.clone()
+    }
+}
+
+fn friction_curve(scenario: &Scenario, surface: &SurfaceSpec) -> FrictionCurve {
+    let tyre = scenario.steady_tyre(0, &surface.values);
+    let load_n = scenario.vehicle.static_wheel_load_n()[0];
+    // Squaring crowds the points where the curve bends.
+    let slips = (0..=80).map(|point| f64::from(point * point) / 6400.0);
+    FrictionCurve {
+        label: label(surface),
+        points: slips
+            .map(|slip| [slip, -tyre.force_n(load_n, -slip, 0.0)[0] / load_n])
+            .collect(),
+    }
+}

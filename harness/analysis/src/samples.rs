@@ -1,0 +1,113 @@
+//! One scenario's metrics over several seeds.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use brakebench_reports::{Difference, Metric};
+use brakebench_scenarios::Scenario;
+use brakebench_sim::ecu::Ecu;
+use brakebench_sim::run::{Keep, Outcome, Run};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::period::PeriodEffect;
+use crate::statistics::Mean;
+
+/// The seed `more` places after `first`, within the range that TOML can hold.
+pub(super) fn seed_after(first: u64, more: u64) -> u64 {
+    (first + more) & i64::MAX as u64
+}
+
+/// Runs `scenario` with the seeds at these `places` after its own. Only its own keeps a trace.
+pub(super) fn run_seeds(
+    software: &dyn Ecu,
+    scenario: &Scenario,
+    places: Range<usize>,
+    keep_trace: Keep,
+) -> Vec<Outcome> {
+    let run = |place| match place {
+        0 => Run {
+            keep_trace,
+            ..Run::new(scenario.clone())
+        },
+        _ => Run::for_figures(Scenario {
+            seed: seed_after(scenario.seed, place as u64),
+            ..scenario.clone()
+        }),
+    };
+    brakebench_procedures::outcomes(software, &Vec::from_iter(places.map(run)))
+}
+
+/// For each seed that both have, its place among `ours` and among `theirs`.
+pub(super) fn common_seeds(ours: &[u64], theirs: &[u64]) -> Vec<[usize; 2]> {
+    let places: HashMap<u64, usize> = theirs.iter().copied().zip(0..).collect();
+    let pair = |(place, seed)| Some([place, *places.get(seed)?]);
+    ours.iter().enumerate().filter_map(pair).collect()
+}
+
+/// Each metric at each seed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Samples {
+    /// The seeds, in order.
+    pub seeds: Vec<u64>,
+    /// A value per seed, `None` where it was absent. Metrics that were always absent are left out.
+    pub metrics: IndexMap<String, Vec<Option<f64>>>,
+    /// The controller's period, where it is known.
+    #[serde(default)]
+    pub period_us: Option<u32>,
+}
+
+impl Samples {
+    /// The file, in a scenario's results, that holds them when there were several seeds.
+    pub const FILE: &str = "seeds.json";
+
+    /// Those of `outcomes`, which [`run_seeds`] gave from the scenario's own seed on.
+    pub(super) fn of(software: &dyn Ecu, scenario: &Scenario, outcomes: &[Outcome]) -> Self {
+        let seeds = (0..outcomes.len() as u64).map(|more| seed_after(scenario.seed, more));
+        let metrics = outcomes.iter().map(|outcome| outcome.metrics.as_slice());
+        Self {
+            period_us: Some(software.describe().period_us),
+            ..Self::new(seeds.collect(), metrics)
+        }
+    }
+
+    /// From the metrics of each seed's run.
+    pub fn new<'a>(seeds: Vec<u64>, runs: impl IntoIterator<Item = &'a [Metric]>) -> Self {
+        let mut metrics: IndexMap<String, Vec<Option<f64>>> = IndexMap::new();
+        for (index, run) in runs.into_iter().enumerate() {
+            for metric in run {
+                metrics
+                    .entry(metric.name.clone())
+                    .or_insert_with(|| vec![None; seeds.len()])[index] = metric.value.clone().ok();
+            }
+        }
+        metrics.retain(|_, values| values.iter().any(Option::is_some));
+        Self {
+            seeds,
+            metrics,
+            period_us: None,
+        }
+    }
+
+    /// These less `other`, over the seeds that both have.
+    pub(super) fn less(&self, other: &Self, effect: &PeriodEffect) -> Vec<Difference> {
+        let common = common_seeds(&self.seeds, &other.seeds);
+        let difference = |(name, values): (&String, &Vec<Option<f64>>)| {
+            let others = other.metrics.get(name)?;
+            let pairs = (common.iter())
+                .filter_map(|&[ours, theirs]| Some(values[ours]? - (*others.get(theirs)?)?));
+            let mean = Mean::of(pairs)?;
+            let tolerance = brakebench_procedures::metric_named(name).map(|kind| kind.tolerance);
+            let theirs = Mean::of(others.iter().flatten().copied())?.value;
+            Some(Difference {
+                floor: tolerance.map_or(0.0, |tolerance| tolerance.floor_at(theirs))
+                    + effect.on(name),
+                name: name.clone(),
+                mean: mean.value,
+                half_width: mean.half_width(),
+                pairs: mean.count,
+            })
+        };
+        self.metrics.iter().filter_map(difference).collect()
+    }
+}

@@ -1,0 +1,225 @@
+//! The fit of one manoeuvre: choosing data, solving, and validating.
+
+use brakebench_interface::units::unit_of;
+use brakebench_logs::statistics::extent;
+use brakebench_reports::{Chart, Colour, Series, Style, label_of};
+use brakebench_scenarios::Scenario;
+use brakebench_text::{number, quantity};
+use rayon::prelude::*;
+
+use crate::comparison::Comparison;
+use crate::follow::car_of;
+use crate::manoeuvre::Manoeuvre;
+use crate::parameters::Parameters;
+use crate::pieces::{Pieces, rows_in};
+use crate::recording::{ROW_S, Recording};
+use crate::solver::Solution;
+use crate::{Agreement, Choices, Finding, SensorError, as_loaded, check_explained};
+
+/// More rows than this make an overlay unreadable.
+const MOST_DRAWN_ROWS: usize = 9000;
+
+/// Fits `scenario` to `manoeuvre`, or leaves it as it is and says why.
+pub fn fit(
+    manoeuvre: Manoeuvre,
+    logs: &[Recording],
+    choices: &Choices,
+    scenario: &mut Scenario,
+) -> Finding {
+    let comparison = Comparison { manoeuvre, logs };
+    comparison
+        .identify(choices, scenario)
+        .unwrap_or_else(|why| {
+            let parameters = Parameters::of(manoeuvre, scenario);
+            let unknowns = parameters.map(|of| of.unknowns).unwrap_or_default();
+            Finding::nothing(manoeuvre.title(), &unknowns, &why)
+        })
+}
+
+impl Comparison<'_> {
+    fn identify(&self, choices: &Choices, scenario: &mut Scenario) -> Result<Finding, String> {
+        let pieces = self.pieces(choices, scenario)?;
+        let first = self.manoeuvre.outputs()[0].channel;
+        let measured = pieces
+            .fitted
+            .iter()
+            .flat_map(|piece| piece.measured(self.logs, first));
+        let measured = Vec::from_iter(measured);
+        let ([least, most], needed) = (
+            extent(measured.iter().copied()),
+            self.manoeuvre.least_swing(),
+        );
+        if most - least < needed {
+            let [swing, needed] =
+                [most - least, needed].map(|size| quantity(size, unit_of(first.name())));
+            return Err(format!(
+                "`{}` varies by only {swing}, and a fit needs {needed}",
+                first.name()
+            ));
+        }
+        let parameters = Parameters::of(self.manoeuvre, scenario).ok_or(
+            "this tyre model has no cornering stiffness of its own; use `magic-formula` or `linear`",
+        )?;
+        let solution = self.fit(&parameters, &parameters.unknowns, &pieces.fitted);
+        check_explained(first.name(), solution.noise[0], &measured)?;
+
+        let mut finding = Finding::new(self.manoeuvre.title(), &solution);
+        let fitted = match finding.determines_something() {
+            true => as_loaded(&parameters.scenario(&solution.values))?,
+            false => scenario.clone(),
+        };
+        let [fitted_s, held_out_s] =
+            [&pieces.fitted, &pieces.held_out].map(|pieces| number(rows_in(pieces) as f64 * ROW_S));
+        finding.notes.push(format!(
+            "Fitted on {fitted_s} s, and validated on another {held_out_s} s."
+        ));
+        let sensors = self.sensors(&parameters, &solution, &pieces, &mut finding);
+        self.validate([scenario, &fitted], &sensors, &pieces, &mut finding);
+        *scenario = fitted;
+        Ok(finding)
+    }
+
+    fn pieces(&self, choices: &Choices, scenario: &Scenario) -> Result<Pieces, String> {
+        let manoeuvre = self.manoeuvre;
+        if manoeuvre == Manoeuvre::Handling && !scenario.model.has_yaw() {
+            return Err("this `model` cannot steer".into());
+        }
+        let needs = manoeuvre.needs(choices.only.contains(&manoeuvre));
+        let is_complete = |log: &Recording| needs.iter().all(|&channel| log.has(channel));
+        if !self.logs.iter().any(is_complete) {
+            let lacking = needs.iter().filter(|&&channel| !self.logs[0].has(channel));
+            let names = Vec::from_iter(lacking.map(|channel| channel.name())).join("` or `");
+            let hint = match manoeuvre
+                .needs(true)
+                .iter()
+                .all(|&channel| self.logs[0].has(channel))
+            {
+                true => "; if it rolled in neutral throughout, give `--only coast-down`",
+                false => "",
+            };
+            return Err(format!("{} has no `{names}`{hint}", self.logs[0].name));
+        }
+        let pieces = Pieces::of(manoeuvre, self.logs, choices.hold_out, |log, row| {
+            is_complete(log) && manoeuvre.is_at(log, row, &scenario.vehicle)
+        });
+        match pieces.fitted.is_empty() {
+            true if !pieces.held_out.is_empty() => Err("all usable data is held out".into()),
+            true => Err(format!("the car never stays {}", manoeuvre.conditions())),
+            false => Ok(pieces),
+        }
+    }
+
+    /// The sensor errors of every log. For one that was not fitted they are found with the car held.
+    fn sensors(
+        &self,
+        parameters: &Parameters,
+        solution: &Solution,
+        pieces: &Pieces,
+        finding: &mut Finding,
+    ) -> Vec<f64> {
+        let (values, sensors) = solution.values.split_at(parameters.unknowns.len());
+        let (mut sensors, mut unseen) = (sensors.to_vec(), pieces.held_out.clone());
+        unseen.retain(|piece| pieces.fitted.iter().all(|fitted| fitted.log != piece.log));
+        if !unseen.is_empty() && self.manoeuvre != Manoeuvre::CoastDown {
+            let mut held = parameters.unknowns.clone();
+            held.iter_mut()
+                .zip(values)
+                .for_each(|(unknown, &value)| unknown.fix_at(value));
+            let found = self.fit(parameters, &held, &unseen).values;
+            sensors
+                .iter_mut()
+                .zip(&found[held.len()..])
+                .for_each(|(error, own)| *error += own);
+        }
+        let names = self.sensor_unknowns(&[], 1.0);
+        for (log, recording) in self.logs.iter().enumerate() {
+            let own = self
+                .of_log(&names, log)
+                .iter()
+                .zip(self.of_log(&sensors, log));
+            finding
+                .sensor_errors
+                .extend(
+                    own.filter(|(_, value)| **value != 0.0)
+                        .map(|(unknown, &value)| SensorError {
+                            log: recording.name.clone(),
+                            name: unknown.name.clone(),
+                            value,
+                        }),
+                );
+        }
+        sensors
+    }
+
+    /// Drives the prior and the fitted car over the held-out pieces, or with none over the fitted.
+    fn validate(
+        &self,
+        scenarios: [&Scenario; 2],
+        sensors: &[f64],
+        pieces: &Pieces,
+        finding: &mut Finding,
+    ) {
+        let is_held_out = !pieces.held_out.is_empty();
+        let pieces = if is_held_out {
+            &pieces.held_out
+        } else {
+            &pieces.fitted
+        };
+        let ([prior, fitted], perfect) = (scenarios, vec![0.0; sensors.len()]);
+        let runs = [(prior, sensors), (fitted, sensors), (fitted, &perfect)].map(
+            |(scenario, sensors)| -> Vec<_> {
+                let car = [car_of(scenario)];
+                let drive = |piece| self.readings(&car, &[sensors], piece).remove(0);
+                pieces.par_iter().map(drive).collect()
+            },
+        );
+        for (index, output) in self.manoeuvre.outputs().iter().enumerate() {
+            // A NaN after each piece parts the lines.
+            let [prior, fitted, uncorrected] = runs.each_ref().map(|by_piece| {
+                Vec::from_iter(
+                    by_piece
+                        .iter()
+                        .flat_map(|of| of[index].iter().copied().chain([f64::NAN])),
+                )
+            });
+            let measured = Vec::from_iter(
+                (pieces.iter())
+                    .flat_map(|piece| piece.measured(self.logs, output.channel).chain([f64::NAN])),
+            );
+            let curves = [&measured[..], &prior, &fitted, &uncorrected];
+            if let Some(agreement) =
+                Agreement::of(output.channel.name(), is_held_out, index == 0, curves)
+            {
+                finding.charts.push(overlay(&agreement, curves));
+                finding.agreements.push(agreement);
+            }
+        }
+    }
+}
+
+fn overlay(agreement: &Agreement, [measured, prior, fitted, _]: [&[f64]; 4]) -> Chart {
+    let line = |label: &str, values: &[f64]| {
+        let rows = values.iter().take(MOST_DRAWN_ROWS).enumerate();
+        Series::line(label, rows.map(|(row, &value)| [row as f64 * ROW_S, value]))
+    };
+    let (label, unit) = (label_of(&agreement.signal), unit_of(&agreement.signal));
+    let title = format!("{label} on {}", agreement.data());
+    let mut chart = Chart::new(
+        title,
+        "Time, with pieces end to end (s)",
+        format!("{label} ({unit})"),
+    )
+    .with(line("Fitted", fitted).coloured(Colour::Blue))
+    .with(line("Measured", measured).coloured(Colour::Orange))
+    .with(
+        line("Prior", prior)
+            .styled(Style::Dashed)
+            .coloured(Colour::Grey),
+    );
+    // The prior may spin, which would flatten the rest.
+    let [least, most] = extent(measured.iter().take(MOST_DRAWN_ROWS).copied());
+    let margin = 0.2 * (most - least);
+    chart.y.range = (margin > 0.0).then_some([least - margin, most + margin]);
+    chart.wide = true;
+    chart
+}

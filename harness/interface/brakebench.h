@@ -1,0 +1,172 @@
+/* The interface between brakebench and a controller in a shared library. C99 or C++.
+ *
+ * Define brakebench_describe, brakebench_init and brakebench_step, build with -shared -fPIC, and
+ * give the library to --controller. Every run and every ignition cycle gets a newly loaded
+ * library, so global and static variables are fine. What it prints goes to standard error.
+ *
+ * Axes are ISO 8855: x forward, y left, a left turn positive. Wheels are in the order fl, fr, rl,
+ * rr. A flag is 0 or 1. Structures grow only at their ends, so a library built with this header
+ * works with every later bench of the same BRAKEBENCH_VERSION.
+ *
+ * MIT OR Apache-2.0.
+ */
+#ifndef BRAKEBENCH_H
+#define BRAKEBENCH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BRAKEBENCH_VERSION 1u
+
+enum { BRAKEBENCH_FL, BRAKEBENCH_FR, BRAKEBENCH_RL, BRAKEBENCH_RR, BRAKEBENCH_WHEELS };
+
+/* The sensor signals of one tick: all that a controller learns about the car as it drives. */
+typedef struct {
+    double wheel_speed_mps[4];     /* Computed from the edges below, and never negative. */
+    double yaw_rate_degps;         /* Positive in a left turn. */
+    double ax_mps2;                /* Negative under braking. It reads gravity on a grade. */
+    double ay_mps2;                /* Positive in a left turn. */
+    double steering_wheel_deg;     /* Positive to the left. */
+    double master_pressure_bar;    /* The pressure that the driver makes. */
+    uint32_t edge_count[4];        /* The teeth that have passed so far. It wraps. */
+    uint32_t last_edge_us[4];      /* When the last tooth passed, on the clock of time_us. */
+    uint32_t time_us;              /* The ECU's clock. It does not start at 0, and it wraps. */
+    uint32_t inertial_age_us;      /* The time since yaw rate and accelerations last arrived. */
+    uint32_t steering_age_us;      /* The time since the steering angle last arrived. */
+    int32_t gear;                  /* From 1, or -1 in reverse. In neutral all the powertrain's signals are 0. */
+    double drive_torque_nm[4];     /* What the engine or motors give, at the wheels. */
+    double drive_demand_nm[4];     /* What the accelerator asks for, at the wheels. */
+    double engine_speed_rpm;       /* Of the engine, or the mean of the motors. */
+    double accelerator_percent;    /* From 0 to 100. */
+    uint8_t shifting;              /* The clutch is open for a shift. */
+    uint8_t reserved[7];
+} brakebench_inputs;
+
+/* The commands of one tick. Before each step they are reset to those of an ordinary brake, so set
+ * only what differs. Any difference but the lamp counts as an intervention. */
+typedef struct {
+    double inlet[4];               /* With BRAKEBENCH_VALVES: the opening, from 0 to 1. It is reset to 1. */
+    double outlet[4];              /* With BRAKEBENCH_VALVES: the opening, from 0 to 1. It is reset to 0. */
+    uint8_t isolation_shut[2];     /* Cuts off the master cylinder: first from fl and rr, then from fr and rl. */
+    uint8_t pump_on;               /* Empties the accumulators, and builds pressure in a circuit that is cut off. */
+    uint8_t warning_lamp;          /* Tells the driver that a function is lost. */
+    uint8_t lower_drive;           /* Makes drive_max_nm apply. */
+    uint8_t raise_drive;           /* Makes drive_min_nm apply. */
+    uint8_t reserved[2];
+    double drive_max_nm[4];        /* The most drive torque at each wheel. It wins over drive_min_nm. */
+    double drive_min_nm[4];        /* The least drive torque at each wheel. */
+    double pressure_bar[4];        /* With BRAKEBENCH_PRESSURES: reset to master_pressure_bar. More than that is pumped. */
+} brakebench_outputs;
+
+/* The car as its maker describes it: the [vehicle] table of a scenario. */
+typedef struct {
+    double mass_kg;                /* Unladen. */
+    double laden_payload_kg;       /* The payload that makes it laden. */
+    double cg_to_front_m;          /* From the centre of gravity to the front axle. */
+    double cg_to_rear_m;           /* From the centre of gravity to the rear axle. */
+    double cg_height_m;            /* Of the centre of gravity, above the road. */
+    double track_front_m;          /* Between the front tyres' centres. */
+    double track_rear_m;           /* Between the rear tyres' centres. */
+    double width_m;                /* Of the body, without mirrors. */
+    double yaw_inertia_kgm2;       /* About the centre of gravity. */
+    double wheel_inertia_kgm2;     /* Of one wheel. */
+    double wheel_radius_m;         /* The rolling radius. */
+    double steering_ratio;         /* The steering wheel's angle over the road wheels'. */
+    double brake_front_nm_per_bar; /* Of one front brake. */
+    double brake_rear_nm_per_bar;  /* Of one rear brake. */
+    double front_roll_share;       /* The front axle's share of lateral load transfer. */
+    double front_drive_share;      /* The front axle's share of drive torque. */
+    double drag_area_m2;           /* The drag coefficient times the frontal area. */
+    double rolling_resistance;     /* The resisting force over the load. */
+    double engine_inertia_kgm2;    /* Of all that turns with the engine. */
+    double first_gear_ratio;       /* Including the final drive. */
+    double torque_lag_ms;          /* Of the engine's torque behind its demand. */
+    double electric_motors;        /* 0 for a combustion engine, 1, or 4 for one at each wheel. */
+} brakebench_vehicle;
+
+/* What a controller is told at power-on. It stays valid until the ignition goes off. */
+typedef struct {
+    const brakebench_vehicle *vehicle;
+    const double *calibration;  /* one for each of the description's parameters, in range */
+    uint8_t *nvm;               /* nvm_size bytes, zero when a run starts; what is written
+                                   here, at any time, survives ignition cycles */
+    uint32_t teeth;             /* on each tone wheel */
+    uint8_t abs_on;             /* controller.abs of the scenario */
+    uint8_t esc_on;             /* controller.esc of the scenario */
+    uint8_t reserved[2];
+} brakebench_setup;
+
+/* A value that [controller.calibration] may set. End its name in its unit. */
+typedef struct {
+    const char *name;           /* letters, digits and _ */
+    double initial;             /* used unless it is set */
+    double min;
+    double max;
+    const char *description;    /* one line, or NULL */
+} brakebench_parameter;
+
+/* Functions. A scenario that needs one which the controller lacks is not applicable. */
+#define BRAKEBENCH_ABS 1u
+#define BRAKEBENCH_ESC 2u
+#define BRAKEBENCH_TRACTION 4u
+#define BRAKEBENCH_FAULT_MONITORING 8u
+
+/* What the controller commands. For pressures, the bench's servo works valves and pump. */
+#define BRAKEBENCH_VALVES 0u
+#define BRAKEBENCH_PRESSURES 1u
+
+/* Tells the bench which header a library was built with. Fill it with BRAKEBENCH_HEADER. */
+typedef struct {
+    uint32_t version;
+    uint32_t description_size, vehicle_size, setup_size, inputs_size, outputs_size;
+} brakebench_header;
+
+typedef struct {
+    brakebench_header header;
+    const char *name;           /* for reports */
+    uint32_t period_us;         /* a multiple of 50, up to 100000 */
+    uint32_t functions;         /* such as BRAKEBENCH_ABS | BRAKEBENCH_ESC */
+    uint32_t commands;          /* BRAKEBENCH_VALVES or BRAKEBENCH_PRESSURES */
+    uint32_t nvm_size;          /* bytes of non-volatile memory, up to 1 MiB */
+    const brakebench_parameter *parameters;
+    size_t parameter_count;     /* up to 10000 */
+    /* Internal signals, which traces and checks know as controller.NAME. Reports also draw
+     * abs_active, esc_active, speed_mps and sideslip_deg, if they are among them. */
+    const char *const *signals;
+    size_t signal_count;        /* up to 1000 */
+} brakebench_description;
+
+#define BRAKEBENCH_HEADER \
+    { BRAKEBENCH_VERSION, sizeof(brakebench_description), sizeof(brakebench_vehicle), \
+      sizeof(brakebench_setup), sizeof(brakebench_inputs), sizeof(brakebench_outputs) }
+
+#define BRAKEBENCH_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#ifdef __GNUC__
+#define BRAKEBENCH_EXPORT __attribute__((visibility("default")))
+#else
+#define BRAKEBENCH_EXPORT
+#endif
+
+/* Returns a description in static storage. Called first. */
+BRAKEBENCH_EXPORT const brakebench_description *brakebench_describe(void);
+
+/* Power-on; the car may be moving. Returns NULL, or why the controller cannot start. */
+BRAKEBENCH_EXPORT const char *brakebench_init(const brakebench_setup *setup);
+
+/* Runs one period. `signals` has signal_count values, which keep what was last written. */
+BRAKEBENCH_EXPORT void brakebench_step(const brakebench_inputs *in, brakebench_outputs *out,
+                                       double *signals);
+
+/* Optional. The ignition goes off during a run: the last chance to write nvm. */
+BRAKEBENCH_EXPORT void brakebench_shutdown(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,117 @@
+//! The structures of [`HEADER`], which documents their fields.
+
+use std::ffi::c_char;
+
+pub use crate::commands::Outputs;
+pub use crate::sensors::Inputs;
+pub use crate::setup::Vehicle;
+
+/// The text of `brakebench.h`.
+pub const HEADER: &str = include_str!("../brakebench.h");
+
+/// `BRAKEBENCH_VALVES`.
+pub const VALVES: u32 = 0;
+/// `BRAKEBENCH_PRESSURES`.
+pub const PRESSURES: u32 = 1;
+
+const MAX_NVM_BYTES: u32 = 1 << 20;
+
+/// Refuses more non-volatile memory than the header allows.
+pub fn check_nvm_size(bytes: u32) -> Result<(), String> {
+    match bytes > MAX_NVM_BYTES {
+        true => Err(format!("its `nvm_size` must be at most {MAX_NVM_BYTES}")),
+        false => Ok(()),
+    }
+}
+
+/// How one structure lies in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// Its name in C.
+    pub name: &'static str,
+    /// Its size in bytes.
+    pub size: usize,
+    /// Each field's name, offset and size.
+    pub fields: &'static [(&'static str, usize, usize)],
+}
+
+macro_rules! structures {
+    ($($name:ident = $c_name:literal { $($field:ident: $type:ty,)* })*) => {
+        $(
+            #[doc = concat!("`", $c_name, "`.")]
+            #[derive(Clone, Copy, Debug)]
+            #[repr(C)]
+            pub struct $name { $(#[doc = "See the header."] pub $field: $type,)* }
+        )*
+
+        /// The structures that do not follow from the tables of [`ports`](crate::ports).
+        pub const LAYOUTS: &[Layout] = &[$(Layout {
+            name: $c_name,
+            size: size_of::<$name>(),
+            fields: &[$((stringify!($field), std::mem::offset_of!($name, $field), size_of::<$type>())),*],
+        }),*];
+    };
+}
+
+structures! {
+    Setup = "brakebench_setup" {
+        vehicle: *const Vehicle,
+        calibration: *const f64,
+        nvm: *mut u8,
+        teeth: u32,
+        abs_on: u8,
+        esc_on: u8,
+        reserved: [u8; 2],
+    }
+
+    Parameter = "brakebench_parameter" {
+        name: *const c_char,
+        initial: f64,
+        min: f64,
+        max: f64,
+        description: *const c_char,
+    }
+
+    Header = "brakebench_header" {
+        version: u32,
+        description_size: u32,
+        vehicle_size: u32,
+        setup_size: u32,
+        inputs_size: u32,
+        outputs_size: u32,
+    }
+
+    Description = "brakebench_description" {
+        header: Header,
+        name: *const c_char,
+        period_us: u32,
+        functions: u32,
+        commands: u32,
+        nvm_size: u32,
+        parameters: *const Parameter,
+        parameter_count: usize,
+        signals: *const *const c_char,
+        signal_count: usize,
+    }
+}
+
+impl Header {
+    /// `BRAKEBENCH_HEADER`.
+    pub const OURS: Self = Self {
+        version: 1,
+        description_size: size_of::<Description>() as u32,
+        vehicle_size: size_of::<Vehicle>() as u32,
+        setup_size: size_of::<Setup>() as u32,
+        inputs_size: size_of::<Inputs>() as u32,
+        outputs_size: size_of::<Outputs>() as u32,
+    };
+
+    /// Whether a library built with this header stays within our structures, and we within its.
+    pub fn fits_ours(&self) -> bool {
+        self.description_size == Self::OURS.description_size
+            && self.vehicle_size <= Self::OURS.vehicle_size
+            && self.setup_size <= Self::OURS.setup_size
+            && self.inputs_size <= Self::OURS.inputs_size
+            && self.outputs_size <= Self::OURS.outputs_size
+    }
+}

@@ -1,0 +1,101 @@
+//! What controller code says of itself.
+
+/// Signals that scenarios may ask of any controller. A check on one that is missing fails.
+pub const STANDARD_SIGNALS: [&str; 4] = ["abs_active", "esc_active", "speed_mps", "sideslip_deg"];
+
+/// Something that a controller may be able to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "transfer", serde(rename_all = "kebab-case"))]
+pub enum Function {
+    /// Keeps braked wheels from locking.
+    Abs,
+    /// Keeps the car on the course that is steered.
+    Esc,
+    /// Keeps driven wheels from spinning or dragging.
+    Traction,
+    /// Detects faults, and lights the warning lamp.
+    FaultMonitoring,
+}
+
+impl Function {
+    /// Every function, in the order of their bits in the C interface.
+    pub const ALL: [Self; 4] = [Self::Abs, Self::Esc, Self::Traction, Self::FaultMonitoring];
+
+    /// As a scenario spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Abs => "abs",
+            Self::Esc => "esc",
+            Self::Traction => "traction",
+            Self::FaultMonitoring => "fault-monitoring",
+        }
+    }
+}
+
+/// What controller code says of itself.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
+pub struct Description {
+    /// For reports.
+    pub name: String,
+    /// Changes whenever the code does.
+    pub hash: String,
+    /// Time between steps; a multiple of [`PERIOD_GRAIN_US`](crate::PERIOD_GRAIN_US).
+    pub period_us: u32,
+    /// What it can do. Scenarios that need more are not applicable.
+    pub functions: Vec<Function>,
+    /// Its internal signals. Traces show them under `controller.`.
+    pub signals: Vec<String>,
+    /// The calibration values that scenarios may set.
+    pub parameters: Vec<Parameter>,
+}
+
+impl Description {
+    /// Why a scenario that `needs` these functions says nothing about this controller, if that is so.
+    pub fn unfit_for(&self, needs: &[Function]) -> Option<String> {
+        let lacking = needs
+            .iter()
+            .find(|function| !self.functions.contains(function))?;
+        Some(format!(
+            "it needs `{}`, which is not among the controller's functions",
+            lacking.name()
+        ))
+    }
+}
+
+/// A calibration value, in the unit that ends its name.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
+pub struct Parameter {
+    /// Its key under `[controller.calibration]`.
+    pub name: String,
+    /// The least allowed.
+    pub min: f64,
+    /// The most allowed.
+    pub max: f64,
+    /// What it does, in one line.
+    pub description: String,
+}
+
+impl Parameter {
+    /// As a controller declares it: its range may be endless, and must hold `initial`.
+    pub fn declared(
+        name: String,
+        initial: f64,
+        [min, max]: [f64; 2],
+        description: String,
+    ) -> Result<Self, String> {
+        if initial < min || initial > max {
+            return Err(format!(
+                "the initial value of `{name}`, {initial}, is not from {min} to {max}"
+            ));
+        }
+        Ok(Self {
+            name,
+            min: min.clamp(f64::MIN, f64::MAX),
+            max: max.clamp(f64::MIN, f64::MAX),
+            description,
+        })
+    }
+}

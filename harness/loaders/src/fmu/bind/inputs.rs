@@ -1,0 +1,165 @@
+//! What an FMU's inputs and parameters receive.
+
+use std::collections::HashMap;
+
+use brakebench_interface::Parameter;
+use brakebench_interface::limits::{MAX_PARAMETERS, check_count};
+use brakebench_scenarios::MappedVariable;
+use brakebench_text::Error;
+
+use super::{Binder, Likeness, miscounted, ports};
+use crate::fmu::model::Role;
+use crate::fmu::plan::Source;
+use crate::fmu::ports::{Names, Port};
+use crate::fmu::scalars::PlainNames;
+
+/// In a map, this keeps a parameter that is named like a value of the car from being set to it.
+const CALIBRATION: &str = "calibration";
+
+impl Binder<'_> {
+    fn source(&self, entry: &MappedVariable, scalar: usize, port: &Port) -> Result<Source, Error> {
+        let linear = self.linear(entry, scalar, &port.name)?;
+        Ok(match port.is_setup {
+            true => Source::Setup(port.place, linear),
+            false => Source::Sensor(port.place, linear),
+        })
+    }
+
+    /// Rounding would run the FMU with another value than the map's.
+    fn constant(&self, entry: &MappedVariable, scalar: usize) -> Result<Source, Error> {
+        let (scalar, value) = (&self.scalars.all[scalar], entry.offset);
+        let (kind, name) = (scalar.variable.kind, &scalar.name);
+        let [least, most] = kind.range();
+        if !kind.is_float() && (value.fract() != 0.0 || !(least..=most).contains(&value)) {
+            let cause = format!("`{name}` must be a whole number from {least} to {most}");
+            return Err(entry.origin.error(cause));
+        }
+        Ok(Source::Constant(value))
+    }
+
+    /// Gives the scalars of `role` what `entries` say, and the others what they are named as.
+    pub(super) fn feed(
+        &mut self,
+        entries: &[MappedVariable],
+        role: Role,
+        names: &Names,
+    ) -> Result<(), Error> {
+        let (variable, signal) = match role {
+            Role::Input => ("input", "sensor signal"),
+            _ => ("parameter", "value of the car"),
+        };
+        // For each variable that is settled, the alias under which it was.
+        let mut settled = HashMap::new();
+        for entry in entries {
+            let scalars = self.scalars.find(entry, &[role], variable)?;
+            let is_kept = role == Role::Parameter && entry.signals == [CALIBRATION];
+            let ports = match is_kept {
+                true => Vec::new(),
+                false => ports(entry, names, signal)?,
+            };
+            if !ports.is_empty() && ports.len() != scalars.len() {
+                return Err(miscounted(entry, scalars.len(), ports.len()));
+            }
+            for (position, &scalar) in scalars.iter().enumerate() {
+                let leader = self.scalars.leader(scalar, role).expect("`find` checked");
+                if let Some(earlier) = settled.insert(leader, scalar) {
+                    let cause = format!("{} is given twice", self.both(earlier, scalar));
+                    return Err(entry.origin.error(cause));
+                }
+                self.sources[leader] = match ports.get(position) {
+                    Some(port) => Some(self.source(entry, scalar, port)?),
+                    None if is_kept => None,
+                    None => Some(self.constant(entry, scalar)?),
+                };
+            }
+        }
+        for likeness in Likeness::ALL {
+            let mut claimed = HashMap::new();
+            for (index, leader) in self.candidates(role, likeness) {
+                if settled.contains_key(&leader) {
+                    continue;
+                }
+                let Some(namesake) = self.namesake(index, names, likeness) else {
+                    continue;
+                };
+                let Some(port) = namesake.own else { continue };
+                let (first, place) = *claimed.entry(leader).or_insert((index, &port.name));
+                if *place != port.name {
+                    return Err(namesake.entry.origin.error(format!(
+                        "{} cannot be both `{place}` and `{}`; say which it is in {}",
+                        self.both(first, index),
+                        port.name,
+                        self.map_path.display()
+                    )));
+                }
+                self.sources[leader] = Some(self.source(&namesake.entry, index, port)?);
+            }
+            settled.extend((claimed.into_iter()).map(|(leader, (index, _))| (leader, index)));
+        }
+        Ok(())
+    }
+
+    /// One variable, by the one or two names under which it was met.
+    fn both(&self, first: usize, second: usize) -> String {
+        let [one, other] = [first, second].map(|index| &self.scalars.all[index].name);
+        match first == second {
+            true => format!("`{one}`"),
+            false => format!("`{one}`, whose alias is `{other}`,"),
+        }
+    }
+
+    pub(super) fn check_inputs(&self) -> Result<(), Error> {
+        let mut inputs = self.scalars.with_role(Role::Input);
+        let is_unfed = |&member: &usize| {
+            let leader = self.scalars.leader(member, Role::Input);
+            leader.is_some_and(|leader| self.sources[leader].is_none())
+        };
+        let Some((_, scalar)) = inputs.find(|(index, _)| is_unfed(index)) else {
+            return Ok(());
+        };
+        let name = match self.scalars.around(scalar).iter().all(is_unfed) {
+            true => &scalar.whole,
+            false => &scalar.name,
+        };
+        Err(scalar.variable.origin.error(format!(
+            "nothing feeds the input `{name}`; under `[inputs]` in {}, give it a sensor signal or \
+             a constant: `\"{name}\" = 0`",
+            self.map_path.display()
+        )))
+    }
+
+    /// Every parameter that the bench does not set, under each of its names.
+    pub(super) fn calibration(&mut self) -> Result<Vec<Parameter>, Error> {
+        let (mut parameters, mut names) = (Vec::new(), PlainNames::default());
+        for (index, _) in self.scalars.with_role(Role::Parameter) {
+            let group = self.scalars.aliases(index, Role::Parameter);
+            if group[0] != index || self.sources[index].is_some() {
+                continue;
+            }
+            let group = Vec::from_iter(group.iter().map(|&alias| &self.scalars.all[alias]));
+            // FMI 2 gives one alias the start value, and each its own range.
+            let start = (group.iter()).find_map(|of| of.variable.start.get(of.element));
+            let ranges = || group.iter().map(|of| of.variable.range);
+            let min = ranges().fold(f64::MIN, |min, range| min.max(range[0]));
+            let max = ranges().fold(f64::MAX, |max, range| max.min(range[1]));
+            self.sources[index] = Some(Source::Calibration {
+                names: [parameters.len(), parameters.len() + group.len()],
+                start_bits: start.unwrap_or(&0.0).to_bits(),
+            });
+            for scalar in &group {
+                let variable = scalar.variable;
+                let unit = variable.unit.as_ref();
+                let unit = unit.map_or(String::new(), |unit| format!(" ({})", unit.name));
+                parameters.push(Parameter {
+                    name: names.like(&scalar.name),
+                    min,
+                    max,
+                    description: format!("{}{unit}", variable.description).trim().into(),
+                });
+                check_count("calibration value", parameters.len(), MAX_PARAMETERS)
+                    .map_err(|cause| variable.origin.error(cause))?;
+            }
+        }
+        Ok(parameters)
+    }
+}

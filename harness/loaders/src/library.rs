@@ -1,0 +1,263 @@
+//! A controller in a shared library, loaded into this process. Only workers do that.
+#![allow(unsafe_code, reason = "calls C")]
+
+use std::ffi::{CStr, c_char};
+use std::fs::File;
+use std::io::Seek;
+use std::path::Path;
+use std::sync::Mutex;
+
+use brakebench_interface::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
+use brakebench_interface::{
+    Command, Commander, Controller, Description, Failure, Function, Parameter, Refusal, Sensed,
+    Setup, Software, abi,
+};
+use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+
+use crate::FileHash;
+
+/// Code behind `brakebench.h`.
+pub struct Library {
+    description: Description,
+    initial_values: Vec<f64>,
+    nvm_size: usize,
+    asks_for_pressures: bool,
+    /// The file, from which each later power-on gets an image of its own.
+    file: File,
+    unused: Mutex<Option<Image>>,
+}
+
+/// One loaded copy, with its own globals. It is never unloaded.
+#[derive(Clone, Copy)]
+struct Image {
+    init: unsafe extern "C" fn(*const abi::Setup) -> *const c_char,
+    step: unsafe extern "C" fn(*const abi::Inputs, *mut abi::Outputs, *mut f64),
+    shutdown: Option<unsafe extern "C" fn()>,
+}
+
+impl Image {
+    /// # Safety
+    /// The file's code must keep to the header.
+    unsafe fn load(path: &Path) -> Result<(Self, abi::Description), String> {
+        unsafe fn symbol<T: Copy>(library: &unix::Library, name: &str) -> Result<T, String> {
+            let found = unsafe { library.get::<T>(name.as_bytes()) };
+            found.map(|symbol| *symbol).map_err(|_| {
+                format!(
+                    "it lacks the symbol `{name}`; define that function as brakebench.h declares it"
+                )
+            })
+        }
+        let library = unsafe { open_for_good(path) }
+            .map_err(|cause| format!("it cannot be loaded as a shared library: {cause}"))?;
+
+        let describe: unsafe extern "C" fn() -> *const abi::Description =
+            unsafe { symbol(library, "brakebench_describe") }?;
+        let description = unsafe { describe() };
+        // Only the first word means the same in every version.
+        let version = unsafe { description.cast::<u32>().as_ref() };
+        let (&version, ours) = (
+            version.ok_or("`brakebench_describe` returned NULL")?,
+            abi::Header::OURS.version,
+        );
+        const REBUILD: &str = "rebuild it with the header from `brakebench header`";
+        if version == 0 {
+            return Err(
+                "its description states no interface version; set `header` to `BRAKEBENCH_HEADER`"
+                    .into(),
+            );
+        } else if version != ours {
+            return Err(format!(
+                "it was built for interface version {version}, but this bench has version {ours}; {REBUILD}"
+            ));
+        } else if !unsafe { description.cast::<abi::Header>().read() }.fits_ours() {
+            return Err(format!(
+                "it was built with a newer or altered version of the interface; {REBUILD}"
+            ));
+        }
+        let image = unsafe {
+            Self {
+                init: symbol(library, "brakebench_init")?,
+                step: symbol(library, "brakebench_step")?,
+                shutdown: symbol(library, "brakebench_shutdown").ok(),
+            }
+        };
+        Ok((image, unsafe { description.read() }))
+    }
+}
+
+/// Loads a shared library, which is never unloaded.
+///
+/// # Safety
+/// It runs the library's initialisers.
+pub(super) unsafe fn open_for_good(path: &Path) -> Result<&'static unix::Library, String> {
+    // Binding now turns an undefined function into a message, not a crash at its first call.
+    let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
+    let library = library.map_err(|error| {
+        let cause = std::error::Error::source(&error).unwrap_or(&error);
+        (cause.to_string()).replace(&format!("{}: ", path.display()), "")
+    })?;
+    Ok(Box::leak(Box::new(library)))
+}
+
+/// Empty for NULL.
+pub(super) unsafe fn text(pointer: *const c_char) -> String {
+    match pointer.is_null() {
+        true => String::new(),
+        false => unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into(),
+    }
+}
+
+unsafe fn list<'a, T>(
+    kind: &str,
+    first: *const T,
+    count: usize,
+    most: usize,
+) -> Result<&'a [T], String> {
+    check_count(kind, count, most)?;
+    match (count, first.is_null()) {
+        (0, true) => Ok(&[]),
+        (0, false) => Err(format!("it has a list of {kind}s, but their count is 0")),
+        (_, true) => Err(format!("it has {count} {kind}s, but their list is NULL")),
+        (_, false) => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
+    }
+}
+
+impl Library {
+    /// Runs the file's code in this process, which it can then harm in any way.
+    ///
+    /// `known` spares reading the whole file again if it has not changed since.
+    pub fn open(path: &Path, known: Option<FileHash>) -> Result<Self, String> {
+        let unreadable = |cause| format!("it cannot be read: {cause}");
+        // A bare name would be searched for among the system's libraries.
+        let path = std::path::absolute(path).map_err(unreadable)?;
+        let file = File::open(&path).map_err(unreadable)?;
+        let FileHash { hash, .. } = FileHash::of(&file, known).map_err(unreadable)?;
+        // SAFETY: none can be had of foreign code. The process is a worker's, and expendable.
+        let (image, raw) = unsafe { Image::load(&path) }?;
+        let (signals, parameters) = unsafe {
+            let kind = "calibration value";
+            (
+                list("signal", raw.signals, raw.signal_count, MAX_SIGNALS)?,
+                list(kind, raw.parameters, raw.parameter_count, MAX_PARAMETERS)?,
+            )
+        };
+        if raw.functions >> Function::ALL.len() != 0 {
+            return Err(format!(
+                "its `functions`, {:#x}, has unknown bits",
+                raw.functions
+            ));
+        } else if ![abi::VALVES, abi::PRESSURES].contains(&raw.commands) {
+            return Err("its `commands` must be BRAKEBENCH_VALVES or BRAKEBENCH_PRESSURES".into());
+        }
+        abi::check_nvm_size(raw.nvm_size)?;
+
+        let parameter = |raw: &abi::Parameter| {
+            let (name, description) = unsafe { (text(raw.name), text(raw.description)) };
+            Parameter::declared(name, raw.initial, [raw.min, raw.max], description)
+        };
+        let asks_for_pressures = raw.commands == abi::PRESSURES;
+        let functions = Function::ALL.into_iter().enumerate();
+        Ok(Self {
+            description: Description {
+                name: unsafe { text(raw.name) },
+                hash: format!("{hash:016x}"),
+                period_us: raw.period_us,
+                functions: (functions.filter(|(bit, _)| raw.functions >> bit & 1 == 1))
+                    .map(|(_, function)| function)
+                    .collect(),
+                signals: (signals.iter().map(|&name| unsafe { text(name) }))
+                    .chain(Commander::signal_names(asks_for_pressures))
+                    .collect(),
+                parameters: parameters.iter().map(parameter).collect::<Result<_, _>>()?,
+            },
+            initial_values: parameters.iter().map(|raw| raw.initial).collect(),
+            nvm_size: raw.nvm_size as usize,
+            asks_for_pressures,
+            file,
+            unused: Mutex::new(Some(image)),
+        })
+    }
+
+    /// Loading the same file again would keep its globals, which a real power-on does not.
+    fn fresh_image(&self) -> Result<Image, String> {
+        if let Some(image) = self.unused.lock().expect("taking cannot panic").take() {
+            return Ok(image);
+        }
+        let uncopied = |cause| format!("it cannot be copied for the next power-on: {cause}");
+        let mut copy = tempfile::NamedTempFile::new().map_err(uncopied)?;
+        (&self.file).rewind().map_err(uncopied)?;
+        std::io::copy(&mut &self.file, &mut copy).map_err(uncopied)?;
+        // SAFETY: as in `open`.
+        Ok(unsafe { Image::load(copy.path()) }?.0)
+    }
+}
+
+impl Software for Library {
+    fn describe(&self) -> &Description {
+        &self.description
+    }
+
+    fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        let refusal = |cause| Refusal {
+            key: "controller".into(),
+            cause: format!("the controller did not start: {cause}"),
+        };
+        let image = self.fresh_image().map_err(refusal)?;
+        let calibration = setup.values_of(&self.description.parameters, &self.initial_values);
+        // The image may keep these pointers, and it lasts as long as the process.
+        let nvm: *mut [u8] = setup.nvm(self.nvm_size).leak();
+        let raw = Box::leak(Box::new(abi::Setup {
+            vehicle: Box::leak(Box::new(setup.vehicle)),
+            calibration: calibration.leak().as_ptr(),
+            nvm: nvm.cast(),
+            teeth: setup.teeth,
+            abs_on: setup.abs.into(),
+            esc_on: setup.esc.into(),
+            reserved: [0; 2],
+        }));
+        // SAFETY: as in `open`.
+        let complaint = unsafe { (image.init)(raw) };
+        if !complaint.is_null() {
+            return Err(refusal(unsafe { text(complaint) }));
+        }
+        let period_us = self.description.period_us;
+        let spellings = ["BRAKEBENCH_VALVES", "BRAKEBENCH_PRESSURES"];
+        Ok(Box::new(Running {
+            image,
+            nvm,
+            signals: vec![0.0; self.description.signals.len()],
+            commander: Commander::new(setup, period_us, self.asks_for_pressures, spellings),
+        }))
+    }
+}
+
+struct Running {
+    image: Image,
+    nvm: *mut [u8],
+    /// The controller's own, then any pressure requests.
+    signals: Vec<f64>,
+    commander: Commander,
+}
+
+impl Controller for Running {
+    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
+        let mut outputs = abi::Outputs::new(&Command::PASSIVE, sensed);
+        // SAFETY: as in `Library::open`.
+        unsafe { (self.image.step)(&sensed.into(), &mut outputs, self.signals.as_mut_ptr()) };
+        self.commander.command(sensed, &outputs, &mut self.signals)
+    }
+
+    fn signals(&self, values: &mut [f64]) {
+        values.copy_from_slice(&self.signals);
+    }
+
+    fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
+        // SAFETY: as in `Library::open`; `nvm` is never freed.
+        unsafe {
+            if let Some(shutdown) = self.image.shutdown {
+                shutdown();
+            }
+            Ok((*self.nvm).to_vec())
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Samples of one signal that cannot be true, judged by how far and how fast it can move.
+
+use std::ops::Range;
+
+use brakebench_interface::seconds;
+
+use super::more_places;
+use crate::Signal;
+use crate::statistics::quantile;
+
+/// Ours: a signal that is held for longer than this between updates is taken as constant there.
+const LONGEST_HOLD_S: f64 = 1.0;
+/// Ours: a change is also held to the limit over this long, so that no ramp hides a jump.
+const WINDOW_S: f64 = 0.2;
+/// Ours: as much at either end of a log may be a logger starting or stopping.
+const EDGE_S: f64 = 0.05;
+/// The median bend of white noise is 1.65 σ, so this many allow a step of 6 σ of two samples' difference.
+const BENDS: f64 = 5.0;
+
+/// What a signal can do, in its own unit.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// It is never outside this.
+    pub range: [f64; 2],
+    /// A step that is always allowed, as for a sensor's resolution.
+    pub slack: f64,
+    /// It cannot leave and come back at more than this rate.
+    pub spike_per_s: f64,
+    /// The longest such spike that is bridged.
+    pub longest_s: f64,
+    /// It cannot change at more than this rate at all. `None` if a log may have it step.
+    pub most_per_s: Option<f64>,
+    /// Smaller values may read as zero.
+    pub threshold: f64,
+}
+
+/// The samples of a signal in the part of the log that is used.
+pub(super) struct Samples<'a> {
+    name: &'a str,
+    times_us: &'a [i64],
+    values: &'a mut [f64],
+}
+
+/// How a signal was measured, as far as its samples show.
+struct Texture {
+    noise: f64,
+    hold_s: f64,
+}
+
+/// The usual time between updates of a sensor that is slower than its logger.
+pub(super) fn hold_s(times_us: &[i64], values: &[f64]) -> f64 {
+    let changes = (1..values.len()).filter(|&at| values[at] != values[at - 1]);
+    let changes = Vec::from_iter(changes.map(|at| times_us[at]));
+    // Fewer may be one spike and one step.
+    if changes.len() < 4 {
+        return 0.0;
+    }
+    let waits_s = changes.windows(2).map(|pair| seconds(pair[1] - pair[0]));
+    quantile(waits_s, 0.25).min(LONGEST_HOLD_S)
+}
+
+impl<'a> Samples<'a> {
+    pub fn of(signal: &'a mut Signal, duration_us: i64) -> Self {
+        let from = (signal.times_us).partition_point(|&time_us| time_us < signal.zero_us);
+        let to =
+            (signal.times_us).partition_point(|&time_us| time_us <= signal.zero_us + duration_us);
+        Self {
+            name: &signal.name,
+            times_us: &signal.times_us[from..to],
+            values: &mut signal.values[from..to],
+        }
+    }
+
+    /// The rate that it seldom exceeds.
+    pub fn usual_rate(&self) -> f64 {
+        let steps = (1..self.values.len()).filter(|&at| self.between_s(at - 1, at) > 0.0);
+        quantile(
+            steps.map(|at| self.change(at - 1, at).abs() / self.between_s(at - 1, at)),
+            0.9,
+        )
+    }
+
+    /// Makes a heading go on where it passes a full turn, and tells whether it did.
+    pub fn unwrap_turns(&mut self) -> bool {
+        let (mut turns_deg, mut has_wrapped) = (0.0, false);
+        for at in 1..self.values.len() {
+            let step_deg = self.values[at] + turns_deg - self.values[at - 1];
+            if (315.0..=365.0).contains(&step_deg.abs()) {
+                turns_deg -= 360.0_f64.copysign(step_deg);
+                has_wrapped = true;
+            }
+            if has_wrapped {
+                self.values[at] += turns_deg;
+            }
+        }
+        has_wrapped
+    }
+
+    fn between_s(&self, from: usize, to: usize) -> f64 {
+        seconds(self.times_us[to] - self.times_us[from])
+    }
+
+    fn change(&self, from: usize, to: usize) -> f64 {
+        self.values[to] - self.values[from]
+    }
+
+    fn span(&self, from: usize, to: usize) -> String {
+        Signal::span([from, to].map(|at| self.times_us[at]))
+    }
+
+    fn texture(&self) -> Texture {
+        let bends =
+            (self.values.windows(3)).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
+        Texture {
+            // A few samples cannot tell noise from a spike.
+            noise: if self.values.len() > 20 {
+                BENDS * quantile(bends, 0.5)
+            } else {
+                0.0
+            },
+            hold_s: hold_s(self.times_us, self.values),
+        }
+    }
+
+    /// Bridges spikes, and tells of them. `counts` is whether the signal means anything at a time.
+    pub fn bridge_spikes(
+        &mut self,
+        limits: &Limits,
+        counts: impl Fn(i64) -> bool,
+    ) -> Option<String> {
+        let (texture, mut first, mut count, mut at) = (self.texture(), None, 0, 0);
+        while at < self.values.len() {
+            let Some(spike) = self
+                .spike_at(at, limits, &texture)
+                .filter(|_| counts(self.times_us[at]))
+            else {
+                at += 1;
+                continue;
+            };
+            first.get_or_insert((self.values[at], self.span(at, spike.end - 1)));
+            (count, at) = (count + 1, spike.end);
+            self.bridge(spike);
+        }
+        let ((value, span), name, more) = (first?, self.name, more_places(count));
+        Some(format!(
+            "`{name}` reads {value:.2} {span}, which cannot be; it is bridged there{more}"
+        ))
+    }
+
+    /// The samples from `start` on that leave the signal's course, if it comes back in time.
+    fn spike_at(&self, start: usize, limits: &Limits, texture: &Texture) -> Option<Range<usize>> {
+        let count = self.values.len();
+        let is_jump = |from: usize, to: usize| {
+            let time_s = self.between_s(from, to).max(texture.hold_s);
+            self.change(from, to).abs() > limits.slack + texture.noise + limits.spike_per_s * time_s
+        };
+        let is_outside =
+            |at: usize| !(limits.range[0]..=limits.range[1]).contains(&self.values[at]);
+        let within = |time_s: f64| {
+            (start + 1..count).take_while(move |&end| self.between_s(start, end - 1) <= time_s)
+        };
+        // Only what cannot step is known to be wrong with nothing on one side of it.
+        let is_edge = |from: usize, to: usize| {
+            limits.most_per_s.is_some_and(|most_per_s| {
+                let most = 2.0 * limits.slack
+                    + texture.noise
+                    + most_per_s * self.between_s(from, to).max(texture.hold_s);
+                self.change(from, to).abs() > most.max(limits.threshold)
+            })
+        };
+        if start == 0 {
+            let end = within(EDGE_S)
+                .find(|&end| is_edge(end - 1, end) || is_outside(end - 1) && !is_outside(end))?;
+            // Else the first sample is sound, and a spike follows it.
+            return (is_outside(0) || self.spike_at(end, limits, texture).is_none())
+                .then_some(0..end);
+        }
+        if is_outside(start) && !is_outside(start - 1) {
+            return within(limits.longest_s)
+                .find(|&end| !is_outside(end))
+                .map(|end| start..end);
+        }
+        if !is_jump(start - 1, start) {
+            return None;
+        }
+        let away = self.change(start - 1, start);
+        let is_back = |end: usize| is_jump(end - 1, end) && self.change(end - 1, end) * away < 0.0;
+        let is_nearer = |end: usize| {
+            end + 1 < count
+                && is_back(end + 1)
+                && self.change(start - 1, end + 1).abs() < self.change(start - 1, end).abs()
+        };
+        // One sample of a slow logger may stand for long enough to be true.
+        let mut ends = within(limits.longest_s).filter(|&end| {
+            limits.most_per_s.is_some() || self.between_s(start, end) <= 2.0 * limits.longest_s
+        });
+        match ends.find(|&end| is_back(end) && !is_jump(start - 1, end) && !is_nearer(end)) {
+            Some(end) => Some(start..end),
+            None => (self.between_s(start, count - 1) <= EDGE_S && is_edge(start - 1, start))
+                .then_some(start..count),
+        }
+    }
+
+    fn bridge(&mut self, spike: Range<usize>) {
+        let before = spike.start.checked_sub(1).unwrap_or(spike.end);
+        let after = if spike.end < self.values.len() {
+            spike.end
+        } else {
+            before
+        };
+        let time_s = self.between_s(before, after);
+        let rate = if time_s > 0.0 {
+            self.change(before, after) / time_s
+        } else {
+            0.0
+        };
+        for at in spike {
+            self.values[at] = self.values[before] + rate * self.between_s(before, at);
+        }
+    }
+
+    /// Refuses what is still impossible.
+    pub fn check(&self, limits: &Limits, counts: impl Fn(i64) -> bool) -> Result<(), String> {
+        let (name, [least, most]) = (self.name, limits.range);
+        if let Some(at) = self
+            .values
+            .iter()
+            .position(|value| !(least..=most).contains(value))
+        {
+            let (value, span) = (self.values[at], self.span(at, at));
+            return Err(format!(
+                "`{name}` reads {value:.2} {span}, outside {least} to {most}; check its `unit` in the map"
+            ));
+        }
+        let Some(most_per_s) = limits.most_per_s else {
+            return Ok(());
+        };
+        let (texture, mut earlier) = (self.texture(), 0);
+        for to in 1..self.values.len() {
+            while earlier + 1 < to && self.between_s(earlier + 1, to) >= WINDOW_S {
+                earlier += 1;
+            }
+            for from in [to - 1, earlier] {
+                let [before, after] = [from, to].map(|at| self.values[at]);
+                let time_s = self.between_s(from, to) + texture.hold_s;
+                let allowed = 2.0 * limits.slack + texture.noise + most_per_s * time_s;
+                if (after - before).abs() > allowed
+                    && before.abs().max(after.abs()) > limits.threshold
+                    && [from, to].iter().all(|&at| counts(self.times_us[at]))
+                {
+                    return Err(format!(
+                        "`{name}` goes from {before:.2} to {after:.2} {}, which no car can; check its \
+                         `unit` in the map, or choose a sound part with `from_s` and `to_s` in `[time]`",
+                        self.span(from, to)
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}

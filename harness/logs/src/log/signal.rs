@@ -1,0 +1,201 @@
+//! One signal of a log, and its value at any time.
+
+use std::sync::Arc;
+
+use brakebench_interface::units::unit_of;
+use brakebench_interface::{Clock, seconds};
+use brakebench_text::quantity;
+
+use super::Stored;
+use crate::Unit;
+
+/// Ours: unless the map says otherwise, a gap is longer than this many usual steps, within these
+/// bounds. So jitter and a few lost messages are bridged, and a logger's pause is not.
+const GAP_STEPS: i64 = 10;
+const GAP_BOUNDS_US: [i64; 2] = [100_000, 2_000_000];
+
+/// Beyond any mark that a logger stores in single precision, and small enough to square.
+const MOST_MAGNITUDE: f64 = 1e100;
+
+/// The samples of one signal, in the unit that its name ends in.
+pub struct Signal {
+    /// As a column of a trace.
+    pub name: String,
+    /// Counted from the log's first row, so that signals of one rate can share them.
+    pub(super) times_us: Arc<[i64]>,
+    pub(super) zero_us: i64,
+    pub(super) values: Vec<f64>,
+    /// Whether it steps, as flags, counters and commands do. Other signals are linear between samples.
+    pub(super) holds: bool,
+}
+
+/// Reads a signal at times that never fall.
+pub struct Cursor<'a> {
+    signal: &'a Signal,
+    index: usize,
+}
+
+impl Signal {
+    pub(super) fn convert(
+        stored: Stored,
+        zero_us: i64,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        let Stored {
+            mapped,
+            unit,
+            times_us,
+            mut values,
+        } = stored;
+        let (name, column) = (mapped.name, mapped.column.unwrap_or_default());
+        if values.is_empty() {
+            return Err(format!("the column `{column}` is empty"));
+        }
+        // A `scale` is the way from a unit of another quantity, such as a wheel's rad/s.
+        let is_scaled = mapped.factor.abs() != 1.0;
+        let factor = mapped.factor
+            * match Unit::known_factor(&name, &column, mapped.unit, unit.as_deref()) {
+                Ok(Some(factor)) if mapped.unit.is_none() && unit.is_none() => {
+                    Unit::unless_scaled(factor, mapped.factor)
+                }
+                Ok(Some(factor)) => factor,
+                Ok(None) => {
+                    let scaled = if is_scaled { ", after its `scale`" } else { "" };
+                    warnings.push(Unit::assumption(&name, &column) + scaled);
+                    1.0
+                }
+                Err(_) if is_scaled && unit.is_none() => {
+                    warnings.push(format!("`{column}` becomes `{name}` by its `scale` alone"));
+                    1.0
+                }
+                Err(cause) => return Err(cause),
+            };
+        let mut is_bounded = true;
+        for value in &mut values {
+            *value = *value * factor + mapped.offset;
+            is_bounded &= value.abs() <= MOST_MAGNITUDE;
+        }
+        if !is_bounded {
+            return Err(format!(
+                "`{name}` has a value that is infinite or too large"
+            ));
+        }
+        let is_slip = name.starts_with("slip_");
+        let steps =
+            name.starts_with("controller.") || (["", "µs"].contains(&unit_of(&name)) && !is_slip);
+        Ok(Self {
+            holds: mapped.hold.unwrap_or(steps),
+            name,
+            times_us,
+            zero_us,
+            values,
+        })
+    }
+
+    pub(super) fn constant(name: &str, value: f64) -> Self {
+        Self {
+            name: name.into(),
+            times_us: [0].into(),
+            zero_us: 0,
+            values: vec![value],
+            holds: true,
+        }
+    }
+
+    /// Its largest magnitude.
+    pub fn peak(&self) -> f64 {
+        self.values
+            .iter()
+            .map(|value| value.abs())
+            .fold(0.0, f64::max)
+    }
+
+    /// The median time between samples.
+    pub(super) fn usual_step_us(&self) -> Option<i64> {
+        super::stamps::usual_step_us(&self.times_us)
+    }
+
+    /// The stretches, within the log's first `duration_us`, that are too long to make up. A signal
+    /// that steps may be logged only when it changes.
+    pub(super) fn gaps_us(&self, duration_us: i64, max_gap_s: Option<f64>) -> Vec<[i64; 2]> {
+        if self.holds {
+            return Vec::new();
+        }
+        let [least_us, most_us] = GAP_BOUNDS_US;
+        let usual = || {
+            (GAP_STEPS.saturating_mul(self.usual_step_us().unwrap_or(0))).clamp(least_us, most_us)
+        };
+        let limit_us = max_gap_s.map_or_else(usual, Clock::micros);
+        let times_us = self.times_us.iter().map(|time_us| time_us - self.zero_us);
+        let (mut gaps_us, mut last_us) = (Vec::new(), 0);
+        for time_us in times_us.chain([duration_us]) {
+            let time_us = time_us.clamp(0, duration_us);
+            if time_us - last_us > limit_us {
+                gaps_us.push([last_us, time_us]);
+            }
+            last_us = time_us;
+        }
+        gaps_us
+    }
+
+    /// Refuses the first of its gaps.
+    pub(super) fn check_gaps(
+        &self,
+        duration_us: i64,
+        max_gap_s: Option<f64>,
+    ) -> Result<(), String> {
+        let Some(&gap_us) = self.gaps_us(duration_us, max_gap_s).first() else {
+            return Ok(());
+        };
+        let [from, to] = gap_us.map(|at_us| quantity(seconds(at_us + self.zero_us), "s"));
+        Err(format!(
+            "`{}` has no sample from {from} to {to} after the first row; in the map's \
+             `[time]`, choose a part with `from_s` and `to_s`, bridge the gap with \
+             `max_gap_s`, or correct the `unit`",
+            self.name
+        ))
+    }
+
+    /// Two of its times, in a message.
+    pub(super) fn span(times_us: [i64; 2]) -> String {
+        match times_us.map(seconds) {
+            [from_s, to_s] if from_s == to_s => format!("at {from_s} s"),
+            [from_s, to_s] => format!("from {from_s} s to {to_s} s"),
+        }
+    }
+
+    /// Whether its samples are exactly the ticks of this period.
+    pub fn ticks_with(&self, period_us: i64) -> bool {
+        let mut steps = self.times_us.windows(2).map(|pair| pair[1] - pair[0]);
+        self.times_us.len() > 1 && steps.all(|step_us| step_us == period_us)
+    }
+
+    /// A reader from its start.
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor {
+            signal: self,
+            index: 0,
+        }
+    }
+}
+
+impl Cursor<'_> {
+    /// The value at `time_us`: at a sample, exactly that sample; beyond either end, the nearest.
+    pub fn at(&mut self, time_us: i64) -> f64 {
+        let Signal {
+            times_us, values, ..
+        } = self.signal;
+        let time_us = time_us + self.signal.zero_us;
+        while (times_us.get(self.index + 1)).is_some_and(|&next_us| next_us <= time_us) {
+            self.index += 1;
+        }
+        let (before_us, before) = (times_us[self.index], values[self.index]);
+        match times_us.get(self.index + 1) {
+            Some(after_us) if time_us > before_us && !self.signal.holds => {
+                let share = (time_us - before_us) as f64 / (after_us - before_us) as f64;
+                before + (values[self.index + 1] - before) * share
+            }
+            _ => before,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Time stamps that jitter, are rounded, or are no count of seconds.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use brakebench_interface::seconds;
+
+use super::Stored;
+use crate::statistics::slope;
+
+/// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
+const MOST_JITTER_US: f64 = 100_000.0;
+/// Ours: stamps are rounded if this share of them stands for several samples.
+const ROUNDED_SHARE: f64 = 0.1;
+/// Ours: rounding to less than this moves no result.
+const HARMLESS_ROUNDING_US: i64 = 2000;
+
+/// The median time between stamps that differ.
+pub(super) fn usual_step_us(times_us: &[i64]) -> Option<i64> {
+    let steps = times_us.windows(2).map(|pair| pair[1] - pair[0]);
+    let mut steps = Vec::from_iter(steps.filter(|&step_us| step_us > 0));
+    let middle = steps.len().checked_sub(1)? / 2;
+    Some(*steps.select_nth_unstable(middle).1)
+}
+
+/// Whether two numbers run as 130559.99 and 130600.00 do.
+pub(super) fn is_next_minute(last: f64, stamp: f64) -> bool {
+    stamp - last > 40.0
+        && [40.0, 4040.0]
+            .iter()
+            .any(|leap| (0.0..=1.0).contains(&(stamp - last - leap)))
+        && (59.0..60.0).contains(&(last % 100.0))
+        && stamp % 100.0 < 1.0
+}
+
+/// Spreads the rows evenly from the first stamp.
+pub(super) fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
+    let [first_us, .., last_us] = *times_us else {
+        return Ok(());
+    };
+    let mut step_us = (last_us - first_us) as f64 / (times_us.len() - 1) as f64;
+    let mut most_us = MOST_JITTER_US.max(step_us);
+    let changes = (1..times_us.len()).filter(|&row| times_us[row] > times_us[row - 1]);
+    let changes =
+        Vec::from_iter(changes.map(|row| [row as f64, (times_us[row] - first_us) as f64]));
+    // A rounded stamp tells the time only where it changes, so the first and the last mislead.
+    let is_rounded = (changes.len() as f64) < (1.0 - ROUNDED_SHARE) * (times_us.len() - 1) as f64;
+    if is_rounded && let Some(fitted_us) = slope(&changes) {
+        step_us = fitted_us;
+        most_us = most_us.max(usual_step_us(times_us).unwrap_or(0) as f64 + step_us);
+    }
+    for (row, time_us) in times_us.iter_mut().enumerate() {
+        let even_us = first_us as f64 + row as f64 * step_us;
+        if (even_us - *time_us as f64).abs() > most_us {
+            let [stamp_s, even_s] = [*time_us as f64, even_us].map(|us| us / 1e6);
+            return Err(format!(
+                "its rows are not `even`: the one stamped {stamp_s:.3} s after the first would move to {even_s:.3} s"
+            ));
+        }
+        *time_us = even_us.round() as i64;
+    }
+    Ok(())
+}
+
+/// The first stamp under which a signal moves several times, if many are so. A logger that writes
+/// a row for each message repeats stamps too, but each signal moves once.
+fn first_crowded_us(stored: &Stored) -> Option<i64> {
+    let moves = stored.values.windows(2).zip(stored.times_us.iter().skip(1));
+    let moves = moves.filter(|(pair, _)| pair[0] != pair[1]);
+    let moves = Vec::from_iter(moves.map(|(_, &time_us)| time_us));
+    let stamps = moves.chunk_by(i64::eq);
+    let mut crowded = stamps.clone().filter(|stamp| stamp.len() > 1);
+    let least = (ROUNDED_SHARE * stamps.count() as f64).max(2.0);
+    (crowded.clone().count() as f64 > least).then(|| Some(crowded.next()?[0]))?
+}
+
+/// Gives each sample a time of its own where stamps were rounded, and says so.
+pub(super) fn spread_rounded(all: &mut [Stored]) -> Result<Option<String>, String> {
+    let (mut warning, mut sound) = (None, HashSet::new());
+    for index in 0..all.len() {
+        let rounded = Arc::clone(&all[index].times_us);
+        if sound.contains(&rounded.as_ptr()) {
+            continue;
+        }
+        let repeats = rounded.windows(2).any(|pair| pair[0] == pair[1]);
+        if !repeats || usual_step_us(&rounded).is_none_or(|step_us| step_us <= HARMLESS_ROUNDING_US)
+        {
+            sound.insert(rounded.as_ptr());
+            continue;
+        }
+        let Some(stamp_us) = first_crowded_us(&all[index]) else {
+            continue;
+        };
+        let rows = rounded
+            .iter()
+            .filter(|&&time_us| time_us == stamp_us)
+            .count();
+        let fault = format!(
+            "time stamps are repeated ({rows} rows have {} s)",
+            seconds(stamp_us)
+        );
+        let mut times_us = rounded.to_vec();
+        space_evenly(&mut times_us)
+            .map_err(|cause| format!("{fault}, and {cause}; save the times with more digits"))?;
+        let step_ms = (times_us[1] - times_us[0]) as f64 / 1e3;
+        warning.get_or_insert(format!(
+            "{fault}, so the rows are taken as {step_ms:.2} ms apart"
+        ));
+        let times_us: Arc<[i64]> = times_us.into();
+        for stored in all
+            .iter_mut()
+            .filter(|stored| Arc::ptr_eq(&stored.times_us, &rounded))
+        {
+            stored.times_us = Arc::clone(&times_us);
+        }
+    }
+    Ok(warning)
+}

@@ -1,0 +1,373 @@
+//! A table of numbers as loggers and spreadsheets save it.
+//!
+//! The header is the first line that names the columns which the reader needs. Finding it settles
+//! the separator too, and passes over any title above it.
+
+mod cell;
+mod clock;
+mod vbo;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use brakebench_text::{Error, Origin, did_you_mean, excerpt};
+use csv::{ReaderBuilder, StringRecord};
+
+use crate::Unit;
+
+/// An hour of a hundred signals at 200 Hz fits.
+pub const MAX_SHEET_BYTES: u64 = 2 << 30;
+/// The header must be among this many first lines.
+const MAX_TITLE_LINES: usize = 200;
+/// Ten thousand long names fit. A line takes many times its size when it is split into cells.
+const MAX_LINE_BYTES: usize = 1 << 20;
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+
+/// A CSV file whose header has been found.
+pub struct Sheet {
+    source: Origin,
+    separator: u8,
+    /// Where the line after the header begins.
+    body_offset: usize,
+    header: Vec<String>,
+    /// The columns of each [plain name](Self::plain_name).
+    named: HashMap<String, Vec<usize>>,
+    /// The rows under the header, up to the first that holds a number.
+    opening_rows: Vec<Vec<String>>,
+    filled_lines: usize,
+    required: Vec<usize>,
+    /// A column of clock times, and whether they are numbers such as 130509.25.
+    clock_column: Option<(usize, bool)>,
+    /// The unit of each column of a VBOX file.
+    vbox_units: Option<Vec<Option<String>>>,
+    /// What each column is multiplied by.
+    factors: Vec<f64>,
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+/// Runs of spaces are one separator.
+fn cells(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
+    record
+        .iter()
+        .filter(move |cell| separator != b' ' || !cell.is_empty())
+        .map(|cell| cell.trim().trim_matches('"'))
+}
+
+/// How many lines hold anything. One that is too long is refused.
+fn filled_lines(source: &Origin) -> Result<usize, Error> {
+    let (mut count, mut offset) = (0, 0);
+    for line in (source.text().split('\n')).flat_map(|line| line.split('\r')) {
+        if line.len() > MAX_LINE_BYTES {
+            let cause = format!("a line may have at most {MAX_LINE_BYTES} bytes");
+            return Err(source.at(offset).error(cause));
+        }
+        count += usize::from(!line.is_empty());
+        offset += line.len() + 1;
+    }
+    Ok(count)
+}
+
+fn opening_rows(body: &str, separator: u8) -> Vec<Vec<String>> {
+    let records = reader(body, separator).into_records();
+    let mut rows = Vec::new();
+    for record in records.map_while(Result::ok).take(MAX_TITLE_LINES) {
+        let row = Vec::from_iter(cells(&record, separator).map(String::from));
+        if is_remark(&row) {
+            continue;
+        }
+        let is_data = row.iter().any(|text| cell::is_value(text));
+        rows.push(row);
+        if is_data {
+            break;
+        }
+    }
+    rows
+}
+
+impl Sheet {
+    /// Reads the file, which must have each of the `required` columns once. Those are converted from
+    /// any unit that the file states to the one that their names end in.
+    pub fn read(path: &Path, required: &[&str]) -> Result<Self, Error> {
+        let mut sheet = Self::read_unconverted(path, required)?;
+        for (index, name) in required.iter().enumerate() {
+            sheet.factors[sheet.required[index]] = sheet.factor_to(name, index)?;
+        }
+        Ok(sheet)
+    }
+
+    /// The same with all numbers as they are written.
+    pub fn read_unconverted(path: &Path, required: &[&str]) -> Result<Self, Error> {
+        Self::parse(&Origin::read(path, MAX_SHEET_BYTES)?, required)
+    }
+
+    /// The sheet in the text of `source`, with these `required` columns.
+    pub fn parse(source: &Origin, required: &[&str]) -> Result<Self, Error> {
+        let filled_lines = filled_lines(source)?;
+        // The line with the most of the names is the header, or else the one to complain of.
+        let mut best = (0, 0..0, b',', Vec::new());
+        let vbox_names = vbo::names_offset(source.text());
+        let mut offset = vbox_names.unwrap_or(0);
+        for line in source.text()[offset..]
+            .split_inclusive(['\n', '\r'])
+            .take(2 * MAX_TITLE_LINES)
+        {
+            let span = offset..offset + line.len();
+            offset = span.end;
+            for separator in SEPARATORS {
+                let Some(Ok(record)) = reader(line.trim_start_matches('#'), separator)
+                    .into_records()
+                    .next()
+                else {
+                    continue;
+                };
+                let names: Vec<String> = cells(&record, separator).map(String::from).collect();
+                let plain: HashSet<_> = names.iter().map(|name| Self::plain_name(name)).collect();
+                let is_there = |wanted: &&&str| {
+                    let mut names = [**wanted]
+                        .into_iter()
+                        .chain(numbered(wanted).map(|(name, _)| name));
+                    names.any(|name| plain.contains(&Self::plain_name(name)))
+                };
+                let found = required.iter().filter(is_there).count();
+                if found > best.0 {
+                    best = (found, span.clone(), separator, names);
+                }
+            }
+            if best.0 == required.len() {
+                break;
+            }
+        }
+        let (found, span, separator, mut header) = best;
+        if found == 0 {
+            return Err(source.error(format!(
+                "has no header with the columns `{}`",
+                required.join("`, `")
+            )));
+        }
+        while header.pop_if(|name| name.is_empty()).is_some() {}
+        let mut named: HashMap<_, Vec<_>> = HashMap::new();
+        for (column, name) in header.iter().enumerate() {
+            named
+                .entry(Self::plain_name(name))
+                .or_default()
+                .push(column);
+        }
+        let mut sheet = Self {
+            source: source.at(span.start),
+            separator,
+            body_offset: span.end,
+            vbox_units: vbox_names.map(|_| vbo::units(&source.text()[..span.start], &header)),
+            factors: vec![1.0; header.len()],
+            header,
+            named,
+            opening_rows: opening_rows(&source.text()[span.end..], separator),
+            filled_lines,
+            required: Vec::new(),
+            clock_column: None,
+        };
+        let missing = |name| {
+            sheet.source.error(format!(
+                "there is no column `{name}`{}",
+                did_you_mean(name, &sheet.header)
+            ))
+        };
+        sheet.required = required
+            .iter()
+            .map(|name| sheet.column(name)?.ok_or_else(|| missing(name)))
+            .collect::<Result<_, _>>()?;
+        Ok(sheet)
+    }
+
+    /// An error at the header's line.
+    pub fn error(&self, cause: String) -> Error {
+        self.source.error(cause)
+    }
+
+    /// The column names as written.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// Where the required columns are, in the order they were asked for.
+    pub fn required(&self) -> &[usize] {
+        &self.required
+    }
+
+    /// Where the column `name` is. Of several with one name, `name@2` is the second.
+    pub fn column(&self, name: &str) -> Result<Option<usize>, Error> {
+        let named = |name| self.named.get(&Self::plain_name(name)).map(Vec::as_slice);
+        match named(name) {
+            None => Ok(numbered(name).and_then(|(name, index)| named(name)?.get(index).copied())),
+            Some(&[column]) => Ok(Some(column)),
+            Some(_) => Err(self.source.error(format!(
+                "there are two columns `{name}`; in a map or a `column` key, name the first as \
+                 `{name}@1` or the second as `{name}@2`"
+            ))),
+        }
+    }
+
+    /// It has no more rows than this.
+    pub fn most_rows(&self) -> usize {
+        self.filled_lines
+    }
+
+    /// A name in lower case, with underscores for spaces and hyphens. Names match in this form.
+    pub fn plain_name(name: &str) -> String {
+        name.to_lowercase().replace([' ', '-'], "_")
+    }
+
+    fn first_cell(&self, column: usize) -> Option<&String> {
+        self.opening_rows.last()?.get(column)
+    }
+
+    /// The unit that the file states for a column: in brackets after its name, or in a row of units.
+    pub fn unit(&self, column: usize) -> Option<String> {
+        if let Some(units) = &self.vbox_units {
+            return units[column].clone();
+        }
+        let beneath = match self.opening_rows.as_slice() {
+            [units, _, ..] => units.get(column).cloned(),
+            _ => None,
+        };
+        let beneath = beneath.map(|text| text.trim_matches(['[', ']', '(', ')']).to_owned());
+        let name = self.header[column].strip_suffix([']', ')']);
+        let after_name = name.and_then(|name| Some(name.rsplit_once(['[', '('])?.1.to_owned()));
+        let mut stated = beneath.into_iter().chain(after_name);
+        stated.find(|unit| !["", "-"].contains(&unit.trim()))
+    }
+
+    /// Whether the first row has words in `column`.
+    pub fn starts_with_text(&self, column: usize) -> bool {
+        (self.first_cell(column)).is_some_and(|text| cell::number(text, &mut None).is_err())
+    }
+
+    /// If `column` holds clock times or dates, has them read as seconds and says so. Numbers are
+    /// clock times if `is_hhmmss`, and in the `time` of a VBOX file.
+    pub fn take_clock_times(&mut self, column: usize, is_hhmmss: bool) -> bool {
+        let is_vbox = self.vbox_units.is_some() && self.header[column].eq_ignore_ascii_case("time");
+        let is_written = (self.first_cell(column)).is_some_and(|text| clock::is_time(text));
+        self.clock_column = (is_written || is_hhmmss || is_vbox).then_some((column, !is_written));
+        self.clock_column.is_some()
+    }
+
+    /// Calls `take` with each row's values in `columns`; an empty cell is NaN. What it refuses is
+    /// reported at that row's line.
+    ///
+    /// Empty rows, `#` comments, a row of units and a repeated header are passed over.
+    pub fn for_each_row(
+        &self,
+        columns: &[usize],
+        mut take: impl FnMut(&[f64]) -> Result<(), String>,
+    ) -> Result<(), Error> {
+        let body = &self.source.text()[self.body_offset..];
+        let (mut records, mut record) = (reader(body, self.separator), StringRecord::new());
+        let (mut row, mut decimal_mark, mut any) = (vec![0.0; columns.len()], None, false);
+        let mut clock = clock::Reader::default();
+        while records
+            .read_record(&mut record)
+            .map_err(|cause| self.source.error(cause.to_string()))?
+        {
+            let mut texts = Vec::with_capacity(record.len());
+            texts.extend(cells(&record, self.separator));
+            let wanted = || {
+                columns
+                    .iter()
+                    .map(|&column| (column, texts.get(column).copied().unwrap_or_default()))
+            };
+            let is_units = !any && !texts.iter().any(|text| cell::is_value(text));
+            let is_header = wanted().all(|(column, text)| text == self.header[column]);
+            if is_units || is_header || is_remark(&texts) {
+                continue;
+            }
+            let mut read = || {
+                let width = self.header.len();
+                // Where a logger stopped mid-row, its last number may be cut short too.
+                let is_cut =
+                    records.position().byte() == body.len() as u64 && !body.ends_with(['\n', '\r']);
+                // With spaces between cells, an empty one cannot be told from a missing one.
+                let is_short = texts.len() < width && (is_cut || self.separator == b' ');
+                if is_short || texts.iter().skip(width).any(|text| !text.is_empty()) {
+                    return Err(format!(
+                        "this row has {} cells, but the header has {width}",
+                        texts.len()
+                    ));
+                }
+                for (value, (column, text)) in row.iter_mut().zip(wanted()) {
+                    let read = match self.clock_column.filter(|clock| clock.0 == column) {
+                        Some((_, is_hhmmss)) => clock.seconds(text, is_hhmmss),
+                        None => cell::number(text, &mut decimal_mark)
+                            .map(|value| value * self.factors[column]),
+                    };
+                    *value = read.map_err(|fault| {
+                        format!(
+                            "`{}` in column `{}` {fault}",
+                            excerpt(text),
+                            self.header[column]
+                        )
+                    })?;
+                }
+                take(&row)
+            };
+            read().map_err(|cause| {
+                // A record's position is where the reader stood, which may be before empty lines.
+                let rest = body[record.position().map_or(0, |at| at.byte() as usize)..]
+                    .trim_start_matches(['\r', '\n']);
+                self.source
+                    .at(self.source.text().len() - rest.len())
+                    .error(cause)
+            })?;
+            any = true;
+        }
+        if any {
+            Ok(())
+        } else {
+            Err(self.source.error("there are no rows under this header"))
+        }
+    }
+}
+
+/// The name and the index, from 0, that `speed@2` asks for.
+fn numbered(wanted: &str) -> Option<(&str, usize)> {
+    let (name, number) = wanted.rsplit_once('@')?;
+    Some((name, number.parse::<usize>().ok()?.checked_sub(1)?))
+}
+
+/// Whether a row is empty or a comment. A spreadsheet's errors, such as `#DIV/0!`, begin none.
+fn is_remark(texts: &[impl AsRef<str>]) -> bool {
+    let is_error = |first: &str| {
+        let is_too_wide = texts.len() > 1 && first.starts_with("###");
+        let is_shouted = first.ends_with(['!', '?']) && first == first.to_uppercase();
+        is_too_wide || is_shouted || ["#N/A", "#NV"].contains(&first)
+    };
+    let is_comment = |first: &str| first.starts_with('#') && !is_error(first);
+    texts.iter().all(|text| text.as_ref().is_empty()) || is_comment(texts[0].as_ref())
+}
+
+impl Sheet {
+    /// What converts the required column `index` to the unit that `key` ends in: from the unit that
+    /// the file states or the column's name ends in. `None` if neither tells one.
+    pub fn known_factor(&self, key: &str, index: usize) -> Result<Option<f64>, Error> {
+        let column = self.required()[index];
+        let (name, stated) = (&self.header()[column], self.unit(column));
+        Unit::known_factor(key, name, None, stated.as_deref()).map_err(|_| {
+            self.error(match stated {
+                Some(stated) => {
+                    format!("the column `{name}` is in `{stated}`, which is no unit for `{key}`")
+                }
+                None => format!("the name `{name}` ends in a unit that is none for `{key}`"),
+            })
+        })
+    }
+
+    /// The same, or else 1.
+    pub fn factor_to(&self, key: &str, index: usize) -> Result<f64, Error> {
+        Ok(self.known_factor(key, index)?.unwrap_or(1.0))
+    }
+}

@@ -1,0 +1,280 @@
+//! What a procedure has found so far, and how that becomes an outcome.
+
+use std::ops::{Bound, RangeBounds};
+
+use brakebench_reports::{
+    Better, Chart, CheckStatus, Colour, Metric, Series, SkippedCheck, Style, Table,
+};
+use brakebench_scenarios::Check;
+use brakebench_sim::judge::{MetricKind, check_metric};
+use brakebench_sim::run::{Exhibits, Outcome};
+use brakebench_text::decimals;
+
+use crate::{Method, Record, Scope};
+
+/// Why a procedure ends early.
+#[derive(Debug)]
+pub enum Halt {
+    /// This run could not be completed, which makes the procedure an error.
+    RunError(String, Box<Record>),
+    /// The procedure cannot be carried out at all; also an error.
+    Error(String),
+    /// The runs do not show what the procedure needs, which fails it.
+    Unmeasurable(String),
+    /// The procedure says nothing about this car or controller.
+    NotApplicable(String),
+}
+
+/// Where a limit comes from.
+#[derive(Clone, Copy, Debug)]
+pub struct Clause {
+    /// The requirement that reports list it under, such as `FMVSS 126 S5.2.1`.
+    pub requirement: &'static str,
+    /// Where the number comes from: the clause, or words that begin with `ours`.
+    pub source: &'static str,
+}
+
+impl Clause {
+    /// A clause that gives the number itself.
+    pub const fn cited(clause: &'static str) -> Self {
+        Self {
+            requirement: clause,
+            source: clause,
+        }
+    }
+
+    /// A clause that gives no number, so that the limit is the project's own.
+    pub const fn ours(clause: &'static str) -> Self {
+        Self {
+            requirement: clause,
+            source: "ours",
+        }
+    }
+}
+
+/// The metrics, checks and exhibits of one procedure.
+pub struct Evaluation {
+    /// One for each that the kind declares, once measured with the label of the deciding run.
+    metrics: Vec<(&'static MetricKind, Option<Measured>)>,
+    checks: Vec<Check>,
+    skipped_checks: Vec<SkippedCheck>,
+    scope: Scope,
+    exhibits: Exhibits,
+    shown: Option<Record>,
+    failure: Option<String>,
+    is_reported: bool,
+}
+
+struct Measured {
+    value: Result<f64, String>,
+    run: Option<String>,
+}
+
+impl Evaluation {
+    pub(super) fn new(method: &dyn Method, is_reported: bool) -> Self {
+        Self {
+            metrics: method.metrics().iter().map(|kind| (kind, None)).collect(),
+            scope: method.scope(),
+            checks: Vec::new(),
+            skipped_checks: Vec::new(),
+            exhibits: Exhibits::default(),
+            shown: None,
+            failure: None,
+            is_reported,
+        }
+    }
+
+    fn slot(&mut self, name: &str) -> &mut (&'static MetricKind, Option<Measured>) {
+        (self.metrics.iter_mut().find(|(kind, _)| kind.name == name))
+            .unwrap_or_else(|| panic!("the procedure does not declare the metric `{name}`"))
+    }
+
+    /// Sets a metric, or the reason that it has no value.
+    pub fn measure(&mut self, name: &str, value: Result<f64, String>) {
+        let value = value.and_then(finite);
+        self.slot(name).1 = Some(Measured { value, run: None });
+    }
+
+    /// Keeps the worst value that the metric gets from any `run`. No value is the worst of all.
+    pub fn worst(&mut self, name: &str, run: &str, value: Result<f64, String>) {
+        let value = (value.and_then(finite)).map_err(|reason| format!("{run}: {reason}"));
+        let (kind, known) = self.slot(name);
+        let is_worse = match (known.as_ref().map(|known| &known.value), &value) {
+            (None, _) | (Some(Ok(_)), Err(_)) => true,
+            (Some(Err(_)), _) => false,
+            (Some(Ok(known)), Ok(new)) if kind.better == Better::Higher => new < known,
+            (Some(Ok(known)), Ok(new)) => new > known,
+        };
+        if is_worse {
+            let run = Some(run.to_owned());
+            *known = Some(Measured { value, run });
+        }
+    }
+
+    /// Adds a check that `metric` lies within `limits`, ends included.
+    pub fn require(
+        &mut self,
+        name: &str,
+        clause: Clause,
+        metric: &str,
+        limits: impl RangeBounds<f64>,
+    ) {
+        let limit = |bound: Bound<&f64>| match bound {
+            Bound::Included(&limit) | Bound::Excluded(&limit) => Some(limit),
+            Bound::Unbounded => None,
+        };
+        let metric = Some(self.slot(metric).0.name.into());
+        self.checks.push(Check {
+            name: name.into(),
+            requirement: Some(clause.requirement.into()),
+            source: Some(clause.source.into()),
+            metric,
+            min: limit(limits.start_bound()),
+            max: limit(limits.end_bound()),
+            ..Check::default()
+        });
+    }
+
+    /// Lists a `requirement` that asks for `name` as not tested.
+    pub fn skip(&mut self, name: &str, requirement: &str, reason: impl Into<String>) {
+        self.skipped_checks.push(SkippedCheck {
+            name: name.into(),
+            requirement: Some(requirement.into()),
+            reason: reason.into(),
+        });
+    }
+
+    /// Fails the procedure, keeping its figures, unless the runs were made as it prescribes.
+    pub fn insist(&mut self, condition: Result<(), String>) {
+        self.failure = self.failure.take().or(condition.err());
+    }
+
+    /// Adds a remark, such as what was not simulated.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.exhibits.notes.push(note.into());
+    }
+
+    /// Adds a table.
+    pub fn table<const N: usize>(
+        &mut self,
+        title: &str,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        if self.is_reported {
+            self.exhibits.tables.push(Table {
+                title: title.into(),
+                header: header.map(String::from).into(),
+                rows: rows.into_iter().map(Vec::from).collect(),
+            });
+        }
+    }
+
+    /// Adds charts, if anyone will see them. See [`overlay`] for what a comparison adds.
+    pub fn charts<C: IntoIterator<Item = Chart>>(&mut self, draw: impl FnOnce() -> C) {
+        if self.is_reported {
+            self.exhibits.charts.extend(draw());
+        }
+    }
+
+    /// Makes `record` the run whose trace is written.
+    pub fn show(&mut self, record: Record) {
+        self.shown = Some(record).filter(|_| self.is_reported);
+    }
+
+    /// The outcome, with the scenario's own `checks` after the procedure's.
+    pub(super) fn conclude(mut self, checks: &[Check], ended: Result<(), Halt>) -> Outcome {
+        let mut outcome = Outcome {
+            failure: self.failure.take(),
+            ..Outcome::default()
+        };
+        let mut unmeasured = "it does not apply here";
+        if let Err(halt) = ended {
+            unmeasured = "the procedure was not completed";
+            match halt {
+                Halt::RunError(cause, record) => {
+                    outcome.error = Some(format!("{}: {cause}", record.label));
+                    self.show(*record);
+                }
+                Halt::NotApplicable(cause) => outcome.not_applicable = Some(cause),
+                Halt::Error(cause) => outcome.error = Some(cause),
+                Halt::Unmeasurable(cause) => outcome.failure = Some(cause),
+            }
+            let reason = outcome.not_applicable.as_deref().unwrap_or(unmeasured);
+            for (name, clause) in std::mem::take(&mut self.scope.tested) {
+                if self.checks.iter().all(|check| check.name != name) {
+                    self.skip(name, clause, reason);
+                }
+            }
+            // The worst of some runs is not the worst of all.
+            self.metrics.iter_mut().for_each(|(_, known)| *known = None);
+        }
+        for [name, clause, reason] in self.scope.gaps {
+            self.skip(name, clause, *reason);
+        }
+        outcome.skipped_checks = std::mem::take(&mut self.skipped_checks);
+        outcome.metrics = (self.metrics.iter())
+            .map(|(kind, known)| Metric {
+                name: kind.name.into(),
+                value: (known.as_ref()).map_or(Err(unmeasured.into()), |known| known.value.clone()),
+                better: kind.better,
+            })
+            .collect();
+        for check in self.checks.iter().chain(checks) {
+            let mut result = check_metric(check, &outcome.metrics);
+            if outcome.checks.iter().any(|known| known.name == result.name) {
+                result.name += " (scenario)";
+            }
+            if result.status != CheckStatus::Pass && result.reason.is_none() {
+                let of_check =
+                    |(kind, _): &&(&MetricKind, _)| check.metric.as_deref() == Some(kind.name);
+                let run = (self.metrics.iter().find(of_check))
+                    .and_then(|(_, known)| known.as_ref()?.run.as_ref());
+                result.reason = run.map(|run| format!("worst: {run}"));
+            }
+            outcome.checks.push(result);
+        }
+        if let Some(record) = self.shown {
+            let note = format!("trace.csv holds this run: {}.", record.label);
+            self.exhibits.notes.push(note);
+            self.exhibits.shown = record.simulated.map(|run| run.0);
+            outcome.trace = Some(record.trace);
+        }
+        outcome.exhibits = self.is_reported.then(|| Box::new(self.exhibits));
+        outcome
+    }
+}
+
+/// A table's cell for a figure that may be missing.
+pub fn fixed(value: impl Into<Option<f64>>, digits: usize) -> String {
+    (value.into()).map_or("none".into(), |value| decimals(value, digits))
+}
+
+fn finite(value: f64) -> Result<f64, String> {
+    (value.is_finite().then_some(value)).ok_or_else(|| "it is not a finite number".into())
+}
+
+/// `charts`, each with the bold lines and the points of the `other` side's chart of the same title.
+pub fn overlay(charts: &[Chart], other: Option<(&str, &[Chart])>) -> Vec<Chart> {
+    let (label, others) = other.unwrap_or_default();
+    let mut charts = charts.to_vec();
+    for chart in &mut charts {
+        let twins = others.iter().filter(|twin| twin.title == chart.title);
+        let main = (twins.flat_map(|twin| &twin.series))
+            .filter(|series| matches!(series.style, Style::Bold | Style::Points));
+        let differing = main.filter(|&series| !chart.series.contains(series));
+        let added: Vec<Series> = (differing.enumerate())
+            .map(|(index, series)| Series {
+                label: if index == 0 { label } else { "" }.into(),
+                points: series.points.clone(),
+                style: match series.style {
+                    Style::Bold => Style::Dashed,
+                    style => style,
+                },
+                colour: Colour::Grey,
+            })
+            .collect();
+        chart.series.extend(added);
+    }
+    charts
+}

@@ -1,0 +1,97 @@
+//! The charts and the table of a lane change.
+
+use brakebench_reports::{Chart, Limit, Style};
+use brakebench_sim::rig::{Outline, Track};
+use brakebench_sim::task_charts;
+
+use super::Attempt;
+use crate::iso::{by_side, fixed};
+use crate::{Evaluation, Record};
+
+pub(super) fn table(all: &[Attempt], evaluation: &mut Evaluation) {
+    let mut sorted = Vec::from_iter(all);
+    sorted.sort_by(|a, b| {
+        (a.turn as u8)
+            .cmp(&(b.turn as u8))
+            .then(a.entry_kph.total_cmp(&b.entry_kph))
+    });
+    let row = |attempt: &Attempt| {
+        let result = match &attempt.failure {
+            Some(cause) => cause,
+            None if attempt.clearance_m < 0.0 => "touches a cone",
+            None if attempt.exit_kph.is_none() => "does not finish",
+            None => "clean",
+        };
+        [
+            attempt.label.clone(),
+            fixed(attempt.entry_kph, 1),
+            fixed(attempt.exit_kph, 1),
+            fixed(attempt.clearance_m, 3),
+            result.into(),
+        ]
+    };
+    let header = [
+        "Run",
+        "Entry (km/h)",
+        "Exit (km/h)",
+        "Clearance (m)",
+        "Result",
+    ];
+    evaluation.table("Attempts", header, sorted.into_iter().map(row));
+}
+
+pub(super) fn charts(
+    all: &[Attempt],
+    best: &[Option<(usize, Track, Record)>; 2],
+    body: Outline,
+) -> Vec<Chart> {
+    let best = || best.iter().flatten();
+    let mut charts: Vec<Chart> = best()
+        .map(|(_, track, record)| {
+            task_charts::course(
+                &format!("Fastest clean run: {}", record.label),
+                track,
+                body,
+                &record.trace,
+            )
+        })
+        .collect();
+    let mut margin = Chart::new(
+        "Clearance to the cones",
+        "Entry speed (km/h)",
+        "Least clearance (m)",
+    );
+    margin.limits.push(Limit {
+        label: "touches".into(),
+        ..Limit::default()
+    });
+    let points = all.iter().map(|attempt| {
+        (
+            attempt.turn.sign(),
+            vec![[attempt.entry_kph, attempt.clearance_m]],
+        )
+    });
+    charts.extend(by_side(margin, Style::Points, points));
+    for (title, unit, name, scale) in [
+        ("Steering wheel angle", "°", "steering_wheel_deg", 1.0),
+        ("Yaw rate", "°/s", "yaw_rate_degps", 1.0),
+        ("Lateral acceleration", "m/s²", "ay_mps2", 1.0),
+        ("Sideslip", "°", "sideslip_deg", 1.0),
+        ("Speed", "km/h", "speed_mps", 3.6),
+    ] {
+        let line = |(index, track, record): &(usize, Track, Record)| {
+            let (start_m, end_m) = (track.lanes[0].x_m[0], track.lanes[2].x_m[1]);
+            let pairs = record.trace.column("x_m")?.zip(record.trace.column(name)?);
+            let within = pairs.filter(|(x_m, _)| (start_m..=end_m).contains(x_m));
+            Some((
+                all[*index].turn.sign(),
+                within
+                    .map(|(x_m, value)| [x_m - start_m, value * scale])
+                    .collect(),
+            ))
+        };
+        let chart = Chart::new(title, "Along the course (m)", format!("{title} ({unit})"));
+        charts.extend(by_side(chart, Style::Bold, best().filter_map(line)));
+    }
+    charts
+}

@@ -1,0 +1,302 @@
+//! The columns of a trace. One list gives both their names and their values.
+
+mod tracking;
+
+use brakebench_interface::ports::{sensor_columns, sensor_columns_before};
+use brakebench_interface::{Command, Sensed, seconds};
+use brakebench_plant::{Gear, Model, RADPS_PER_RPM, Truth, WHEELS};
+use brakebench_scenarios::Scenario;
+
+use tracking::Tasks;
+pub use tracking::{Tracking, task_for};
+
+/// Sideslip is taken against at least this forward speed, so that it is defined at rest.
+const LEAST_SIDESLIP_SPEED_MPS: f64 = 0.5;
+
+/// Everything known at one tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    /// Since the start of the run.
+    pub time_us: i64,
+    /// The car.
+    pub truth: &'a Truth,
+    /// Where the driver holds the wheel.
+    pub steering_wheel_deg: f64,
+    /// The pressure the driver makes.
+    pub master_pressure_bar: f64,
+    /// How well the driver keeps to path, speed and gap.
+    pub tracking: &'a Tracking,
+    /// What the controller received.
+    pub sensed: &'a Sensed,
+    /// What it answered.
+    pub command: &'a Command,
+}
+
+/// Which columns a run has.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    model: Model,
+    in_gear: bool,
+    tasks: Tasks,
+}
+
+/// Takes each column in turn.
+trait Sink {
+    /// The name comes in parts, so that taking values never joins them.
+    fn put(&mut self, name: [&str; 3], value: f64);
+
+    /// What the controller received of the powertrain, or else of all other sensors.
+    fn sensors(&mut self, sensed: &Sensed, of_powertrain: bool);
+
+    #[inline(always)]
+    fn one(&mut self, name: &str, value: impl Into<f64>) {
+        self.put([name, "", ""], value.into());
+    }
+
+    #[inline(always)]
+    fn wheels(&mut self, count: usize, [before, after]: [&str; 2], values: [impl Into<f64>; 4]) {
+        for (wheel, value) in WHEELS.into_iter().zip(values).take(count) {
+            self.put([before, wheel, after], value.into());
+        }
+    }
+}
+
+impl Sink for Vec<String> {
+    fn put(&mut self, name: [&str; 3], _value: f64) {
+        self.push(name.concat());
+    }
+
+    fn sensors(&mut self, _sensed: &Sensed, of_powertrain: bool) {
+        self.extend(sensor_columns(of_powertrain));
+    }
+}
+
+/// The cells of a row that are still to be filled.
+impl Sink for &mut [f64] {
+    #[inline(always)]
+    fn put(&mut self, _name: [&str; 3], value: f64) {
+        let cell = self.split_off_first_mut();
+        // Adding zero turns −0 into 0, which reads better and hashes alike.
+        *cell.expect("a row has room for every column") = value + 0.0;
+    }
+
+    #[inline(always)]
+    fn sensors(&mut self, sensed: &Sensed, of_powertrain: bool) {
+        const COUNTS: [usize; 2] = [
+            sensor_columns_before(usize::MAX, false),
+            sensor_columns_before(usize::MAX, true),
+        ];
+        let cells = self.split_off_mut(..COUNTS[usize::from(of_powertrain)]);
+        sensed.write_columns(
+            of_powertrain,
+            cells.expect("a row has room for every column"),
+        );
+    }
+
+    /// All four at once, where the compiler can use vectors.
+    #[inline(always)]
+    fn wheels(&mut self, count: usize, _name: [&str; 2], values: [impl Into<f64>; 4]) {
+        let [fl, fr, rl, rr] = values;
+        let values = [fl.into(), fr.into(), rl.into(), rr.into()];
+        let cells = self.split_off_mut(..count);
+        match cells.expect("a row has room for every column") {
+            cells @ [_, _, _, _] => (0..4).for_each(|wheel| cells[wheel] = values[wheel] + 0.0),
+            [cell] => *cell = values[0] + 0.0,
+            _ => {}
+        }
+    }
+}
+
+impl Layout {
+    /// Every column that any run has.
+    pub const ALL: Self = Self {
+        model: Model::Full,
+        in_gear: true,
+        tasks: Tasks::ALL,
+    };
+
+    /// The columns that `scenario` has states for.
+    pub fn of(scenario: &Scenario) -> Self {
+        Self {
+            model: scenario.model,
+            in_gear: scenario.driver.gear.0 != Gear::Neutral,
+            tasks: Tasks::of(&scenario.driver),
+        }
+    }
+
+    /// Every column that any run of `model` has.
+    pub fn of_model(model: Model) -> Self {
+        Self { model, ..Self::ALL }
+    }
+
+    /// The same with a powertrain.
+    #[must_use]
+    pub fn in_gear(self) -> Self {
+        Self {
+            in_gear: true,
+            ..self
+        }
+    }
+
+    /// The same with no path, speed or gap to keep.
+    #[must_use]
+    pub fn without_tasks(self) -> Self {
+        Self {
+            tasks: Tasks::default(),
+            ..self
+        }
+    }
+
+    /// The names, ending with the controller's own `signals`.
+    pub fn names(self, signals: &[String]) -> Vec<String> {
+        let mut names = Vec::new();
+        let frame = Frame {
+            time_us: 0,
+            truth: &Truth::default(),
+            steering_wheel_deg: 0.0,
+            master_pressure_bar: 0.0,
+            tracking: &Tracking::default(),
+            sensed: &Sensed::default(),
+            command: &Command::PASSIVE,
+        };
+        self.list(&frame, &mut names);
+        names.extend(signals.iter().map(|name| format!("controller.{name}")));
+        names
+    }
+
+    /// Fills the start of `row`, and returns the rest, which is for the controller's own signals.
+    pub fn fill<'a>(self, frame: &Frame<'_>, row: &'a mut [f64]) -> &'a mut [f64] {
+        let mut cells = row;
+        self.list(frame, &mut cells);
+        cells
+    }
+
+    #[inline(always)]
+    fn list(self, frame: &Frame<'_>, out: &mut impl Sink) {
+        let Frame {
+            truth,
+            sensed,
+            command,
+            ..
+        } = frame;
+        let lateral = self.model.has_yaw();
+        let wheels = if lateral { 4 } else { 1 };
+
+        out.one("time_s", seconds(frame.time_us));
+        out.one("x_m", truth.x_m);
+        out.one("distance_m", truth.distance_m);
+        out.one("speed_mps", truth.speed_mps());
+        out.one("vx_mps", truth.vx_mps);
+        out.one("ax_mps2", truth.ax_mps2);
+        if lateral {
+            out.one("y_m", truth.y_m);
+            out.one("yaw_deg", truth.yaw_rad.to_degrees());
+            out.one("vy_mps", truth.vy_mps);
+            out.one("yaw_rate_degps", truth.yaw_rate_radps.to_degrees());
+            out.one("ay_mps2", truth.ay_mps2);
+            out.one("sideslip_deg", sideslip_rad(truth).to_degrees());
+            out.one("steering_wheel_deg", frame.steering_wheel_deg);
+        }
+        out.one("master_pressure_bar", frame.master_pressure_bar);
+        out.wheels(
+            wheels,
+            ["wheel_speed_", "_mps"],
+            truth.measurable.wheel_speed_mps,
+        );
+        out.wheels(wheels, ["slip_", ""], truth.slip);
+        out.wheels(wheels, ["pressure_", "_bar"], truth.pressure_bar);
+        out.wheels(wheels, ["fx_", "_n"], truth.fx_n);
+        out.wheels(if lateral { 4 } else { 0 }, ["fy_", "_n"], truth.fy_n);
+        out.wheels(wheels, ["fz_", "_n"], truth.fz_n);
+        out.wheels(wheels, ["mu_", ""], truth.mu);
+        out.wheels(wheels, ["inlet_", ""], truth.inlet);
+        out.wheels(wheels, ["outlet_", ""], truth.outlet);
+        self.list_ride(truth, wheels, out);
+        if self.in_gear {
+            Self::list_powertrain(frame, wheels, out);
+        }
+        self.tasks
+            .list(frame.tracking, |name, value| out.one(name, value));
+        out.one("intervention", command.intervenes());
+
+        out.sensors(sensed, false);
+        out.wheels(4, ["controller.inlet_", ""], command.inlet);
+        out.wheels(4, ["controller.outlet_", ""], command.outlet);
+        out.one("controller.isolation_fl_rr", command.isolation_shut[0]);
+        out.one("controller.isolation_fr_rl", command.isolation_shut[1]);
+        out.one("controller.pump", command.pump_on);
+        out.one("controller.warning_lamp", command.warning_lamp);
+    }
+
+    #[inline(always)]
+    fn list_ride(self, truth: &Truth, wheels: usize, out: &mut impl Sink) {
+        let (ride, degrees) = (&truth.ride, |angle: f32| f64::from(angle).to_degrees());
+        if self.model.has_roll() {
+            out.one("roll_deg", degrees(ride.roll_rad));
+            out.one("roll_rate_degps", degrees(ride.roll_rate_radps));
+        }
+        if self.model.has_pitch() {
+            out.one("pitch_deg", degrees(ride.pitch_rad));
+            out.one("pitch_rate_degps", degrees(ride.pitch_rate_radps));
+        }
+        if self.model.has_heave() {
+            out.one("z_m", ride.z_m);
+            out.one("az_mps2", ride.az_mps2);
+            out.wheels(wheels, ["travel_", "_m"], ride.travel_m);
+            out.wheels(wheels, ["lift_", "_m"], ride.lift_m);
+            out.wheels(wheels, ["road_height_", "_m"], ride.road_z_m);
+        }
+    }
+
+    #[inline(always)]
+    fn list_powertrain(frame: &Frame<'_>, wheels: usize, out: &mut impl Sink) {
+        let (truth, command) = (&frame.truth.powertrain, frame.command);
+        out.one("accelerator_percent", f64::from(truth.accelerator) * 100.0);
+        out.one("gear", truth.gear);
+        out.one(
+            "engine_speed_rpm",
+            f64::from(truth.engine_radps) / RADPS_PER_RPM,
+        );
+        out.wheels(wheels, ["drive_torque_", "_nm"], truth.shaft_nm);
+
+        out.sensors(frame.sensed, true);
+        out.one("controller.lower_drive", command.lower_drive);
+        out.one("controller.raise_drive", command.raise_drive);
+        out.wheels(4, ["controller.drive_max_", "_nm"], command.drive_max_nm);
+        out.wheels(4, ["controller.drive_min_", "_nm"], command.drive_min_nm);
+    }
+}
+
+/// `atan(vy / vx)`, as ISO 8855 has it, fading to zero at rest.
+pub fn sideslip_rad(truth: &Truth) -> f64 {
+    libm::atan(
+        truth.vy_mps
+            / truth
+                .vx_mps
+                .abs()
+                .max(LEAST_SIDESLIP_SPEED_MPS)
+                .copysign(truth.vx_mps),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use brakebench_interface::Commander;
+    use brakebench_interface::ports::{COMMAND_PORTS, CommandPort};
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_its_column() {
+        let requests = Vec::from_iter(Commander::signal_names(true));
+        let names = Layout::ALL.names(&requests);
+        let traced = names
+            .iter()
+            .filter_map(|name| name.strip_prefix("controller."));
+        let mut traced = Vec::from_iter(traced);
+        let mut ports = Vec::from_iter(COMMAND_PORTS.iter().flat_map(CommandPort::columns));
+        traced.sort_unstable();
+        ports.sort_unstable();
+        assert_eq!(traced, ports);
+    }
+}

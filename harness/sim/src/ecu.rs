@@ -1,0 +1,51 @@
+//! Controllers as the bench runs them.
+
+mod open_loop;
+mod setup;
+
+use std::collections::BTreeMap;
+
+use brakebench_interface::{Controller, Description, Refusal, Setup, Software};
+
+#[cfg(unix)]
+use crate::exec::Isolated;
+pub use open_loop::OpenLoop;
+pub use setup::setup_of;
+
+/// The controller under test: any [`Software`] in this process, or software in worker processes.
+pub trait Ecu: Sync {
+    /// What it is, and what it reports.
+    fn describe(&self) -> &Description;
+
+    /// A controller that has just been switched on, and shares nothing with any other.
+    fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal>;
+
+    /// Refuses values that are in range and still cannot be taken, without running any of its code.
+    fn check_calibration(&self, _calibration: &BTreeMap<String, f64>) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    /// The workers that take whole runs, if its code must not run in this process.
+    #[cfg(unix)]
+    fn isolated(&self) -> Option<&Isolated> {
+        None
+    }
+
+    /// Whether its code runs only in workers.
+    fn is_isolated(&self) -> bool {
+        #[cfg(unix)]
+        return self.isolated().is_some();
+        #[cfg(not(unix))]
+        false
+    }
+}
+
+impl<S: Software> Ecu for S {
+    fn describe(&self) -> &Description {
+        Software::describe(self)
+    }
+
+    fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
+        Software::start(self, setup)
+    }
+}

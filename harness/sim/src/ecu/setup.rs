@@ -1,0 +1,73 @@
+//! The part of a scenario that a controller may know.
+
+use brakebench_interface::{ModulatorData, Setup, Vehicle};
+use brakebench_plant::{self as plant, Actuator, Motor};
+use brakebench_scenarios::Scenario;
+
+/// What a controller is told at its first power-on in `scenario`.
+pub fn setup_of(scenario: &Scenario) -> Setup<'_> {
+    Setup {
+        vehicle: nameplate(&scenario.vehicle),
+        teeth: scenario.sensors.wheel_speed.teeth as u32,
+        abs: scenario.controller.abs,
+        esc: scenario.controller.esc,
+        calibration: &scenario.controller.calibration,
+        memory: &[],
+        modulator: modulator_data(&scenario.actuator),
+    }
+}
+
+/// A `$type` with the `$same` fields of `$from`, and the others as given.
+macro_rules! copy {
+    ($from:ident => $type:ident { $($same:ident)* } $(, $other:ident: $value:expr)* $(,)?) => {
+        $type { $($same: $from.$same,)* $($other: $value,)* }
+    };
+}
+
+fn nameplate(vehicle: &plant::Vehicle) -> Vehicle {
+    let powertrain = &vehicle.powertrain;
+    copy!(
+        vehicle => Vehicle {
+            mass_kg laden_payload_kg cg_to_front_m cg_to_rear_m cg_height_m track_front_m
+            track_rear_m width_m yaw_inertia_kgm2 wheel_inertia_kgm2 wheel_radius_m steering_ratio
+            brake_front_nm_per_bar brake_rear_nm_per_bar front_roll_share front_drive_share
+            drag_area_m2 rolling_resistance
+        },
+        engine_inertia_kgm2: powertrain.inertia_kgm2,
+        first_gear_ratio: powertrain.ratio(1),
+        torque_lag_ms: powertrain.torque_lag_ms,
+        electric_motors: match powertrain.motor {
+            Motor::Combustion => 0.0,
+            Motor::Electric => 1.0,
+            Motor::ElectricPerWheel => 4.0,
+        },
+    )
+}
+
+fn modulator_data(actuator: &Actuator) -> ModulatorData {
+    copy!(actuator => ModulatorData {
+        delay_ms valve_lag_ms instant_inlet inlet_barps outlet_barps caliper_front_cm3_per_bar
+        caliper_rear_cm3_per_bar accumulator_cm3 accumulator_empty_bar accumulator_full_bar
+        pump_cm3ps pump_max_bar
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The interface does not depend on the plant, so it repeats these figures.
+    #[test]
+    fn the_interface_agrees_with_the_plant() {
+        assert_eq!(
+            modulator_data(&Actuator::PRODUCTION),
+            ModulatorData::STANDARD
+        );
+        assert_eq!(brakebench_interface::WHEELS, plant::WHEELS);
+        let car = Scenario::default().vehicle;
+        assert_eq!(
+            nameplate(&car).static_wheel_load_n(),
+            car.static_wheel_load_n()
+        );
+    }
+}

@@ -1,0 +1,260 @@
+//! What passes between bench and worker: lines of JSON on a socket, and numbers in shared memory.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use brakebench_interface::{Description, ModulatorData, Refusal, Setup, Vehicle};
+use memmap2::MmapRaw;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::run::{Ending, Run};
+
+/// Holds the file descriptors of a worker's socket and shared memory.
+pub const VARIABLE: &str = "BRAKEBENCH_WORKER";
+
+/// From the bench.
+#[derive(Serialize, Deserialize)]
+pub enum Order<'a> {
+    Describe,
+    /// A job for the software that was described with this hash.
+    Do {
+        hash: Cow<'a, str>,
+        job: Job<'a>,
+    },
+    /// Half of the ring has been read.
+    GoOn,
+    /// The inputs are in shared memory.
+    Step,
+    ShutDown,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Job<'a> {
+    Run(Box<Cow<'a, Run>>),
+    /// Start a controller, and step it as ordered.
+    Start(Box<OwnedSetup>),
+}
+
+/// From a worker or its job.
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Described(Description),
+    Invalid(String),
+    HalfFull,
+    Ended(Ending),
+    Refused(Refusal),
+    /// After a step, outputs and signals are in shared memory.
+    Ready,
+    Memory(Vec<u8>),
+    Failed(String),
+    Panicked(String),
+    /// The job's process is gone, with this wait status.
+    Exited(i32),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct OwnedSetup {
+    vehicle: Vehicle,
+    teeth: u32,
+    abs: bool,
+    esc: bool,
+    calibration: BTreeMap<String, f64>,
+    memory: Vec<u8>,
+    modulator: ModulatorData,
+}
+
+impl From<&Setup<'_>> for OwnedSetup {
+    fn from(setup: &Setup<'_>) -> Self {
+        Self {
+            vehicle: setup.vehicle,
+            teeth: setup.teeth,
+            abs: setup.abs,
+            esc: setup.esc,
+            calibration: setup.calibration.clone(),
+            memory: setup.memory.into(),
+            modulator: setup.modulator,
+        }
+    }
+}
+
+impl OwnedSetup {
+    pub fn borrow(&self) -> Setup<'_> {
+        Setup {
+            vehicle: self.vehicle,
+            teeth: self.teeth,
+            abs: self.abs,
+            esc: self.esc,
+            calibration: &self.calibration,
+            memory: &self.memory,
+            modulator: self.modulator,
+        }
+    }
+}
+
+/// One end of the socket.
+pub struct Line {
+    socket: BufReader<UnixStream>,
+    /// A message so far, kept if reading times out.
+    partial: Vec<u8>,
+}
+
+impl Line {
+    pub fn new(socket: UnixStream) -> Self {
+        Self {
+            socket: BufReader::new(socket),
+            partial: Vec::new(),
+        }
+    }
+
+    pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        let mut bytes = serde_json::to_vec(message)?;
+        bytes.push(b'\n');
+        self.socket.get_mut().write_all(&bytes)
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        self.socket.read_until(b'\n', &mut self.partial)?;
+        let message = serde_json::from_slice(&self.partial);
+        self.partial.clear();
+        Ok(message?)
+    }
+}
+
+/// What a job last set about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// No controller code has run yet.
+    Waiting,
+    Load,
+    Init,
+    Step,
+    ShutDown,
+}
+
+/// Both halves together stay in a core's cache, and take few page faults.
+const HALF_WORDS: usize = 8 * 1024;
+/// The counters come first, on a cache line of their own.
+const COUNTER_WORDS: usize = 8;
+const STAGE: usize = 0;
+const STEPS: usize = 1;
+const ROWS: usize = 2;
+
+/// Memory that bench and job both see. The bench trusts none of it.
+pub struct Shared(MmapRaw);
+
+impl Shared {
+    pub const BYTES: u64 = 8 * (COUNTER_WORDS + 2 * HALF_WORDS) as u64;
+
+    pub fn map(file: &File) -> io::Result<Self> {
+        MmapRaw::map_raw(file).map(Self)
+    }
+
+    /// A new process meets each page afresh. Taking all at once is cheaper than a fault for each.
+    pub fn prefetch(&self) {
+        #[cfg(target_os = "linux")]
+        let _ = self.0.advise(memmap2::Advice::PopulateWrite);
+    }
+
+    #[allow(unsafe_code)]
+    fn words(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is aligned to a page and lives as long as `self`. Atomics may change
+        // under us, and any bits are valid.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len() / 8) }
+    }
+
+    pub fn reset(&self) {
+        (self.words()[..COUNTER_WORDS].iter()).for_each(|word| word.store(0, Relaxed));
+    }
+
+    pub fn enter(&self, stage: Stage) {
+        self.words()[STAGE].store(stage as u64, Relaxed);
+        if stage == Stage::Step {
+            self.words()[STEPS].store(self.steps() + 1, Relaxed);
+        }
+    }
+
+    pub fn stage(&self) -> Stage {
+        let stages = [
+            Stage::Waiting,
+            Stage::Load,
+            Stage::Init,
+            Stage::Step,
+            Stage::ShutDown,
+        ];
+        let index = self.words()[STAGE].load(Relaxed) as usize;
+        stages.get(index).copied().unwrap_or(Stage::Step)
+    }
+
+    /// How many steps have begun.
+    pub fn steps(&self) -> u64 {
+        self.words()[STEPS].load(Relaxed)
+    }
+
+    /// Changes while the job gets on.
+    pub fn progress(&self) -> [u64; 3] {
+        [STAGE, STEPS, ROWS].map(|counter| self.words()[counter].load(Relaxed))
+    }
+
+    pub fn write(&self, at: usize, values: &[u64]) {
+        for (word, &value) in self.words()[COUNTER_WORDS + at..].iter().zip(values) {
+            word.store(value, Relaxed);
+        }
+    }
+
+    pub fn read(&self, at: usize, values: &mut [u64]) {
+        for (word, value) in self.words()[COUNTER_WORDS + at..].iter().zip(values) {
+            *value = word.load(Relaxed);
+        }
+    }
+}
+
+/// One side's place in the rows of a run. The job fills one half while the bench reads the other.
+pub struct Ring {
+    width: usize,
+    half_rows: usize,
+    rows: usize,
+}
+
+impl Ring {
+    pub fn new(width: usize) -> Self {
+        Self {
+            width,
+            half_rows: HALF_WORDS / width,
+            rows: 0,
+        }
+    }
+
+    /// How many this side has put or taken.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn advance(&mut self) -> usize {
+        self.rows += 1;
+        (self.rows - 1) % (2 * self.half_rows) * self.width
+    }
+
+    /// Returns whether the row fills a half.
+    pub fn put(&mut self, shared: &Shared, row: &[f64]) -> bool {
+        shared.write(self.advance(), bytemuck::cast_slice(row));
+        shared.words()[ROWS].store(self.rows as u64, Release);
+        self.rows.is_multiple_of(self.half_rows)
+    }
+
+    /// How many rows to take: the half that is full, or else all that are left.
+    pub fn waiting(&self, shared: &Shared, is_full: bool) -> usize {
+        let put = shared.words()[ROWS].load(Acquire) as usize;
+        let halves = if is_full { 1 } else { 2 };
+        put.saturating_sub(self.rows).min(halves * self.half_rows)
+    }
+
+    pub fn take(&mut self, shared: &Shared, row: &mut [f64]) {
+        shared.read(self.advance(), bytemuck::cast_slice_mut(row));
+    }
+}

@@ -1,0 +1,176 @@
+//! What the braking regulations read from the record of one stop.
+
+mod pedal;
+
+use brakebench_logs::{Sampled, Trace};
+use brakebench_plant::{Vehicle, WHEELS};
+
+use super::stability::LOCK_SLIP;
+pub use pedal::{pedal_onset_s, pedal_remark};
+
+/// Ours: deceleration is the slope of speed over this long.
+const SLOPE_WINDOW_S: f64 = 0.1;
+/// Ours: a fall of a wheel's pressure by this much is a release, and such a rise ends it.
+const RELEASE_BAR: f64 = 0.5;
+/// Ours: half the width of a tyre's tread.
+const HALF_TREAD_M: f64 = 0.1;
+/// Ours: slower than this, the car stands.
+const STANDING_MPS: f64 = 0.05;
+
+/// One stop, from the first movement of the pedal.
+pub struct Braking<'a> {
+    trace: &'a Trace,
+    /// When the pedal first moved.
+    pub onset_s: f64,
+    /// When the car stood, or the record ended.
+    pub end_s: f64,
+    /// Its speed.
+    pub speed_kph: Sampled,
+}
+
+impl<'a> Braking<'a> {
+    /// The stop under test in `trace`.
+    pub fn of(trace: &'a Trace) -> Result<Self, String> {
+        let (onset_s, speed_mps) = (pedal_onset_s(trace)?, Sampled::of(trace, "speed_mps")?);
+        Ok(Self {
+            trace,
+            onset_s,
+            end_s: (speed_mps.falls_to(STANDING_MPS, onset_s)).unwrap_or(speed_mps.end_s()),
+            speed_kph: speed_mps.map(|speed| speed * 3.6),
+        })
+    }
+
+    fn signal(&self, name: &str) -> Result<Sampled, String> {
+        Sampled::of(self.trace, name)
+    }
+
+    /// The signal of each wheel, such as `["slip_", ""]`.
+    pub fn wheels(&self, [before, after]: [&str; 2]) -> Result<Vec<Sampled>, String> {
+        (WHEELS
+            .iter()
+            .map(|wheel| self.signal(&[before, wheel, after].concat())))
+        .collect()
+    }
+
+    /// The speed at the first movement of the pedal.
+    pub fn initial_kph(&self) -> f64 {
+        self.speed_kph.at(self.onset_s)
+    }
+
+    /// The most pressure that the pedal made.
+    pub fn pedal_bar(&self) -> Result<f64, String> {
+        Ok((self.signal("master_pressure_bar")?).peak(self.onset_s, self.end_s))
+    }
+
+    /// The time it took to slow from one speed to another.
+    pub fn time_s(&self, from_kph: f64, to_kph: f64) -> Result<f64, String> {
+        match [from_kph, to_kph].map(|kph| self.speed_kph.falls_to(kph, self.onset_s)) {
+            [Some(from_s), Some(to_s)] if from_s > self.onset_s => Ok(to_s - from_s),
+            _ => Err(format!(
+                "the car did not slow from {from_kph} to {to_kph} km/h"
+            )),
+        }
+    }
+
+    /// Positive while slowing.
+    pub fn deceleration_mps2(&self) -> Sampled {
+        let slope = self.speed_kph.derivative().moving_average(SLOPE_WINDOW_S);
+        slope.map(|kph_per_s| -kph_per_s / 3.6)
+    }
+
+    /// The longest that any wheel stayed locked above a speed.
+    pub fn longest_lock_s(&self, above_kph: f64) -> Result<f64, String> {
+        let mut longest = 0_u32;
+        for slip in self.wheels(["slip_", ""])? {
+            let mut rows = 0;
+            for (&slip, &speed_kph) in slip.values.iter().zip(&self.speed_kph.values) {
+                let is_locked = slip < LOCK_SLIP && speed_kph > above_kph;
+                rows = if is_locked { rows + 1 } else { 0 };
+                longest = longest.max(rows);
+            }
+        }
+        // In whole microseconds, so that a lock of exactly the limit is not a hair longer.
+        Ok((f64::from(longest) * self.speed_kph.period_s * 1e6).round() / 1e6)
+    }
+
+    /// How often the pressure of the busiest wheel was released, up to `to_s`.
+    pub fn releases(&self, to_s: f64) -> Result<u32, String> {
+        let count = |pressure: &Sampled| {
+            let (mut releases, mut direction, mut turning_bar) = (0, 1.0, f64::MIN);
+            for [_, bar] in pressure.between(self.onset_s, to_s) {
+                let onwards_bar = direction * (bar - turning_bar);
+                if onwards_bar < -RELEASE_BAR {
+                    direction = -direction;
+                    releases += u32::from(direction < 0.0);
+                }
+                if !(-RELEASE_BAR..=0.0).contains(&onwards_bar) {
+                    turning_bar = bar;
+                }
+            }
+            releases
+        };
+        let pressures = self.wheels(["pressure_", "_bar"])?;
+        Ok(pressures.iter().map(count).max().unwrap_or(0))
+    }
+
+    /// A signal less its value when the pedal moved.
+    pub fn change(&self, name: &str) -> Result<Sampled, String> {
+        let signal = self.signal(name)?;
+        let initial = signal.at(self.onset_s);
+        Ok(signal.map(|value| value - initial))
+    }
+
+    /// The largest such change, within `within_s` of the pedal's movement and before the car stood.
+    pub fn peak_change(&self, name: &str, within_s: f64) -> Result<f64, String> {
+        let to_s = self.end_s.min(self.onset_s + within_s);
+        Ok(self.change(name)?.peak(self.onset_s, to_s))
+    }
+
+    /// How far left of its line at the pedal's movement a point of the car is.
+    pub fn offset_m(&self, [ahead_m, left_m]: [f64; 2]) -> Result<Sampled, String> {
+        let (sin, cos) = libm::sincos(self.signal("yaw_deg")?.at(self.onset_s).to_radians());
+        let centre_m = (self.change("y_m")?).zip(&self.change("x_m")?, |y, x| cos * y - sin * x);
+        Ok(centre_m.zip(&self.change("yaw_deg")?, |centre_m, yaw_deg| {
+            let (sin, cos) = libm::sincos(yaw_deg.to_radians());
+            centre_m + ahead_m * sin + left_m * cos
+        }))
+    }
+
+    /// The narrowest lane, centred on that line, that holds the body's sides at both axles.
+    pub fn lane_width_m(&self, car: &Vehicle) -> Result<f64, String> {
+        let mut reach_m: f64 = 0.0;
+        for ahead_m in [car.cg_to_front_m, -car.cg_to_rear_m] {
+            for side in [0.5, -0.5] {
+                let corner = self.offset_m([ahead_m, side * car.width_m])?;
+                reach_m = reach_m.max(corner.peak(self.onset_s, self.end_s));
+            }
+        }
+        Ok(2.0 * reach_m)
+    }
+
+    /// The least gap between any tyre and that line; negative once one has crossed it.
+    pub fn line_clearance_m(&self, car: &Vehicle) -> Result<f64, String> {
+        let mut least_m = f64::INFINITY;
+        for (ahead_m, track_m) in [
+            (car.cg_to_front_m, car.track_front_m),
+            (-car.cg_to_rear_m, car.track_rear_m),
+        ] {
+            for side in [1.0, -1.0] {
+                let wheel = self.offset_m([ahead_m, side * track_m / 2.0])?;
+                for [_, offset_m] in wheel.between(self.onset_s, self.end_s) {
+                    least_m = least_m.min(side * offset_m - HALF_TREAD_M);
+                }
+            }
+        }
+        Ok(least_m)
+    }
+
+    /// When the front left wheel reached another surface: `mu_fl` is half way to its extreme.
+    pub fn crossing_s(&self) -> Result<f64, String> {
+        let change = self.change("mu_fl")?.map(f64::abs);
+        let half_way = change.peak(self.onset_s, self.end_s) / 2.0;
+        (change.rises_to(half_way, self.onset_s))
+            .filter(|_| half_way > 0.0)
+            .ok_or_else(|| "the car never reached the other surface".into())
+    }
+}

@@ -1,0 +1,179 @@
+//! Which application of the pedal begins the stop under test. Every threshold is ours.
+
+use brakebench_logs::statistics::quantile;
+use brakebench_logs::{Sampled, Trace};
+
+/// The pedal has clearly moved once it makes this much more pressure, and more than its noise.
+const PRESSED_BAR: f64 = 2.0;
+/// No sensor's offset is larger, so a pedal that never reads less is down throughout.
+const MOST_OFFSET_BAR: f64 = 10.0;
+/// No foot is quicker.
+const SHORTEST_PRESS_S: f64 = 0.04;
+/// A release shorter than the first is always part of a stop, and one longer than the second never.
+const PUMPING_S: [f64; 2] = [0.3, 3.0];
+/// A hard application that the next follows within this is no tap.
+const STROKE_S: f64 = 1.0;
+/// A tap takes off less than this share of the speed.
+const TAP_SHARE: f64 = 0.05;
+
+/// From the first movement of the pedal to its release, in samples.
+#[derive(Clone, Copy, PartialEq)]
+struct Application {
+    onset: usize,
+    end: usize,
+    /// Whether the pedal was down at the first sample already.
+    is_cut: bool,
+}
+
+struct Pedal {
+    bar: Sampled,
+    /// Zero if it was not logged.
+    speed_mps: Vec<f64>,
+}
+
+impl Pedal {
+    fn of(trace: &Trace) -> Result<Self, String> {
+        let bar = Sampled::of(trace, "master_pressure_bar")?;
+        let speed = Sampled::of(trace, "speed_mps").unwrap_or_else(|_| bar.map(|_| 0.0));
+        let speed_mps = speed.map(f64::abs).values;
+        Ok(Self { bar, speed_mps })
+    }
+
+    /// What the released pedal reads, and the standard deviation of its noise.
+    fn released_bar(&self) -> [f64; 2] {
+        let values = &self.bar.values;
+        let means = self.bar.moving_average(0.1).values;
+        let lowest_bar = means.into_iter().fold(f64::INFINITY, f64::min).max(0.0);
+        if lowest_bar > MOST_OFFSET_BAR {
+            return [0.0; 2];
+        }
+        let low = values
+            .iter()
+            .copied()
+            .filter(|&bar| bar <= lowest_bar + PRESSED_BAR);
+        let released_bar = quantile(low.clone(), 0.5);
+        // Pressing only adds, so the readings below tell the noise.
+        let below = low
+            .filter(|&bar| bar <= released_bar)
+            .map(|bar| released_bar - bar);
+        [released_bar, 1.5 * quantile(below, 0.5)]
+    }
+
+    fn applications(&self) -> Vec<Application> {
+        let (values, [released_bar, noise_bar]) = (&self.bar.values, self.released_bar());
+        let is_down = |bar: &f64| *bar > released_bar + PRESSED_BAR.max(5.0 * noise_bar);
+        let (mut all, mut end) = (Vec::<Application>::new(), 0);
+        for run in values.chunk_by(|a, b| is_down(a) == is_down(b)) {
+            let start = end;
+            end += run.len();
+            if !is_down(&run[0]) || self.seconds(run.len()) < SHORTEST_PRESS_S {
+                continue;
+            }
+            // Back to the foot of the rise, over the steps and the noise on it.
+            let earliest = all.last().map_or(0, |last| last.end);
+            let recent = start
+                .saturating_sub((1.0 / self.bar.period_s) as usize)
+                .max(earliest);
+            let resting_bar =
+                quantile(values[recent..start].iter().copied(), 0.5).max(released_bar);
+            let is_rising = |at: usize| {
+                values[at] > resting_bar + 1.5 * noise_bar
+                    || values[at] > released_bar + 1.5 * noise_bar && values[at - 1] < values[at]
+            };
+            let onset = (earliest + 1..=start)
+                .rfind(|&at| !is_rising(at))
+                .unwrap_or(earliest);
+            all.push(Application {
+                onset,
+                end: end - 1,
+                is_cut: start == 0,
+            });
+        }
+        all
+    }
+
+    fn seconds(&self, samples: usize) -> f64 {
+        samples as f64 * self.bar.period_s
+    }
+
+    /// The speed that it takes off.
+    fn shed_mps(&self, Application { onset, end, .. }: Application) -> f64 {
+        let speeds_mps = self.speed_mps[onset..=end].iter().copied();
+        self.speed_mps[onset] - speeds_mps.fold(f64::INFINITY, f64::min)
+    }
+
+    /// Whether the driver only pumped the pedal between two applications that follow each other.
+    fn is_pumped(&self, earlier: Application, later: Application) -> bool {
+        let released_s = self.seconds(later.onset - earlier.end);
+        let [first_mps, released_mps, next_mps] =
+            [earlier.onset, earlier.end, later.onset].map(|at| self.speed_mps[at]);
+        let has_driven_on = next_mps > (released_mps + 1.0).max((1.0 - TAP_SHARE) * first_mps);
+        // The strokes of a driver who pumps take off little too, but are alike, or hard and quick.
+        let [earlier_bar, later_bar] = [earlier, later]
+            .map(|each| (self.bar).peak(self.bar.time_s(each.onset), self.bar.time_s(each.end)));
+        let is_stroke = earlier_bar > later_bar / 2.0 && released_s <= STROKE_S;
+        let is_tap = !is_stroke
+            && self.shed_mps(earlier) <= (TAP_SHARE * first_mps).min(self.shed_mps(later) / 4.0);
+        released_s < PUMPING_S[0] || released_s <= PUMPING_S[1] && !has_driven_on && !is_tap
+    }
+
+    /// The applications, with those of one stop joined.
+    fn brakings(&self) -> Vec<Application> {
+        let all = self.applications();
+        let stops = all.chunk_by(|&earlier, &later| self.is_pumped(earlier, later));
+        let joined = stops.map(|strokes| Application {
+            end: strokes[strokes.len() - 1].end,
+            ..strokes[0]
+        });
+        joined.collect()
+    }
+
+    /// The first of those that take off most speed. One that does not end near rest counts half.
+    fn under_test(&self, brakings: &[Application]) -> Option<Application> {
+        let weight = |braking: Application| {
+            let shed_mps = self.shed_mps(braking);
+            if shed_mps >= 0.9 * self.speed_mps[braking.onset] {
+                shed_mps
+            } else {
+                shed_mps / 2.0
+            }
+        };
+        let most = brakings.iter().copied().map(weight).fold(0.0, f64::max);
+        brakings
+            .iter()
+            .copied()
+            .find(|&braking| weight(braking) >= 0.9 * most)
+    }
+}
+
+const CUT: &str = "the pedal is down from the first row, so the start of the stop is not recorded";
+
+/// When `master_pressure_bar` began to rise for the stop under test.
+pub fn pedal_onset_s(trace: &Trace) -> Result<f64, String> {
+    let pedal = Pedal::of(trace)?;
+    match pedal.under_test(&pedal.brakings()) {
+        None => Err("the pedal never moved".into()),
+        Some(stop) if stop.is_cut => Err(CUT.into()),
+        Some(stop) => Ok(pedal.bar.time_s(stop.onset)),
+    }
+}
+
+/// Which stop is judged, if the pedal leaves any doubt.
+pub fn pedal_remark(trace: &Trace) -> Option<String> {
+    let pedal = Pedal::of(trace).ok()?;
+    let brakings = pedal.brakings();
+    let stop = pedal.under_test(&brakings)?;
+    if stop.is_cut {
+        return (pedal.shed_mps(stop) > 1.0).then(|| CUT.into());
+    }
+    let other = brakings.iter().find(|&&braking| braking != stop)?;
+    let [stop_s, other_s] = [stop.onset, other.onset].map(|at| pedal.bar.time_s(at));
+    let more = if brakings.len() > 2 {
+        " or any other"
+    } else {
+        ""
+    };
+    Some(format!(
+        "the stop is measured from the pedal at {stop_s:.2} s, not from its application at {other_s:.2} s{more}"
+    ))
+}

@@ -1,0 +1,138 @@
+//! All that stands between plant and controller: driver, sensors and the delay of commands.
+//!
+//! A tick is [`Rig::sense`], then [`Rig::plan`], then the plant's steps, then [`Rig::absorb`].
+
+mod actuation;
+mod bus;
+mod channel;
+mod driver;
+mod edges;
+mod faults;
+mod history;
+mod noise;
+mod pedal;
+mod sensors;
+mod tone_wheel;
+
+use brakebench_interface::{Clock, Command, Sensed};
+use brakebench_plant::{Input, Measurable, Truth};
+use brakebench_scenarios::Scenario;
+
+use crate::columns::Tracking;
+use actuation::Actuation;
+use bus::Bus;
+use driver::Driver;
+pub use driver::SpeedLoop;
+pub use driver::{Controls, Lane, Outline, Track};
+pub use edges::Edges;
+pub use faults::Faults;
+pub use pedal::{FULL_PEDAL_BAR, PEDAL_RISE_S, bar_per_mps2};
+use sensors::Sensors;
+
+/// The rig around one car.
+pub struct Rig {
+    clock: Clock,
+    time_us: i64,
+    /// How long the sensors had been running at time 0.
+    earlier_us: i64,
+    driver: Driver,
+    sensors: Sensors,
+    actuation: Actuation,
+    faults: Option<Box<Faults>>,
+    bus: Option<Bus>,
+    /// The controls at the end of each step of the planned tick.
+    planned: Vec<Controls>,
+}
+
+impl Rig {
+    /// The rig at time 0, around a car in the state `start`.
+    pub fn new(scenario: &Scenario, clock: Clock, start: &Truth) -> Self {
+        let driver = Driver::new(scenario, clock);
+        let mut faults = Faults::new(scenario, clock, &start.measurable);
+        let seen = (faults.as_mut()).map_or(start.measurable, |faults| {
+            faults.mislead_wheels(&start.measurable)
+        });
+        Self {
+            clock,
+            time_us: 0,
+            earlier_us: 0,
+            sensors: Sensors::new(scenario, clock, &seen, driver.controls()),
+            actuation: Actuation::new(scenario.actuator.delay_ms, clock),
+            bus: Bus::new(scenario, clock, &start.powertrain),
+            planned: vec![driver.controls(); clock.steps()],
+            driver,
+            faults,
+        }
+    }
+
+    /// Takes over the sensors of a drive that ends where this one starts.
+    pub fn follow(&mut self, earlier: Self) {
+        (self.sensors, self.earlier_us) = (earlier.sensors, earlier.time_us);
+    }
+
+    /// Since the start of the run.
+    pub fn time_us(&self) -> i64 {
+        self.time_us
+    }
+
+    /// What the driver does now.
+    pub fn controls(&self) -> Controls {
+        self.driver.controls()
+    }
+
+    /// How well the driver keeps to path, speed and gap now. Call it once a tick.
+    pub fn tracking(&mut self, truth: &Truth) -> Tracking {
+        self.driver.measure(self.time_us, truth)
+    }
+
+    /// What the controller receives now. Call it once a tick.
+    pub fn sense(&mut self) -> Sensed {
+        let mut sensed = Sensed::default();
+        self.sense_into(&mut sensed);
+        sensed
+    }
+
+    /// The same over the last tick's, which spares a copy.
+    pub(crate) fn sense_into(&mut self, sensed: &mut Sensed) {
+        let running_us = self.earlier_us + self.time_us;
+        if let Some(faults) = &mut self.faults {
+            self.sensors.break_teeth(faults.missing_teeth());
+        }
+        self.sensors.read(running_us, sensed);
+        sensed.drive = self.bus.as_ref().map(Bus::read).unwrap_or_default();
+        if let Some(faults) = &mut self.faults {
+            faults.deliver(self.sensors.messages(self.earlier_us), sensed);
+        }
+    }
+
+    /// The scenario's faults, if it has any.
+    pub fn faults(&mut self) -> Option<&mut Faults> {
+        self.faults.as_deref_mut()
+    }
+
+    /// Fills in what acts on the car in each step of the coming tick.
+    pub fn plan(&mut self, command: &Command, truth: &Truth, inputs: &mut [Input]) {
+        self.driver
+            .plan(self.time_us, truth, inputs, &mut self.planned);
+        self.actuation.plan(command, inputs);
+        if let Some(bus) = &mut self.bus {
+            bus.plan(command, &truth.powertrain, inputs);
+        }
+        if let Some(faults) = &mut self.faults {
+            faults.impair(inputs);
+        }
+    }
+
+    /// Takes in what the car did in those steps, and moves on to the next tick.
+    pub fn absorb(&mut self, measured: &[Measurable]) {
+        for (measured, controls) in measured.iter().zip(&self.planned) {
+            let misled = (self.faults.as_mut()).map(|faults| faults.mislead_wheels(measured));
+            self.sensors
+                .record(misled.as_ref().unwrap_or(measured), *controls);
+        }
+        self.time_us += self.clock.period_us;
+        if let Some(faults) = &mut self.faults {
+            faults.move_to(self.time_us);
+        }
+    }
+}

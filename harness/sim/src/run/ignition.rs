@@ -1,0 +1,69 @@
+//! Ignition cycles: the controller loses power and all its state, but for its non-volatile memory.
+
+use brakebench_interface::{Clock, Command, Controller, Failure, Sensed};
+use brakebench_scenarios::Scenario;
+
+use crate::ecu::{Ecu, setup_of};
+
+/// A controller that has power only while the scenario's ignition is on.
+pub struct Ignition<'a> {
+    software: &'a dyn Ecu,
+    scenario: &'a Scenario,
+    /// The turns of the key that are still to come, off and on by turns.
+    turns_s: &'a [f64],
+    /// The ECU's clock at time 0.
+    first_us: Option<u32>,
+    running: Option<Box<dyn Controller>>,
+    memory: Vec<u8>,
+}
+
+impl<'a> Ignition<'a> {
+    pub fn new(
+        scenario: &'a Scenario,
+        software: &'a dyn Ecu,
+        running: Box<dyn Controller>,
+    ) -> Self {
+        Self {
+            software,
+            scenario,
+            turns_s: scenario.driver.ignition_off_s.0.as_flattened(),
+            first_us: None,
+            running: Some(running),
+            memory: Vec::new(),
+        }
+    }
+
+    fn turn_key(&mut self) -> Result<(), Failure> {
+        if let Some(mut controller) = self.running.take() {
+            self.memory = controller.shut_down()?;
+        } else {
+            let setup = setup_of(self.scenario).remembering(&self.memory);
+            self.running = Some(self.software.start(&setup)?);
+        }
+        Ok(())
+    }
+}
+
+impl Controller for Ignition<'_> {
+    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
+        let first_us = *self.first_us.get_or_insert(sensed.time_us);
+        let time_us = i64::from(sensed.time_us.wrapping_sub(first_us));
+        while let [turn_s, later @ ..] = self.turns_s
+            && Clock::micros(*turn_s) <= time_us
+        {
+            self.turns_s = later;
+            self.turn_key()?;
+        }
+        match &mut self.running {
+            Some(controller) => controller.step(sensed),
+            None => Ok(Command::PASSIVE),
+        }
+    }
+
+    fn signals(&self, values: &mut [f64]) {
+        match &self.running {
+            Some(controller) => controller.signals(values),
+            None => values.fill(0.0),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Turns the rows of a run into its outcome.
+
+use brakebench_interface::{Description, seconds};
+use brakebench_plant::{Car, Start, WHEELS};
+use brakebench_reports::{CheckResult, CheckStatus, Metric};
+use brakebench_scenarios::Check;
+use brakebench_text::quantity;
+use rapidhash::v3::{RapidSecrets, rapidhash_v3_seeded};
+
+use super::kept_rows::KeptRows;
+use super::{Ending, Events, Outcome, Run};
+use crate::judge::{CarSnapshot, Columns, Judge};
+
+/// Ours: a wheel load above the tyre data's range for longer than this makes the run meaningless.
+const OVERLOAD_S: f64 = 0.1;
+
+/// Judges, hashes and, if asked, keeps rows.
+pub struct Recorder<'a> {
+    run: &'a Run,
+    car: Car,
+    judge: Judge,
+    /// A replay has none: its car moves as it was recorded.
+    events: Option<Events<'a>>,
+    hash: u64,
+    period_us: i64,
+    width: usize,
+    rows: i64,
+    trace: Option<KeptRows>,
+}
+
+impl From<CarSnapshot> for Start {
+    fn from(passing: CarSnapshot) -> Self {
+        Self {
+            position_m: passing.position_m,
+            course_rad: passing.course_rad,
+            speed_mps: passing.speed_mps,
+        }
+    }
+}
+
+impl<'a> Recorder<'a> {
+    /// A recorder that has seen no rows.
+    pub fn new(run: &'a Run, controller: &Description) -> Self {
+        let names = run.columns(controller);
+        let columns = Columns {
+            names: &names,
+            period_us: controller.period_us.into(),
+        };
+        Self {
+            events: Some(Events::new(&run.scenario, columns)),
+            ..Self::of_columns(run, controller, names)
+        }
+    }
+
+    /// The same for rows with other columns, as a replay has.
+    pub fn of_columns(run: &'a Run, controller: &Description, names: Vec<String>) -> Self {
+        let car = run.car(controller);
+        let columns = Columns {
+            names: &names,
+            period_us: controller.period_us.into(),
+        };
+        // Overloads are watched as checks after the scenario's own, named for their wheel.
+        let overloads = WHEELS.iter().filter_map(|wheel| {
+            let signal = Some(format!("fz_{wheel}_n")).filter(|signal| names.contains(signal))?;
+            let max = Some(car.tyre.max_load_n()?);
+            Some(Check {
+                name: (*wheel).into(),
+                signal: Some(signal),
+                max,
+                tolerate_s: Some(OVERLOAD_S),
+                ..Check::default()
+            })
+        });
+        let checks: Vec<Check> = run
+            .scenario
+            .check
+            .iter()
+            .cloned()
+            .chain(overloads)
+            .collect();
+        let mut judge = Judge::new(columns, &checks, run.scenario.driver.brake_start_s());
+        if run.scenario.driver.works_pedals() {
+            judge.watch_pedal(columns);
+        }
+        Self {
+            run,
+            judge,
+            events: None,
+            car,
+            hash: 0,
+            period_us: columns.period_us,
+            width: names.len(),
+            rows: 0,
+            trace: KeptRows::new(run.keep_trace, names),
+        }
+    }
+
+    /// The car that it judges.
+    pub fn car(&self) -> &Car {
+        &self.car
+    }
+
+    /// How many values a row has.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Takes the next row.
+    pub fn record(&mut self, row: &[f64]) {
+        self.judge.observe(row);
+        if let Some(events) = &mut self.events {
+            events.observe(row);
+        }
+        if self.run.keep_hash {
+            // Chained row by row, which spares a streaming hasher's copy of every byte.
+            let chained = RapidSecrets::seed_cpp(self.hash);
+            self.hash = rapidhash_v3_seeded(bytemuck::cast_slice(row), &chained);
+        }
+        if let Some(trace) = &mut self.trace {
+            trace.push(row);
+        }
+        self.rows += 1;
+    }
+
+    /// Whether a wheel has locked so far.
+    pub(super) fn has_locked(&self) -> bool {
+        self.judge.has_locked()
+    }
+
+    /// The outcome of the rows so far.
+    pub fn finish(self, ending: Ending) -> Outcome {
+        let scenario = &self.run.scenario;
+        let (mut metrics, mut checks) = self.judge.conclude(|part| {
+            let shortest_m = self.car.shortest_stop_m(part.from.into(), part.to_mps);
+            shortest_m.ok_or_else(|| "the tyres have no friction limit that stops the car".into())
+        });
+        for metric in metrics.iter_mut().filter(|_| self.rows == 0) {
+            metric.value = Err("nothing was simulated".into());
+        }
+        let overloads = checks.split_off(scenario.check.len());
+        let failure = collision(&metrics).or_else(|| overloads.iter().find_map(overload));
+
+        let simulated_s = seconds((self.rows - 1).max(0) * self.period_us);
+        let is_stopping = scenario.stop_at_rest
+            && scenario.driver.is_braking(simulated_s)
+            && self.judge.is_stopping();
+        let (trace, ending) = match self.trace.map(KeptRows::finish).transpose() {
+            Ok(trace) => (trace, ending),
+            Err(cause) => (None, Ending::Error(cause)),
+        };
+        let mut outcome = Outcome {
+            failure,
+            unmet: (self.events.filter(|_| self.rows > 0))
+                .map_or(Vec::new(), |events| events.unmet(simulated_s)),
+            metrics,
+            checks,
+            trace_hash: self.hash,
+            simulated_s,
+            brake_onset: self.judge.brake_onset(),
+            trace,
+            ..Outcome::default()
+        };
+        outcome.end(ending, is_stopping);
+        outcome
+    }
+}
+
+fn collision(metrics: &[Metric]) -> Option<String> {
+    let gap = metrics.iter().find(|metric| metric.name == "least_gap_m")?;
+    (*gap.value.as_ref().ok()? <= 0.0).then(|| "the car hit the vehicle ahead".into())
+}
+
+/// The complaint of a wheel's check on its load, if that failed.
+fn overload(check: &CheckResult) -> Option<String> {
+    if check.status != CheckStatus::Fail {
+        return None;
+    }
+    let [load, most] = [check.value?, check.max?].map(|load_n| quantity(load_n, "N"));
+    let wheel = &check.name;
+    Some(format!(
+        "wheel {wheel} carried {load} for over {OVERLOAD_S} s, above the tyre's FZMAX of {most}"
+    ))
+}

@@ -1,0 +1,186 @@
+//! The drive before time 0, in which a controller tests itself and learns its sensors.
+//!
+//! It is simulated in closed loop on a dry road, and ends straight at the scenario's speed. The
+//! scenario's car then takes over under the same sensors, so that no signal, count or clock jumps.
+
+use brakebench_interface::{Clock, Controller, Description, Failure, seconds};
+use brakebench_plant::{Batch, Input, Measurable, Truth};
+use brakebench_scenarios::{Profile, Scenario};
+
+use super::Run;
+use super::ignition::Ignition;
+use crate::ecu::{Ecu, setup_of};
+use crate::rig::{Rig, SpeedLoop, bar_per_mps2};
+
+/// The malfunction test of FMVSS 126 S7.10.2 drives at 48 ± 8 km/h, turns both ways and brakes.
+const TOWN_MPS: f64 = 50.0 / 3.6;
+/// Every turn, stop and change of speed is this gentle.
+const GENTLE_MPS2: f64 = 2.0;
+const STANDING_S: f64 = 1.0;
+/// Both turns and the brake application, with the straights between them.
+const MANOEUVRES_S: f64 = 10.0;
+const BRAKING_S: f64 = 2.0;
+/// The end of the drive is steady for this long.
+const SETTLING_S: f64 = 3.0;
+
+/// The controller as a run of `scenario` has it at time 0: started, and warmed up if the scenario
+/// says so. From there it follows the scenario's ignition by the clock of what it senses.
+///
+/// Fed the `sensor.` columns of that run's trace, it repeats the `controller.` columns exactly.
+pub fn power_on<'a>(
+    scenario: &'a Scenario,
+    software: &'a dyn Ecu,
+) -> Result<Box<dyn Controller + 'a>, Failure> {
+    Ok(prepare(scenario, software)?.0)
+}
+
+/// The same, with the rig of the warm-up drive if there was one.
+pub(super) fn prepare<'a>(
+    scenario: &'a Scenario,
+    software: &'a dyn Ecu,
+) -> Result<(Box<dyn Controller + 'a>, Option<Rig>), Failure> {
+    let mut controller = software.start(&setup_of(scenario))?;
+    let rig = match warm_up_ticks(scenario, software.describe()) {
+        0 => None,
+        ticks => Some(drive(
+            scenario,
+            software.describe(),
+            ticks,
+            &mut *controller,
+        )?),
+    };
+    Ok(match scenario.driver.ignition_off_s.0.is_empty() {
+        true => (controller, rig),
+        false => (Box::new(Ignition::new(scenario, software, controller)), rig),
+    })
+}
+
+/// How many steps `controller` takes before time 0.
+pub fn warm_up_ticks(scenario: &Scenario, controller: &Description) -> i64 {
+    Clock::micros(scenario.driver.warm_up_s) / i64::from(controller.period_us)
+}
+
+fn drive(
+    scenario: &Scenario,
+    description: &Description,
+    ticks: i64,
+    controller: &mut dyn Controller,
+) -> Result<Rig, Failure> {
+    let period_s = seconds(description.period_us.into());
+    let (run, speed_mps) = route(scenario, description, ticks as f64 * period_s);
+    let (clock, vehicle) = (
+        run.clock(description),
+        scenario.vehicle.with(&scenario.deviation),
+    );
+    let nm_per_mps2 = vehicle.mass_kg * vehicle.wheel_radius_m / 4.0;
+    let mut batch = Batch::single(&run.car(description));
+    let mut truth = [Truth::default()];
+    batch.read(&mut truth);
+    let mut rig = Rig::new(&run.scenario, clock, &truth[0]);
+    let mut inputs = vec![Input::default(); clock.steps()];
+    let mut measured = vec![Measurable::default(); clock.steps()];
+    let mut speed_loop = SpeedLoop {
+        steady_mps2: -truth[0].ax_mps2,
+    };
+
+    for tick in 0..ticks {
+        let failed = |cause| {
+            let time_s = seconds((tick - ticks) * clock.period_us);
+            Failure(format!("{cause}, at {time_s} s in the warm-up drive"))
+        };
+        let command = (controller.step(&rig.sense())).map_err(|failure| failed(failure.0))?;
+        if let Some(fault) = command.fault() {
+            return Err(failed(fault));
+        }
+        let coasting = rig.controls().master_pressure_bar > 0.0;
+        rig.plan(&command, &truth[0], &mut inputs);
+        if !coasting {
+            let [now_mps, next_mps] = [tick, tick + 1].map(|at| speed_mps.at(at as f64 * period_s));
+            let wanted_mps2 = speed_loop.wanted_mps2(now_mps - truth[0].vx_mps, period_s)
+                + (next_mps - now_mps) / period_s;
+            for input in &mut inputs {
+                input.drive_nm = [(nm_per_mps2 * wanted_mps2) as f32; 4];
+            }
+        }
+        batch.advance(&inputs, &mut measured);
+        batch.read(&mut truth);
+        rig.absorb(&measured);
+    }
+    // Otherwise every wheel speed would jump at time 0.
+    let (end_mps, wanted_mps) = (truth[0].vx_mps, scenario.driver.speed_kph / 3.6);
+    if !(..0.5).contains(&(end_mps - wanted_mps).abs()) {
+        let [end_kph, wanted_kph] = [end_mps, wanted_mps].map(|mps| mps * 3.6);
+        let cause = format!("the warm-up drive ended at {end_kph:.1} km/h, not {wanted_kph:.1}");
+        return Err(Failure(cause));
+    }
+    Ok(rig)
+}
+
+/// The drive, and its speed against time: as much of standing, driving off, manoeuvring and
+/// reaching the scenario's speed as `duration_s` has room for.
+fn route(scenario: &Scenario, description: &Description, duration_s: f64) -> (Run, Profile) {
+    let mut run = Run::new(Scenario {
+        model: scenario.model,
+        step_ms: scenario.step_ms,
+        integrator: scenario.integrator,
+        seed: scenario.seed,
+        vehicle: scenario.vehicle.clone(),
+        deviation: scenario.deviation.clone(),
+        tyre: scenario.tyre.clone(),
+        sensors: scenario.sensors.clone(),
+        actuator: scenario.actuator.clone(),
+        fault: Vec::from_iter(
+            scenario
+                .fault
+                .iter()
+                .filter(|fault| fault.is_fitted())
+                .cloned(),
+        ),
+        ..Scenario::default()
+    });
+    let steers = run.columns(description).contains(&"yaw_deg".into());
+    let Scenario { driver, road, .. } = &mut run.scenario;
+    road.grade_percent = scenario.road.grade_percent;
+    driver.heading_deg = scenario.driver.heading_deg;
+
+    let (last_mps, braked_mps) = (
+        scenario.driver.speed_kph / 3.6,
+        TOWN_MPS - GENTLE_MPS2 * BRAKING_S,
+    );
+    let steady_s = duration_s - SETTLING_S;
+    let released_s = steady_s - (last_mps - braked_mps).abs() / GENTLE_MPS2;
+    let start_s = released_s - MANOEUVRES_S;
+    if start_s < 0.0 {
+        driver.speed_kph = scenario.driver.speed_kph;
+        return (run, Profile::Constant(last_mps));
+    }
+
+    let vehicle = scenario.vehicle.with(&scenario.deviation);
+    let pressed_s = released_s - BRAKING_S;
+    let bar = (GENTLE_MPS2 * bar_per_mps2(&vehicle)).min(100.0);
+    let pedal = [[0.0, 0.0], [0.15, bar], [0.85, bar], [1.0, 0.0]];
+    let pedal = pedal.map(|[share, bar]| [pressed_s + share * BRAKING_S, bar]);
+    driver.brake_bar = Profile::Points(pedal.into());
+    if steers {
+        let road_rad = GENTLE_MPS2 * vehicle.wheelbase_m() / (TOWN_MPS * TOWN_MPS);
+        let deg = road_rad.to_degrees() * vehicle.steering_ratio;
+        let left = [[1.0, 0.0], [2.0, deg], [3.0, deg]];
+        let right = [[5.0, -deg], [6.0, -deg], [7.0, 0.0]];
+        let turns = left.into_iter().chain(right);
+        let turns = turns.map(|[after_s, deg]| [start_s + after_s, deg]);
+        driver.steering_wheel_deg = Profile::Points(turns.collect());
+    }
+
+    let mut speeds = Vec::new();
+    let in_town_s = STANDING_S + TOWN_MPS / GENTLE_MPS2;
+    if start_s >= in_town_s {
+        speeds.extend([[STANDING_S, 0.0], [in_town_s, TOWN_MPS]]);
+    }
+    speeds.extend([
+        [pressed_s, TOWN_MPS],
+        [released_s, braked_mps],
+        [steady_s, last_mps],
+    ]);
+    driver.speed_kph = speeds[0][1] * 3.6;
+    (run, Profile::Points(speeds))
+}

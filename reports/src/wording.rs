@@ -1,0 +1,172 @@
+//! Results in words. Every output takes them from here, so that all say the same.
+
+use brakebench_interface::units::unit_of;
+use brakebench_text::{quantity, signed, with_digits, with_unit};
+
+use crate::svg::Tone;
+use crate::{CheckResult, CheckStatus, Metric, ScenarioResult, Subject, Verdict, metric};
+
+/// Enough to show a limit as it was typed.
+const LIMIT_DIGITS: usize = 6;
+
+impl Verdict {
+    pub(crate) fn tone(self) -> Tone {
+        match self {
+            Self::Pass => Tone::Good,
+            Self::Fail | Self::Error => Tone::Bad,
+            Self::Unchecked => Tone::Warning,
+            Self::NotApplicable => Tone::Muted,
+        }
+    }
+}
+
+impl CheckResult {
+    /// The value, with as many digits as it takes to tell it from a limit.
+    pub(crate) fn value_text(&self) -> String {
+        let Some(value) = self.value else {
+            return String::new();
+        };
+        let limits = || {
+            [self.min, self.max]
+                .into_iter()
+                .flatten()
+                .filter(|&limit| limit != value)
+        };
+        let is_distinct =
+            |&n: &usize| limits().all(|limit| with_digits(limit, n) != with_digits(value, n));
+        with_unit(
+            with_digits(value, (4..17).find(is_distinct).unwrap_or(17)),
+            &self.unit,
+        )
+    }
+
+    pub(crate) fn limit_text(&self) -> String {
+        let text = |limit| with_digits(limit, LIMIT_DIGITS);
+        let limit = match (self.min, self.max) {
+            (Some(min), Some(max)) if min == max => format!("= {}", text(min)),
+            (Some(min), Some(max)) => format!("{} to {}", text(min), text(max)),
+            (Some(min), None) => format!("≥ {}", text(min)),
+            (None, Some(max)) => format!("≤ {}", text(max)),
+            (None, None) => return String::new(),
+        };
+        with_unit(limit, &self.unit)
+    }
+
+    pub(crate) fn margin_text(&self) -> String {
+        self.margin
+            .map(|margin| signed(margin, &self.unit))
+            .unwrap_or_default()
+    }
+
+    /// How the check ended, in a line: `52.1 m, limit ≤ 50 m, margin -2.1 m`.
+    pub fn outcome(&self) -> String {
+        let first = self.first_violation_s.map(|time_s| quantity(time_s, "s"));
+        let untriggered = (self.status == CheckStatus::NotTriggered).then(|| self.status.as_str());
+        let parts = [
+            ("", untriggered.unwrap_or_default().to_owned()),
+            ("", self.value_text()),
+            ("limit ", self.limit_text()),
+            ("margin ", self.margin_text()),
+            ("first violated at ", first.unwrap_or_default()),
+        ];
+        let given = parts.iter().filter(|(_, text)| !text.is_empty());
+        let figures = given
+            .map(|(name, text)| format!("{name}{text}"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        match &self.reason {
+            Some(reason) if figures.is_empty() => reason.clone(),
+            Some(reason) => format!("{figures}; {reason}"),
+            None => figures,
+        }
+    }
+}
+
+impl Metric {
+    /// The value with its unit, if it has one.
+    pub fn text(&self) -> Option<String> {
+        Some(quantity(*self.value.as_ref().ok()?, unit_of(&self.name)))
+    }
+}
+
+impl ScenarioResult {
+    /// What a check is worth as evidence. A run that broke off, or was not made, passes nothing.
+    pub(crate) fn verdict_of(&self, check: &CheckResult) -> Verdict {
+        match (self.verdict, check.status) {
+            (Verdict::NotApplicable, _) => Verdict::NotApplicable,
+            (_, CheckStatus::Fail) => Verdict::Fail,
+            (Verdict::Error, _) => Verdict::Error,
+            (_, CheckStatus::NotTriggered) => Verdict::Fail,
+            (_, CheckStatus::Pass) => Verdict::Pass,
+        }
+    }
+
+    pub(crate) fn failed_checks(&self) -> impl Iterator<Item = &CheckResult> {
+        self.checks
+            .iter()
+            .filter(|check| self.verdict_of(check) == Verdict::Fail)
+    }
+
+    /// Why the scenario did not pass, where neither a check nor the baseline says so.
+    pub(crate) fn own_problem(&self) -> Option<&str> {
+        let is_explained = self.failed_checks().next().is_some() || self.is_off_baseline();
+        self.cause.as_deref().or(match self.verdict {
+            Verdict::Error => Some("the run could not be completed"),
+            Verdict::Unchecked => Some("the scenario has no checks and no baseline entry"),
+            Verdict::NotApplicable => Some("the scenario does not apply to this controller"),
+            Verdict::Fail if !is_explained => Some("the scenario failed"),
+            Verdict::Fail | Verdict::Pass => None,
+        })
+    }
+
+    /// Every reason the scenario did not pass, and each known failure that is gone, one to a line.
+    pub fn problems(&self) -> Vec<String> {
+        let checks = self
+            .failed_checks()
+            .map(|check| self.marked(Some(check), format!("{}: {}", check.name, check.outcome())));
+        self.own_problem()
+            .map(|problem| self.marked(None, problem))
+            .into_iter()
+            .chain(checks)
+            .chain(self.baseline_problems())
+            .chain(self.fixed_failures())
+            .collect()
+    }
+
+    /// The problems in at most this many lines.
+    pub(crate) fn first_problems(&self, lines: usize) -> Vec<String> {
+        let mut problems = self.problems();
+        if problems.len() > lines {
+            let more = problems.split_off(lines - 1).len();
+            problems.push(format!("and {more} more"));
+        }
+        problems
+    }
+
+    /// The metrics to show first: the scenario's first, then those it checks, then the rest.
+    /// A zero comes last, unless it is checked and the other side's differs.
+    pub fn key_metrics(&self, count: usize) -> Vec<&Metric> {
+        let is_checked = |metric: &Metric| {
+            let mut subjects = self
+                .checks
+                .iter()
+                .filter_map(|check| check.subject.as_ref());
+            subjects.any(|subject| matches!(subject, Subject::Metric(name) if *name == metric.name))
+        };
+        let is_dull = |metric: &Metric| {
+            let other = self.comparison.as_ref();
+            let theirs = other.and_then(|other| metric::value_of(&other.metrics, &metric.name));
+            metric.value == Ok(0.0) && (!is_checked(metric) || theirs == Some(0.0))
+        };
+        let mut present: Vec<&Metric> = self.metrics.iter().filter(|m| m.value.is_ok()).collect();
+        let first = present.first().copied();
+        present.sort_by_key(|&metric| {
+            (
+                is_dull(metric),
+                Some(metric) != first && !is_checked(metric),
+            )
+        });
+        present.truncate(count);
+        present
+    }
+}
