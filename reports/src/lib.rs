@@ -34,7 +34,7 @@ pub use folder::*;
 pub use junit::junit_xml;
 pub use known::{Failing, Share, Standing};
 pub use label::label_of;
-pub use metric::{Better, Metric};
+pub use metric::{Absence, Better, Metric};
 pub use page::{Page, Table};
 pub use report::report_svg;
 pub use result::{Provenance, ScenarioResult, Setting, Verdict};

@@ -21,9 +21,32 @@ pub struct Metric {
     /// Ends in the unit.
     pub name: String,
     /// The value, or the reason there is none.
-    pub value: Result<f64, String>,
+    pub value: Result<f64, Absence>,
     /// Which way it improves.
     pub better: Better,
+}
+
+/// Why a metric has no value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Absence {
+    /// The run or log lacks the signal of this name.
+    #[error("there is no `{0}` signal")]
+    MissingSignal(String),
+    /// The signals do not show it, for this reason.
+    #[error("{0}")]
+    NotMeasured(String),
+}
+
+impl From<&str> for Absence {
+    fn from(reason: &str) -> Self {
+        Self::NotMeasured(reason.into())
+    }
+}
+
+impl From<String> for Absence {
+    fn from(reason: String) -> Self {
+        Self::NotMeasured(reason)
+    }
 }
 
 pub(crate) fn value_of(metrics: &[Metric], name: &str) -> Option<f64> {
@@ -54,7 +77,7 @@ pub(crate) mod as_maps {
             match &metric.value {
                 Ok(value) if value.is_finite() => _ = maps.metrics.insert(name, *value),
                 Ok(value) => _ = maps.absent_metrics.insert(name, format!("is {value}")),
-                Err(reason) => _ = maps.absent_metrics.insert(name, reason.clone()),
+                Err(reason) => _ = maps.absent_metrics.insert(name, reason.to_string()),
             }
         }
         maps.serialize(out)
@@ -63,7 +86,7 @@ pub(crate) mod as_maps {
     pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Metric>, D::Error> {
         let maps = Maps::deserialize(input)?;
         let present = maps.metrics.into_iter().map(|(name, v)| (name, Ok(v)));
-        let absent = (maps.absent_metrics.into_iter()).map(|(name, why)| (name, Err(why)));
+        let absent = (maps.absent_metrics.into_iter()).map(|(name, why)| (name, Err(why.into())));
         let mut metrics: Vec<Metric> = (present.chain(absent))
             .map(|(name, value)| Metric {
                 better: maps.better.get(&name).copied().unwrap_or_default(),

@@ -300,10 +300,13 @@ fn metrics(sheet: &mut Sheet, metrics: &[Metric]) {
 }
 
 fn absent_metrics(sheet: &mut Sheet, metrics: &[Metric]) {
-    let mut by_reason: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    let mut by_reason: IndexMap<String, Vec<&str>> = IndexMap::new();
     for metric in metrics {
         if let Err(reason) = &metric.value {
-            by_reason.entry(reason).or_default().push(&metric.name);
+            by_reason
+                .entry(reason.to_string())
+                .or_default()
+                .push(&metric.name);
         }
     }
     let lines = by_reason

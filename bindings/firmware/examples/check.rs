@@ -190,7 +190,7 @@ fn check() -> Result<()> {
         (0, 0.0, (0.0, ""), 0, 0);
     for loaded in &suite {
         let (sender, recordings) = channel();
-        if let Some(error) = procedure::outcome(&Recorded(sender), &loaded.scenario).error {
+        if let Some(error) = procedure::outcome(&Recorded(sender), &loaded.scenario).error() {
             return Err(format!("{}: {error}", loaded.id).into());
         }
         let recordings = Vec::from_iter(recordings);

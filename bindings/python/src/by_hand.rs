@@ -204,7 +204,7 @@ impl Rig {
         )?;
         self.outcome = Some(made.unbind());
         outcome
-            .error
-            .map_or(Ok(()), |cause| Err(RunError::new_err(cause)))
+            .error()
+            .map_or(Ok(()), |cause| Err(RunError::new_err(cause.to_owned())))
     }
 }

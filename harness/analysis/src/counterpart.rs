@@ -172,8 +172,7 @@ impl<'a> Counterpart<'a> {
         Side {
             notes: Vec::from_iter(
                 first
-                    .error
-                    .as_ref()
+                    .error()
                     .map(|cause| format!("The {label} run was not completed: {cause}.")),
             ),
             comparison: Comparison {
@@ -185,7 +184,7 @@ impl<'a> Counterpart<'a> {
             samples,
             trace: first.trace,
             bench_change: None,
-            charts: first.exhibits.map(|own| own.charts).unwrap_or_default(),
+            charts: first.details.map(|own| own.charts).unwrap_or_default(),
         }
     }
 }

@@ -141,7 +141,7 @@ fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
     let assumed = std::mem::take(&mut result.provenance);
     (result.provenance.controller, result.provenance.vehicle) =
         ("as measured".into(), assumed.vehicle);
-    result.notes = (outcome.exhibits.as_ref()).map_or(Vec::new(), |own| own.notes.clone());
+    result.notes = (outcome.details.as_ref()).map_or(Vec::new(), |own| own.notes.clone());
     result
         .notes
         .push("Judged from measured logs; no run was simulated.".into());
@@ -156,8 +156,8 @@ fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
         ));
     }
     (result.settings).retain(|setting| used.iter().any(|table| setting.key.starts_with(table)));
-    let charts = match (outcome.exhibits, &outcome.trace) {
-        (Some(exhibits), _) => exhibits.charts,
+    let charts = match (outcome.details, &outcome.trace) {
+        (Some(details), _) => details.charts,
         (None, Some(trace)) => standard_charts(&ChartInputs {
             trace,
             other: None,

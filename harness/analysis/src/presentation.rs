@@ -38,13 +38,13 @@ pub fn result(
             value,
         }
     };
-    let exhibits = outcome.exhibits.as_deref();
-    let notes = exhibits.iter().flat_map(|own| own.notes.iter().cloned());
+    let details = outcome.details.as_deref();
+    let notes = details.iter().flat_map(|own| own.notes.iter().cloned());
     ScenarioResult {
         id: loaded.id.clone(),
         description: scenario.description.clone(),
         verdict: outcome.verdict(),
-        cause: outcome.cause().map(String::from),
+        cause: outcome.cause(),
         metrics: outcome.metrics.clone(),
         checks: outcome.checks.clone(),
         skipped_checks: [left_out_checks(loaded), outcome.skipped_checks.clone()].concat(),
@@ -78,7 +78,7 @@ pub fn result(
             .chain(loaded.assumed_units())
             .chain(tyre_misfit(scenario))
             .collect(),
-        tables: exhibits.map(|own| own.tables.clone()).unwrap_or_default(),
+        tables: details.map(|own| own.tables.clone()).unwrap_or_default(),
         settings: scenario.settings().into_iter().map(setting).collect(),
         ..ScenarioResult::default()
     }

@@ -12,7 +12,7 @@ use brakebench_reports::{Chart, ScenarioResult};
 use brakebench_scenarios::Loaded;
 use brakebench_sim::columns::{Frame, Layout, Tracking};
 use brakebench_sim::ecu::Ecu;
-use brakebench_sim::run::{Ending, Outcome, Recorder, Run, check_names_with, power_on};
+use brakebench_sim::run::{Completion, Ending, Outcome, Recorder, Run, check_names_with, power_on};
 use brakebench_text::{Error, quantity};
 
 use crate::presentation;
@@ -255,7 +255,7 @@ impl<'a> Replay<'a> {
         );
         let trace = outcome.trace.take().expect("a replay keeps its trace");
         let mut charts = presentation::charts(&self.loaded.scenario, &trace, &outcome.checks, None);
-        let is_complete = outcome.error.is_none() && outcome.not_applicable.is_none();
+        let is_complete = outcome.is_judged();
         let ours = |name: &str| Sampled::column(&trace, name, self.period_us());
         let compared = other
             .filter(|_| is_complete)
@@ -277,7 +277,8 @@ impl<'a> Replay<'a> {
                     ))
                 }
                 Some((label, _, Err(cause))) => {
-                    outcome.error = Some(format!("the other side, `{label}`: {cause}"));
+                    outcome.completion =
+                        Completion::Error(format!("the other side, `{label}`: {cause}"));
                     None
                 }
             });

@@ -150,7 +150,7 @@ impl<'a> Suite<'a> {
             Some(&scenario.to_toml()),
         )?;
         let write = |file, bytes: &[u8]| folder.write_file(&format!("{}/{file}", result.id), bytes);
-        if let Some(shown) = outcome.exhibits.as_ref().and_then(|own| own.shown.as_ref()) {
+        if let Some(shown) = outcome.details.as_ref().and_then(|own| own.shown.as_ref()) {
             write(SHOWN_FILE, shown.to_toml().as_bytes())?;
         }
         if self.seeds > 1 {
@@ -292,10 +292,10 @@ impl<'a> Suite<'a> {
 /// Those of a procedure, or else of the trace, with the `other` side's laid over them.
 fn charts(scenario: &Scenario, outcome: &Outcome, other: Option<&Side>) -> Vec<Chart> {
     let other = other.map(|side| (side.comparison.label.as_str(), side));
-    match (&outcome.exhibits, &outcome.trace) {
-        (Some(exhibits), _) => {
+    match (&outcome.details, &outcome.trace) {
+        (Some(details), _) => {
             let other = other.map(|(label, side)| (label, side.charts.as_slice()));
-            brakebench_procedures::overlay(&exhibits.charts, other)
+            brakebench_procedures::overlay(&details.charts, other)
         }
         (None, Some(trace)) => {
             let other = other.and_then(|(label, side)| Some((label, side.trace.as_ref()?)));
@@ -314,7 +314,7 @@ fn later_failure(check: &CheckResult, seeds: &[u64], outcomes: &[Outcome]) -> Op
     let fails =
         |other: &&CheckResult| other.name == check.name && other.status != CheckStatus::Pass;
     let mut failures = (seeds.iter().zip(outcomes).skip(1))
-        .filter(|(_, outcome)| outcome.error.is_none())
+        .filter(|(_, outcome)| outcome.error().is_none())
         .filter_map(|(seed, outcome)| Some((seed, outcome.checks.iter().find(fails)?)));
     let (seed, first) = failures.next()?;
     let (count, all) = (1 + failures.count(), seeds.len());

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use brakebench_scenarios as scenarios;
 use brakebench_scenarios::{Overrides, Scenario};
 use brakebench_sim::ecu::Ecu;
-use brakebench_sim::run::{Outcome, Run};
+use brakebench_sim::run::{Outcome, Run, RunFailure};
 
 /// Runs are made this many at a time, which bounds the memory for their traces.
 const BATCH: usize = 200;
@@ -168,7 +168,7 @@ impl Rig<'_> {
             let overloaded = outcome
                 .failure
                 .as_ref()
-                .is_some_and(|cause| cause.contains("FZMAX"));
+                .is_some_and(|failure| matches!(failure.root(), RunFailure::TyreOverload { .. }));
             (!overloaded).then(|| read(outcome))
         });
         std::array::from_fn(|figure| {

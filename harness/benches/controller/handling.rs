@@ -3,7 +3,7 @@
 use brakebench_plant::WHEELS;
 use brakebench_reports::Verdict;
 use brakebench_scenarios::{Scenario, vehicle_presets};
-use brakebench_sim::run::{Outcome, Run};
+use brakebench_sim::run::{Outcome, Run, RunFailure};
 
 use super::cases::{Case, Rig, Worst, column, groups, mean, metric, report, report_failures};
 
@@ -21,7 +21,7 @@ fn count_failures(rig: &Rig<'_>, title: &str, cases: &[Case], seeds: u64) {
             let overloaded = outcome
                 .failure
                 .as_ref()
-                .is_some_and(|cause| cause.contains("FZMAX"));
+                .is_some_and(|failure| matches!(failure.root(), RunFailure::TyreOverload { .. }));
             (outcome.verdict() != Verdict::Pass && !overloaded)
                 .then(|| outcome.complaints().join("; "))
         },

@@ -4,7 +4,7 @@ use brakebench_logs::{Sampled, Trace};
 use brakebench_scenarios::Scenario;
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::exec;
-use brakebench_sim::run::{Outcome, Run};
+use brakebench_sim::run::{Outcome, Run, RunFailure};
 use brakebench_text::quantity;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
@@ -47,7 +47,7 @@ pub struct Bench<'a> {
     hash: Xxh3Default,
     runs: usize,
     simulated_s: f64,
-    failure: Option<String>,
+    failure: Option<RunFailure>,
     staged: Staged,
 }
 
@@ -166,9 +166,9 @@ impl<'a> Bench<'a> {
         self.runs += 1;
         self.simulated_s += outcome.simulated_s;
         if let (None, Some(cause)) = (&self.failure, &outcome.failure) {
-            self.failure = Some(format!("{label}: {cause}"));
+            self.failure = Some(RunFailure::InRun(label.clone(), Box::new(cause.clone())));
         }
-        let error = outcome.error.clone();
+        let error = outcome.error().map(String::from);
         let record = Record {
             label,
             trace: outcome.trace.take().unwrap_or_default(),

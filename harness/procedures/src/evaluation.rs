@@ -7,7 +7,7 @@ use brakebench_reports::{
 };
 use brakebench_scenarios::Check;
 use brakebench_sim::judge::{MetricKind, check_metric};
-use brakebench_sim::run::{Exhibits, Outcome};
+use brakebench_sim::run::{Completion, Outcome, ProcedureDetails, RunFailure};
 use brakebench_text::decimals;
 
 use crate::{Method, Record, Scope};
@@ -52,14 +52,14 @@ impl Clause {
     }
 }
 
-/// The metrics, checks and exhibits of one procedure.
+/// The metrics, checks and details of one procedure.
 pub struct Evaluation {
     /// One for each that the kind declares, once measured with the label of the deciding run.
     metrics: Vec<(&'static MetricKind, Option<Measured>)>,
     checks: Vec<Check>,
     skipped_checks: Vec<SkippedCheck>,
     scope: Scope,
-    exhibits: Exhibits,
+    details: ProcedureDetails,
     shown: Option<Record>,
     failure: Option<String>,
     is_reported: bool,
@@ -77,7 +77,7 @@ impl Evaluation {
             scope: method.scope(),
             checks: Vec::new(),
             skipped_checks: Vec::new(),
-            exhibits: Exhibits::default(),
+            details: ProcedureDetails::default(),
             shown: None,
             failure: None,
             is_reported,
@@ -151,7 +151,7 @@ impl Evaluation {
 
     /// Adds a remark, such as what was not simulated.
     pub fn note(&mut self, note: impl Into<String>) {
-        self.exhibits.notes.push(note.into());
+        self.details.notes.push(note.into());
     }
 
     /// Adds a table.
@@ -162,7 +162,7 @@ impl Evaluation {
         rows: impl IntoIterator<Item = [String; N]>,
     ) {
         if self.is_reported {
-            self.exhibits.tables.push(Table {
+            self.details.tables.push(Table {
                 title: title.into(),
                 header: header.map(String::from).into(),
                 rows: rows.into_iter().map(Vec::from).collect(),
@@ -173,7 +173,7 @@ impl Evaluation {
     /// Adds charts, if anyone will see them. See [`overlay`] for what a comparison adds.
     pub fn charts<C: IntoIterator<Item = Chart>>(&mut self, draw: impl FnOnce() -> C) {
         if self.is_reported {
-            self.exhibits.charts.extend(draw());
+            self.details.charts.extend(draw());
         }
     }
 
@@ -185,7 +185,7 @@ impl Evaluation {
     /// The outcome, with the scenario's own `checks` after the procedure's.
     pub(super) fn conclude(mut self, checks: &[Check], ended: Result<(), Halt>) -> Outcome {
         let mut outcome = Outcome {
-            failure: self.failure.take(),
+            failure: self.failure.take().map(RunFailure::NotAsPrescribed),
             ..Outcome::default()
         };
         let mut unmeasured = "it does not apply here";
@@ -193,14 +193,19 @@ impl Evaluation {
             unmeasured = "the procedure was not completed";
             match halt {
                 Halt::RunError(cause, record) => {
-                    outcome.error = Some(format!("{}: {cause}", record.label));
+                    outcome.completion = Completion::Error(format!("{}: {cause}", record.label));
                     self.show(*record);
                 }
-                Halt::NotApplicable(cause) => outcome.not_applicable = Some(cause),
-                Halt::Error(cause) => outcome.error = Some(cause),
-                Halt::Unmeasurable(cause) => outcome.failure = Some(cause),
+                Halt::NotApplicable(cause) => outcome.completion = Completion::NotApplicable(cause),
+                Halt::Error(cause) => outcome.completion = Completion::Error(cause),
+                Halt::Unmeasurable(cause) => {
+                    outcome.failure = Some(RunFailure::NotAsPrescribed(cause))
+                }
             }
-            let reason = outcome.not_applicable.as_deref().unwrap_or(unmeasured);
+            let reason = match &outcome.completion {
+                Completion::NotApplicable(reason) => reason,
+                _ => unmeasured,
+            };
             for (name, clause) in std::mem::take(&mut self.scope.tested) {
                 if self.checks.iter().all(|check| check.name != name) {
                     self.skip(name, clause, reason);
@@ -216,7 +221,9 @@ impl Evaluation {
         outcome.metrics = (self.metrics.iter())
             .map(|(kind, known)| Metric {
                 name: kind.name.into(),
-                value: (known.as_ref()).map_or(Err(unmeasured.into()), |known| known.value.clone()),
+                value: (known.as_ref()).map_or(Err(unmeasured.into()), |known| {
+                    known.value.clone().map_err(Into::into)
+                }),
                 better: kind.better,
             })
             .collect();
@@ -236,11 +243,11 @@ impl Evaluation {
         }
         if let Some(record) = self.shown {
             let note = format!("trace.csv holds this run: {}.", record.label);
-            self.exhibits.notes.push(note);
-            self.exhibits.shown = record.simulated.map(|run| run.0);
+            self.details.notes.push(note);
+            self.details.shown = record.simulated.map(|run| run.0);
             outcome.trace = Some(record.trace);
         }
-        outcome.exhibits = self.is_reported.then(|| Box::new(self.exhibits));
+        outcome.details = self.is_reported.then(|| Box::new(self.details));
         outcome
     }
 }

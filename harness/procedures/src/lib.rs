@@ -80,7 +80,7 @@ pub fn outcome(software: &dyn Ecu, scenario: &Scenario) -> Outcome {
 }
 
 /// As [`exec::run_all`], but a scenario may be a procedure. Its outcome then has a representative
-/// trace and its exhibits if `keep_trace` is set.
+/// trace and its details if `keep_trace` is set.
 pub fn outcomes(software: &dyn Ecu, runs: &[Run]) -> Vec<Outcome> {
     exec::in_order(runs.len(), |done| for_each_outcome(software, runs, done))
 }

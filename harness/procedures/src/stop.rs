@@ -90,7 +90,7 @@ impl<'a> Attempts<'a> {
         let metric = |name: &str| {
             let found = metrics.iter().find(|metric| metric.name == name);
             found
-                .map(|Metric { value, .. }| value.clone())
+                .map(|Metric { value, .. }| value.clone().map_err(|reason| reason.to_string()))
                 .expect("it is a standard metric")
         };
         let (speed_kph, behaviour) = (stop.initial_kph(), StopBehaviour::of(&stop, self.car));

@@ -9,18 +9,16 @@ mod events;
 mod faults;
 mod ignition;
 mod kept_rows;
+mod outcome;
 mod recorder;
 mod until_lock;
 mod warm_up;
 
-use brakebench_logs::Trace;
 use brakebench_plant::Car;
-use brakebench_reports::{Chart, CheckResult, CheckStatus, Metric, SkippedCheck, Table, Verdict};
 use brakebench_scenarios::Scenario;
 use serde::{Deserialize, Serialize};
 
 use crate::columns::Layout;
-use crate::judge::CarSnapshot;
 pub use binding::{check_names, check_names_with};
 use brakebench_interface::Description;
 use brakebench_interface::{Clock, seconds};
@@ -31,6 +29,7 @@ pub use events::Events;
 pub use events::{Event, Unmet};
 pub use faults::SKIPPED_COLUMN;
 pub use kept_rows::{Keep, check_trace_size};
+pub use outcome::{Completion, Outcome, ProcedureDetails, RunFailure};
 pub use recorder::Recorder;
 pub use until_lock::unless_locked;
 pub use warm_up::{power_on, warm_up_ticks};
@@ -87,116 +86,5 @@ impl Run {
         let mut names = Layout::of(&self.scenario).names(&controller.signals);
         names.extend(faults::columns(&self.scenario.fault));
         names
-    }
-}
-
-/// What came of a run.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outcome {
-    /// Why it could not be completed.
-    pub error: Option<String>,
-    /// Set if it was not run, because it needs a function that the controller lacks.
-    pub not_applicable: Option<String>,
-    /// What fails it whatever the checks say, such as an overloaded tyre.
-    pub failure: Option<String>,
-    /// What the scenario staged that did not take place. It fails the run, but says nothing against
-    /// the controller.
-    pub unmet: Vec<Unmet>,
-    /// Set if time ran out during a stop, which keeps it from passing.
-    pub unfinished: Option<String>,
-    /// The [`METRICS`](crate::judge::METRICS); those of a path or gap only if it had one.
-    pub metrics: Vec<Metric>,
-    /// The scenario's checks.
-    pub checks: Vec<CheckResult>,
-    /// The clauses of a procedure that it does not test.
-    pub skipped_checks: Vec<SkippedCheck>,
-    /// Equal for equal traces.
-    pub trace_hash: u64,
-    /// The time of the last row.
-    pub simulated_s: f64,
-    /// The car when the pedal first moved.
-    pub brake_onset: Option<CarSnapshot>,
-    /// The trace, if it was kept.
-    pub trace: Option<Trace>,
-    /// What a procedure has for its report, if the trace was kept.
-    pub exhibits: Option<Box<Exhibits>>,
-}
-
-/// What a procedure shows in place of the charts of one run.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Exhibits {
-    /// What a reader should know, such as what was not simulated.
-    pub notes: Vec<String>,
-    /// Its charts.
-    pub charts: Vec<Chart>,
-    /// Its tables.
-    pub tables: Vec<Table>,
-    /// The run that the outcome's trace is of, as a plain scenario.
-    pub shown: Option<Scenario>,
-}
-
-impl Outcome {
-    /// The value of a metric, if it has one.
-    pub fn metric(&self, name: &str) -> Option<f64> {
-        self.metrics
-            .iter()
-            .find(|metric| metric.name == name)?
-            .value
-            .as_ref()
-            .ok()
-            .copied()
-    }
-
-    /// The verdict by its checks alone.
-    pub fn verdict(&self) -> Verdict {
-        let has_verdict = [&self.error, &self.not_applicable, &self.failure].map(Option::is_some);
-        if self.checks.is_empty() && self.unmet.is_empty() && !has_verdict.contains(&true) {
-            Verdict::Unchecked
-        } else {
-            self.verdict_if_checked()
-        }
-    }
-
-    /// The verdict when something else, such as a baseline, makes up for having no checks.
-    pub fn verdict_if_checked(&self) -> Verdict {
-        if self.error.is_some() {
-            Verdict::Error
-        } else if self.not_applicable.is_some() {
-            Verdict::NotApplicable
-        } else if self.cause().is_some()
-            || self
-                .checks
-                .iter()
-                .any(|check| check.status != CheckStatus::Pass)
-        {
-            Verdict::Fail
-        } else {
-            Verdict::Pass
-        }
-    }
-
-    /// Everything that keeps it from passing, in words.
-    pub fn complaints(&self) -> Vec<String> {
-        let failed = self.checks.iter().filter(|check| {
-            self.error.is_none()
-                && self.not_applicable.is_none()
-                && check.status != CheckStatus::Pass
-        });
-        self.cause()
-            .map(String::from)
-            .into_iter()
-            .chain(failed.map(crate::judge::complaint))
-            .collect()
-    }
-
-    /// What went wrong that no check reports.
-    pub fn cause(&self) -> Option<&str> {
-        self.error
-            .as_ref()
-            .or(self.not_applicable.as_ref())
-            .or(self.failure.as_ref())
-            .or(self.unmet.first().map(|unmet| &unmet.cause))
-            .or(self.unfinished.as_ref())
-            .map(String::as_str)
     }
 }

@@ -90,7 +90,9 @@ fn a_model_that_cannot_tip_gives_no_pass_where_the_full_one_does() {
              vehicle = {{ preset = 'van', cg_height_m = {height_m} }}\n\
              driver = {{ speed_kph = 80, {driver} }}"
         );
-        traced(&OpenLoop, &toml).failure
+        traced(&OpenLoop, &toml)
+            .failure
+            .map(|failure| failure.to_string())
     };
     // Half the track over the height is 0.94 at 0.9 m, below the road's friction, and 1.42 at 0.6 m.
     let swerve = "steering_wheel_deg = { shape = 'sine-with-dwell', amplitude = 200 }";

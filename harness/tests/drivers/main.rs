@@ -26,7 +26,7 @@ fn load(text: &str, settings: &[&str]) -> Result<Scenario, String> {
 
 fn drive(text: &str, settings: &[&str]) -> Outcome {
     let outcome = run_one(&Reference, &Run::traced(load(text, settings).unwrap()));
-    assert_eq!(outcome.error, None);
+    assert_eq!(outcome.error(), None);
     outcome
 }
 

@@ -60,7 +60,10 @@ fn a_stop_behind_the_lead_is_measured_from_its_own_pedal_and_ends_the_run() {
 fn a_collision_or_a_stop_that_never_ends_fails() {
     let standing = ["driver.lead.speed_kph=0", "driver.lead.gap_m=25"];
     let outcome = drive(FOLLOWING, &standing);
-    assert_eq!(outcome.cause(), Some("the car hit the vehicle ahead"));
+    assert_eq!(
+        outcome.cause().as_deref(),
+        Some("the car hit the vehicle ahead")
+    );
     assert_eq!(peak(column(&outcome, "master_pressure_bar")), 180.0);
     let cut_short = drive(
         FOLLOWING,

@@ -31,7 +31,7 @@ fn run(software: &dyn Ecu, base: &str, fault: &str) -> Outcome {
     let loaded = load(base, fault).unwrap();
     check_names(&loaded, software).unwrap();
     let outcome = run_one(software, &Run::traced(loaded.scenario));
-    assert_eq!(outcome.error, None);
+    assert_eq!(outcome.error(), None);
     outcome
 }
 

@@ -34,7 +34,7 @@ impl Controller for Listener {
 fn heard(keys: &str) -> Vec<Sensed> {
     let (sender, sensed) = channel();
     let outcome = traced(&Listener(sender), &format!("duration_s = 1\n{keys}"));
-    assert_eq!(outcome.error, None, "{keys}");
+    assert_eq!(outcome.error(), None, "{keys}");
     assert_eq!(column(&outcome, "time_s").len(), 201);
     sensed.into_iter().collect()
 }

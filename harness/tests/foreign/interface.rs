@@ -274,7 +274,7 @@ fn intervention_is_read_from_the_commands() {
     };
     assert!(
         traced(&wild.load(&desk), "")
-            .error
+            .error()
             .unwrap()
             .contains("inf bar at wheel fr")
     );

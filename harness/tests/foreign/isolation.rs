@@ -85,7 +85,7 @@ fn each_mishap_names_its_cause_and_tick_and_keeps_the_trace() {
         let desk = Desk::new();
         let software = stepping(&format!("if (ticks == 700) {{ {deed}; }}")).load(&desk);
         let outcome = traced(&software, "duration_s = 5");
-        let error = outcome.error.clone().unwrap();
+        let error = outcome.error().unwrap();
         assert!(
             error.contains(cause) && error.ends_with("at 3.5 s (tick 700)"),
             "{error}"
@@ -93,7 +93,7 @@ fn each_mishap_names_its_cause_and_tick_and_keeps_the_trace() {
         assert_eq!(column(&outcome, "time_s").len(), rows, "{deed}");
         assert_eq!(outcome.verdict(), Verdict::Error);
         assert_eq!(
-            traced(&software, "duration_s = 1").error,
+            traced(&software, "duration_s = 1").error(),
             None,
             "after {deed}"
         );
@@ -184,7 +184,8 @@ fn a_library_that_is_rebuilt_meanwhile_is_not_reported_under_the_old_hash() {
     let desk = Desk::new();
     let software = Source::default().load(&desk);
     stepping(COUNTING).build(&desk);
-    let error = traced(&software, "duration_s = 1").error.unwrap();
+    let outcome = traced(&software, "duration_s = 1");
+    let error = outcome.error().unwrap();
     assert!(error.contains("has changed"), "{error}");
 }
 

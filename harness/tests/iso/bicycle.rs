@@ -52,7 +52,7 @@ fn bicycle(speed_mps: f64, frequency_hz: f64) -> [[f64; 2]; 2] {
 fn the_bode_plot_is_the_linear_bicycles() {
     let outcome = perform(&OpenLoop, &format!("{LINEAR}kind = 'frequency-response'"));
     assert_passes(&outcome);
-    let charts = &outcome.exhibits.as_ref().unwrap().charts;
+    let charts = &outcome.details.as_ref().unwrap().charts;
     for (output, per_degree) in [(0, 1.0 / 16.0), (1, PI / 180.0 / 16.0)] {
         let [gains, phases] = [output, output + 2].map(|chart| &charts[chart].series[0].points);
         assert_eq!(gains.len(), 37);

@@ -24,7 +24,7 @@ fn built_in(software: &dyn Ecu, name: &str, settings: &[&str]) -> Outcome {
 fn the_fishhook_reverses_at_peak_roll_and_tips_a_car_that_grips_more_than_it_is_wide() {
     let outcome = built_in(&OpenLoop, "iso/fishhook", &[]);
     assert_passes(&outcome);
-    let shown = outcome.exhibits.as_ref().unwrap().shown.as_ref().unwrap();
+    let shown = outcome.details.as_ref().unwrap().shown.as_ref().unwrap();
     let Profile::Points(points) = &shown.driver.steering_wheel_deg else {
         panic!("the steering is a table");
     };
@@ -72,7 +72,7 @@ fn the_clean_speed_goes_with_the_root_of_friction_and_its_run_is_clean_as_a_log(
         15.0,
     );
 
-    let mut run = dry.exhibits.unwrap().shown.unwrap();
+    let mut run = dry.details.unwrap().shown.unwrap();
     let is_clear = |run| {
         run_one(&OpenLoop, &Run::new(run))
             .metric("least_cone_clearance_m")

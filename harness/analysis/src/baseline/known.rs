@@ -4,7 +4,7 @@ use brakebench_reports::{
     Better, Change, CheckResult, CheckStatus, Failing, Share, Standing, Subject,
 };
 use brakebench_sim::judge::Tolerance;
-use brakebench_sim::run::Outcome;
+use brakebench_sim::run::{Completion, Outcome};
 use indexmap::IndexMap;
 
 use super::Entry;
@@ -79,7 +79,11 @@ pub fn records(outcomes: &[Outcome]) -> IndexMap<Failure, Record> {
     for (place, outcome) in outcomes.iter().enumerate() {
         let of_run = [
             (Failure::Run, outcome.failure.is_some(), None),
-            (Failure::Unfinished, outcome.unfinished.is_some(), None),
+            (
+                Failure::Unfinished,
+                outcome.completion == Completion::StillBraking,
+                None,
+            ),
         ];
         let checks = outcome.checks.iter().map(|check| {
             let margin = check.margin.filter(|margin| margin.is_finite());

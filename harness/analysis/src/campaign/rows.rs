@@ -63,7 +63,7 @@ pub fn record(
         outcome.simulated_s.to_string(),
         format!("{:016x}", outcome.trace_hash),
         figure(margin),
-        text(nearest.unwrap_or_default()),
+        text(&nearest.unwrap_or_default()),
     ];
     [run.to_string()]
         .into_iter()

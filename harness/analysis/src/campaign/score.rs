@@ -26,19 +26,16 @@ pub fn relative_margin(check: &CheckResult) -> Option<f64> {
 }
 
 /// The smallest relative margin of a run, and the check or cause that it belongs to.
-pub fn smallest_margin(outcome: &Outcome) -> Option<(f64, &str)> {
+pub fn smallest_margin(outcome: &Outcome) -> Option<(f64, String)> {
     let checks = outcome
         .checks
         .iter()
-        .filter(|_| outcome.error.is_none() && !is_unmet(outcome))
+        .filter(|_| outcome.error().is_none() && !is_unmet(outcome))
         .filter_map(|check| Some((relative_margin(check)?, check.name.as_str())));
-    let cause = outcome
-        .cause()
-        .filter(|_| outcome.verdict() <= Verdict::Fail)
-        .map(|cause| (OUTRIGHT, cause));
-    cause
-        .into_iter()
-        .chain(checks)
+    let checks = checks.min_by(|a, b| a.0.total_cmp(&b.0));
+    let cause = (outcome.cause()).filter(|_| outcome.verdict() <= Verdict::Fail);
+    (cause.map(|cause| (OUTRIGHT, cause)).into_iter())
+        .chain(checks.map(|(margin, name)| (margin, name.to_owned())))
         .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 

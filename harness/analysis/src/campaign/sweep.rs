@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use brakebench_procedures as procedure;
 use brakebench_reports::{Destination, OutputFolder, ScenarioResult, Verdict};
 use brakebench_scenarios::Loaded;
-use brakebench_sim::run::{Outcome, Run};
+use brakebench_sim::run::{Completion, Outcome, Run};
 use brakebench_text::Error;
 use csv::StringRecord;
 use rayon::prelude::*;
@@ -234,7 +234,7 @@ impl Sweep<'_> {
             }
             first.extend(Witness::of(run, outcome));
             first.truncate(WITNESSES_PER_BATCH);
-            **has_errors |= outcome.error.is_some();
+            **has_errors |= outcome.error().is_some();
             progress(Progress::Ran);
         });
         written?;
@@ -277,7 +277,7 @@ impl Sweep<'_> {
             Ok(loaded) => Some((run, Run::new(loaded.scenario))),
             Err(error) => {
                 let refused = Outcome {
-                    error: Some(error.cause),
+                    completion: Completion::Error(error.cause),
                     ..Outcome::default()
                 };
                 done(run, &refused);

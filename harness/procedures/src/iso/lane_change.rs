@@ -288,7 +288,7 @@ impl LaneChange {
             failure: record
                 .simulated
                 .as_ref()
-                .and_then(|run| run.1.failure.clone())
+                .and_then(|run| Some(run.1.failure.as_ref()?.to_string()))
                 .or_else(|| is_braked.then(|| "the driver braked".into())),
         };
         let (is_clean, best) = (attempt.is_clean(), &mut attempts.best[turn as usize]);

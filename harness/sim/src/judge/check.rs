@@ -119,7 +119,7 @@ impl Monitor {
                 .map(|metric| &metric.value)
             {
                 Some(&Ok(value)) => settle(&mut result, value, Limits::of(check).margin(value)),
-                Some(Err(reason)) => result.reason = Some(reason.clone()),
+                Some(Err(reason)) => result.reason = Some(reason.to_string()),
                 None => result.reason = Some(format!("there is no metric `{subject}`")),
             },
         }

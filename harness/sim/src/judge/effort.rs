@@ -5,6 +5,7 @@
 use std::collections::VecDeque;
 
 use brakebench_interface::seconds;
+use brakebench_reports::Absence;
 
 use super::Columns;
 use super::stability::{COUNTING_SPEED_MPS, missing};
@@ -18,7 +19,7 @@ const LEAST_RELEASE_BAR: f64 = 2.0;
 /// The columns that one figure reads, and its sum so far.
 struct Sum<const N: usize> {
     /// Or the name of one that is missing.
-    columns: Result<[usize; N], String>,
+    columns: Result<[usize; N], Absence>,
     last: Option<[f64; N]>,
     total: f64,
     rows: f64,
@@ -63,11 +64,11 @@ impl<const N: usize> Sum<N> {
         }
     }
 
-    fn total(&self) -> Result<f64, String> {
+    fn total(&self) -> Result<f64, Absence> {
         self.columns.clone().map(|_| self.total)
     }
 
-    fn mean(&self) -> Result<f64, String> {
+    fn mean(&self) -> Result<f64, Absence> {
         let total = self.total()?;
         match self.rows {
             0.0 => Err("the car never passed 15 km/h".into()),
@@ -123,7 +124,7 @@ impl Jerk {
         self.rows += 1.0;
     }
 
-    fn rms_mps3(&self) -> Result<f64, String> {
+    fn rms_mps3(&self) -> Result<f64, Absence> {
         match self.rows {
             _ if self.span_rows < 1.0 => Err("the rows are more than 0.1 s apart".into()),
             0.0 => Err("the car was not above 15 km/h after the first 0.2 s".into()),
@@ -237,51 +238,51 @@ impl Effort {
         });
     }
 
-    pub fn mean_speed_mps(&self) -> Result<f64, String> {
+    pub fn mean_speed_mps(&self) -> Result<f64, Absence> {
         self.speed.mean()
     }
 
-    pub fn pump_s(&self) -> Result<f64, String> {
+    pub fn pump_s(&self) -> Result<f64, Absence> {
         Ok(self.pump.total()? * self.period_s)
     }
 
-    pub fn lamp_s(&self) -> Result<f64, String> {
+    pub fn lamp_s(&self) -> Result<f64, Absence> {
         Ok(self.lamp.total()? * self.period_s)
     }
 
-    pub fn valve_travel(&self) -> Result<f64, String> {
+    pub fn valve_travel(&self) -> Result<f64, Absence> {
         self.valves.total()
     }
 
-    pub fn released_pressure_bar(&self) -> Result<f64, String> {
+    pub fn released_pressure_bar(&self) -> Result<f64, Absence> {
         self.pressures.total()
     }
 
-    pub fn rms_jerk_mps3(&self) -> Result<f64, String> {
+    pub fn rms_jerk_mps3(&self) -> Result<f64, Absence> {
         self.speed.total().and(self.jerk.rms_mps3())
     }
 
-    pub fn slip_percent(&self, axle: usize) -> Result<f64, String> {
+    pub fn slip_percent(&self, axle: usize) -> Result<f64, Absence> {
         Ok(100.0 * self.slips[axle].mean()?)
     }
 
-    pub fn rms_sideslip_deg(&self) -> Result<f64, String> {
+    pub fn rms_sideslip_deg(&self) -> Result<f64, Absence> {
         self.sideslip.mean().map(f64::sqrt)
     }
 
-    pub fn speed_error_mps(&self) -> Result<f64, String> {
+    pub fn speed_error_mps(&self) -> Result<f64, Absence> {
         self.speed_estimate.mean().map(f64::sqrt)
     }
 
-    pub fn sideslip_error_deg(&self) -> Result<f64, String> {
+    pub fn sideslip_error_deg(&self) -> Result<f64, Absence> {
         self.sideslip_estimate.mean().map(f64::sqrt)
     }
 
-    pub fn pressure_error_bar(&self) -> Result<f64, String> {
+    pub fn pressure_error_bar(&self) -> Result<f64, Absence> {
         self.pressure_estimates.mean().map(f64::sqrt)
     }
 
-    pub fn friction_error(&self) -> Result<f64, String> {
+    pub fn friction_error(&self) -> Result<f64, Absence> {
         self.friction_estimate.mean().map(f64::sqrt)
     }
 }

@@ -1,6 +1,6 @@
 //! The list of metrics: how each is measured, which way is better, and what change matters.
 
-use brakebench_reports::{Better, Metric};
+use brakebench_reports::{Absence, Better, Metric};
 use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
@@ -50,7 +50,7 @@ pub struct MetricKind {
     pub better: Better,
     /// The default for baselines; ours.
     pub tolerance: Tolerance,
-    measure: fn(&Evidence<'_>) -> Result<f64, String>,
+    measure: fn(&Evidence<'_>) -> Result<f64, Absence>,
 }
 
 impl MetricKind {
@@ -59,7 +59,7 @@ impl MetricKind {
         better: Better,
         floor: [f64; 2],
         cap: [f64; 2],
-        measure: fn(&Evidence<'_>) -> Result<f64, String>,
+        measure: fn(&Evidence<'_>) -> Result<f64, Absence>,
     ) -> Self {
         let tolerance = Tolerance {
             floor: floor[0],
@@ -106,7 +106,7 @@ impl MetricKind {
             if value.is_finite() {
                 Ok(value)
             } else {
-                Err("a signal was not a number".to_owned())
+                Err("a signal was not a number".into())
             }
         };
         Metric {
@@ -130,7 +130,7 @@ fn mfdd_mps2(part @ [from, to]: [CarSnapshot; 2]) -> f64 {
 }
 
 /// The ratio of two MFDDs between the same speeds is the inverse ratio of their distances.
-fn braking_efficiency(evidence: &Evidence<'_>) -> Result<f64, String> {
+fn braking_efficiency(evidence: &Evidence<'_>) -> Result<f64, Absence> {
     let part @ [from, to] = evidence.stop.developed()?;
     Ok((evidence.shortest_m)(SlowDown {
         from,

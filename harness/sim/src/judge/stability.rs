@@ -1,6 +1,7 @@
 //! How car and controller behaved over a whole run: peaks, durations and counts.
 
 use brakebench_interface::seconds;
+use brakebench_reports::Absence;
 
 use super::Columns;
 
@@ -37,14 +38,14 @@ impl Tally {
         self.value = f64::from_bits(self.value.to_bits().max(value.abs().to_bits()));
     }
 
-    fn result(&self) -> Result<f64, String> {
+    fn result(&self) -> Result<f64, Absence> {
         self.column.map(|_| self.value).map_err(missing)
     }
 }
 
 /// Why there is no figure without the signal `name`.
-pub fn missing(name: &str) -> String {
-    format!("there is no `{name}` signal")
+pub fn missing(name: &str) -> Absence {
+    Absence::MissingSignal(name.into())
 }
 
 /// Where the car was at the first row, and which way it pointed.
@@ -176,7 +177,7 @@ impl Stability {
     }
 
     /// The duration of `rows`, if the signals that they were counted from were sound.
-    fn duration_s(&self, rows: i64, from: &[&Tally]) -> Result<f64, String> {
+    fn duration_s(&self, rows: i64, from: &[&Tally]) -> Result<f64, Absence> {
         let sum: f64 = from
             .iter()
             .map(|tally| tally.result())
@@ -192,48 +193,48 @@ impl Stability {
         self.longest_lock_rows > 0
     }
 
-    pub fn longest_lock_s(&self) -> Result<f64, String> {
+    pub fn longest_lock_s(&self) -> Result<f64, Absence> {
         self.locks.first().ok_or_else(|| missing("slip_fl"))?;
         self.duration_s(self.longest_lock_rows, &[&self.speed])
     }
 
-    pub fn valve_cycles(&self) -> Result<f64, String> {
+    pub fn valve_cycles(&self) -> Result<f64, Absence> {
         self.outlets
             .first()
             .ok_or_else(|| missing("controller.outlet_fl"))?;
         Ok(self.outlet_openings.into())
     }
 
-    pub fn peak_yaw_rate_degps(&self) -> Result<f64, String> {
+    pub fn peak_yaw_rate_degps(&self) -> Result<f64, Absence> {
         self.yaw_rate.result()
     }
 
-    pub fn peak_sideslip_deg(&self) -> Result<f64, String> {
+    pub fn peak_sideslip_deg(&self) -> Result<f64, Absence> {
         self.speed.result().and(self.sideslip.result())
     }
 
-    pub fn spin_s(&self) -> Result<f64, String> {
+    pub fn spin_s(&self) -> Result<f64, Absence> {
         self.duration_s(self.spin_rows, &[&self.speed, &self.sideslip])
     }
 
-    pub fn heading_change_deg(&self) -> Result<f64, String> {
+    pub fn heading_change_deg(&self) -> Result<f64, Absence> {
         self.heading.result()
     }
 
-    pub fn lateral_deviation_m(&self) -> Result<f64, String> {
+    pub fn lateral_deviation_m(&self) -> Result<f64, Absence> {
         self.x.result().and(self.deviation.result())
     }
 
-    pub fn steering_correction_deg(&self) -> Result<f64, String> {
+    pub fn steering_correction_deg(&self) -> Result<f64, Absence> {
         self.steering_at_pedal_deg.ok_or("the pedal never moved")?;
         self.steering.result()
     }
 
-    pub fn intervention_s(&self) -> Result<f64, String> {
+    pub fn intervention_s(&self) -> Result<f64, Absence> {
         self.duration_s(self.intervention_rows, &[&self.intervention])
     }
 
-    pub fn speed_error_percent(&self) -> Result<f64, String> {
+    pub fn speed_error_percent(&self) -> Result<f64, Absence> {
         let squares = self.estimate.result()?;
         if self.estimate_rows == 0 {
             return Err("nothing intervened above 15 km/h".into());

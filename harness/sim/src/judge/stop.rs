@@ -1,5 +1,7 @@
 //! The course of a stop: where the car was as it passed each speed that a metric needs.
 
+use brakebench_reports::Absence;
+
 use super::{Columns, Rest};
 
 const KPH: f64 = 1.0 / 3.6;
@@ -171,7 +173,7 @@ impl StopProgress {
         self.onset.is_some() && self.end.is_none() && self.rest.has_moved()
     }
 
-    fn begun(&self) -> Result<CarSnapshot, String> {
+    fn begun(&self) -> Result<CarSnapshot, Absence> {
         match self.onset {
             _ if self.inputs.is_none() => Err("there is no speed or distance signal".into()),
             None => Err("the pedal never moved".into()),
@@ -183,21 +185,21 @@ impl StopProgress {
     }
 
     /// From the first movement of the pedal to rest.
-    pub fn pedal_to_rest(&self) -> Result<[CarSnapshot; 2], String> {
+    pub fn pedal_to_rest(&self) -> Result<[CarSnapshot; 2], Absence> {
         Ok([self.begun()?, self.end.ok_or("the car never stopped")?])
     }
 
     /// The fully developed part.
-    pub fn developed(&self) -> Result<[CarSnapshot; 2], String> {
+    pub fn developed(&self) -> Result<[CarSnapshot; 2], Absence> {
         self.between(0, "the car never slowed to a tenth of its speed")
     }
 
     /// From 45 to 15 km/h.
-    pub fn timed(&self) -> Result<[CarSnapshot; 2], String> {
+    pub fn timed(&self) -> Result<[CarSnapshot; 2], Absence> {
         self.between(2, "the car did not slow from 45 to 15 km/h")
     }
 
-    fn between(&self, gate: usize, otherwise: &str) -> Result<[CarSnapshot; 2], String> {
+    fn between(&self, gate: usize, otherwise: &str) -> Result<[CarSnapshot; 2], Absence> {
         self.begun()?;
         match (self.gates[gate].passed, self.gates[gate + 1].passed) {
             (Some(from), Some(to)) if from.time_s < to.time_s => Ok([from, to]),

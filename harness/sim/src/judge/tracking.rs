@@ -1,5 +1,7 @@
 //! How well the car kept to a path, to its lanes and to a gap.
 
+use brakebench_reports::Absence;
+
 use super::Columns;
 
 /// The extremes and the mean square of one signal.
@@ -38,23 +40,23 @@ impl Spread {
         }
     }
 
-    fn result(&self, value: f64) -> Result<f64, String> {
+    fn result(&self, value: f64) -> Result<f64, Absence> {
         match self.column {
-            None => Err(format!("there is no `{}` signal", self.name)),
+            None => Err(super::missing(self.name)),
             Some(_) if self.squares.is_nan() => Ok(f64::NAN),
             Some(_) => Ok(value),
         }
     }
 
-    pub fn least(&self) -> Result<f64, String> {
+    pub fn least(&self) -> Result<f64, Absence> {
         self.result(self.least)
     }
 
-    pub fn peak(&self) -> Result<f64, String> {
+    pub fn peak(&self) -> Result<f64, Absence> {
         self.result(self.most.abs().max(self.least.abs()))
     }
 
-    pub fn rms(&self) -> Result<f64, String> {
+    pub fn rms(&self) -> Result<f64, Absence> {
         self.result((self.squares / self.rows).sqrt())
     }
 }
@@ -87,7 +89,7 @@ impl TrackingErrors {
     }
 
     /// A car that has touched nothing is clear only once it is through.
-    pub fn least_cone_clearance_m(&self) -> Result<f64, String> {
+    pub fn least_cone_clearance_m(&self) -> Result<f64, Absence> {
         let least_m = self.cone_clearance_m.least()?;
         if least_m < 0.0 || self.to_finish_m.least()? <= 0.0 {
             Ok(least_m)

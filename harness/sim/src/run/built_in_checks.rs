@@ -1,7 +1,7 @@
 //! Keeps the built-in library fit for a simple model, and for a controller or a log that reports
 //! nothing of the controller's own state.
 
-use brakebench_reports::Metric;
+use brakebench_reports::{Absence, Metric};
 use brakebench_scenarios::{Check, Loaded};
 
 use crate::columns::Layout;
@@ -38,16 +38,18 @@ fn leave_out_lacking(loaded: &mut Loaded, names: &[String], is_excused: impl Fn(
     let metrics = before_any_row(names);
     loaded.leave_out_built_in_checks(|check: &Check| {
         let metric = (metrics.iter()).find(|metric| check.metric.as_ref() == Some(&metric.name));
-        let reason = metric.and_then(|metric| metric.value.as_ref().err());
-        let measured_from = reason.and_then(|reason| reason.split('`').nth(1));
+        let measured_from = match metric.map(|metric| &metric.value) {
+            Some(Err(Absence::MissingSignal(name))) => Some(name.as_str()),
+            _ => None,
+        };
         let watched = (check.signal.iter()).chain(check.when.iter().map(|when| &when.signal));
         let mut signals = watched.map(String::as_str).chain(measured_from);
         let lacking = |name: &&str| is_excused(name) && !names.iter().any(|known| known == name);
-        signals.find(lacking).map(missing)
+        signals.find(lacking).map(|name| missing(name).to_string())
     });
 }
 
-/// The reason of each metric that `names` cannot give quotes the signal that it lacks.
+/// Each metric that `names` cannot give tells which signal it lacks.
 fn before_any_row(names: &[String]) -> Vec<Metric> {
     let columns = Columns {
         names,

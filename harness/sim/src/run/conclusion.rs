@@ -2,7 +2,7 @@
 
 use brakebench_reports::{CheckResult, CheckStatus};
 
-use super::{Ending, Outcome};
+use super::{Completion, Ending, Outcome, RunFailure};
 
 impl Outcome {
     /// Takes in `ending`, which outranks any failure found in the rows. `is_stopping` says whether
@@ -10,19 +10,15 @@ impl Outcome {
     pub(super) fn end(&mut self, ending: Ending, is_stopping: bool) {
         let time_s = self.simulated_s;
         match ending {
-            Ending::TimeUp if is_stopping => {
-                self.unfinished = Some(format!(
-                    "the car had not stopped after {time_s} s; if that is intended, set `stop_at_rest = false`"
-                ));
-            }
+            Ending::TimeUp if is_stopping => self.completion = Completion::StillBraking,
             Ending::AtRest | Ending::TimeUp => {}
             Ending::RolledOver => {
-                self.failure = Some(format!("the car rolled over at {time_s} s"));
+                self.failure = Some(RunFailure::Rollover { time_s });
                 withdraw_passes(&mut self.checks);
             }
-            Ending::Lifted(lift) => self.failure = Some(lift.to_string()),
+            Ending::Lifted(lift) => self.failure = Some(RunFailure::Lifted(lift)),
             Ending::Error(cause) => {
-                self.error = Some(cause);
+                self.completion = Completion::Error(cause);
                 withdraw_passes(&mut self.checks);
             }
             Ending::NotApplicable(cause) => {
@@ -30,7 +26,7 @@ impl Outcome {
                     (check.status, check.margin) = (CheckStatus::NotTriggered, None);
                     (check.value, check.reason) = (None, Some(cause.clone()));
                 }
-                self.not_applicable = Some(cause);
+                self.completion = Completion::NotApplicable(cause);
             }
         }
     }

@@ -4,15 +4,12 @@ use brakebench_interface::{Description, seconds};
 use brakebench_plant::{Car, Start, WHEELS};
 use brakebench_reports::{CheckResult, CheckStatus, Metric};
 use brakebench_scenarios::Check;
-use brakebench_text::quantity;
 use rapidhash::v3::{RapidSecrets, rapidhash_v3_seeded};
 
 use super::kept_rows::KeptRows;
+use super::outcome::{OVERLOAD_S, RunFailure};
 use super::{Ending, Events, Outcome, Run};
 use crate::judge::{CarSnapshot, Columns, Judge};
-
-/// Ours: a wheel load above the tyre data's range for longer than this makes the run meaningless.
-const OVERLOAD_S: f64 = 0.1;
 
 /// Judges, hashes and, if asked, keeps rows.
 pub struct Recorder<'a> {
@@ -165,19 +162,19 @@ impl<'a> Recorder<'a> {
     }
 }
 
-fn collision(metrics: &[Metric]) -> Option<String> {
+fn collision(metrics: &[Metric]) -> Option<RunFailure> {
     let gap = metrics.iter().find(|metric| metric.name == "least_gap_m")?;
-    (*gap.value.as_ref().ok()? <= 0.0).then(|| "the car hit the vehicle ahead".into())
+    (*gap.value.as_ref().ok()? <= 0.0).then_some(RunFailure::Collision)
 }
 
-/// The complaint of a wheel's check on its load, if that failed.
-fn overload(check: &CheckResult) -> Option<String> {
+/// The failure of a wheel's check on its load, if that failed.
+fn overload(check: &CheckResult) -> Option<RunFailure> {
     if check.status != CheckStatus::Fail {
         return None;
     }
-    let [load, most] = [check.value?, check.max?].map(|load_n| quantity(load_n, "N"));
-    let wheel = &check.name;
-    Some(format!(
-        "wheel {wheel} carried {load} for over {OVERLOAD_S} s, above the tyre's FZMAX of {most}"
-    ))
+    Some(RunFailure::TyreOverload {
+        wheel: check.name.clone(),
+        load_n: check.value?,
+        most_n: check.max?,
+    })
 }

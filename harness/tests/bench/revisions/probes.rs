@@ -152,7 +152,7 @@ pub fn run() -> (BTreeMap<String, String>, Vec<Metric>) {
     let mut physics = BTreeMap::new();
     let mut probe = |name: String, keys: &str| {
         let outcome = traced(&Script(0), keys);
-        assert_eq!(outcome.error, None, "{name}");
+        assert_eq!(outcome.error(), None, "{name}");
         let trace = outcome.trace.unwrap();
         let columns = COLUMNS
             .split_whitespace()

@@ -7,7 +7,7 @@ use brakebench_reports::{
 };
 use brakebench_scenarios::Loaded;
 use brakebench_sim::ecu::Ecu;
-use brakebench_sim::run::Outcome;
+use brakebench_sim::run::{Completion, Outcome};
 use brakebench_text::{Error, number, quantity};
 use indexmap::IndexMap;
 
@@ -105,7 +105,7 @@ impl Margin<'_> {
         command: String,
     ) -> ScenarioResult {
         let outcome = Outcome {
-            not_applicable: Some(format!("`{key}` has no effect here: {why}")),
+            completion: Completion::NotApplicable(format!("`{key}` has no effect here: {why}")),
             ..Outcome::default()
         };
         ScenarioResult {

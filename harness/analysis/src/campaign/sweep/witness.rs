@@ -32,7 +32,10 @@ impl Witness {
     /// A run that was not completed shows nothing.
     pub fn of(run: u64, outcome: &Outcome) -> Option<Self> {
         let trace_hash = outcome.trace_hash;
-        outcome.error.is_none().then_some(Self { run, trace_hash })
+        outcome
+            .error()
+            .is_none()
+            .then_some(Self { run, trace_hash })
     }
 
     /// Whether no run has one trace among `ours` and another among `theirs`.
