@@ -7,6 +7,7 @@ mod changes;
 mod chart;
 mod check;
 mod comparison;
+mod driver_charts;
 mod folder;
 mod html;
 mod junit;
@@ -30,6 +31,7 @@ pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
 pub use comparison::{
     BaselineComparison, BaselineMetric, BenchChange, Change, Comparison, Difference, ReferenceStop,
 };
+pub use driver_charts::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
 pub use folder::*;
 pub use junit::junit_xml;
 pub use known::{Failing, Share, Standing};

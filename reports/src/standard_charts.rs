@@ -87,7 +87,7 @@ fn close_up(chart: &Chart) -> Option<Chart> {
     Some(close)
 }
 
-fn points(trace: &Trace, x: &str, y: &str) -> Option<Vec<[f64; 2]>> {
+pub(crate) fn points(trace: &Trace, x: &str, y: &str) -> Option<Vec<[f64; 2]>> {
     Some(
         trace
             .column(x)?

@@ -9,6 +9,7 @@ use brakebench_reports::{
     SkippedCheck, standard_charts,
 };
 use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
+use brakebench_sim::driver_task::driver_task;
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::Outcome;
 use brakebench_text::{number, quantity};
@@ -197,7 +198,7 @@ pub fn charts(
         .into_iter()
         .filter(|_| tyre.has_friction_limit())
         .map(|surface| friction_curve(scenario, surface));
-    let mut charts = brakebench_sim::task_charts::of_run(scenario, trace);
+    let mut charts = driver_task(scenario, trace).charts(trace);
     charts.extend(standard_charts(&ChartInputs {
         trace,
         other,

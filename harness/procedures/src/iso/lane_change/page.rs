@@ -1,8 +1,8 @@
 //! The charts and the table of a lane change.
 
 use brakebench_reports::{Chart, Limit, Style};
+use brakebench_sim::driver_task::driven_course;
 use brakebench_sim::rig::{Outline, Track};
-use brakebench_sim::task_charts;
 
 use super::Attempt;
 use crate::iso::{by_side, fixed};
@@ -47,13 +47,9 @@ pub(super) fn charts(
 ) -> Vec<Chart> {
     let best = || best.iter().flatten();
     let mut charts: Vec<Chart> = best()
-        .map(|(_, track, record)| {
-            task_charts::course(
-                &format!("Fastest clean run: {}", record.label),
-                track,
-                body,
-                &record.trace,
-            )
+        .filter_map(|(_, track, record)| {
+            driven_course(track, body, &record.trace)
+                .chart(&format!("Fastest clean run: {}", record.label))
         })
         .collect();
     let mut margin = Chart::new(

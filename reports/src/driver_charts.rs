@@ -1,0 +1,124 @@
+//! Charts of a car against its path, its cones and the vehicle ahead.
+
+use brakebench_logs::Trace;
+
+use crate::standard_charts::points;
+use crate::{Chart, Colour, Marker, Series, Style};
+
+/// The body is drawn at this spacing, and a course with this much road before and after it.
+const SPACING_M: f64 = 6.5;
+
+/// A run through lanes of cones, in world coordinates.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DrivenCourse {
+    /// In driving order.
+    pub lanes: Vec<ConeLane>,
+    /// How far the body's rear end is behind the centre of gravity.
+    pub rear_length_m: f64,
+    /// Where the car was at each row of the trace.
+    pub positions: Vec<BodyPosition>,
+}
+
+/// One lane. Each edge has a cone at both ends and in the middle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConeLane {
+    /// Its start and end.
+    pub x_m: [f64; 2],
+    /// Its right and left edge.
+    pub y_m: [f64; 2],
+}
+
+/// Where the car is at one instant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyPosition {
+    /// The centre of gravity.
+    pub centre_m: [f64; 2],
+    /// The body's corners, in order around it.
+    pub corners_m: [[f64; 2]; 4],
+}
+
+impl DrivenCourse {
+    /// The lanes from above, with the body's outline along the way. There is none without lanes.
+    pub fn chart(&self, title: &str) -> Option<Chart> {
+        let mut chart = Chart::new(
+            format!("{title} (y stretched)"),
+            "x (m)",
+            "y (m), left is up",
+        );
+        let from_m = self.lanes.first()?.x_m[0] - SPACING_M;
+        let to_m = self.lanes.last()?.x_m[1] + SPACING_M;
+        (chart.wide, chart.x.range) = (true, Some([from_m, to_m]));
+
+        let (mut edges, mut outlines, mut centre) = (Vec::new(), Vec::new(), Vec::new());
+        for lane in &self.lanes {
+            for y_m in lane.y_m {
+                let [start_m, end_m] = lane.x_m;
+                edges.extend([[start_m, y_m], [end_m, y_m], [f64::NAN; 2]]);
+                let cones = [start_m, 0.5 * (start_m + end_m), end_m].map(|x_m| Marker {
+                    label: String::new(),
+                    at: [x_m, y_m],
+                    colour: Colour::Orange,
+                });
+                chart.markers.extend(cones);
+            }
+        }
+        let mut next_m = from_m + self.rear_length_m;
+        let is_shown = |position: &&BodyPosition| (from_m..=to_m).contains(&position.centre_m[0]);
+        for position in self.positions.iter().filter(is_shown) {
+            centre.push(position.centre_m);
+            if position.centre_m[0] >= next_m {
+                outlines.extend(position.corners_m);
+                outlines.extend([position.corners_m[0], [f64::NAN; 2]]);
+                next_m += SPACING_M;
+            }
+        }
+        chart.series = vec![
+            Series::line("centre of gravity", centre)
+                .styled(Style::Bold)
+                .coloured(Colour::Blue),
+            Series::line("body", outlines).coloured(Colour::Grey),
+            Series::line("lane", edges).coloured(Colour::Orange),
+        ];
+        Some(chart)
+    }
+}
+
+/// What a driver was asked to follow, beyond what the columns of the trace tell.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DriverTask {
+    /// The path's cones, if it has any.
+    pub course: Option<DrivenCourse>,
+    /// Whether the driver works the pedals to keep a speed or a gap.
+    pub keeps_speed: bool,
+}
+
+impl DriverTask {
+    /// How well the driver of `trace` kept to the course, the path, the gap and the speed.
+    pub fn charts(&self, trace: &Trace) -> Vec<Chart> {
+        let over_time = |title, y_label, signals: &[(&str, &str)]| {
+            let lines = (signals.iter())
+                .filter_map(|(name, label)| Some((*label, points(trace, "time_s", name)?)))
+                .filter(|(_, points)| !points.is_empty())
+                .map(|(label, points)| Series::line(label, points));
+            let chart = lines.fold(Chart::new(title, "Time (s)", y_label), Chart::with);
+            (!chart.series.is_empty()).then_some(chart)
+        };
+        let gaps = [("gap_m", "gap"), ("gap_error_m", "beyond the wanted gap")];
+        let speeds = [
+            ("vx_mps", "car"),
+            ("lead_speed_mps", "lead"),
+            ("target_speed_mps", "target"),
+        ];
+        let charts = [
+            (self.course.as_ref()).and_then(|course| course.chart("Course")),
+            over_time(
+                "Path error",
+                "Left of the path (m)",
+                &[("path_error_m", "")],
+            ),
+            over_time("Gap", "Gap (m)", &gaps),
+            over_time("Speed kept", "Speed (m/s)", &speeds).filter(|_| self.keeps_speed),
+        ];
+        charts.into_iter().flatten().collect()
+    }
+}
