@@ -16,6 +16,7 @@ mod label;
 mod metric;
 mod page;
 mod plot;
+pub mod procedure_charts;
 mod report;
 mod requirements;
 mod result;

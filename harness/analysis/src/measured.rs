@@ -3,7 +3,7 @@
 use brakebench_logs::{Log, Trace};
 use brakebench_plant::Start;
 use brakebench_procedures as procedure;
-use brakebench_procedures::Record;
+use brakebench_procedures::RunRecord;
 use brakebench_reports::{Chart, ChartInputs, ScenarioResult, standard_charts};
 use brakebench_scenarios::{Check, Loaded, Scenario};
 use brakebench_sim::columns::Layout;
@@ -33,18 +33,18 @@ pub struct Judged {
 }
 
 /// `log` with evenly spaced rows, and the signals that follow from those it has.
-pub fn record_of(log: &Log) -> Result<Record, Error> {
+pub fn record_of(log: &Log) -> Result<RunRecord, Error> {
     let period_us = log.period_us().max(SHORTEST_PERIOD_US);
     log.check_trace_size(period_us)?;
     let stem = log.path().file_stem().unwrap_or_default();
-    Ok(Record {
+    Ok(RunRecord {
         label: stem.display().to_string(),
         trace: complete(&log.trace(period_us)),
         simulated: None,
     })
 }
 
-fn hash(logs: &[Record]) -> u64 {
+fn hash(logs: &[RunRecord]) -> u64 {
     let mut hash = Xxh3Default::new();
     for row in logs.iter().flat_map(|log| log.trace.rows()) {
         hash.update(bytemuck::cast_slice(row));
@@ -53,7 +53,7 @@ fn hash(logs: &[Record]) -> u64 {
 }
 
 /// Refuses a log that holds only some of the car's wheels, if locks are checked: one would go unseen.
-pub fn check_wheels(scenario: &Scenario, log: &Record) -> Result<(), String> {
+pub fn check_wheels(scenario: &Scenario, log: &RunRecord) -> Result<(), String> {
     let is_lock = |check: &Check| check.metric.as_deref() == Some("longest_lock_s");
     let columns = Layout::of_model(scenario.model).names(&[]);
     let (logged, lacking): (Vec<_>, Vec<_>) = (columns.iter())
@@ -89,7 +89,7 @@ fn shortest_m(scenario: &Scenario, log: &Trace, part: SlowDown) -> Result<f64, S
         .ok_or_else(|| "the tyres have no friction limit that stops the car".into())
 }
 
-fn plain_outcome(loaded: &Loaded, log: Record) -> Outcome {
+fn plain_outcome(loaded: &Loaded, log: RunRecord) -> Outcome {
     let scenario = &loaded.scenario;
     let (trace, checks) = (&log.trace, &scenario.check);
     let mut outcome = Outcome {
@@ -118,12 +118,12 @@ fn plain_outcome(loaded: &Loaded, log: Record) -> Outcome {
 }
 
 /// Judges `logs` by `loaded`, which gives the car's data and the limits. No run is simulated.
-pub fn judge_logs(loaded: &Loaded, logs: Vec<Record>, command: &str) -> Vec<Judged> {
+pub fn judge_logs(loaded: &Loaded, logs: Vec<RunRecord>, command: &str) -> Vec<Judged> {
     if let Some(mut outcome) = procedure::judge(&loaded.scenario, &logs) {
         outcome.trace_hash = hash(&logs);
         return vec![reported(loaded, outcome, command)];
     }
-    let alone = |log: Record| {
+    let alone = |log: RunRecord| {
         let mut loaded = loaded.clone();
         loaded.id.clone_from(&log.label);
         leave_out_unlogged(&mut loaded, log.trace.columns());

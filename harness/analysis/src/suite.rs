@@ -295,7 +295,7 @@ fn charts(scenario: &Scenario, outcome: &Outcome, other: Option<&Side>) -> Vec<C
     match (&outcome.details, &outcome.trace) {
         (Some(details), _) => {
             let other = other.map(|(label, side)| (label, side.charts.as_slice()));
-            brakebench_procedures::overlay(&details.charts, other)
+            brakebench_reports::procedure_charts::overlay(&details.charts, other)
         }
         (None, Some(trace)) => {
             let other = other.and_then(|(label, side)| Some((label, side.trace.as_ref()?)));

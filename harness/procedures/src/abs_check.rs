@@ -18,7 +18,7 @@ use crate::car::top_speed_kph;
 use crate::measure::adhesion::{ABS_TIMED_KPH, abs_rate, least_split_rate, surface_k};
 use crate::scope::{R13H, Scope};
 use crate::series::SPEED_ERROR;
-use crate::{Bench, Clause, Evaluation, Halt, Method, Record};
+use crate::{Bench, Clause, Evaluation, Halt, Method, RunRecord};
 
 /// Ours, for 5.3.3: deceleration must reach this share of the high surface's k within that time.
 const RECOVERED_SHARE: f64 = 0.75;
@@ -154,7 +154,7 @@ impl Method for AbsCheck {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let k = match (self.test, self.k_high, self.k_low) {
@@ -176,7 +176,7 @@ impl Method for AbsCheck {
 
 fn conclude(
     track: &Track,
-    mut records: Vec<Record>,
+    mut records: Vec<RunRecord>,
     evaluation: &mut Evaluation,
 ) -> Result<(), Halt> {
     let (mut rows, mut speeds_kph, mut shown) = (Vec::new(), Vec::new(), (0, (false, 0.0)));

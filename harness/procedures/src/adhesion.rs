@@ -11,7 +11,7 @@ use crate::braking::friction::{AXLES, AxleStop, Friction};
 use crate::braking::{CYCLES, LOCK, LOCK_S, PEDAL_S, braking, cell, pressing, real_car};
 use crate::measure::adhesion::{ABS_TIMED_KPH, abs_rate, surface_k, utilisation, weighted_k};
 use crate::scope::{R13H, Scope};
-use crate::{Bench, Clause, Evaluation, Halt, Method, Record};
+use crate::{Bench, Clause, Evaluation, Halt, Method, RunRecord};
 
 const SPEED_KPH: f64 = 55.0;
 const STOPS: usize = 3;
@@ -90,7 +90,7 @@ impl Method for Adhesion {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let (mut alone, mut with_abs) = ([Vec::new(), Vec::new()], Vec::new());
@@ -124,7 +124,7 @@ impl Method for Adhesion {
 
 /// Whether the brakes did not make the ABS cycle, and lock no wheel without it either. A controller
 /// that merely holds the pressure down is no excuse.
-fn is_too_weak(bench: &mut Bench<'_>, record: &Record) -> Result<bool, Halt> {
+fn is_too_weak(bench: &mut Bench<'_>, record: &RunRecord) -> Result<bool, Halt> {
     let stop = braking(record)?;
     let is_cycling = stop
         .releases(stop.end_s)
@@ -151,7 +151,7 @@ fn conclude(
     keys: &Adhesion,
     car: &Vehicle,
     friction: &Friction,
-    mut records: Vec<Record>,
+    mut records: Vec<RunRecord>,
     evaluation: &mut Evaluation,
 ) -> Result<(), Halt> {
     let [from_kph, to_kph] = ABS_TIMED_KPH;

@@ -18,7 +18,7 @@ const MOST_ROWS: f64 = 400e3;
 
 /// One run of a procedure, simulated or measured.
 #[derive(Clone, Debug, Default)]
-pub struct Record {
+pub struct RunRecord {
     /// What reports call it.
     pub label: String,
     /// Its signals. Evaluation sees nothing else.
@@ -27,7 +27,7 @@ pub struct Record {
     pub simulated: Option<Box<(Scenario, Outcome)>>,
 }
 
-impl Record {
+impl RunRecord {
     /// One whole signal.
     pub fn signal(&self, name: &str) -> Result<Sampled, Halt> {
         Sampled::of(&self.trace, name).map_err(|cause| self.halt(cause))
@@ -75,7 +75,7 @@ impl<'a> Bench<'a> {
     pub fn run<T>(
         &mut self,
         runs: Vec<(String, Scenario)>,
-        mut evaluate: impl FnMut(Record) -> Result<T, Halt>,
+        mut evaluate: impl FnMut(RunRecord) -> Result<T, Halt>,
     ) -> Result<Vec<T>, Halt> {
         let mut staged = std::mem::take(&mut self.staged);
         let results = self.run_with(self.software, runs, |record| {
@@ -92,7 +92,7 @@ impl<'a> Bench<'a> {
         &mut self,
         software: &dyn Ecu,
         runs: Vec<(String, Scenario)>,
-        mut evaluate: impl FnMut(Record) -> Result<T, Halt>,
+        mut evaluate: impl FnMut(RunRecord) -> Result<T, Halt>,
     ) -> Result<Vec<T>, Halt> {
         let mut results = Vec::with_capacity(runs.len());
         let rows_per_s = 1e6 / f64::from(software.describe().period_us);
@@ -126,7 +126,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Makes a trial one of the runs on which the verdict rests.
-    pub fn count(&mut self, trial: &Record) {
+    pub fn count(&mut self, trial: &RunRecord) {
         self.staged.credit(trial);
     }
 
@@ -161,7 +161,7 @@ impl<'a> Bench<'a> {
         label: String,
         scenario: Scenario,
         mut outcome: Outcome,
-    ) -> Result<Record, Halt> {
+    ) -> Result<RunRecord, Halt> {
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
         self.simulated_s += outcome.simulated_s;
@@ -169,7 +169,7 @@ impl<'a> Bench<'a> {
             self.failure = Some(RunFailure::InRun(label.clone(), Box::new(cause.clone())));
         }
         let error = outcome.error().map(String::from);
-        let record = Record {
+        let record = RunRecord {
             label,
             trace: outcome.trace.take().unwrap_or_default(),
             simulated: Some(Box::new((scenario, outcome))),

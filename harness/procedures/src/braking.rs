@@ -13,7 +13,7 @@ use brakebench_sim::judge::braking::Braking;
 use brakebench_sim::rig::PEDAL_RISE_S;
 
 use crate::evaluation::fixed;
-use crate::{Clause, Evaluation, Halt, Record};
+use crate::{Clause, Evaluation, Halt, RunRecord};
 
 /// When the pedal moves.
 pub const PEDAL_S: f64 = 1.0;
@@ -44,7 +44,7 @@ pub fn real_car(scenario: &Scenario) -> Vehicle {
 }
 
 /// The stop in `record`.
-pub fn braking(record: &Record) -> Result<Braking<'_>, Halt> {
+pub fn braking(record: &RunRecord) -> Result<Braking<'_>, Halt> {
     Braking::of(&record.trace).map_err(|cause| record.halt(cause))
 }
 

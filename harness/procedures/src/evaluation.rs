@@ -2,21 +2,19 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use brakebench_reports::{
-    Better, Chart, CheckStatus, Colour, Metric, Series, SkippedCheck, Style, Table,
-};
+use brakebench_reports::{Better, Chart, CheckStatus, Metric, SkippedCheck, Table};
 use brakebench_scenarios::Check;
 use brakebench_sim::judge::{MetricKind, check_metric};
 use brakebench_sim::run::{Completion, Outcome, ProcedureDetails, RunFailure};
 use brakebench_text::decimals;
 
-use crate::{Method, Record, Scope};
+use crate::{Method, RunRecord, Scope};
 
 /// Why a procedure ends early.
 #[derive(Debug)]
 pub enum Halt {
     /// This run could not be completed, which makes the procedure an error.
-    RunError(String, Box<Record>),
+    RunError(String, Box<RunRecord>),
     /// The procedure cannot be carried out at all; also an error.
     Error(String),
     /// The runs do not show what the procedure needs, which fails it.
@@ -60,7 +58,7 @@ pub struct Evaluation {
     skipped_checks: Vec<SkippedCheck>,
     scope: Scope,
     details: ProcedureDetails,
-    shown: Option<Record>,
+    shown: Option<RunRecord>,
     failure: Option<String>,
     is_reported: bool,
 }
@@ -170,7 +168,7 @@ impl Evaluation {
         }
     }
 
-    /// Adds charts, if anyone will see them. See [`overlay`] for what a comparison adds.
+    /// Adds charts, if anyone will see them.
     pub fn charts<C: IntoIterator<Item = Chart>>(&mut self, draw: impl FnOnce() -> C) {
         if self.is_reported {
             self.details.charts.extend(draw());
@@ -178,7 +176,7 @@ impl Evaluation {
     }
 
     /// Makes `record` the run whose trace is written.
-    pub fn show(&mut self, record: Record) {
+    pub fn show(&mut self, record: RunRecord) {
         self.shown = Some(record).filter(|_| self.is_reported);
     }
 
@@ -259,29 +257,4 @@ pub fn fixed(value: impl Into<Option<f64>>, digits: usize) -> String {
 
 fn finite(value: f64) -> Result<f64, String> {
     (value.is_finite().then_some(value)).ok_or_else(|| "it is not a finite number".into())
-}
-
-/// `charts`, each with the bold lines and the points of the `other` side's chart of the same title.
-pub fn overlay(charts: &[Chart], other: Option<(&str, &[Chart])>) -> Vec<Chart> {
-    let (label, others) = other.unwrap_or_default();
-    let mut charts = charts.to_vec();
-    for chart in &mut charts {
-        let twins = others.iter().filter(|twin| twin.title == chart.title);
-        let main = (twins.flat_map(|twin| &twin.series))
-            .filter(|series| matches!(series.style, Style::Bold | Style::Points));
-        let differing = main.filter(|&series| !chart.series.contains(series));
-        let added: Vec<Series> = (differing.enumerate())
-            .map(|(index, series)| Series {
-                label: if index == 0 { label } else { "" }.into(),
-                points: series.points.clone(),
-                style: match series.style {
-                    Style::Bold => Style::Dashed,
-                    style => style,
-                },
-                colour: Colour::Grey,
-            })
-            .collect();
-        chart.series.extend(added);
-    }
-    charts
 }

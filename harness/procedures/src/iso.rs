@@ -23,7 +23,7 @@ use brakebench_text::quantity;
 use crate::braking::real_car;
 use crate::evaluation::fixed;
 use crate::series::{MISSING_RUNS, SIDES, SPEED_ERROR, side};
-use crate::{Bench, Clause, Evaluation, Halt, Record};
+use crate::{Bench, Clause, Evaluation, Halt, RunRecord};
 
 const TURNS: [Turn; 2] = [Turn::Left, Turn::Right];
 /// Straight running before any input.
@@ -47,9 +47,9 @@ fn tenths(miss: f64) -> f64 {
 
 /// `evaluate` of each record, whose complaint names the run.
 fn read_each<T>(
-    records: &[Record],
-    evaluate: impl Fn(&Record) -> Result<T, String>,
-) -> Result<Vec<(&Record, T)>, Halt> {
+    records: &[RunRecord],
+    evaluate: impl Fn(&RunRecord) -> Result<T, String>,
+) -> Result<Vec<(&RunRecord, T)>, Halt> {
     let read = |record| {
         Ok((
             record,
@@ -146,7 +146,7 @@ fn require_speed<'a>(
     evaluation: &mut Evaluation,
     standard: &'static str,
     wanted_kph: f64,
-    runs: impl IntoIterator<Item = (&'a Record, f64)>,
+    runs: impl IntoIterator<Item = (&'a RunRecord, f64)>,
 ) {
     for (record, speed_kph) in runs {
         evaluation.worst(
@@ -178,7 +178,7 @@ fn require_lateral<'a>(
     evaluation: &mut Evaluation,
     standard: &'static str,
     wanted_mps2: f64,
-    runs: impl IntoIterator<Item = (&'a Record, f64)>,
+    runs: impl IntoIterator<Item = (&'a RunRecord, f64)>,
 ) {
     const METRIC: &str = "lateral_error_percent";
     for (record, lateral_mps2) in runs {

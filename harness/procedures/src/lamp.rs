@@ -10,7 +10,7 @@ use brakebench_reports::{Chart, Series, Shade};
 use brakebench_scenarios::{IgnitionOff, Profile, Scenario};
 use brakebench_sim::judge::MetricKind;
 
-use crate::{Bench, Clause, Evaluation, Halt, Record};
+use crate::{Bench, Clause, Evaluation, Halt, RunRecord};
 
 /// FMVSS 126 S7.10.2: 48 ± 8 km/h for at least two minutes. The drive is ours for the other tests.
 const SLOWEST_KPH: f64 = 40.0;
@@ -35,7 +35,7 @@ pub const FALSE_ALARM: MetricKind =
 pub struct Lamp(Sampled);
 
 impl Lamp {
-    pub fn of(record: &Record) -> Result<Self, Halt> {
+    pub fn of(record: &RunRecord) -> Result<Self, Halt> {
         record.signal("controller.warning_lamp").map(Self)
     }
 
@@ -68,7 +68,7 @@ impl Lamp {
     }
 
     /// Speed against time, shaded while the lamp is lit.
-    fn chart(&self, record: &Record) -> Result<Chart, Halt> {
+    fn chart(&self, record: &RunRecord) -> Result<Chart, Halt> {
         let speed_mps = record.signal("speed_mps")?;
         let points = (speed_mps.since(0.0)).map(|[time_s, mps]| [time_s, mps * 3.6]);
         let mut chart = Chart::new(&record.label, "Time (s)", "Speed (km/h)");
@@ -121,7 +121,7 @@ impl Drive {
     }
 
     /// When the car reached the speed, if it then kept it for as long as it must.
-    fn reached_s(self, record: &Record) -> Result<f64, Halt> {
+    fn reached_s(self, record: &RunRecord) -> Result<f64, Halt> {
         let speed_kph = record.signal("speed_mps")?.map(|mps| mps * 3.6);
         let is_kept = |&from_s: &f64| {
             // The first sample may still be a hair slower.
@@ -170,7 +170,7 @@ impl Drive {
     }
 
     /// Whether the lamp warns from the end of the turns and the braking until the key turns.
-    pub fn is_warned(self, record: &Record, may_flash: bool) -> Result<bool, Halt> {
+    pub fn is_warned(self, record: &RunRecord, may_flash: bool) -> Result<bool, Halt> {
         self.reached_s(record)?;
         let span_s = [self.at_speed_s() + MANOEUVRES_S, self.last_s()];
         Ok(Lamp::of(record)?.warns(span_s, may_flash))

@@ -23,11 +23,11 @@ use brakebench_sim::ecu::Ecu;
 use brakebench_text::{Error, did_you_mean};
 use rayon::prelude::*;
 
-pub use bench::{Bench, Record};
+pub use bench::{Bench, RunRecord};
 use brakebench_sim::exec;
 use brakebench_sim::judge::{METRICS, MetricKind};
 use brakebench_sim::run::{Keep, Outcome, Run};
-pub use evaluation::{Clause, Evaluation, Halt, overlay};
+pub use evaluation::{Clause, Evaluation, Halt};
 pub use scope::Scope;
 
 /// What one kind of procedure does.
@@ -44,7 +44,12 @@ pub trait Method {
     fn perform(&self, bench: &mut Bench<'_>, evaluation: &mut Evaluation) -> Result<(), Halt>;
 
     /// Writes into `evaluation` what measured `logs` of the car in `basis` show.
-    fn judge(&self, _basis: &Scenario, _logs: &[Record], _: &mut Evaluation) -> Result<(), Halt> {
+    fn judge(
+        &self,
+        _basis: &Scenario,
+        _logs: &[RunRecord],
+        _: &mut Evaluation,
+    ) -> Result<(), Halt> {
         Err(Halt::Error(
             "this procedure cannot be applied to logs".into(),
         ))
@@ -54,7 +59,7 @@ pub trait Method {
 fn method(kind: &ProcedureKind) -> &dyn Method {
     match kind {
         ProcedureKind::SineWithDwell(keys) => keys,
-        ProcedureKind::Stop(keys) => keys,
+        ProcedureKind::StraightStop(keys) => keys,
         ProcedureKind::DoubleLaneChange(keys) => keys,
         ProcedureKind::ObstacleAvoidance(keys) => keys,
         ProcedureKind::StepSteer(keys) => keys,
@@ -114,7 +119,7 @@ pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: exec::Done<'_>) 
 }
 
 /// The outcome of the procedure of `scenario`, if it has one, with measured `logs` as its runs.
-pub fn judge(scenario: &Scenario, logs: &[Record]) -> Option<Outcome> {
+pub fn judge(scenario: &Scenario, logs: &[RunRecord]) -> Option<Outcome> {
     let method = method(&scenario.procedure.as_ref()?.kind);
     let mut evaluation = Evaluation::new(method, true);
     let ended = match logs {

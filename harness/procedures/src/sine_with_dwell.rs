@@ -13,7 +13,7 @@ use crate::measure::steer;
 use crate::measure::steer::{Channels, DISPLACEMENT_READING_S, RAW_LATERAL, Ramp, Swerve};
 use crate::scope::{FMVSS_126, Scope};
 use crate::series::{MISSING_RUNS, SPEED_ERROR, side};
-use crate::{Bench, Clause, Evaluation, Halt, Method, Record};
+use crate::{Bench, Clause, Evaluation, Halt, Method, RunRecord};
 
 const SPEED_KPH: f64 = 80.0;
 /// S7.6.
@@ -76,7 +76,7 @@ struct Series<'a> {
     ramps: Vec<(String, Ramp)>,
     rows: Vec<Row>,
     /// The run that came nearest to a yaw-rate limit, with the share of that limit.
-    worst: Option<(f64, Swerve, Record)>,
+    worst: Option<(f64, Swerve, RunRecord)>,
 }
 
 impl Method for SineWithDwell {
@@ -115,7 +115,7 @@ impl Method for SineWithDwell {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let mut series = Series::new(self);
@@ -202,7 +202,7 @@ fn swerves(bench: &mut Bench<'_>, a_deg: f64) -> Result<Vec<(String, Scenario)>,
 }
 
 /// How far the centre of gravity has really moved across its initial course.
-fn true_displacement_m(record: &Record, swerve: &Swerve) -> Option<f64> {
+fn true_displacement_m(record: &RunRecord, swerve: &Swerve) -> Option<f64> {
     let [x, y] = ["x_m", "y_m"].map(|name| record.signal(name).ok());
     let moved = |axis: &Option<brakebench_logs::Sampled>, for_s: f64| {
         let axis = axis.as_ref()?;
@@ -224,7 +224,7 @@ impl<'a> Series<'a> {
     }
 
     /// Evaluates a run of either manoeuvre.
-    fn add(&mut self, record: Record) -> Result<(), Halt> {
+    fn add(&mut self, record: RunRecord) -> Result<(), Halt> {
         let keys = self.keys;
 
         let halt = |cause| record.halt(cause);

@@ -4,7 +4,7 @@ use brakebench_reports::SkippedCheck;
 use brakebench_scenarios::Scenario;
 use brakebench_sim::run::{Event, Unmet};
 
-use crate::Record;
+use crate::RunRecord;
 
 /// The scenario's faults, patches and bumps that no run has met yet.
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ impl Staged {
     }
 
     /// Strikes off what took place in `record`.
-    pub fn credit(&mut self, record: &Record) {
+    pub fn credit(&mut self, record: &RunRecord) {
         let Some((scenario, outcome)) = record.simulated.as_deref() else {
             return;
         };

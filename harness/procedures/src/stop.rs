@@ -6,7 +6,7 @@ mod rules;
 use brakebench_plant::Vehicle;
 use brakebench_reports::Better::{Higher, Lower, Neither};
 use brakebench_reports::Metric;
-use brakebench_scenarios::{FaultKind, IgnitionOff, Scenario, Stop};
+use brakebench_scenarios::{FaultKind, IgnitionOff, Scenario, StraightStop};
 use brakebench_sim::judge::{MetricKind, judge_trace};
 use brakebench_text::quantity;
 
@@ -16,7 +16,7 @@ use crate::braking::{
 };
 use crate::car::{fault, in_top_gear, top_speed_kph};
 use crate::lamp::{FALSE_ALARM, Lamp};
-use crate::{Bench, Clause, Evaluation, Halt, Method, Record, Scope};
+use crate::{Bench, Clause, Evaluation, Halt, Method, RunRecord, Scope};
 use rules::{Failure, Rules};
 
 /// Every limit asks for more than this, so a stop that takes longer has failed anyway.
@@ -69,7 +69,7 @@ struct Attempts<'a> {
     /// Whether the controller has power, and so can light the lamp.
     has_lamp: bool,
     rows: Vec<Row>,
-    best: Option<(Row, Record)>,
+    best: Option<(Row, RunRecord)>,
 }
 
 impl<'a> Attempts<'a> {
@@ -85,7 +85,7 @@ impl<'a> Attempts<'a> {
     }
 
     /// Evaluates a stop, and says whether it was clean.
-    fn add(&mut self, record: Record) -> Result<bool, Halt> {
+    fn add(&mut self, record: RunRecord) -> Result<bool, Halt> {
         let (stop, metrics) = (braking(&record)?, judge_trace(&record.trace, &[]).0);
         let metric = |name: &str| {
             let found = metrics.iter().find(|metric| metric.name == name);
@@ -209,7 +209,7 @@ fn cases(bench: &mut Bench<'_>, rules: &Rules, speed_kph: f64) -> Result<Vec<Cas
     })
 }
 
-fn speed_kph(keys: &Stop, rules: &Rules, basis: &Scenario) -> Result<f64, Halt> {
+fn speed_kph(keys: &StraightStop, rules: &Rules, basis: &Scenario) -> Result<f64, Halt> {
     if !rules.in_gear {
         return Ok(100.0);
     }
@@ -221,7 +221,7 @@ fn speed_kph(keys: &Stop, rules: &Rules, basis: &Scenario) -> Result<f64, Halt> 
     }
 }
 
-impl Method for Stop {
+impl Method for StraightStop {
     fn metrics(&self) -> &'static [MetricKind] {
         &METRICS
     }
@@ -257,7 +257,7 @@ impl Method for Stop {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let (rules, car) = (Rules::of(self.test), real_car(basis));
@@ -282,7 +282,7 @@ impl Method for Stop {
 /// The best stop of each case is judged, and the worst of those is shown.
 fn conclude(mut all: Vec<Attempts<'_>>, evaluation: &mut Evaluation) -> Result<(), Halt> {
     let (rules, speed_kph) = (all[0].rules, all[0].speed_kph);
-    let mut worst: Option<(Row, Record)> = None;
+    let mut worst: Option<(Row, RunRecord)> = None;
     let mut deciding = Vec::new();
     for attempts in &mut all {
         let (row, record) = (attempts.best.take()).ok_or(Halt::Error("there is no stop".into()))?;

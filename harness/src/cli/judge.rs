@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use brakebench_analysis::{Judged, check_wheels, judge_logs};
 use brakebench_logs::Log;
-use brakebench_procedures::{Record, check_metric_names};
+use brakebench_procedures::{RunRecord, check_metric_names};
 use brakebench_reports::Summary;
 use brakebench_scenarios::{LogMap, load_one};
 use brakebench_sim::judge::braking::pedal_remark;
@@ -87,7 +87,7 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, CommandError> {
 }
 
 /// Numbers logs whose names are alike.
-fn label_apart(logs: &mut [Record]) {
+fn label_apart(logs: &mut [RunRecord]) {
     let labels = Vec::from_iter(logs.iter().map(|log| log.label.to_lowercase()));
     for (index, log) in logs.iter_mut().enumerate() {
         let alike = labels.iter().filter(|&label| *label == labels[index]);

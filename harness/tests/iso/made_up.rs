@@ -4,26 +4,30 @@ use std::f64::consts::PI;
 
 use brakebench_logs::Trace;
 use brakebench_procedures as procedure;
-use brakebench_procedures::Record;
+use brakebench_procedures::RunRecord;
 use brakebench_sim::run::Outcome;
 
 use crate::support::{assert_close, scenario};
 use crate::{assert_fails, assert_passes, metric};
 
 /// A log at 200 Hz, whose columns `row` gives for each time.
-fn log<const N: usize>(duration_s: f64, names: [&str; N], row: impl Fn(f64) -> [f64; N]) -> Record {
+fn log<const N: usize>(
+    duration_s: f64,
+    names: [&str; N],
+    row: impl Fn(f64) -> [f64; N],
+) -> RunRecord {
     let mut trace = Trace::new(["time_s"].into_iter().chain(names));
     for time_s in (0..=(duration_s * 200.0) as u32).map(|row| f64::from(row) / 200.0) {
         trace.push_row(&[&[time_s], &row(time_s)[..]].concat());
     }
-    Record {
+    RunRecord {
         label: "log".into(),
         trace,
         simulated: None,
     }
 }
 
-fn judge(kind: &str, logs: &[Record]) -> Outcome {
+fn judge(kind: &str, logs: &[RunRecord]) -> Outcome {
     procedure::judge(&scenario(&format!("procedure.kind = '{kind}'")), logs).unwrap()
 }
 

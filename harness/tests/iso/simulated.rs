@@ -1,7 +1,7 @@
 //! The built-in scenarios, on the simulated car.
 
 use brakebench_procedures as procedure;
-use brakebench_procedures::Record;
+use brakebench_procedures::RunRecord;
 use brakebench_reference::Reference;
 use brakebench_reports::Verdict;
 use brakebench_scenarios::{Overrides, Profile, load_one};
@@ -84,7 +84,7 @@ fn the_clean_speed_goes_with_the_root_of_friction_and_its_run_is_clean_as_a_log(
     run.driver.speed_kph *= 1.2;
     assert!(!is_clear(run));
 
-    let logs = [Record {
+    let logs = [RunRecord {
         label: "log".into(),
         trace: dry.trace.unwrap(),
         simulated: None,

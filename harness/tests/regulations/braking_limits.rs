@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use brakebench_plant::WHEELS;
-use brakebench_procedures::Record;
+use brakebench_procedures::RunRecord;
 use brakebench_procedures::measure::adhesion::{axle_k, least_split_rate, mean_time_s, weighted_k};
 use brakebench_sim::run::Outcome;
 
@@ -55,7 +55,7 @@ pub const SOUND: Stop = Stop {
 };
 
 impl Stop {
-    pub fn log(self, label: &str) -> Record {
+    pub fn log(self, label: &str) -> RunRecord {
         let [later_s, later_mps2] = self.later;
         let speed = |t: f64| {
             let first = self.mps2 * ((t - 1.0).min(later_s) - self.delay_s).max(0.0);
@@ -392,7 +392,7 @@ fn a_jump_to_low_friction_is_crossed_at_both_speeds_with_only_a_brief_lock() {
         }
         .log("jump")
     };
-    let of = |logs: &[Record]| judged("r13h/high-to-low-laden", &SURFACES, logs);
+    let of = |logs: &[RunRecord]| judged("r13h/high-to-low-laden", &SURFACES, logs);
     assert_limit("lock", [0.29, 0.31], |lock_s| {
         of(&[crossing(40.0, lock_s), crossing(120.0, 0.0)])
     });

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use brakebench_logs::Trace;
 use brakebench_procedures as procedure;
-use brakebench_procedures::Record;
+use brakebench_procedures::RunRecord;
 use brakebench_reports::CheckStatus;
 use brakebench_scenarios::{Overrides, Scenario, load_one};
 use brakebench_sim::judge::complete;
@@ -27,8 +27,8 @@ pub fn trace(rate_hz: u32, duration_s: f64, formulas: &[Formula<'_>]) -> Trace {
     trace
 }
 
-pub fn log(label: &str, trace: &Trace) -> Record {
-    Record {
+pub fn log(label: &str, trace: &Trace) -> RunRecord {
+    RunRecord {
         label: label.into(),
         trace: complete(trace),
         simulated: None,
@@ -68,7 +68,7 @@ pub fn built_in(name: &str, set: &[&str]) -> Scenario {
         .scenario
 }
 
-pub fn judged(name: &str, set: &[&str], logs: &[Record]) -> Outcome {
+pub fn judged(name: &str, set: &[&str], logs: &[RunRecord]) -> Outcome {
     procedure::judge(&built_in(name, set), logs).unwrap()
 }
 

@@ -86,7 +86,7 @@ impl Scenario {
             return Vec::new();
         };
         match (&procedure.kind, name) {
-            (ProcedureKind::Stop(stop), "top_speed_kph") => vec![(
+            (ProcedureKind::StraightStop(stop), "top_speed_kph") => vec![(
                 !is_in_gear(stop.test),
                 "this stop is made in neutral, from a fixed speed",
             )],
@@ -114,7 +114,7 @@ impl Scenario {
         let procedure_steers = match kind {
             Some(ProcedureKind::AbsCheck(check)) => check.test == AbsTest::Split,
             Some(
-                ProcedureKind::Stop(_)
+                ProcedureKind::StraightStop(_)
                 | ProcedureKind::DoubleLaneChange(_)
                 | ProcedureKind::ObstacleAvoidance(_)
                 | ProcedureKind::ConstantRadius(_),
@@ -185,7 +185,7 @@ impl Scenario {
     fn stays_in_neutral(&self) -> bool {
         match self.procedure.as_ref().map(|procedure| &procedure.kind) {
             None => self.driver.gear.0 == Gear::Neutral,
-            Some(ProcedureKind::Stop(stop)) => !is_in_gear(stop.test),
+            Some(ProcedureKind::StraightStop(stop)) => !is_in_gear(stop.test),
             Some(_) => false,
         }
     }

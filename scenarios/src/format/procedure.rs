@@ -43,7 +43,7 @@ macro_rules! kinds {
 
 kinds! {
     "sine-with-dwell" => SineWithDwell,
-    "stop" => Stop,
+    "stop" => StraightStop,
     "double-lane-change" => DoubleLaneChange,
     "obstacle-avoidance" => ObstacleAvoidance,
     "step-steer" => StepSteer,

@@ -6,7 +6,7 @@ use brakebench_scenarios::AbsTest;
 use brakebench_sim::judge::braking::Braking;
 use brakebench_text::quantity;
 
-use super::{Record, SPEED_TOLERANCE_KPH, Track};
+use super::{RunRecord, SPEED_TOLERANCE_KPH, Track};
 use crate::braking::full::{check_split, hardest_mps2};
 use crate::measure::adhesion::ABS_TIMED_KPH;
 
@@ -21,7 +21,7 @@ const MEAN_S: f64 = 0.5;
 /// Says how `stop` falls short, if it does. `judged_s` is the time of the jump, or of the pedal.
 pub(super) fn check(
     track: &Track,
-    record: &Record,
+    record: &RunRecord,
     stop: &Braking<'_>,
     judged_s: f64,
 ) -> Result<(), String> {
@@ -32,7 +32,7 @@ pub(super) fn check(
 
 fn check_held(
     track: &Track,
-    record: &Record,
+    record: &RunRecord,
     stop: &Braking<'_>,
     judged_s: f64,
 ) -> Result<(), String> {
@@ -88,7 +88,7 @@ fn check_surfaces(track: &Track, stop: &Braking<'_>, judged_s: f64) -> Result<()
 }
 
 /// 5.3.1 takes each speed on each surface, which a log shows only by its deceleration.
-pub(super) fn check_both_surfaces(track: &Track, logs: &[Record]) -> Result<(), String> {
+pub(super) fn check_both_surfaces(track: &Track, logs: &[RunRecord]) -> Result<(), String> {
     let mut made = Vec::new();
     for log in logs {
         let stop = Braking::of(&log.trace)?;

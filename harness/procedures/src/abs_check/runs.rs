@@ -4,7 +4,7 @@ use brakebench_plant::{GRAVITY_MPS2, Surface};
 use brakebench_scenarios::{AbsCheck, AbsTest, PatchSpec, Scenario, SurfaceSpec};
 use brakebench_text::quantity;
 
-use super::{Bench, Evaluation, Halt, Record, Track};
+use super::{Bench, Evaluation, Halt, RunRecord, Track};
 use crate::braking::{PEDAL_S, braking, pedal, pressing};
 
 /// Ours: no full stop is needed, so a run with the wheel held ends this long after pedal or jump.
@@ -49,7 +49,7 @@ pub(super) fn make(
     track: &Track,
     [high, low]: [SurfaceSpec; 2],
     evaluation: &mut Evaluation,
-) -> Result<Vec<Record>, Halt> {
+) -> Result<Vec<RunRecord>, Halt> {
     // 5.3 allows more than the full force where the ABS needs it; we allow twice, as 5.2.5 does.
     let locking_bar = pedal::locking_bar(&bench.basis, 1.0);
     let is_weak = locking_bar

@@ -5,7 +5,7 @@ use brakebench_reports::{Chart, Series, Shade, Style};
 use brakebench_scenarios::{Scenario, SurfaceSpec};
 use brakebench_sim::ecu::OpenLoop;
 
-use super::{Halt, Record, braking, fixed, pedal, pressing, real_car};
+use super::{Halt, RunRecord, braking, fixed, pedal, pressing, real_car};
 use crate::measure::adhesion::{AXLE_TIMED_KPH, axle_k, mean_time_s};
 use crate::{Bench, Evaluation};
 
@@ -25,7 +25,7 @@ pub struct AxleStop {
 }
 
 impl AxleStop {
-    pub fn of(record: &Record) -> Result<Self, Halt> {
+    pub fn of(record: &RunRecord) -> Result<Self, Halt> {
         let (stop, [from_kph, to_kph]) = (braking(record)?, AXLE_TIMED_KPH);
         let halt = |cause| record.halt(cause);
         Ok(Self {

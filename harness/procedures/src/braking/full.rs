@@ -7,7 +7,7 @@ use brakebench_sim::judge::braking::Braking;
 use brakebench_sim::rig::FULL_PEDAL_BAR;
 use brakebench_text::{number, quantity};
 
-use super::{Record, pedal};
+use super::{RunRecord, pedal};
 
 /// Ours: a measured pedal may fall this far short.
 const PEDAL_SHARE: f64 = 0.9;
@@ -61,7 +61,7 @@ impl FullBraking {
     }
 
     /// Says how `record` falls short, if it does.
-    pub fn check(self, record: &Record) -> Result<(), String> {
+    pub fn check(self, record: &RunRecord) -> Result<(), String> {
         let stop = Braking::of(&record.trace)?;
         let (bar, mps2) = (stop.pedal_bar()?, hardest_mps2(&stop));
         let shortfall = if bar < PEDAL_SHARE * self.pedal_bar {
@@ -84,7 +84,10 @@ impl FullBraking {
 
     /// Refuses a series in which the car slows about as hard at a light pedal as at a full one:
     /// then something other than the driver does the braking.
-    pub fn check_graded<'a>(self, series: impl Iterator<Item = &'a Record>) -> Result<(), String> {
+    pub fn check_graded<'a>(
+        self,
+        series: impl Iterator<Item = &'a RunRecord>,
+    ) -> Result<(), String> {
         let (mut gentlest_mps2, mut most_mps2) = (None::<f64>, 0.0_f64);
         for record in series {
             let stop = Braking::of(&record.trace)?;
@@ -105,7 +108,7 @@ impl FullBraking {
     }
 
     /// As [`Self::check`] for a series of rising pedals, of which one must be full.
-    pub fn check_any<'a>(self, series: impl Iterator<Item = &'a Record>) -> Result<(), String> {
+    pub fn check_any<'a>(self, series: impl Iterator<Item = &'a RunRecord>) -> Result<(), String> {
         let results = series.map(|record| self.check(record));
         results.reduce(Result::or).unwrap_or(Ok(()))
     }

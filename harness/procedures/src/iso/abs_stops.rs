@@ -6,7 +6,7 @@ use brakebench_scenarios::{AbsStops, Scenario};
 use brakebench_sim::judge::MetricKind;
 use statrs::statistics::Statistics;
 
-use super::{Bench, Clause, Evaluation, FULL_PEDAL_BAR, Halt, Record, START_S, around, fixed};
+use super::{Bench, Clause, Evaluation, FULL_PEDAL_BAR, Halt, RunRecord, START_S, around, fixed};
 use crate::Method;
 use crate::braking::pressing;
 use crate::measure::handling::StopReading;
@@ -27,13 +27,13 @@ static METRICS: [MetricKind; 6] = [
     super::MISSING_RUNS,
 ];
 
-fn read(keys: &AbsStops, record: &Record) -> Result<(Record, StopReading), Halt> {
+fn read(keys: &AbsStops, record: &RunRecord) -> Result<(RunRecord, StopReading), Halt> {
     let stop =
         StopReading::of(&record.trace, keys.speed_kph).map_err(|cause| record.halt(cause))?;
     Ok((
-        Record {
+        RunRecord {
             label: record.label.clone(),
-            ..Record::default()
+            ..RunRecord::default()
         },
         stop,
     ))
@@ -70,7 +70,7 @@ impl Method for AbsStops {
     fn judge(
         &self,
         _: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let stops: Result<Vec<_>, _> = logs.iter().map(|log| read(self, log)).collect();
@@ -79,7 +79,7 @@ impl Method for AbsStops {
     }
 }
 
-fn conclude(keys: &AbsStops, stops: &[(Record, StopReading)], evaluation: &mut Evaluation) {
+fn conclude(keys: &AbsStops, stops: &[(RunRecord, StopReading)], evaluation: &mut Evaluation) {
     let each = |figure: fn(&StopReading) -> f64| stops.iter().map(move |(_, stop)| figure(stop));
     let mean_m = each(|stop| stop.corrected_m).mean();
     for (name, value) in [

@@ -9,8 +9,8 @@ use brakebench_sim::judge::MetricKind;
 use brakebench_text::quantity;
 
 use super::{
-    Bench, Clause, Evaluation, Halt, Record, SIDES, SPEED_TOLERANCE_KPH, START_S, around, by_side,
-    fixed,
+    Bench, Clause, Evaluation, Halt, RunRecord, SIDES, SPEED_TOLERANCE_KPH, START_S, around,
+    by_side, fixed,
 };
 use crate::measure::handling::Manoeuvre;
 use crate::measure::steer;
@@ -59,7 +59,7 @@ fn peak(signal: &Sampled) -> f64 {
 }
 
 impl Hook {
-    fn of(record: &Record) -> Result<Self, String> {
+    fn of(record: &RunRecord) -> Result<Self, String> {
         let (run, signal) = (Manoeuvre::of(&record.trace)?, |name| {
             Sampled::of(&record.trace, name)
         });
@@ -79,7 +79,7 @@ impl Hook {
         peak(&self.run.steering_deg.map(f64::abs).moving_average(0.5))
     }
 
-    fn rolled_over(record: &Record) -> bool {
+    fn rolled_over(record: &RunRecord) -> bool {
         record
             .simulated
             .as_ref()
@@ -88,7 +88,7 @@ impl Hook {
 }
 
 /// When the roll rate, having risen with the first turn, is first back within the trigger.
-fn trigger_s(record: &Record, direction: f64, turned_s: f64) -> Result<f64, Halt> {
+fn trigger_s(record: &RunRecord, direction: f64, turned_s: f64) -> Result<f64, Halt> {
     let rate = record
         .signal("roll_rate_degps")?
         .map(|rate| direction * rate);
@@ -160,7 +160,7 @@ impl Method for Fishhook {
     fn judge(
         &self,
         _: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let cause = "set `procedure.a_deg` to the measured angle for 0.3 g";
@@ -173,7 +173,11 @@ impl Method for Fishhook {
     }
 }
 
-fn conclude(amplitude_deg: f64, logs: &[Record], evaluation: &mut Evaluation) -> Result<(), Halt> {
+fn conclude(
+    amplitude_deg: f64,
+    logs: &[RunRecord],
+    evaluation: &mut Evaluation,
+) -> Result<(), Halt> {
     let hooks = super::read_each(logs, Hook::of)?;
     for (record, hook) in &hooks {
         let lift_mm = Some(peak(&hook.lift_mm)).filter(|_| !Hook::rolled_over(record));
@@ -246,7 +250,7 @@ fn conclude(amplitude_deg: f64, logs: &[Record], evaluation: &mut Evaluation) ->
     Ok(())
 }
 
-fn charts(hooks: &[(&Record, Hook)], worst: Option<&(&Record, Hook)>) -> Vec<Chart> {
+fn charts(hooks: &[(&RunRecord, Hook)], worst: Option<&(&RunRecord, Hook)>) -> Vec<Chart> {
     let against_speed = |title, y_label, figure: fn(&Hook) -> &Sampled| {
         let points = hooks.iter().map(|(_, hook)| {
             (

@@ -6,7 +6,7 @@ use brakebench_reports::{Chart, Series, Style};
 use brakebench_scenarios::{FrequencyResponse, Scenario, Shape};
 use brakebench_sim::judge::MetricKind;
 
-use super::{Bench, Evaluation, Halt, Record, START_S, fixed};
+use super::{Bench, Evaluation, Halt, RunRecord, START_S, fixed};
 use crate::Method;
 use crate::measure::handling::{FrequencyPoint, frequency_response};
 use crate::scope::{ISO_7401, Scope};
@@ -62,7 +62,7 @@ impl Method for FrequencyResponse {
     fn judge(
         &self,
         _: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let steps = (1..)

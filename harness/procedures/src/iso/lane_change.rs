@@ -12,7 +12,7 @@ use brakebench_sim::judge::MetricKind;
 use brakebench_sim::rig::{Outline, Track};
 use brakebench_text::quantity;
 
-use super::{Bench, Evaluation, Halt, Record, SIDES, TURNS};
+use super::{Bench, Evaluation, Halt, RunRecord, SIDES, TURNS};
 use crate::Method;
 
 /// The search raises the speed by this much until a cone is touched.
@@ -68,7 +68,7 @@ impl Attempt {
 #[derive(Default)]
 struct Attempts {
     all: Vec<Attempt>,
-    best: [Option<(usize, Track, Record)>; 2],
+    best: [Option<(usize, Track, RunRecord)>; 2],
 }
 
 macro_rules! lane_change {
@@ -101,7 +101,7 @@ macro_rules! lane_change {
             fn judge(
                 &self,
                 basis: &Scenario,
-                logs: &[Record],
+                logs: &[RunRecord],
                 evaluation: &mut Evaluation,
             ) -> Result<(), Halt> {
                 LaneChange::from(self).judge(basis, logs, evaluation)
@@ -219,7 +219,7 @@ impl LaneChange {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let mut attempts = Attempts::default();
@@ -243,7 +243,7 @@ impl LaneChange {
         &self,
         attempts: &mut Attempts,
         basis: &Scenario,
-        record: Record,
+        record: RunRecord,
         turn: Turn,
         entry_m: f64,
     ) -> Result<bool, Halt> {

@@ -5,7 +5,7 @@ use brakebench_reports::{Chart, Style};
 use brakebench_scenarios::{OpenLoopSplit, PatchSpec, Scenario};
 use brakebench_sim::judge::MetricKind;
 
-use super::{Bench, Clause, Evaluation, Halt, Record, SIDES, START_S, around, by_side, fixed};
+use super::{Bench, Clause, Evaluation, Halt, RunRecord, SIDES, START_S, around, by_side, fixed};
 use crate::Method;
 use crate::braking::full::{FullBraking, check_split};
 use crate::braking::pressing;
@@ -78,7 +78,7 @@ impl Method for OpenLoopSplit {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let runs = super::read_each(logs, |log| SplitReading::of(&log.trace))?;

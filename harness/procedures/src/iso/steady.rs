@@ -11,7 +11,7 @@ use brakebench_scenarios::{
 use brakebench_sim::judge::MetricKind;
 use brakebench_text::quantity;
 
-use super::{Bench, Evaluation, Halt, Record, SIDES, TURNS, by_side, fixed, speed_kph, turn_in};
+use super::{Bench, Evaluation, Halt, RunRecord, SIDES, TURNS, by_side, fixed, speed_kph, turn_in};
 use crate::Method;
 use crate::measure::handling::SteadyPoint;
 
@@ -64,7 +64,7 @@ macro_rules! steady_method {
             fn judge(
                 &self,
                 basis: &Scenario,
-                logs: &[Record],
+                logs: &[RunRecord],
                 evaluation: &mut Evaluation,
             ) -> Result<(), Halt> {
                 let holds = super::read_each(logs, |log| SteadyPoint::all(&log.trace))?;

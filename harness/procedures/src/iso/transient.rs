@@ -6,7 +6,7 @@ use brakebench_reports::{Chart, Colour, Marker, Style};
 use brakebench_scenarios::{Scenario, Shape, SineSteer, StepSteer};
 use brakebench_sim::judge::MetricKind;
 
-use super::{Bench, Clause, Evaluation, Halt, Record, SIDES, START_S, around, by_side, fixed};
+use super::{Bench, Clause, Evaluation, Halt, RunRecord, SIDES, START_S, around, by_side, fixed};
 use crate::Method;
 use crate::measure::handling::{Manoeuvre, Rise};
 use crate::scope::{ISO_7401, Scope};
@@ -62,7 +62,7 @@ fn both_ways(
     [speed_kph, lateral_mps2]: [f64; 2],
     shape: Shape,
     moving_s: f64,
-) -> Result<Vec<Record>, Halt> {
+) -> Result<Vec<RunRecord>, Halt> {
     let angle_deg = super::angle_for(bench, speed_kph, lateral_mps2)?;
     let run = |(number, (direction, side, _)): (usize, (f64, &str, _))| {
         let mut scenario =
@@ -77,7 +77,7 @@ fn both_ways(
 /// What both tests require and show. The charts are of steering, yaw rate, lateral acceleration
 /// and, if recorded, sideslip.
 fn conclude<T>(
-    runs: &[(&Record, (Manoeuvre, T))],
+    runs: &[(&RunRecord, (Manoeuvre, T))],
     speed_kph: f64,
     shown_s: f64,
     evaluation: &mut Evaluation,
@@ -166,7 +166,7 @@ impl Method for StepSteer {
     fn judge(
         &self,
         _: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let runs = super::read_each(logs, |log| {
@@ -277,7 +277,7 @@ impl Method for SineSteer {
     fn judge(
         &self,
         _: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let runs = super::read_each(logs, |log| {

@@ -6,7 +6,7 @@ use brakebench_scenarios::{BrakingInTurn, Scenario};
 use brakebench_sim::judge::MetricKind;
 
 use super::{
-    Bench, Clause, Evaluation, Halt, Record, SETTLED_S, SIDES, around, by_side, fixed, speed_kph,
+    Bench, Clause, Evaluation, Halt, RunRecord, SETTLED_S, SIDES, around, by_side, fixed, speed_kph,
 };
 use crate::Method;
 use crate::braking::full::FullBraking;
@@ -55,7 +55,7 @@ impl Method for BrakingInTurn {
     fn judge(
         &self,
         basis: &Scenario,
-        logs: &[Record],
+        logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Halt> {
         let runs = super::read_each(logs, |log| TurnReading::of(&log.trace))?;
@@ -160,7 +160,10 @@ impl Method for BrakingInTurn {
     }
 }
 
-fn charts(runs: &[(&Record, TurnReading)], worst: Option<&(&Record, TurnReading)>) -> Vec<Chart> {
+fn charts(
+    runs: &[(&RunRecord, TurnReading)],
+    worst: Option<&(&RunRecord, TurnReading)>,
+) -> Vec<Chart> {
     const TIME: &str = "Time since the pedal moved (s)";
     const SHOWN_S: [f64; 2] = [-0.5, BRAKING_S];
     type Figure = fn(&TurnReading) -> Option<f64>;

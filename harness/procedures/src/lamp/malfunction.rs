@@ -8,7 +8,7 @@ use super::{Drive, FALSE_ALARM, Lamp, OFF_S, WATCHED_S, driving};
 use crate::braking::cell;
 use crate::car::fault;
 use crate::scope::{FMVSS_126, Scope};
-use crate::{Bench, Clause, Evaluation, Halt, Method, Record};
+use crate::{Bench, Clause, Evaluation, Halt, Method, RunRecord};
 
 /// Ours: after a restart, the lamp has this long to come on.
 const RESTART_S: f64 = 1.0;
@@ -43,7 +43,7 @@ const FAULTS: [(&str, FaultKind, &str); 3] = [
 
 /// The values of the first four metrics.
 fn figures(
-    record: &Record,
+    record: &RunRecord,
     lamp: &Lamp,
     [first, restarted, repaired]: [Drive; 3],
 ) -> Result<[Result<f64, String>; 4], Halt> {

@@ -3,7 +3,7 @@
 use brakebench_scenarios::FaultKind;
 
 use super::rules::{Failure, Rules};
-use super::{Bench, Clause, Evaluation, Halt, Record};
+use super::{Bench, Clause, Evaluation, Halt, RunRecord};
 use crate::braking::braking;
 use crate::car::fault;
 use crate::lamp::{Drive, driving};
@@ -65,7 +65,7 @@ pub fn list_gaps(rules: &Rules, on_logs: bool, evaluation: &mut Evaluation) {
 }
 
 /// Refuses a log that shows all four brakes working where a circuit must have failed.
-pub fn check_circuit(rules: &Rules, log: &Record) -> Result<(), Halt> {
+pub fn check_circuit(rules: &Rules, log: &RunRecord) -> Result<(), Halt> {
     let stop = braking(log)?;
     let is_braked = |wheel| {
         let rise = stop.change(&format!("pressure_{wheel}_bar"));

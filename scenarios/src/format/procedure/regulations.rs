@@ -71,7 +71,7 @@ choice! {
 
 table! {
     /// A straight stop with a limit on its distance, made with the best pedal.
-    pub struct Stop {
+    pub struct StraightStop {
         /// Which one.
         test: StopTest = StopTest::Type0;
         /// The pressure that a pedal force of 500 N makes.
@@ -82,7 +82,7 @@ table! {
     }
 }
 
-plain_section!(Stop);
+plain_section!(StraightStop);
 
 choice! {
     /// Which of the two surfaces of UN R13-H Annex 6, 5.2.2 the road stands for.

@@ -69,7 +69,7 @@ fn need_across(scenario: &Scenario) -> Option<&'static str> {
     let (driver, road) = (&scenario.driver, &scenario.road);
     let is_straight = matches!(
         kind(scenario),
-        None | Some(Kind::Stop(_) | Kind::Adhesion(_) | Kind::AbsStops(_))
+        None | Some(Kind::StraightStop(_) | Kind::Adhesion(_) | Kind::AbsStops(_))
     );
     let is_one_sided = |[fl, fr, rl, rr]: [&Profile; 4]| fl != fr || rl != rr;
     let patches = road.patch.iter().map(|patch| patch.y_m);

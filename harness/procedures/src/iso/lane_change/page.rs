@@ -6,7 +6,7 @@ use brakebench_sim::rig::{Outline, Track};
 
 use super::Attempt;
 use crate::iso::{by_side, fixed};
-use crate::{Evaluation, Record};
+use crate::{Evaluation, RunRecord};
 
 pub(super) fn table(all: &[Attempt], evaluation: &mut Evaluation) {
     let mut sorted = Vec::from_iter(all);
@@ -42,7 +42,7 @@ pub(super) fn table(all: &[Attempt], evaluation: &mut Evaluation) {
 
 pub(super) fn charts(
     all: &[Attempt],
-    best: &[Option<(usize, Track, Record)>; 2],
+    best: &[Option<(usize, Track, RunRecord)>; 2],
     body: Outline,
 ) -> Vec<Chart> {
     let best = || best.iter().flatten();
@@ -75,7 +75,7 @@ pub(super) fn charts(
         ("Sideslip", "°", "sideslip_deg", 1.0),
         ("Speed", "km/h", "speed_mps", 3.6),
     ] {
-        let line = |(index, track, record): &(usize, Track, Record)| {
+        let line = |(index, track, record): &(usize, Track, RunRecord)| {
             let (start_m, end_m) = (track.lanes[0].x_m[0], track.lanes[2].x_m[1]);
             let pairs = record.trace.column("x_m")?.zip(record.trace.column(name)?);
             let within = pairs.filter(|(x_m, _)| (start_m..=end_m).contains(x_m));

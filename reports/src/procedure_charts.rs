@@ -1,0 +1,5 @@
+//! The charts of regulation and ISO procedures.
+
+mod overlay;
+
+pub use overlay::overlay;
