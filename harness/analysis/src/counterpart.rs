@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use brakebench_interface::Clock;
-use brakebench_logs::{Sheet, Trace};
+use brakebench_logs::{CsvTable, Trace};
 use brakebench_reports::{BenchChange, Chart, Comparison, Summary};
 use brakebench_scenarios as scenarios;
 use brakebench_scenarios::{Loaded, Overrides, Scenario};
@@ -44,7 +44,7 @@ pub struct Side {
 }
 
 fn read_trace(path: &Path) -> Result<Trace, Error> {
-    let sheet = Sheet::read(path, &["time_s"])?;
+    let sheet = CsvTable::read(path, &["time_s"])?;
     let mut trace = Trace::new(sheet.header());
     sheet.for_each_row(&Vec::from_iter(0..sheet.header().len()), |row| {
         trace.push_row(row);

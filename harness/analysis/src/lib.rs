@@ -15,7 +15,7 @@ mod suite;
 mod tyre_page;
 
 pub use counterpart::Counterpart;
-pub use measured::{Judged, check_wheels, judge_logs, record_of};
+pub use measured::{Judged, check_wheels, judge_logs, read_log, record_of};
 pub use samples::Samples;
 pub use suite::{Aim, Case, CaseResult, Suite};
 pub use tyre_page::tyre_page;

@@ -1,6 +1,8 @@
 //! Applies a scenario's procedure or checks to measured logs.
 
-use brakebench_logs::{Log, Trace};
+use std::path::Path;
+
+use brakebench_logs::{ColumnMap, Log, Trace};
 use brakebench_plant::Start;
 use brakebench_procedures as procedure;
 use brakebench_procedures::RunRecord;
@@ -8,7 +10,8 @@ use brakebench_reports::{Chart, ChartInputs, ScenarioResult, standard_charts};
 use brakebench_scenarios::{Check, Loaded, Scenario};
 use brakebench_sim::columns::Layout;
 use brakebench_sim::ecu::OpenLoop;
-use brakebench_sim::judge::{SlowDown, complete, judge_trace_against};
+use brakebench_sim::judge::braking::pedal_remark;
+use brakebench_sim::judge::{SlowDown, judge_trace_against, with_derived_signals};
 use brakebench_sim::run::{Outcome, leave_out_unlogged};
 use brakebench_text::Error;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -32,6 +35,22 @@ pub struct Judged {
     pub trace: Option<Trace>,
 }
 
+/// Reads a log that `loaded` is to judge, with a warning for all that was assumed or bridged.
+pub fn read_log(
+    loaded: &Loaded,
+    path: &Path,
+    map: Option<&ColumnMap>,
+) -> Result<(RunRecord, Vec<String>), Error> {
+    let mut log = Log::read(path, map)?;
+    log.hold_to_physics()?;
+    let record = record_of(&log)?;
+    check_wheels(&loaded.scenario, &record).map_err(|cause| Error::in_file(path, cause))?;
+    if let Some(remark) = pedal_remark(&record.trace) {
+        log.warn(remark);
+    }
+    Ok((record, log.warnings().collect()))
+}
+
 /// `log` with evenly spaced rows, and the signals that follow from those it has.
 pub fn record_of(log: &Log) -> Result<RunRecord, Error> {
     let period_us = log.period_us().max(SHORTEST_PERIOD_US);
@@ -39,7 +58,7 @@ pub fn record_of(log: &Log) -> Result<RunRecord, Error> {
     let stem = log.path().file_stem().unwrap_or_default();
     Ok(RunRecord {
         label: stem.display().to_string(),
-        trace: complete(&log.trace(period_us)),
+        trace: with_derived_signals(&log.trace(period_us)),
         simulated: None,
     })
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 use std::path::Path;
 
-use brakebench_logs::Sheet;
+use brakebench_logs::CsvTable;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::{MagicFormula, SteadyTyre, Tyre, Version};
 use brakebench_reports::{Chart, Colour, Series, Style};
@@ -59,7 +59,7 @@ pub struct ForceTable(Vec<[f64; 6]>);
 impl ForceTable {
     /// Reads the columns that `brakebench tyre --points` prints.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let (sheet, mut rows) = (Sheet::read(path, &COLUMNS)?, Vec::new());
+        let (sheet, mut rows) = (CsvTable::read(path, &COLUMNS)?, Vec::new());
         sheet.for_each_row(sheet.required(), |row| {
             for (column, (value, limit)) in row.iter().zip(LIMITS).enumerate() {
                 if value.abs() > limit || (value.is_nan() && column < 4) {

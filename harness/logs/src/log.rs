@@ -1,15 +1,14 @@
 //! Recorded logs, as signals with the bench's names and units.
 //!
-//! A source, [`csv`] or [`mdf`], yields each column's samples as they were stored. All else is
-//! done here, the same for every source.
+//! Each of the [`formats`] yields a column's samples as the file holds them. All else is done here,
+//! the same for every format.
 
 mod agreement;
-mod csv;
-mod glitches;
-mod mdf;
+mod formats;
 mod physics;
 mod signal;
-mod stamps;
+mod spikes;
+mod time_stamps;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +17,7 @@ use std::sync::Arc;
 use brakebench_interface::{Clock, seconds};
 use brakebench_text::{Error, quantity};
 
-use crate::{ColumnMap, LogTime, MappedSignal, Sheet, Trace};
+use crate::{ColumnMap, CsvTable, LogTime, MappedSignal, Trace};
 pub use signal::{Cursor, Signal};
 
 /// Longer logs are used a part at a time. It also catches milliseconds taken for seconds.
@@ -27,8 +26,8 @@ const MAX_DURATION_S: f64 = 4.0 * 3600.0;
 /// Of all the signals that are read, with their times: 2 GB.
 const MAX_SAMPLES: u64 = 250_000_000;
 
-/// One signal as a source found it, not yet converted.
-struct Stored {
+/// One signal as the file holds it, not yet converted.
+struct RawSignal {
     mapped: MappedSignal,
     /// The unit that the file states for it.
     unit: Option<String>,
@@ -37,7 +36,7 @@ struct Stored {
     values: Vec<f64>,
 }
 
-impl Stored {
+impl RawSignal {
     /// Leaves out the samples whose value is NaN.
     fn without_gaps(
         mapped: MappedSignal,
@@ -101,25 +100,21 @@ impl Log {
     fn as_recorded(path: &Path, map: Option<&ColumnMap>) -> Result<Self, Error> {
         let time = map.map(|map| map.time.clone()).unwrap_or_default();
         let (mapped, mut warnings) = (map.map(|map| map.signals.as_slice()), Vec::new());
-        let mut stored = match mdf::is_mdf(path) {
-            true => mdf::read(path, &time, mapped)?,
-            false => csv::read(path, &time, mapped, &mut warnings)?,
-        };
+        let time = &time;
+        let mut raw = formats::read(formats::Request { path, time, mapped }, &mut warnings)?;
         let refuse = |cause| Error::in_file(path, cause);
-        warnings.extend(stamps::spread_rounded(&mut stored).map_err(refuse)?);
-        let ends = stored.iter().filter_map(|stored| stored.times_us.last());
-        let span_us = part_in_use(&time, ends.copied().max().unwrap_or(0)).map_err(refuse)?;
+        warnings.extend(time_stamps::spread_rounded(&mut raw).map_err(refuse)?);
+        let ends = raw.iter().filter_map(|raw| raw.times_us.last());
+        let span_us = part_in_use(time, ends.copied().max().unwrap_or(0)).map_err(refuse)?;
 
         let mut signals = Vec::new();
-        for stored in stored {
-            let origin = stored.mapped.origin.clone();
+        for raw in raw {
+            let origin = raw.mapped.origin.clone();
             let signal =
-                Signal::convert(stored, span_us[0], &mut warnings).map_err(
-                    |cause| match origin {
-                        Some(origin) => origin.error(cause),
-                        None => refuse(cause),
-                    },
-                )?;
+                Signal::convert(raw, span_us[0], &mut warnings).map_err(|cause| match origin {
+                    Some(origin) => origin.error(cause),
+                    None => refuse(cause),
+                })?;
             signals.push(signal);
         }
         let constants = map.iter().flat_map(|map| &map.signals);
@@ -251,7 +246,7 @@ fn own_name(written: &str) -> String {
     // Users name their own faults and signals, in any case.
     match written.starts_with("fault.") || written.starts_with("controller.") {
         true => written.into(),
-        false => Sheet::plain_name(written),
+        false => CsvTable::plain_name(written),
     }
 }
 

@@ -21,7 +21,7 @@ use check::Monitor;
 pub use check::{check_metric, complaint};
 use effort::Effort;
 pub use metrics::{METRICS, MetricKind, Tolerance};
-pub use recorded::{complete, judge_trace, judge_trace_against};
+pub use recorded::{judge_trace, judge_trace_against, with_derived_signals};
 pub use rest::Rest;
 use stability::Stability;
 pub use stability::missing;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use brakebench_analysis::tyre_page;
-use brakebench_logs::Sheet;
+use brakebench_logs::CsvTable;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::SteadyTyre;
 use brakebench_reports::Page;
@@ -89,7 +89,7 @@ fn write(page: &Page, out: &Path) -> Result<PathBuf, CommandError> {
 
 fn forces(spec: &TyreSpec, vehicle: &Vehicle, points: &Path) -> Result<String, CommandError> {
     let tyre = &spec.build(vehicle);
-    let sheet = Sheet::read(points, &POINT_COLUMNS)?;
+    let sheet = CsvTable::read(points, &POINT_COLUMNS)?;
     let mut csv = POINT_COLUMNS.join(",") + ",fx_n,fy_n\n";
     let mut cambered = (0.0, SteadyTyre::new(tyre, vehicle, 0, 0.0));
     sheet.for_each_row(sheet.required(), |row| {

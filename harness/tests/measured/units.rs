@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use brakebench_logs::{Sheet, Unit};
+use brakebench_logs::{CsvTable, Unit};
 
 use crate::support::assert_near;
 use crate::{ALONE, Drive, STOP_M, desk, metric};
@@ -68,7 +68,7 @@ fn a_table_of_forces_is_converted_from_its_row_of_units() {
     let names = ["fz_n", "kappa", "alpha_rad"];
     let read = |units: &str| {
         let desk = desk(&format!("{}\n{units}\n4,10,180\n", names.join(",")));
-        Sheet::read(&desk.path("log.csv"), &names)
+        CsvTable::read(&desk.path("log.csv"), &names)
     };
     let (sheet, mut rows) = (read("kN,%,deg").unwrap(), Vec::new());
     let take = |row: &[f64]| {

@@ -7,7 +7,7 @@ use brakebench_procedures as procedure;
 use brakebench_procedures::RunRecord;
 use brakebench_reports::CheckStatus;
 use brakebench_scenarios::{Overrides, Scenario, load_one};
-use brakebench_sim::judge::complete;
+use brakebench_sim::judge::with_derived_signals;
 use brakebench_sim::run::Outcome;
 
 pub type Formula<'a> = (&'a str, &'a dyn Fn(f64) -> f64);
@@ -30,7 +30,7 @@ pub fn trace(rate_hz: u32, duration_s: f64, formulas: &[Formula<'_>]) -> Trace {
 pub fn log(label: &str, trace: &Trace) -> RunRecord {
     RunRecord {
         label: label.into(),
-        trace: complete(trace),
+        trace: with_derived_signals(trace),
         simulated: None,
     }
 }

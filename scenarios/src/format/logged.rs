@@ -1,19 +1,19 @@
 //! Keys whose values come from a CSV file.
 
-use brakebench_logs::{Sheet, Unit};
+use brakebench_logs::{CsvTable, Unit};
 use brakebench_text::Error;
 
 use super::keys::{ANY, Key, Keys, Range};
 use crate::input::tree::{Node, Table, Value};
 
-/// The sheet that `file`, a key of `table`, names.
-pub(crate) fn sheet_named_by(
+/// The CSV file that `file`, a key of `table`, names.
+pub(crate) fn csv_named_by(
     file: &Node,
     table: Key<'_>,
     required: &[&str],
-) -> Result<Sheet, Error> {
+) -> Result<CsvTable, Error> {
     match &file.value {
-        Value::File(source) => Sheet::parse(source, required),
+        Value::File(source) => CsvTable::parse(source, required),
         _ => Err(file.expected(table.child("file"), "a path in quotes")),
     }
 }
@@ -36,7 +36,7 @@ pub(crate) fn assumed_units(table: &Table, name: &str) -> Vec<String> {
     };
     let columns =
         signals.map(|[signal, key, _]| table.get(key).and_then(Node::as_text).unwrap_or(signal));
-    let Ok(sheet) = Sheet::parse(source, &columns) else {
+    let Ok(csv) = CsvTable::parse(source, &columns) else {
         return Vec::new();
     };
     let file = source.file().unwrap_or("the table".as_ref()).display();
@@ -44,7 +44,7 @@ pub(crate) fn assumed_units(table: &Table, name: &str) -> Vec<String> {
         .iter()
         .enumerate()
         .filter(|&(index, [signal, _, scale])| {
-            !table.has(scale) && matches!(sheet.known_factor(signal, index), Ok(None))
+            !table.has(scale) && matches!(csv.known_factor(signal, index), Ok(None))
         });
     let warning = |(index, [signal, ..]): (usize, &[&str; 3])| {
         format!("{file}: {}.", Unit::assumption(signal, columns[index]))
@@ -72,11 +72,11 @@ pub(crate) fn read_points(
     let start_s = keys.number("start_s", times_s.clone())?;
     keys.finish()?;
 
-    let sheet = sheet_named_by(file, keys.key, &[&time_column, &column])?;
-    let time_scale = time_scale.map_or_else(|| sheet.factor_to("time_s", 0), Ok)?;
-    let scale = scale.map_or_else(|| sheet.factor_to(&key, 1), Ok)?;
+    let csv = csv_named_by(file, keys.key, &[&time_column, &column])?;
+    let time_scale = time_scale.map_or_else(|| csv.factor_to("time_s", 0), Ok)?;
+    let scale = scale.map_or_else(|| csv.factor_to(&key, 1), Ok)?;
     let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);
-    sheet.for_each_row(sheet.required(), |row| {
+    csv.for_each_row(csv.required(), |row| {
         if row[0].is_finite() {
             first.get_or_insert(row[0]);
         }

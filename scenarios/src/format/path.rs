@@ -213,7 +213,7 @@ fn logged(file: &Node, keys: &mut Keys<'_>) -> Result<Vec<[f64; 2]>, Error> {
     keys.read("x_column", &mut x, &())?;
     keys.read("y_column", &mut y, &())?;
     keys.finish()?;
-    let sheet = super::logged::sheet_named_by(file, keys.key, &[&x, &y])?;
+    let sheet = super::logged::csv_named_by(file, keys.key, &[&x, &y])?;
     let to_m = [sheet.factor_to("x_m", 0)?, sheet.factor_to("y_m", 1)?];
     let mut points = Vec::new();
     sheet.for_each_row(sheet.required(), |row| {

@@ -177,7 +177,7 @@ fn read_sheets(files: &Files, keys: &mut Table) -> Result<(), Error> {
             && let Some(name) = file.as_text()
         {
             let path = beside(file, name);
-            let source = files.open(&path, brakebench_logs::MAX_SHEET_BYTES);
+            let source = files.open(&path, brakebench_logs::MAX_CSV_BYTES);
             let unread = |error: Error| {
                 file.origin
                     .error(format!("`{}` {}", path.display(), error.cause))

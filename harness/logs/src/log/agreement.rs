@@ -3,8 +3,8 @@
 
 use brakebench_plant::WHEELS;
 
-use super::glitches::hold_s;
 use super::physics::{MOVING_MPS, SLIDING_DEGPS};
+use super::spikes::hold_s;
 use crate::{Log, Signal};
 
 const ROW_US: i64 = 20_000;

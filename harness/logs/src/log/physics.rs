@@ -4,7 +4,7 @@ use brakebench_interface::Clock;
 use brakebench_text::Error;
 
 use super::agreement;
-use super::glitches::{Limits, Samples};
+use super::spikes::{Limits, Samples};
 use crate::Log;
 
 /// Slower than this, a satellite receiver's heading and sideslip are noise.

@@ -6,7 +6,7 @@ use brakebench_interface::units::unit_of;
 use brakebench_interface::{Clock, seconds};
 use brakebench_text::quantity;
 
-use super::Stored;
+use super::RawSignal;
 use crate::Unit;
 
 /// Ours: unless the map says otherwise, a gap is longer than this many usual steps, within these
@@ -37,16 +37,16 @@ pub struct Cursor<'a> {
 
 impl Signal {
     pub(super) fn convert(
-        stored: Stored,
+        raw: RawSignal,
         zero_us: i64,
         warnings: &mut Vec<String>,
     ) -> Result<Self, String> {
-        let Stored {
+        let RawSignal {
             mapped,
             unit,
             times_us,
             mut values,
-        } = stored;
+        } = raw;
         let (name, column) = (mapped.name, mapped.column.unwrap_or_default());
         if values.is_empty() {
             return Err(format!("the column `{column}` is empty"));
@@ -112,7 +112,7 @@ impl Signal {
 
     /// The median time between samples.
     pub(super) fn usual_step_us(&self) -> Option<i64> {
-        super::stamps::usual_step_us(&self.times_us)
+        super::time_stamps::usual_step_us(&self.times_us)
     }
 
     /// The stretches, within the log's first `duration_us`, that are too long to make up. A signal

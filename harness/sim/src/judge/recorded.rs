@@ -1,4 +1,4 @@
-//! Judging a trace that is already complete, such as a measured log.
+//! Judging a trace that is already with_derived_signals, such as a measured log.
 
 use brakebench_interface::Clock;
 use brakebench_logs::Trace;
@@ -43,7 +43,7 @@ pub fn judge_trace_against(
 ///
 /// `speed_mps` and `vx_mps` stand in for each other, `distance_m` is the integral of speed, and
 /// `slip_fl` and so on follow from the wheel speeds.
-pub fn complete(trace: &Trace) -> Trace {
+pub fn with_derived_signals(trace: &Trace) -> Trace {
     let column = |name: &str| Some(Vec::from_iter(trace.column(name)?));
     let combined = |a: &[f64], b: &[f64], combine: fn(f64, f64) -> f64| {
         Vec::from_iter(a.iter().zip(b).map(|(&a, &b)| combine(a, b)))

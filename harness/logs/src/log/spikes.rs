@@ -42,7 +42,7 @@ pub(super) struct Samples<'a> {
 }
 
 /// How a signal was measured, as far as its samples show.
-struct Texture {
+struct Sampling {
     noise: f64,
     hold_s: f64,
 }
@@ -108,10 +108,10 @@ impl<'a> Samples<'a> {
         Signal::span([from, to].map(|at| self.times_us[at]))
     }
 
-    fn texture(&self) -> Texture {
+    fn sampling(&self) -> Sampling {
         let bends =
             (self.values.windows(3)).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
-        Texture {
+        Sampling {
             // A few samples cannot tell noise from a spike.
             noise: if self.values.len() > 20 {
                 BENDS * quantile(bends, 0.5)
@@ -128,10 +128,10 @@ impl<'a> Samples<'a> {
         limits: &Limits,
         counts: impl Fn(i64) -> bool,
     ) -> Option<String> {
-        let (texture, mut first, mut count, mut at) = (self.texture(), None, 0, 0);
+        let (sampling, mut first, mut count, mut at) = (self.sampling(), None, 0, 0);
         while at < self.values.len() {
             let Some(spike) = self
-                .spike_at(at, limits, &texture)
+                .spike_at(at, limits, &sampling)
                 .filter(|_| counts(self.times_us[at]))
             else {
                 at += 1;
@@ -148,11 +148,12 @@ impl<'a> Samples<'a> {
     }
 
     /// The samples from `start` on that leave the signal's course, if it comes back in time.
-    fn spike_at(&self, start: usize, limits: &Limits, texture: &Texture) -> Option<Range<usize>> {
+    fn spike_at(&self, start: usize, limits: &Limits, sampling: &Sampling) -> Option<Range<usize>> {
         let count = self.values.len();
         let is_jump = |from: usize, to: usize| {
-            let time_s = self.between_s(from, to).max(texture.hold_s);
-            self.change(from, to).abs() > limits.slack + texture.noise + limits.spike_per_s * time_s
+            let time_s = self.between_s(from, to).max(sampling.hold_s);
+            self.change(from, to).abs()
+                > limits.slack + sampling.noise + limits.spike_per_s * time_s
         };
         let is_outside =
             |at: usize| !(limits.range[0]..=limits.range[1]).contains(&self.values[at]);
@@ -163,8 +164,8 @@ impl<'a> Samples<'a> {
         let is_edge = |from: usize, to: usize| {
             limits.most_per_s.is_some_and(|most_per_s| {
                 let most = 2.0 * limits.slack
-                    + texture.noise
-                    + most_per_s * self.between_s(from, to).max(texture.hold_s);
+                    + sampling.noise
+                    + most_per_s * self.between_s(from, to).max(sampling.hold_s);
                 self.change(from, to).abs() > most.max(limits.threshold)
             })
         };
@@ -172,7 +173,7 @@ impl<'a> Samples<'a> {
             let end = within(EDGE_S)
                 .find(|&end| is_edge(end - 1, end) || is_outside(end - 1) && !is_outside(end))?;
             // Else the first sample is sound, and a spike follows it.
-            return (is_outside(0) || self.spike_at(end, limits, texture).is_none())
+            return (is_outside(0) || self.spike_at(end, limits, sampling).is_none())
                 .then_some(0..end);
         }
         if is_outside(start) && !is_outside(start - 1) {
@@ -235,15 +236,15 @@ impl<'a> Samples<'a> {
         let Some(most_per_s) = limits.most_per_s else {
             return Ok(());
         };
-        let (texture, mut earlier) = (self.texture(), 0);
+        let (sampling, mut earlier) = (self.sampling(), 0);
         for to in 1..self.values.len() {
             while earlier + 1 < to && self.between_s(earlier + 1, to) >= WINDOW_S {
                 earlier += 1;
             }
             for from in [to - 1, earlier] {
                 let [before, after] = [from, to].map(|at| self.values[at]);
-                let time_s = self.between_s(from, to) + texture.hold_s;
-                let allowed = 2.0 * limits.slack + texture.noise + most_per_s * time_s;
+                let time_s = self.between_s(from, to) + sampling.hold_s;
+                let allowed = 2.0 * limits.slack + sampling.noise + most_per_s * time_s;
                 if (after - before).abs() > allowed
                     && before.abs().max(after.abs()) > limits.threshold
                     && [from, to].iter().all(|&at| counts(self.times_us[at]))

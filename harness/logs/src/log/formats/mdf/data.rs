@@ -105,7 +105,7 @@ impl Source<'_> {
         Ok(())
     }
 
-    /// Stored by column, the invalidation bytes of the records are in a block of their own.
+    /// RawSignal by column, the invalidation bytes of the records are in a block of their own.
     fn join(
         &mut self,
         values: u64,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use brakebench_interface::seconds;
 
-use super::Stored;
+use super::RawSignal;
 use crate::statistics::slope;
 
 /// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
@@ -64,8 +64,8 @@ pub(super) fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
 
 /// The first stamp under which a signal moves several times, if many are so. A logger that writes
 /// a row for each message repeats stamps too, but each signal moves once.
-fn first_crowded_us(stored: &Stored) -> Option<i64> {
-    let moves = stored.values.windows(2).zip(stored.times_us.iter().skip(1));
+fn first_crowded_us(raw: &RawSignal) -> Option<i64> {
+    let moves = raw.values.windows(2).zip(raw.times_us.iter().skip(1));
     let moves = moves.filter(|(pair, _)| pair[0] != pair[1]);
     let moves = Vec::from_iter(moves.map(|(_, &time_us)| time_us));
     let stamps = moves.chunk_by(i64::eq);
@@ -75,7 +75,7 @@ fn first_crowded_us(stored: &Stored) -> Option<i64> {
 }
 
 /// Gives each sample a time of its own where stamps were rounded, and says so.
-pub(super) fn spread_rounded(all: &mut [Stored]) -> Result<Option<String>, String> {
+pub(super) fn spread_rounded(all: &mut [RawSignal]) -> Result<Option<String>, String> {
     let (mut warning, mut sound) = (None, HashSet::new());
     for index in 0..all.len() {
         let rounded = Arc::clone(&all[index].times_us);
@@ -107,11 +107,11 @@ pub(super) fn spread_rounded(all: &mut [Stored]) -> Result<Option<String>, Strin
             "{fault}, so the rows are taken as {step_ms:.2} ms apart"
         ));
         let times_us: Arc<[i64]> = times_us.into();
-        for stored in all
+        for raw in all
             .iter_mut()
-            .filter(|stored| Arc::ptr_eq(&stored.times_us, &rounded))
+            .filter(|raw| Arc::ptr_eq(&raw.times_us, &rounded))
         {
-            stored.times_us = Arc::clone(&times_us);
+            raw.times_us = Arc::clone(&times_us);
         }
     }
     Ok(warning)

@@ -16,7 +16,7 @@ use csv::{ReaderBuilder, StringRecord};
 use crate::Unit;
 
 /// An hour of a hundred signals at 200 Hz fits.
-pub const MAX_SHEET_BYTES: u64 = 2 << 30;
+pub const MAX_CSV_BYTES: u64 = 2 << 30;
 /// The header must be among this many first lines.
 const MAX_TITLE_LINES: usize = 200;
 /// Ten thousand long names fit. A line takes many times its size when it is split into cells.
@@ -24,7 +24,7 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
 /// A CSV file whose header has been found.
-pub struct Sheet {
+pub struct CsvTable {
     source: Origin,
     separator: u8,
     /// Where the line after the header begins.
@@ -42,6 +42,26 @@ pub struct Sheet {
     vbox_units: Option<Vec<Option<String>>>,
     /// What each column is multiplied by.
     factors: Vec<f64>,
+}
+
+/// Why a table's header is of no use.
+pub(crate) enum HeaderError {
+    /// It lacks a required column.
+    MissingColumn(Error),
+    Unreadable(Error),
+}
+
+impl From<Error> for HeaderError {
+    fn from(error: Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl From<HeaderError> for Error {
+    fn from(error: HeaderError) -> Self {
+        let (HeaderError::MissingColumn(error) | HeaderError::Unreadable(error)) = error;
+        error
+    }
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -91,24 +111,23 @@ fn opening_rows(body: &str, separator: u8) -> Vec<Vec<String>> {
     rows
 }
 
-impl Sheet {
+impl CsvTable {
     /// Reads the file, which must have each of the `required` columns once. Those are converted from
     /// any unit that the file states to the one that their names end in.
     pub fn read(path: &Path, required: &[&str]) -> Result<Self, Error> {
-        let mut sheet = Self::read_unconverted(path, required)?;
+        let mut table = Self::parse(&Origin::read(path, MAX_CSV_BYTES)?, required)?;
         for (index, name) in required.iter().enumerate() {
-            sheet.factors[sheet.required[index]] = sheet.factor_to(name, index)?;
+            table.factors[table.required[index]] = table.factor_to(name, index)?;
         }
-        Ok(sheet)
+        Ok(table)
     }
 
-    /// The same with all numbers as they are written.
-    pub fn read_unconverted(path: &Path, required: &[&str]) -> Result<Self, Error> {
-        Self::parse(&Origin::read(path, MAX_SHEET_BYTES)?, required)
-    }
-
-    /// The sheet in the text of `source`, with these `required` columns.
+    /// The table in the text of `source`, with these `required` columns and all numbers as written.
     pub fn parse(source: &Origin, required: &[&str]) -> Result<Self, Error> {
+        Ok(Self::find_header(source, required)?)
+    }
+
+    pub(crate) fn find_header(source: &Origin, required: &[&str]) -> Result<Self, HeaderError> {
         let filled_lines = filled_lines(source)?;
         // The line with the most of the names is the header, or else the one to complain of.
         let mut best = (0, 0..0, b',', Vec::new());
@@ -146,10 +165,8 @@ impl Sheet {
         }
         let (found, span, separator, mut header) = best;
         if found == 0 {
-            return Err(source.error(format!(
-                "has no header with the columns `{}`",
-                required.join("`, `")
-            )));
+            let cause = format!("has no header with the columns `{}`", required.join("`, `"));
+            return Err(HeaderError::MissingColumn(source.error(cause)));
         }
         while header.pop_if(|name| name.is_empty()).is_some() {}
         let mut named: HashMap<_, Vec<_>> = HashMap::new();
@@ -159,7 +176,7 @@ impl Sheet {
                 .or_default()
                 .push(column);
         }
-        let mut sheet = Self {
+        let mut table = Self {
             source: source.at(span.start),
             separator,
             body_offset: span.end,
@@ -173,16 +190,17 @@ impl Sheet {
             clock_column: None,
         };
         let missing = |name| {
-            sheet.source.error(format!(
+            let cause = format!(
                 "there is no column `{name}`{}",
-                did_you_mean(name, &sheet.header)
-            ))
+                did_you_mean(name, &table.header)
+            );
+            HeaderError::MissingColumn(table.source.error(cause))
         };
-        sheet.required = required
+        table.required = required
             .iter()
-            .map(|name| sheet.column(name)?.ok_or_else(|| missing(name)))
+            .map(|name| table.column(name)?.ok_or_else(|| missing(name)))
             .collect::<Result<_, _>>()?;
-        Ok(sheet)
+        Ok(table)
     }
 
     /// An error at the header's line.
@@ -350,7 +368,7 @@ fn is_remark(texts: &[impl AsRef<str>]) -> bool {
     texts.iter().all(|text| text.as_ref().is_empty()) || is_comment(texts[0].as_ref())
 }
 
-impl Sheet {
+impl CsvTable {
     /// What converts the required column `index` to the unit that `key` ends in: from the unit that
     /// the file states or the column's name ends in. `None` if neither tells one.
     pub fn known_factor(&self, key: &str, index: usize) -> Result<Option<f64>, Error> {

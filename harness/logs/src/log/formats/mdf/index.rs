@@ -6,7 +6,7 @@ use brakebench_text::did_you_mean;
 
 use super::blocks::{Blocks, ROOT};
 use super::channel::Channel;
-use crate::Sheet;
+use crate::CsvTable;
 
 const VARIABLE_LENGTH: u64 = 1;
 const REMOTE_MASTER: u64 = 1 << 3;
@@ -18,7 +18,7 @@ pub struct Index {
     pub stores: Vec<Store>,
     /// In the order of the file, which is how other tools number them.
     pub groups: Vec<Group>,
-    /// By [`Sheet::plain_name`].
+    /// By [`CsvTable::plain_name`].
     named: HashMap<String, Vec<Place>>,
     by_address: HashMap<u64, usize>,
 }
@@ -86,7 +86,7 @@ impl Index {
     fn add(&mut self, added: Group) {
         let group = self.groups.len();
         for (channel, Channel { name, .. }) in added.channels.iter().enumerate() {
-            let places = self.named.entry(Sheet::plain_name(name)).or_default();
+            let places = self.named.entry(CsvTable::plain_name(name)).or_default();
             places.push(Place { group, channel });
         }
         self.groups.push(added);
@@ -116,7 +116,7 @@ impl Index {
 
     /// The one channel `name`, or `name@group` with the group's number or name.
     pub fn find(&self, wanted: &str) -> Result<Place, String> {
-        let named = |name| self.named.get(&Sheet::plain_name(name)).cloned();
+        let named = |name| self.named.get(&CsvTable::plain_name(name)).cloned();
         let (name, mut places) = match (named(wanted), wanted.rsplit_once('@')) {
             (None, Some((name, group))) => {
                 let mut places = named(name).unwrap_or_default();

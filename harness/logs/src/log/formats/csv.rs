@@ -1,22 +1,23 @@
-//! Logs in CSV: one column of time, and an empty cell wherever a signal has no sample.
+//! Logs in CSV and VBOX files: one column of time, and an empty cell wherever a signal has no sample.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use brakebench_interface::Clock;
-use brakebench_text::Error;
+use brakebench_text::{Error, Origin};
 
-use super::stamps::{is_next_minute, space_evenly};
-use super::{Stored, check_samples, own_name};
-use crate::{LogTime, MappedSignal, Sheet, Unit};
+use super::{Format, Request};
+use crate::csv_table::{HeaderError, MAX_CSV_BYTES};
+use crate::log::time_stamps::{is_next_minute, space_evenly};
+use crate::log::{RawSignal, check_samples, own_name};
+use crate::{CsvTable, MappedSignal, Unit};
 
-/// The columns that `mapped` names, or else all.
-pub(super) fn read(
-    path: &Path,
-    time: &LogTime,
-    mapped: Option<&[MappedSignal]>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Stored>, Error> {
+pub(super) const FORMAT: Format = Format {
+    recognises: |_| true,
+    read,
+};
+
+fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Vec<RawSignal>, Error> {
+    let Request { path, time, mapped } = request;
     let stamped = time.period_ms.is_none();
     let named = mapped.into_iter().flatten();
     let named = named.filter_map(|signal| signal.column.as_deref());
@@ -26,13 +27,15 @@ pub(super) fn read(
             .into_iter()
             .chain(named),
     );
-    let mut sheet = Sheet::read_unconverted(path, &required).map_err(|mut error| {
-        if mapped.is_none() && error.cause.contains("`time_s`") {
+    let source = Origin::read(path, MAX_CSV_BYTES)?;
+    let mut table = CsvTable::find_header(&source, &required).map_err(|error| match error {
+        HeaderError::MissingColumn(mut error) if mapped.is_none() => {
             error.cause += "; a log with other names needs a `--map`";
+            error
         }
-        error
+        error => error.into(),
     })?;
-    let mut columns = sheet.required().to_vec();
+    let mut columns = table.required().to_vec();
     let signals = match mapped {
         Some(mapped) => Vec::from_iter(
             mapped
@@ -40,17 +43,17 @@ pub(super) fn read(
                 .filter(|signal| signal.column.is_some())
                 .cloned(),
         ),
-        None => under_own_names(&sheet, &mut columns)?,
+        None => under_own_names(&table, &mut columns)?,
     };
 
     // A row may end early, so the file's size does not limit them.
-    check_samples(sheet.most_rows() as u64 * columns.len() as u64)
+    check_samples(table.most_rows() as u64 * columns.len() as u64)
         .map_err(|cause| Error::in_file(path, cause))?;
 
     let mut seconds_per_count = 1.0;
-    let is_counted = stamped && !sheet.take_clock_times(columns[0], time.is_hhmmss);
+    let is_counted = stamped && !table.take_clock_times(columns[0], time.is_hhmmss);
     if is_counted {
-        let (name, stated) = (&sheet.header()[columns[0]], sheet.unit(columns[0]));
+        let (name, stated) = (&table.header()[columns[0]], table.unit(columns[0]));
         match Unit::known_factor("time_s", name, time.unit, stated.as_deref()) {
             Ok(Some(factor)) => seconds_per_count = factor,
             Ok(None) => warnings.push(Unit::assumption("time_s", name)),
@@ -59,7 +62,7 @@ pub(super) fn read(
     }
     let (mut times_us, mut cells) = (Vec::new(), vec![Vec::new(); signals.len()]);
     let (mut first, mut last) = (None, f64::NEG_INFINITY);
-    sheet.for_each_row(&columns, |row| {
+    table.for_each_row(&columns, |row| {
         if row.iter().any(|value| value.is_infinite()) {
             return Err("this row has an infinite value".into());
         }
@@ -97,25 +100,25 @@ pub(super) fn read(
         .into_iter()
         .zip(cells)
         .zip(&columns[usize::from(stamped)..]);
-    let stored = each.map(|((mut mapped, values), &column)| {
-        mapped.column = Some(sheet.header()[column].clone());
-        Stored::without_gaps(mapped, sheet.unit(column), &times_us, values)
+    let raw = each.map(|((mut mapped, values), &column)| {
+        mapped.column = Some(table.header()[column].clone());
+        RawSignal::without_gaps(mapped, table.unit(column), &times_us, values)
     });
-    Ok(stored
-        .filter(|stored| mapped.is_some() || !stored.values.is_empty())
+    Ok(raw
+        .filter(|raw| mapped.is_some() || !raw.values.is_empty())
         .collect())
 }
 
 /// Every named column of numbers but the required ones. Each is added to `columns`.
-fn under_own_names(sheet: &Sheet, columns: &mut Vec<usize>) -> Result<Vec<MappedSignal>, Error> {
+fn under_own_names(table: &CsvTable, columns: &mut Vec<usize>) -> Result<Vec<MappedSignal>, Error> {
     let mut signals = Vec::new();
-    for (column, written) in sheet.header().iter().enumerate() {
+    for (column, written) in table.header().iter().enumerate() {
         let could_be_ours = written.contains('.') || Unit::ending(written).is_some();
-        let is_notes = !could_be_ours && sheet.starts_with_text(column);
-        if written.is_empty() || is_notes || sheet.required().contains(&column) {
+        let is_notes = !could_be_ours && table.starts_with_text(column);
+        if written.is_empty() || is_notes || table.required().contains(&column) {
             continue;
         }
-        sheet.column(written)?;
+        table.column(written)?;
         columns.push(column);
         signals.push(MappedSignal::plain(
             own_name(written),

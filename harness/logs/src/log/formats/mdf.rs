@@ -18,15 +18,21 @@ use brakebench_interface::Clock;
 use brakebench_interface::units::unit_of;
 use brakebench_text::Error;
 
-use super::stamps::space_evenly;
-use super::{Stored, check_samples, own_name};
+use super::{Format, Request};
+use crate::log::time_stamps::space_evenly;
+use crate::log::{RawSignal, check_samples, own_name};
 use crate::{LogTime, MappedSignal, Unit};
 use blocks::Blocks;
 use channel::Column;
 use index::{Index, Place};
 
+pub(super) const FORMAT: Format = Format {
+    recognises: is_mdf,
+    read,
+};
+
 /// Whether the file is named as MDF, or starts as MDF does.
-pub(super) fn is_mdf(path: &Path) -> bool {
+fn is_mdf(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut start = [0; 8];
     let read = |start: &mut [u8]| File::open(path)?.read_exact(start);
@@ -35,11 +41,8 @@ pub(super) fn is_mdf(path: &Path) -> bool {
 }
 
 /// The channels that `mapped` names, or else all that hold numbers against time.
-pub(super) fn read(
-    path: &Path,
-    time: &LogTime,
-    mapped: Option<&[MappedSignal]>,
-) -> Result<Vec<Stored>, Error> {
+fn read(request: Request<'_>, _: &mut Vec<String>) -> Result<Vec<RawSignal>, Error> {
+    let Request { path, time, mapped } = request;
     let refuse = |cause: String| Error::in_file(path, cause);
     if time.period_ms.is_some() || time.is_hhmmss {
         let cause = "MDF4 has its own time stamps; remove `period_ms` or `hhmmss` from the map";
@@ -62,11 +65,11 @@ pub(super) fn read(
         })?;
         chosen.push((signal, place));
     }
-    let mut stored = gather(&mut blocks, &index, chosen, time).map_err(refuse)?;
-    stored.retain(|stored| mapped.is_some() || !stored.values.is_empty());
-    match stored.is_empty() {
+    let mut raw = gather(&mut blocks, &index, chosen, time).map_err(refuse)?;
+    raw.retain(|raw| mapped.is_some() || !raw.values.is_empty());
+    match raw.is_empty() {
         true => Err(refuse("it holds no numbers against time".into())),
-        false => Ok(stored),
+        false => Ok(raw),
     }
 }
 
@@ -75,7 +78,7 @@ fn gather(
     index: &Index,
     chosen: Vec<(MappedSignal, Place)>,
     time: &LogTime,
-) -> Result<Vec<Stored>, String> {
+) -> Result<Vec<RawSignal>, String> {
     let master = |place: Place| index.master(place.group).expect("it was found with one");
     let masters = BTreeSet::from_iter(chosen.iter().map(|&(_, place)| master(place)));
     let places = chosen.iter().map(|(_, place)| place).chain(&masters);
@@ -93,7 +96,7 @@ fn gather(
     let clocks = columns.split_off(chosen.len());
     let times_us = times_us(clocks, index, time)?;
     let each = chosen.into_iter().zip(columns);
-    let stored = each.map(|((mut mapped, place), Column { unit, values, .. })| {
+    let raw = each.map(|((mut mapped, place), Column { unit, values, .. })| {
         let (name, times_us) = (&index.channel(place).name, &times_us[&master(place)]);
         if values.len() != times_us.len() {
             return Err(format!(
@@ -104,9 +107,9 @@ fn gather(
         let is_own = unit == unit_of(name) && unit == unit_of(&mapped.name);
         let unit = Some(unit).filter(|unit| !is_own && !["", "-"].contains(&unit.as_str()));
         mapped.column = Some(name.clone());
-        Ok(Stored::without_gaps(mapped, unit, times_us, values))
+        Ok(RawSignal::without_gaps(mapped, unit, times_us, values))
     });
-    stored.collect()
+    raw.collect()
 }
 
 /// The times of each master channel, from the first sample of any.
