@@ -135,6 +135,79 @@ fn shards_in_one_folder_merge_there() {
 }
 
 #[test]
+fn a_merge_names_why_a_kept_shard_does_not_fit() {
+    let second = format!("{SWEEP} --shard 2/2");
+    for (own, other, cause) in [
+        (
+            "--controller none",
+            "--controller ./on_off.so",
+            "its controller or calibration is `",
+        ),
+        (
+            "--runs 20",
+            "--runs 22",
+            "its sweep has 22 runs, and not 20",
+        ),
+        (
+            "0.3..0.8",
+            "0.3..0.7",
+            "its scenario, seed, ranges or sampling differ",
+        ),
+    ] {
+        let desk = desk();
+        desk.build("on_off", ON_OFF_ABS);
+        let first = format!("{SWEEP} --shard 1/2").replace(own, other);
+        for words in [&first, &second] {
+            desk.command(words).output().unwrap();
+        }
+        desk.expect(2, "merge brakebench-out").says(&[
+            "missing: 1/2",
+            "brakebench-out/kept/sweep-1",
+            cause,
+        ]);
+    }
+}
+
+/// Version 0.1.0 made these shards of `SLIDE`. Their summaries' lists of settings were emptied.
+#[test]
+fn released_shards_merge_with_each_other_but_not_with_new_ones() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released_shards");
+    let [first, second] = [1, 2].map(|shard| format!("'{folder}/{shard}'"));
+    let desk = desk();
+    desk.expect(1, &format!("merge {first} {second}"))
+        .says(&["1 of 2 runs passed"]);
+    let sweep = "sweep slide.toml --controller none --vary road.mu=0.3,0.8";
+    desk.expect(0, &format!("{sweep} --shard 2/2 --out new"));
+    desk.expect(2, &format!("merge {first} new"))
+        .says(&["another version of the bench"]);
+}
+
+#[test]
+fn a_campaign_whose_traces_cannot_be_held_is_refused_before_it_runs() {
+    // An hour at 20 kHz is 72 million rows.
+    let fast = "#include \"brakebench.h\"
+        const brakebench_description *brakebench_describe(void) {
+            static const brakebench_description it = {
+                .header = BRAKEBENCH_HEADER, .name = \"fast\", .period_us = 50,
+                .functions = BRAKEBENCH_ABS, .commands = BRAKEBENCH_VALVES };
+            return &it;
+        }
+        const char *brakebench_init(const brakebench_setup *setup) { return 0; }
+        void brakebench_step(const brakebench_inputs *in, brakebench_outputs *out, double *own) {}";
+    let desk = desk();
+    desk.build("fast", fast);
+    for options in [
+        "--set duration_s=3600 --set stop_at_rest=false --vary road.mu=0.3,0.8",
+        "--vary duration_s=1,2,3600,3,4 --vary stop_at_rest=false,true",
+    ] {
+        let words = format!("sweep slide.toml --controller ./fast.so {options}");
+        desk.expect(2, &words)
+            .says(&["72000001 rows", "--trace none"]);
+        assert!(!desk.path("brakebench-out").exists());
+    }
+}
+
+#[test]
 fn an_input_among_the_earlier_results_stays() {
     let desk = desk();
     desk.expect(

@@ -1,9 +1,7 @@
 //! Charts of a car against its path, its cones and the vehicle ahead.
 
-use brakebench_logs::Trace;
-
 use crate::standard_charts::points;
-use crate::{Chart, Colour, Marker, Series, Style};
+use crate::{Chart, ChartInputs, Colour, Marker, Series, Style, standard_charts};
 
 /// The body is drawn at this spacing, and a course with this much road before and after it.
 const SPACING_M: f64 = 6.5;
@@ -93,11 +91,11 @@ pub struct DriverTask {
 }
 
 impl DriverTask {
-    /// How well the driver of `trace` kept to the course, the path, the gap and the speed.
-    pub fn charts(&self, trace: &Trace) -> Vec<Chart> {
+    /// How well the driver kept to the course, path, gap and speed, and then the standard charts.
+    pub fn charts(&self, run: &ChartInputs<'_>) -> Vec<Chart> {
         let over_time = |title, y_label, signals: &[(&str, &str)]| {
             let lines = (signals.iter())
-                .filter_map(|(name, label)| Some((*label, points(trace, "time_s", name)?)))
+                .filter_map(|(name, label)| Some((*label, points(run.trace, "time_s", name)?)))
                 .filter(|(_, points)| !points.is_empty())
                 .map(|(label, points)| Series::line(label, points));
             let chart = lines.fold(Chart::new(title, "Time (s)", y_label), Chart::with);
@@ -119,6 +117,10 @@ impl DriverTask {
             over_time("Gap", "Gap (m)", &gaps),
             over_time("Speed kept", "Speed (m/s)", &speeds).filter(|_| self.keeps_speed),
         ];
-        charts.into_iter().flatten().collect()
+        charts
+            .into_iter()
+            .flatten()
+            .chain(standard_charts(run))
+            .collect()
     }
 }

@@ -1,18 +1,24 @@
-//! Traces, verdicts and their SVG, HTML, JUnit, CSV, MDF4 and JSON forms for brakebench.
+//! Results as plain data, and their SVG, HTML, JUnit and JSON forms for brakebench.
 //!
-//! A run gives a trace and a [`ScenarioResult`]. [`standard_charts`] turns the trace into
-//! [`Chart`]s, and an [`OutputFolder`] writes everything down. Equal input gives equal bytes.
+//! A run gives a trace and a [`ScenarioResult`], and [`standard_charts`] turns the trace into
+//! [`Chart`]s. Other work gives a report of its own kind, such as a [`SweepReport`] or a
+//! [`FitReport`], whose file here chooses its tables and charts. An [`OutputFolder`] writes
+//! everything down. Equal input gives equal bytes.
 
+mod back_to_back;
+mod campaign;
 mod changes;
 mod chart;
 mod check;
 mod comparison;
 mod driver_charts;
+mod fit;
 mod folder;
 mod html;
 mod junit;
 mod known;
 mod label;
+mod layout;
 mod metric;
 mod page;
 mod plot;
@@ -20,12 +26,17 @@ pub mod procedure_charts;
 mod report;
 mod requirements;
 mod result;
-mod sheet;
 mod standard_charts;
 mod summary;
 mod svg;
+mod tyre;
 mod wording;
 
+pub use back_to_back::{BackToBackReport, OutputDifference, SampledOutput};
+pub use campaign::{
+    MarginLevel, MarginReport, MetricDistribution, PassCount, SampledRun, SearchEnd, SearchReport,
+    SearchedInput, SweepReport, SweptInput, WorstRun,
+};
 pub use changes::Contrast;
 pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
 pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
@@ -33,6 +44,9 @@ pub use comparison::{
     BaselineComparison, BaselineMetric, BenchChange, Change, Comparison, Difference, ReferenceStop,
 };
 pub use driver_charts::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
+pub use fit::{
+    Estimate, FitReport, Identification, SensorError, Validation, ValidationCurves, ValidationRows,
+};
 pub use folder::*;
 pub use junit::junit_xml;
 pub use known::{Failing, Share, Standing};
@@ -41,5 +55,6 @@ pub use metric::{Absence, Better, Metric};
 pub use page::{Page, Table};
 pub use report::report_svg;
 pub use result::{Provenance, ScenarioResult, Setting, Verdict};
-pub use standard_charts::{ChartInputs, FrictionCurve, WHEEL_LINES, standard_charts};
+pub use standard_charts::{ChartInputs, FrictionCurve, RoadPatch, WHEEL_LINES, standard_charts};
 pub use summary::{Summary, SummaryError};
+pub use tyre::{CombinedSlipCurve, TyreAtLoad, TyreReport};

@@ -1,7 +1,7 @@
 //! A self-contained SVG page with any content.
 
 use crate::Chart;
-use crate::sheet::Sheet;
+use crate::layout::PageLayout;
 use serde::{Deserialize, Serialize};
 
 /// A page of facts, tables and charts that is not a scenario's report.
@@ -30,20 +30,34 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
+impl Table {
+    pub(crate) fn of_rows(
+        title: &str,
+        header: &[&str],
+        rows: impl Iterator<Item = Vec<String>>,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            header: header.iter().map(|&heading| heading.into()).collect(),
+            rows: rows.collect(),
+        }
+    }
+}
+
 impl Page {
     /// The page as an SVG document.
     pub fn to_svg(&self) -> String {
-        let mut sheet = Sheet::new(&self.title, None);
-        sheet.lead(&self.description);
-        sheet.facts(
+        let mut layout = PageLayout::new(&self.title, None);
+        layout.lead(&self.description);
+        layout.facts(
             self.facts
                 .iter()
                 .map(|(name, value)| (name.as_str(), value.as_str().into())),
         );
         for table in &self.tables {
-            sheet.plain_table(table);
+            layout.plain_table(table);
         }
-        sheet.charts(&self.charts);
-        sheet.finish()
+        layout.charts(&self.charts);
+        layout.finish()
     }
 }

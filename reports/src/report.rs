@@ -4,7 +4,7 @@ use brakebench_interface::units::unit_of;
 use brakebench_text::{counted, quantity, signed};
 use indexmap::IndexMap;
 
-use crate::sheet::{Cell, Sheet, Tile};
+use crate::layout::{Cell, PageLayout, Tile};
 use crate::svg::Align::{Left, Right};
 use crate::svg::Tone;
 use crate::{
@@ -17,48 +17,48 @@ const MOST_PROBLEMS: usize = 8;
 
 /// A scenario's `report.svg`.
 pub fn report_svg(result: &ScenarioResult, charts: &[Chart]) -> String {
-    let mut sheet = Sheet::new(
+    let mut layout = PageLayout::new(
         &result.id,
         Some((result.verdict_text(), result.verdict.tone())),
     );
-    sheet.lead(&result.description);
-    provenance(&mut sheet, result);
-    problems(&mut sheet, result);
-    key_metrics(&mut sheet, result);
+    layout.lead(&result.description);
+    provenance(&mut layout, result);
+    problems(&mut layout, result);
+    key_metrics(&mut layout, result);
     if !result.warnings.is_empty() {
-        sheet.callout(Tone::Warning, &result.warnings.join("\n"));
+        layout.callout(Tone::Warning, &result.warnings.join("\n"));
     }
     if !result.notes.is_empty() {
-        sheet.callout(Tone::Muted, &result.notes.join("\n"));
+        layout.callout(Tone::Muted, &result.notes.join("\n"));
     }
-    checks(&mut sheet, result);
-    skipped_checks(&mut sheet, &result.skipped_checks);
+    checks(&mut layout, result);
+    skipped_checks(&mut layout, &result.skipped_checks);
     let moved = [Change::Worse, Change::Better].map(|change| result.against_baseline(change));
-    baseline(&mut sheet, result, "Against the baseline", &moved.concat());
-    reference_stops(&mut sheet, &result.reference_stops);
-    sheet.charts(charts);
+    baseline(&mut layout, result, "Against the baseline", &moved.concat());
+    reference_stops(&mut layout, &result.reference_stops);
+    layout.charts(charts);
     for table in &result.tables {
-        sheet.plain_table(table);
+        layout.plain_table(table);
     }
     let unchanged = result.against_baseline(Change::Unchanged);
-    baseline(&mut sheet, result, "Within the baseline", &unchanged);
+    baseline(&mut layout, result, "Within the baseline", &unchanged);
     let redefined = result.against_baseline(Change::NotCompared);
     let title = "Defined anew by the bench, and not compared until the next accept";
-    baseline(&mut sheet, result, title, &redefined);
+    baseline(&mut layout, result, title, &redefined);
     match &result.comparison {
-        Some(other) => comparison(&mut sheet, result, other),
-        None => metrics(&mut sheet, &result.metrics),
+        Some(other) => comparison(&mut layout, result, other),
+        None => metrics(&mut layout, &result.metrics),
     }
-    absent_metrics(&mut sheet, &result.metrics);
+    absent_metrics(&mut layout, &result.metrics);
     if !result.command.is_empty() {
-        sheet.heading("Repeat this run");
-        sheet.code(&result.command);
+        layout.heading("Repeat this run");
+        layout.code(&result.command);
     }
-    settings(&mut sheet, &result.settings);
-    sheet.finish()
+    settings(&mut layout, &result.settings);
+    layout.finish()
 }
 
-fn provenance(sheet: &mut Sheet, result: &ScenarioResult) {
+fn provenance(layout: &mut PageLayout, result: &ScenarioResult) {
     let (from, seed) = (&result.provenance, result.seed.to_string());
     let facts = [
         ("Controller", &from.controller),
@@ -71,17 +71,17 @@ fn provenance(sheet: &mut Sheet, result: &ScenarioResult) {
         ("Seed", &seed),
     ];
     let given = facts.into_iter().filter(|(_, value)| !value.is_empty());
-    sheet.facts(given.map(|(name, value)| (name, value.into())));
+    layout.facts(given.map(|(name, value)| (name, value.into())));
 }
 
-fn problems(sheet: &mut Sheet, result: &ScenarioResult) {
+fn problems(layout: &mut PageLayout, result: &ScenarioResult) {
     let problems = result.first_problems(MOST_PROBLEMS);
     if !problems.is_empty() {
-        sheet.callout(result.verdict.tone(), &problems.join("\n"));
+        layout.callout(result.verdict.tone(), &problems.join("\n"));
     }
 }
 
-fn key_metrics(sheet: &mut Sheet, result: &ScenarioResult) {
+fn key_metrics(layout: &mut PageLayout, result: &ScenarioResult) {
     let tile = |metric: &Metric| Tile {
         label: label_of(&metric.name),
         value: metric.text().unwrap_or_default(),
@@ -89,7 +89,7 @@ fn key_metrics(sheet: &mut Sheet, result: &ScenarioResult) {
             .map(|other| format!("{}: {}", other.label, other.text_of(&metric.name)))
             .unwrap_or_default(),
     };
-    sheet.tiles(
+    layout.tiles(
         &result
             .key_metrics(KEY_METRICS)
             .into_iter()
@@ -98,7 +98,7 @@ fn key_metrics(sheet: &mut Sheet, result: &ScenarioResult) {
     );
 }
 
-fn checks(sheet: &mut Sheet, result: &ScenarioResult) {
+fn checks(layout: &mut PageLayout, result: &ScenarioResult) {
     if result.checks.is_empty() {
         return;
     }
@@ -147,7 +147,7 @@ fn checks(sheet: &mut Sheet, result: &ScenarioResult) {
         .iter()
         .filter(|check| result.verdict_of(check) == Verdict::Pass)
         .count();
-    sheet.heading(&format!("Checks: {passed} of {} passed", checks.len()));
+    layout.heading(&format!("Checks: {passed} of {} passed", checks.len()));
     let columns = [
         ("Result", Left),
         ("Check", Left),
@@ -158,10 +158,10 @@ fn checks(sheet: &mut Sheet, result: &ScenarioResult) {
         ("Margin", Right),
         ("First violated", Right),
     ];
-    sheet.table(&columns, &checks.into_iter().map(row).collect::<Vec<_>>());
+    layout.table(&columns, &checks.into_iter().map(row).collect::<Vec<_>>());
 }
 
-fn skipped_checks(sheet: &mut Sheet, checks: &[SkippedCheck]) {
+fn skipped_checks(layout: &mut PageLayout, checks: &[SkippedCheck]) {
     if checks.is_empty() {
         return;
     }
@@ -171,9 +171,9 @@ fn skipped_checks(sheet: &mut Sheet, checks: &[SkippedCheck]) {
             check.requirement.clone().unwrap_or_default().into(),
         ]
     };
-    sheet.heading(&format!("Not tested: {}", counted(checks.len(), "check")));
+    layout.heading(&format!("Not tested: {}", counted(checks.len(), "check")));
     let columns = [("Check", Left), ("Requirement", Left)];
-    sheet.table(&columns, &Vec::from_iter(checks.iter().map(row)));
+    layout.table(&columns, &Vec::from_iter(checks.iter().map(row)));
 }
 
 fn change_cell(change: Change, worse: Tone) -> Cell {
@@ -185,7 +185,12 @@ fn change_cell(change: Change, worse: Tone) -> Cell {
     Cell::toned(change.as_str(), tone)
 }
 
-fn baseline(sheet: &mut Sheet, result: &ScenarioResult, title: &str, metrics: &[&BaselineMetric]) {
+fn baseline(
+    layout: &mut PageLayout,
+    result: &ScenarioResult,
+    title: &str,
+    metrics: &[&BaselineMetric],
+) {
     if metrics.is_empty() {
         return;
     }
@@ -216,7 +221,7 @@ fn baseline(sheet: &mut Sheet, result: &ScenarioResult, title: &str, metrics: &[
             },
         ]
     };
-    sheet.heading(title);
+    layout.heading(title);
     let columns = [
         ("Metric", Left),
         ("Baseline mean", Right),
@@ -225,10 +230,10 @@ fn baseline(sheet: &mut Sheet, result: &ScenarioResult, title: &str, metrics: &[
         ("Allowed", Right),
         ("Result", Right),
     ];
-    sheet.table(&columns, &metrics.iter().map(row).collect::<Vec<_>>());
+    layout.table(&columns, &metrics.iter().map(row).collect::<Vec<_>>());
 }
 
-fn reference_stops(sheet: &mut Sheet, stops: &[ReferenceStop]) {
+fn reference_stops(layout: &mut PageLayout, stops: &[ReferenceStop]) {
     let Some(ours) = stops.first() else {
         return;
     };
@@ -241,11 +246,11 @@ fn reference_stops(sheet: &mut Sheet, stops: &[ReferenceStop]) {
     };
     let bars = (stops.iter().enumerate())
         .map(|(index, stop)| (stop.label.as_str(), stop.distance_m, caption(index, stop)));
-    sheet.heading("Stopping distance");
-    sheet.bars(&bars.collect::<Vec<_>>());
+    layout.heading("Stopping distance");
+    layout.bars(&bars.collect::<Vec<_>>());
 }
 
-fn comparison(sheet: &mut Sheet, result: &ScenarioResult, other: &Comparison) {
+fn comparison(layout: &mut PageLayout, result: &ScenarioResult, other: &Comparison) {
     let row = |contrast: Contrast| {
         let tone = if contrast.matters {
             Tone::Plain
@@ -260,7 +265,7 @@ fn comparison(sheet: &mut Sheet, result: &ScenarioResult, other: &Comparison) {
         let cells = texts.into_iter().map(|text| Cell::toned(text, tone));
         Vec::from_iter(cells.chain(change))
     };
-    sheet.heading(&format!("Against {} ({})", other.label, other.verdict));
+    layout.heading(&format!("Against {} ({})", other.label, other.verdict));
     let columns = [
         ("Metric", Left),
         ("This run", Right),
@@ -268,7 +273,7 @@ fn comparison(sheet: &mut Sheet, result: &ScenarioResult, other: &Comparison) {
         ("Difference", Right),
         ("This side is", Right),
     ];
-    sheet.table(
+    layout.table(
         &columns,
         &Vec::from_iter(result.contrasts().into_iter().map(row)),
     );
@@ -279,7 +284,7 @@ fn comparison(sheet: &mut Sheet, result: &ScenarioResult, other: &Comparison) {
         .max()
         .filter(|&pairs| pairs > 1)
     {
-        sheet.remark(&format!(
+        layout.remark(&format!(
             "Values are at this run's seed. Differences with ± are means paired over up to {}, \
              with 95 % confidence intervals.",
             counted(pairs, "seed")
@@ -287,11 +292,11 @@ fn comparison(sheet: &mut Sheet, result: &ScenarioResult, other: &Comparison) {
     }
 }
 
-fn metrics(sheet: &mut Sheet, metrics: &[Metric]) {
+fn metrics(layout: &mut PageLayout, metrics: &[Metric]) {
     // Fewer are all among the tiles.
     if metrics.len() > KEY_METRICS {
-        sheet.heading("Metrics");
-        sheet.facts(
+        layout.heading("Metrics");
+        layout.facts(
             metrics
                 .iter()
                 .filter_map(|m| Some((m.name.as_str(), m.text()?.into()))),
@@ -299,7 +304,7 @@ fn metrics(sheet: &mut Sheet, metrics: &[Metric]) {
     }
 }
 
-fn absent_metrics(sheet: &mut Sheet, metrics: &[Metric]) {
+fn absent_metrics(layout: &mut PageLayout, metrics: &[Metric]) {
     let mut by_reason: IndexMap<String, Vec<&str>> = IndexMap::new();
     for metric in metrics {
         if let Err(reason) = &metric.value {
@@ -312,11 +317,11 @@ fn absent_metrics(sheet: &mut Sheet, metrics: &[Metric]) {
     let lines = by_reason
         .iter()
         .map(|(reason, names)| format!("No {}: {reason}", names.join(", ")));
-    sheet.remark(&lines.collect::<Vec<_>>().join("\n"));
+    layout.remark(&lines.collect::<Vec<_>>().join("\n"));
 }
 
 /// One row for each table of the scenario file: what was set, and under it what was inherited.
-fn settings(sheet: &mut Sheet, settings: &[Setting]) {
+fn settings(layout: &mut PageLayout, settings: &[Setting]) {
     let mut tables: IndexMap<&str, [Vec<String>; 2]> = IndexMap::new();
     for setting in settings {
         let (table, key) = setting
@@ -341,7 +346,7 @@ fn settings(sheet: &mut Sheet, settings: &[Setting]) {
         vec![Cell::from(*table), values]
     };
     if !tables.is_empty() {
-        sheet.heading("Settings");
+        layout.heading("Settings");
         let columns = [
             ("Table", Left),
             (
@@ -349,6 +354,6 @@ fn settings(sheet: &mut Sheet, settings: &[Setting]) {
                 Left,
             ),
         ];
-        sheet.table(&columns, &tables.iter().map(row).collect::<Vec<_>>());
+        layout.table(&columns, &tables.iter().map(row).collect::<Vec<_>>());
     }
 }

@@ -34,10 +34,21 @@ pub struct ChartInputs<'a> {
     pub other: Option<(&'a str, &'a Trace)>,
     /// The checks, whose limits are drawn.
     pub checks: &'a [CheckResult],
-    /// Road patches in world coordinates; later ones lie on top.
-    pub patches: &'a [Region],
+    /// Road patches; later ones lie on top.
+    pub patches: &'a [RoadPatch],
     /// The tyre's curve on each surface.
     pub friction_curves: &'a [FrictionCurve],
+}
+
+/// A stretch of road with a surface of its own, in world coordinates.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RoadPatch {
+    /// The name of its surface.
+    pub surface: String,
+    /// Where it starts and ends, if it does.
+    pub x_m: Option<[f64; 2]>,
+    /// Its right and left edge, if it has them.
+    pub y_m: Option<[f64; 2]>,
 }
 
 /// A tyre's braking friction against braking slip on one surface.
@@ -127,7 +138,12 @@ fn path(inputs: &ChartInputs<'_>) -> Option<Chart> {
         chart.title += " (y stretched)";
         chart.y.include = Some([-1.0, 1.0]);
     }
-    chart.regions = inputs.patches.to_vec();
+    let anywhere = [f64::NEG_INFINITY, f64::INFINITY];
+    chart.regions = Vec::from_iter(inputs.patches.iter().map(|patch| Region {
+        label: patch.surface.clone(),
+        x: patch.x_m.unwrap_or(anywhere),
+        y: patch.y_m.unwrap_or(anywhere),
+    }));
     Some(chart)
 }
 

@@ -1,28 +1,29 @@
 //! Many runs of one scenario with varied keys: sweeps, searches for a failure, and margins.
 
 mod design;
-mod digest;
-mod finished;
 mod margin;
 mod merge;
+mod row_statistics;
 mod rows;
 mod score;
 mod search;
 mod shrink;
 mod space;
 mod sweep;
-mod sweep_page;
+mod sweep_file;
+mod sweep_report;
+mod sweep_result;
 mod tally;
 
 use brakebench_reports::OutputError;
 
 pub use design::{Design, Sampling, Shard};
-pub use finished::Swept;
 pub use margin::{Margin, Walk};
 pub use merge::merge;
 pub use search::{Found, Search, Searched};
 pub use space::{Point, Space};
 pub use sweep::{Progress, Sweep};
+pub use sweep_file::Swept;
 
 /// What keeps a campaign from its results.
 #[derive(Debug, thiserror::Error)]

@@ -6,19 +6,20 @@ mod counterpart;
 mod log_conditions;
 mod measured;
 mod period;
-mod presentation;
 mod reference_stops;
 pub mod replay;
+mod run_charts;
+mod run_result;
 mod samples;
 mod statistics;
 mod suite;
-mod tyre_page;
+mod tyre_report;
 
 pub use counterpart::Counterpart;
 pub use measured::{Judged, check_wheels, judge_logs, read_log, record_of};
 pub use samples::Samples;
 pub use suite::{Aim, Case, CaseResult, Suite};
-pub use tyre_page::tyre_page;
+pub use tyre_report::{tyre_page, tyre_report};
 
 /// The most seeds that one scenario of a suite runs with.
 pub const MAX_SEEDS: usize = 10_000;

@@ -16,7 +16,9 @@ use brakebench_sim::run::{Outcome, leave_out_unlogged};
 use brakebench_text::Error;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{log_conditions, presentation};
+use crate::log_conditions;
+use crate::run_charts::with_signal_limits;
+use crate::run_result::run_result;
 
 /// Nothing that is judged needs finer rows, and a faster log would take much memory.
 const SHORTEST_PERIOD_US: i64 = 250;
@@ -152,7 +154,7 @@ pub fn judge_logs(loaded: &Loaded, logs: Vec<RunRecord>, command: &str) -> Vec<J
 }
 
 fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
-    let mut result = presentation::result(loaded, &OpenLoop, &outcome, command.into());
+    let mut result = run_result(loaded, &OpenLoop, &outcome, command.into());
     if outcome.failure.is_none() && outcome.unmet.len() > 1 {
         let causes = outcome.unmet.iter().map(|unmet| unmet.cause.as_str());
         result.cause = Some(Vec::from_iter(causes).join("\n"));
@@ -182,7 +184,7 @@ fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
             other: None,
             checks: &Vec::from_iter(
                 (outcome.checks.iter().zip(&loaded.scenario.check))
-                    .map(|(result, check)| presentation::as_drawn(result, check)),
+                    .map(|(result, check)| with_signal_limits(result, check)),
             ),
             patches: &[],
             friction_curves: &[],

@@ -3,22 +3,21 @@
 mod back_to_back;
 mod feed;
 mod motion;
+mod result;
 mod tolerance;
 
-use brakebench_interface::{Command, seconds};
+use brakebench_interface::Command;
 use brakebench_logs::{Log, Trace};
 use brakebench_plant::Truth;
-use brakebench_reports::{Chart, ScenarioResult};
 use brakebench_scenarios::Loaded;
 use brakebench_sim::columns::{Frame, Layout, Tracking};
 use brakebench_sim::ecu::Ecu;
-use brakebench_sim::run::{Completion, Ending, Outcome, Recorder, Run, check_names_with, power_on};
-use brakebench_text::{Error, quantity};
+use brakebench_sim::run::{Ending, Outcome, Recorder, Run, check_names_with, power_on};
+use brakebench_text::Error;
 
-use crate::presentation;
-use back_to_back::{BackToBack, Sampled};
 use feed::Feed;
 pub use motion::check_motion;
+pub use result::Replayed;
 pub use tolerance::{Tolerance, Tolerances};
 
 /// What begins the name of all that a controller says.
@@ -38,18 +37,6 @@ pub enum Counterpart<'a> {
     Recorded,
     /// Another controller or calibration on the same log, and its name in reports.
     Live(String, Box<Replay<'a>>),
-}
-
-/// What came of a replay.
-pub struct Replayed {
-    /// As reported.
-    pub result: ScenarioResult,
-    /// The log's signals, what the controller received, and what it said.
-    pub trace: Trace,
-    /// The charts of its report.
-    pub charts: Vec<Chart>,
-    /// In words, what was equal in a comparison that found no difference.
-    pub agreement: Option<String>,
 }
 
 /// Where a column of the replay's rows comes from.
@@ -218,7 +205,7 @@ impl<'a> Replay<'a> {
     }
 
     /// A trace of the columns `names` alone, or why the controller did not get through the log.
-    fn said(&self, names: &[String]) -> Result<Trace, String> {
+    fn output_trace(&self, names: &[String]) -> Result<Trace, String> {
         let all = self.run_columns();
         let places = Vec::from_iter(
             names
@@ -235,98 +222,5 @@ impl<'a> Replay<'a> {
             Ending::Error(cause) | Ending::NotApplicable(cause) => Err(cause),
             _ => Ok(trace),
         }
-    }
-
-    /// Replays, compares with `other` if there is one, and describes it all for the reports.
-    pub fn report(
-        &self,
-        other: Option<(&Counterpart<'_>, &Tolerances)>,
-        command: String,
-    ) -> Replayed {
-        let names = other.map_or_else(Vec::new, |(other, _)| self.shared_with(other));
-        let (mut outcome, live) = rayon::join(
-            || self.outcome(),
-            || match other {
-                Some((Counterpart::Live(label, other), _)) => {
-                    Some((label, other.period_us(), other.said(&names)))
-                }
-                _ => None,
-            },
-        );
-        let trace = outcome.trace.take().expect("a replay keeps its trace");
-        let mut charts = presentation::charts(&self.loaded.scenario, &trace, &outcome.checks, None);
-        let is_complete = outcome.is_judged();
-        let ours = |name: &str| Sampled::column(&trace, name, self.period_us());
-        let compared = other
-            .filter(|_| is_complete)
-            .and_then(|(_, tolerances)| match &live {
-                None => {
-                    let recorded = |name: &str| Sampled::logged(self.log, name, self.period_us());
-                    Some(BackToBack::new(
-                        "the log", &names, tolerances, ours, recorded,
-                    ))
-                }
-                Some((label, period_us, Ok(theirs))) => {
-                    let theirs = |name: &str| Sampled::column(theirs, name, *period_us);
-                    Some(BackToBack::new(
-                        &format!("`{label}`"),
-                        &names,
-                        tolerances,
-                        ours,
-                        theirs,
-                    ))
-                }
-                Some((label, _, Err(cause))) => {
-                    outcome.completion =
-                        Completion::Error(format!("the other side, `{label}`: {cause}"));
-                    None
-                }
-            });
-        outcome
-            .checks
-            .extend(compared.as_ref().map(BackToBack::check));
-        outcome.metrics.retain(|metric| metric.value.is_ok());
-
-        let mut result = self.described(&outcome, command);
-        let agreement = compared.as_ref().and_then(BackToBack::agreement);
-        result.notes.extend(agreement.clone());
-        if let Some(compared) = compared {
-            let mut alone = self.outputs();
-            alone.retain(|name| !names.contains(name));
-            let note = || format!("The other side lacks {}.", alone.join(", "));
-            result.notes.extend((!alone.is_empty()).then(note));
-            result.tables.extend(compared.table());
-            charts.splice(..0, compared.chart);
-        }
-        Replayed {
-            result,
-            trace,
-            charts,
-            agreement,
-        }
-    }
-
-    /// The result, without what a scenario says of the car's surroundings: no plant has run.
-    fn described(&self, outcome: &Outcome, command: String) -> ScenarioResult {
-        let mut result = presentation::result(&self.loaded, self.software, outcome, command);
-        let length = quantity(seconds(self.log.duration_us()), "s");
-        result.description = format!("Replay of {}, {length}", self.log.path().display());
-        let provenance = &mut result.provenance;
-        for part in [&mut provenance.tyre, &mut provenance.road] {
-            *part = "as recorded".into();
-        }
-        provenance.model = "none".into();
-        let used = ["vehicle.", "controller.", "sensors.wheel_speed.teeth"];
-        (result.settings).retain(|setting| used.iter().any(|key| setting.key.starts_with(key)));
-        result.warnings = self.log.warnings().collect();
-        result.notes = vec![
-            "The loop is open: the car moves as recorded, whatever the controller commands.".into(),
-        ];
-        if !self.is_as_received {
-            result
-                .notes
-                .push("Tooth edges were made from the wheel speeds.".into());
-        }
-        result
     }
 }

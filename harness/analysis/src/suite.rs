@@ -13,8 +13,10 @@ use crate::baseline::{Baseline, Entry, Runs, revision};
 use crate::counterpart::Side;
 use crate::period::PeriodEffect;
 use crate::reference_stops::{is_straight_stop, reference_stops};
+use crate::run_charts::run_charts;
+use crate::run_result::run_result;
 use crate::samples::run_seeds;
-use crate::{Counterpart, Samples, presentation};
+use crate::{Counterpart, Samples};
 
 /// In a procedure's results, the scenario that repeats its trace.
 pub(super) const SHOWN_FILE: &str = "trace.toml";
@@ -99,7 +101,7 @@ impl<'a> Suite<'a> {
     fn judged(&self, loaded: &Loaded, command: String, keep: Keep) -> (CaseResult, Outcome) {
         let scenario = &loaded.scenario;
         let mut outcomes = run_seeds(self.software, scenario, 0..self.seeds, keep);
-        let mut result = presentation::result(loaded, self.software, &outcomes[0], command);
+        let mut result = run_result(loaded, self.software, &outcomes[0], command);
         result.bench_revision = Some(revision());
         loop {
             let samples = Samples::of(self.software, scenario, &outcomes);
@@ -299,7 +301,7 @@ fn charts(scenario: &Scenario, outcome: &Outcome, other: Option<&Side>) -> Vec<C
         }
         (None, Some(trace)) => {
             let other = other.and_then(|(label, side)| Some((label, side.trace.as_ref()?)));
-            presentation::charts(scenario, trace, &outcome.checks, other)
+            run_charts(scenario, trace, &outcome.checks, other)
         }
         (None, None) => Vec::new(),
     }

@@ -2,22 +2,21 @@
 
 use brakebench_interface::units::unit_of;
 use brakebench_logs::statistics::extent;
-use brakebench_reports::{Chart, Colour, Series, Style, label_of};
+use brakebench_reports::{Identification, SensorError, ValidationCurves, ValidationRows};
 use brakebench_scenarios::Scenario;
 use brakebench_text::{number, quantity};
 use rayon::prelude::*;
 
-use crate::comparison::Comparison;
+use crate::Choices;
 use crate::follow::car_of;
 use crate::manoeuvre::Manoeuvre;
 use crate::parameters::Parameters;
 use crate::pieces::{Pieces, rows_in};
 use crate::recording::{ROW_S, Recording};
+use crate::residuals::Residuals;
 use crate::solver::Solution;
-use crate::{Agreement, Choices, Finding, SensorError, as_loaded, check_explained};
-
-/// More rows than this make an overlay unreadable.
-const MOST_DRAWN_ROWS: usize = 9000;
+use crate::unknown::not_identified;
+use crate::validation::{as_loaded, check_explained, validate};
 
 /// Fits `scenario` to `manoeuvre`, or leaves it as it is and says why.
 pub fn fit(
@@ -25,19 +24,21 @@ pub fn fit(
     logs: &[Recording],
     choices: &Choices,
     scenario: &mut Scenario,
-) -> Finding {
-    let comparison = Comparison { manoeuvre, logs };
-    comparison
-        .identify(choices, scenario)
-        .unwrap_or_else(|why| {
-            let parameters = Parameters::of(manoeuvre, scenario);
-            let unknowns = parameters.map(|of| of.unknowns).unwrap_or_default();
-            Finding::nothing(manoeuvre.title(), &unknowns, &why)
-        })
+) -> Identification {
+    let residuals = Residuals { manoeuvre, logs };
+    residuals.identify(choices, scenario).unwrap_or_else(|why| {
+        let parameters = Parameters::of(manoeuvre, scenario);
+        let unknowns = parameters.map(|of| of.unknowns).unwrap_or_default();
+        not_identified(manoeuvre.title(), &unknowns, &why)
+    })
 }
 
-impl Comparison<'_> {
-    fn identify(&self, choices: &Choices, scenario: &mut Scenario) -> Result<Finding, String> {
+impl Residuals<'_> {
+    fn identify(
+        &self,
+        choices: &Choices,
+        scenario: &mut Scenario,
+    ) -> Result<Identification, String> {
         let pieces = self.pieces(choices, scenario)?;
         let first = self.manoeuvre.outputs()[0].channel;
         let measured = pieces
@@ -63,20 +64,20 @@ impl Comparison<'_> {
         let solution = self.fit(&parameters, &parameters.unknowns, &pieces.fitted);
         check_explained(first.name(), solution.noise[0], &measured)?;
 
-        let mut finding = Finding::new(self.manoeuvre.title(), &solution);
-        let fitted = match finding.determines_something() {
+        let mut identification = solution.identification(self.manoeuvre.title());
+        let fitted = match identification.determines_something() {
             true => as_loaded(&parameters.scenario(&solution.values))?,
             false => scenario.clone(),
         };
         let [fitted_s, held_out_s] =
             [&pieces.fitted, &pieces.held_out].map(|pieces| number(rows_in(pieces) as f64 * ROW_S));
-        finding.notes.push(format!(
+        identification.notes.push(format!(
             "Fitted on {fitted_s} s, and validated on another {held_out_s} s."
         ));
-        let sensors = self.sensors(&parameters, &solution, &pieces, &mut finding);
-        self.validate([scenario, &fitted], &sensors, &pieces, &mut finding);
+        let sensors = self.sensors(&parameters, &solution, &pieces, &mut identification);
+        self.validate([scenario, &fitted], &sensors, &pieces, &mut identification);
         *scenario = fitted;
-        Ok(finding)
+        Ok(identification)
     }
 
     fn pieces(&self, choices: &Choices, scenario: &Scenario) -> Result<Pieces, String> {
@@ -115,7 +116,7 @@ impl Comparison<'_> {
         parameters: &Parameters,
         solution: &Solution,
         pieces: &Pieces,
-        finding: &mut Finding,
+        identification: &mut Identification,
     ) -> Vec<f64> {
         let (values, sensors) = solution.values.split_at(parameters.unknowns.len());
         let (mut sensors, mut unseen) = (sensors.to_vec(), pieces.held_out.clone());
@@ -137,7 +138,7 @@ impl Comparison<'_> {
                 .of_log(&names, log)
                 .iter()
                 .zip(self.of_log(&sensors, log));
-            finding
+            identification
                 .sensor_errors
                 .extend(
                     own.filter(|(_, value)| **value != 0.0)
@@ -157,7 +158,7 @@ impl Comparison<'_> {
         scenarios: [&Scenario; 2],
         sensors: &[f64],
         pieces: &Pieces,
-        finding: &mut Finding,
+        identification: &mut Identification,
     ) {
         let is_held_out = !pieces.held_out.is_empty();
         let pieces = if is_held_out {
@@ -186,40 +187,15 @@ impl Comparison<'_> {
                 (pieces.iter())
                     .flat_map(|piece| piece.measured(self.logs, output.channel).chain([f64::NAN])),
             );
-            let curves = [&measured[..], &prior, &fitted, &uncorrected];
-            if let Some(agreement) =
-                Agreement::of(output.channel.name(), is_held_out, index == 0, curves)
-            {
-                finding.charts.push(overlay(&agreement, curves));
-                finding.agreements.push(agreement);
-            }
+            let curves = ValidationCurves {
+                rows: ValidationRows::Time { step_s: ROW_S },
+                measured,
+                prior,
+                fitted,
+            };
+            let signal = output.channel.name();
+            let validation = validate(signal, is_held_out, index == 0, curves, &uncorrected);
+            identification.validations.extend(validation);
         }
     }
-}
-
-fn overlay(agreement: &Agreement, [measured, prior, fitted, _]: [&[f64]; 4]) -> Chart {
-    let line = |label: &str, values: &[f64]| {
-        let rows = values.iter().take(MOST_DRAWN_ROWS).enumerate();
-        Series::line(label, rows.map(|(row, &value)| [row as f64 * ROW_S, value]))
-    };
-    let (label, unit) = (label_of(&agreement.signal), unit_of(&agreement.signal));
-    let title = format!("{label} on {}", agreement.data());
-    let mut chart = Chart::new(
-        title,
-        "Time, with pieces end to end (s)",
-        format!("{label} ({unit})"),
-    )
-    .with(line("Fitted", fitted).coloured(Colour::Blue))
-    .with(line("Measured", measured).coloured(Colour::Orange))
-    .with(
-        line("Prior", prior)
-            .styled(Style::Dashed)
-            .coloured(Colour::Grey),
-    );
-    // The prior may spin, which would flatten the rest.
-    let [least, most] = extent(measured.iter().take(MOST_DRAWN_ROWS).copied());
-    let margin = 0.2 * (most - least);
-    chart.y.range = (margin > 0.0).then_some([least - margin, most + margin]);
-    chart.wide = true;
-    chart
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::Work;
+use brakebench_reports::{Estimate, Work};
 use brakebench_scenarios::{Loaded, Overrides, Scenario, TyreSpec};
 use brakebench_text::{MAX_FILE_BYTES, number, read_text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::parameters::{is_same_car, tyre_value};
-use crate::{Estimate, Fit, forces};
+use crate::{Fit, forces};
 
 /// The fitted car.
 pub const VEHICLE_FILE: &str = "vehicle.toml";
@@ -20,7 +20,7 @@ pub const FIGURES_FILE: &str = "fit.json";
 
 /// What one identification of an earlier fit found.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Found {
+pub struct EarlierIdentification {
     title: String,
     estimates: Vec<Estimate>,
 }
@@ -28,9 +28,9 @@ pub struct Found {
 /// What a later fit needs of `fit.json`. Version 0.1.0 wrote only the findings.
 #[derive(Deserialize)]
 struct Figures {
-    findings: Vec<Found>,
+    findings: Vec<EarlierIdentification>,
     #[serde(default)]
-    carried_over: Vec<Found>,
+    carried_over: Vec<EarlierIdentification>,
     #[serde(default)]
     is_distrusted: bool,
     given_tyre: Option<String>,
@@ -40,7 +40,7 @@ struct Figures {
 pub struct Earlier {
     folder: PathBuf,
     scenario: Scenario,
-    found: Vec<Found>,
+    found: Vec<EarlierIdentification>,
     given_tyre: Option<String>,
 }
 
@@ -59,7 +59,7 @@ pub(super) fn fingerprint(tyre: &TyreSpec) -> String {
     format!("{:016x}", xxh3_64(keys.as_bytes()))
 }
 
-impl Found {
+impl EarlierIdentification {
     fn is_of_forces(&self) -> bool {
         self.title == forces::TITLE
     }
@@ -158,8 +158,9 @@ impl Earlier {
             }
             carried.extend(estimates.iter().map(|each| each.name.clone()));
             let title = found.title.clone();
-            (fit.carried_over)
-                .extend((!estimates.is_empty()).then_some(Found { title, estimates }));
+            (fit.carried_over).extend(
+                (!estimates.is_empty()).then_some(EarlierIdentification { title, estimates }),
+            );
         }
         fit.history = [
             ("Carried over from the earlier fit", carried, ""),

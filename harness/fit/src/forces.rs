@@ -6,14 +6,14 @@ use std::path::Path;
 use brakebench_logs::CsvTable;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::{MagicFormula, SteadyTyre, Tyre, Version};
-use brakebench_reports::{Chart, Colour, Series, Style};
+use brakebench_reports::{Identification, ValidationCurves, ValidationRows};
 use brakebench_scenarios::{Scenario, TyreModel};
 use brakebench_text::Error;
 use rayon::prelude::*;
 
 use crate::solver::solve;
-use crate::unknown::{Unknown, rounded};
-use crate::{Agreement, Finding, as_loaded, check_explained};
+use crate::unknown::{Unknown, not_identified, rounded};
+use crate::validation::{as_loaded, check_explained, standard_deviation, validate};
 
 pub(super) const TITLE: &str = "Tyre forces";
 pub(super) const STIFFNESS: &str = "cornering_stiffness_n_per_rad";
@@ -85,7 +85,7 @@ impl ForceTable {
     }
 
     /// Fits the scenario's tyre, or leaves it as it is and says why.
-    pub(super) fn fit(&self, scenario: &mut Scenario) -> Finding {
+    pub(super) fn fit(&self, scenario: &mut Scenario) -> Identification {
         let mut start = self.start(scenario);
         if start.get("RVY6") == 0.0 {
             start.given.extend(INDUCED_SHAPE);
@@ -106,7 +106,7 @@ impl ForceTable {
         let stiffness = Unknown::positive(STIFFNESS, stiffness, [1e2, 1e7]);
         let unknowns = Vec::from_iter([stiffness].into_iter().chain(positive).chain(signed));
         (self.identify(&start, &unknowns, scenario))
-            .unwrap_or_else(|why| Finding::nothing(TITLE, &unknowns, &why))
+            .unwrap_or_else(|why| not_identified(TITLE, &unknowns, &why))
     }
 
     /// The prior's coefficients if it has its own, or else the built-in ones at the table's median load.
@@ -128,7 +128,7 @@ impl ForceTable {
         start: &MagicFormula,
         unknowns: &[Unknown],
         scenario: &mut Scenario,
-    ) -> Result<Finding, String> {
+    ) -> Result<Identification, String> {
         let vehicle = &scenario.vehicle.values;
         let rows = |held_out: bool| {
             let own = self
@@ -162,14 +162,14 @@ impl ForceTable {
         // A force that is only ever noise is no reason to refuse the other.
         let shares =
             |axis: usize| Vec::from_iter(fitted_rows.iter().map(|row| row[4 + axis] / row[0]));
-        let is_decisive = [0, 1].map(|axis| crate::deviation(&shares(axis)) > LEAST_VARIATION);
+        let is_decisive = [0, 1].map(|axis| standard_deviation(&shares(axis)) > LEAST_VARIATION);
         for axis in [0, 1].into_iter().filter(|&axis| is_decisive[axis]) {
             check_explained(COLUMNS[4 + axis], solution.noise[axis], &shares(axis))?;
         }
 
-        let mut finding = Finding::new(TITLE, &solution);
+        let mut identification = solution.identification(TITLE);
         let mut fitted = scenario.clone();
-        if finding.determines_something() {
+        if identification.determines_something() {
             fitted.tyre.model = TyreModel::Coefficients(Box::new(with_values(
                 start,
                 unknowns,
@@ -178,7 +178,7 @@ impl ForceTable {
             )));
         }
         let (fitted, held_out) = (as_loaded(&fitted)?, Vec::from_iter(rows(true)));
-        finding.notes.push(format!(
+        identification.notes.push(format!(
             "Fitted on {} rows, and validated on another {}. The nominal load is {} N.",
             fitted_rows.len(),
             held_out.len(),
@@ -191,20 +191,19 @@ impl ForceTable {
             let [prior, fitted] = forces
                 .each_ref()
                 .map(|of| Vec::from_iter(of.iter().map(|force| force[axis])));
-            if let Some(agreement) = Agreement::of(
-                COLUMNS[4 + axis],
-                true,
-                is_decisive[axis] || is_decisive == [false; 2],
-                [&measured, &prior, &fitted, &fitted],
-            ) {
-                finding.agreements.push(agreement);
-                finding
-                    .charts
-                    .push(overlay(axis, &held_out, [&measured, &prior, &fitted]));
-            }
+            let slips = Vec::from_iter(held_out.iter().map(|row| row[1 + axis]));
+            let curves = ValidationCurves {
+                rows: [ValidationRows::Slip, ValidationRows::SlipAngleRad][axis](slips),
+                measured,
+                prior,
+                fitted: fitted.clone(),
+            };
+            let is_decisive = is_decisive[axis] || is_decisive == [false; 2];
+            let validation = validate(COLUMNS[4 + axis], true, is_decisive, curves, &fitted);
+            identification.validations.extend(validation);
         }
         *scenario = fitted;
-        Ok(finding)
+        Ok(identification)
     }
 }
 
@@ -246,26 +245,4 @@ fn forces_n(tyre: &Tyre, vehicle: &Vehicle, rows: &[[f64; 6]]) -> Vec<[f64; 2]> 
         );
     }
     forces_n
-}
-
-fn overlay(axis: usize, rows: &[[f64; 6]], [measured, prior, fitted]: [&[f64]; 3]) -> Chart {
-    let (title, x_label, y_label) = [
-        ("Longitudinal force on held-out rows", "Slip", "Fx (N)"),
-        (
-            "Lateral force on held-out rows",
-            "Slip angle (rad)",
-            "Fy (N)",
-        ),
-    ][axis];
-    let cloud = |label: &str, forces_n: &[f64], style, colour| {
-        let points = rows
-            .iter()
-            .zip(forces_n)
-            .map(|(row, &force_n)| [row[1 + axis], force_n]);
-        Series::line(label, points).styled(style).coloured(colour)
-    };
-    Chart::new(title, x_label, y_label)
-        .with(cloud("Fitted", fitted, Style::Dots, Colour::Blue))
-        .with(cloud("Measured", measured, Style::Points, Colour::Orange))
-        .with(cloud("Prior", prior, Style::Dots, Colour::Grey))
 }

@@ -87,7 +87,7 @@ impl Manoeuvre {
     pub(super) fn most_cost_of_priors(self) -> f64 {
         match self {
             Self::CoastDown | Self::Drive => f64::INFINITY,
-            Self::Handling => crate::CONTRADICTED,
+            Self::Handling => crate::solver::CONTRADICTED,
         }
     }
 

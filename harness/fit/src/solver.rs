@@ -1,11 +1,13 @@
 //! Least squares over any model, keeping the prior of what the data cannot determine.
 
+use brakebench_reports::{Estimate, Identification};
 use brakebench_sim::exec::Interrupt;
 use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
 use nalgebra::{DMatrix, DVector, Dyn, Owned};
 
-use crate::spread::Spread;
-use crate::unknown::{Estimate, Unknown, rounded};
+use crate::covariance::Covariances;
+use crate::unknown::{Unknown, rounded};
+use crate::validation::rms;
 
 /// The step of a coordinate for slopes: far above the plant's single precision.
 const PROBE: f64 = 0.004;
@@ -16,6 +18,8 @@ const MOST_ROUGHNESS: f64 = 0.5;
 const PRIOR_WEIGHT: f64 = 0.5;
 /// Errors beyond this many times the usual count by their size and not its square.
 const OUTLIER: f64 = 3.0;
+/// Ours: priors are at odds with the data if keeping them multiplies an error by this.
+pub const CONTRADICTED: f64 = 2.0;
 
 /// The model less the measurement, for each set of values. An error of exactly 0 is no sample.
 pub type Errors<'a> = &'a dyn Fn(&[Vec<f64>]) -> Vec<Vec<f64>>;
@@ -41,6 +45,25 @@ pub struct Solution {
     pub noise: Vec<f64>,
     /// The most that keeping priors multiplies any of those by.
     pub cost_of_priors: f64,
+}
+
+impl Solution {
+    /// Its estimates under `title`, not yet validated.
+    pub fn identification(&self, title: &'static str) -> Identification {
+        let contradiction = (self.cost_of_priors > CONTRADICTED).then(|| {
+            format!(
+                "The data does not agree with the priors that were kept: they make an error {:.1} \
+                 times as large.",
+                self.cost_of_priors
+            )
+        });
+        Identification {
+            title,
+            notes: Vec::from_iter(contradiction),
+            estimates: self.estimates.clone(),
+            ..Identification::default()
+        }
+    }
 }
 
 /// Each channel is weighted by its own error, which is taken to be at least its `least_noise`.
@@ -70,13 +93,13 @@ pub fn solve(
     let (residuals, jacobian) = (joint.weighted_residuals(), joint.slopes(PROBE));
     let backward = joint.slopes(-PROBE);
     let data_rows = residuals.len() - jacobian.ncols();
-    let spread = Spread::of(&jacobian, &residuals, data_rows, least_noise.len());
+    let covariances = Covariances::of(&jacobian, &residuals, data_rows, least_noise.len());
 
     let mut intervals = vec![None; unknowns.len()];
     for (column, index) in joint.free().into_iter().enumerate() {
         let (slope, other) = (jacobian.column(column), backward.column(column));
         if (slope - other).norm() <= MOST_ROUGHNESS * slope.norm() {
-            let half_width = spread.half_width(column);
+            let half_width = covariances.half_width(column);
             intervals[index] = unknowns[index].interval(joint.coordinates[index], half_width);
         }
     }
@@ -150,8 +173,7 @@ impl Descent<'_> {
         let errors = self.errors_here();
         for (channel, least) in least_noise.iter().enumerate() {
             let own = errors.iter().skip(channel).step_by(least_noise.len());
-            self.noise[channel] =
-                crate::rms(own.copied().filter(|&error| error != 0.0)).max(*least);
+            self.noise[channel] = rms(own.copied().filter(|&error| error != 0.0)).max(*least);
         }
     }
 

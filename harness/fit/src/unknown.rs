@@ -1,6 +1,6 @@
 //! What a fit looks for, and what it found.
 
-use serde::{Deserialize, Serialize};
+use brakebench_reports::{Estimate, Identification};
 
 /// Ours: a parameter is determined if its interval is within this share of its size, either way.
 const WIDEST_SHARE: f64 = 0.25;
@@ -24,19 +24,6 @@ pub struct Unknown {
     pub safe: Option<f64>,
     /// Whether it is an error of the measurement, which is allowed for but not written.
     pub is_of_sensor: bool,
-}
-
-/// One parameter after a fit.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Estimate {
-    /// Its key, or else a name that ends in its unit.
-    pub name: String,
-    /// What it was before.
-    pub prior: f64,
-    /// What it is in the written files.
-    pub value: f64,
-    /// Its 95 % confidence interval. With none, the data cannot determine it.
-    pub interval: Option<[f64; 2]>,
 }
 
 impl Unknown {
@@ -134,6 +121,16 @@ impl Unknown {
             value: self.prior,
             interval: None,
         }
+    }
+}
+
+/// The identification `title` when it could not be made, for the reason `why`.
+pub fn not_identified(title: &'static str, unknowns: &[Unknown], why: &str) -> Identification {
+    Identification {
+        title,
+        notes: vec![format!("Not determined, so the priors are kept: {why}.")],
+        estimates: unknowns.iter().map(Unknown::undetermined).collect(),
+        ..Identification::default()
     }
 }
 

@@ -3,7 +3,7 @@
 use brakebench_sim::ecu::OpenLoop;
 
 use crate::support::{Desk, column, traced};
-use crate::{FILES, Finding, logged};
+use crate::{FILES, Identification, logged};
 
 const FRONT: &str = "cornering_stiffness_front_n_per_rad";
 const REAR: &str = "cornering_stiffness_rear_n_per_rad";
@@ -41,14 +41,14 @@ fn sweeps_give_stiffnesses_and_inertia_and_the_files_repeat_another_manoeuvre() 
         );
     }
     desk.expect(0, "fit a.csv b.csv --validate c.csv");
-    let finding = Finding::read(&desk, "Handling");
-    finding.recovers(&[
+    let identification = Identification::read(&desk, "Handling");
+    identification.recovers(&[
         (FRONT, soft_stiffness(1.5)),
         (REAR, soft_stiffness(1.05)),
         ("yaw_inertia_kgm2", 3000.0),
     ]);
     // The sensor's noise is 0.1 °/s.
-    assert!(finding.held_out_errors("yaw_rate_degps")[0] < 0.15);
+    assert!(identification.held_out_errors("yaw_rate_degps")[0] < 0.15);
 
     let step = "duration_s = 4\ndriver.steering_wheel_deg = { shape = 'step', amplitude = 20 }\n";
     let written = desk
@@ -70,7 +70,7 @@ fn wider_rear_tyres_are_found_and_keep_their_friction_peak() {
     let desk = Desk::new();
     desk.write("log.csv", logged(&sweep(&car, 90, 100.0), &SENSORS));
     desk.expect(0, "fit log.csv");
-    Finding::read(&desk, "Handling").recovers(&[
+    Identification::read(&desk, "Handling").recovers(&[
         (FRONT, soft_stiffness(1.5)),
         (REAR, 1.6 * soft_stiffness(1.05)),
         ("PDY1", 1.0),
@@ -108,14 +108,18 @@ fn a_linear_prior_stays_linear() {
     let desk = Desk::new();
     desk.write("log.csv", logged(&sweep(&car, 90, 40.0), &SENSORS));
     desk.expect(0, "fit log.csv --set tyre.model=linear --set tyre.mu=1.5");
-    let finding = Finding::read(&desk, "Handling");
-    finding.recovers(&[
+    let identification = Identification::read(&desk, "Handling");
+    identification.recovers(&[
         (FRONT, 60_000.0),
         (REAR, 130_000.0),
         ("yaw_inertia_kgm2", 2400.0),
     ]);
     for unseen in ["mu", "rear_grip"] {
-        assert_eq!(finding.interval(unseen), None, "the tyres never slid");
+        assert_eq!(
+            identification.interval(unseen),
+            None,
+            "the tyres never slid"
+        );
     }
 }
 
@@ -128,8 +132,8 @@ fn a_steady_circle_cannot_determine_the_inertia() {
         logged(&format!("{SOFT_TYRES}{circle}"), &SENSORS),
     );
     desk.command("fit log.csv").output().unwrap();
-    let finding = Finding::read(&desk, "Handling");
-    assert_eq!(finding.interval("yaw_inertia_kgm2"), None);
+    let identification = Identification::read(&desk, "Handling");
+    assert_eq!(identification.interval("yaw_inertia_kgm2"), None);
     assert!(
         desk.read("brakebench-out/fit/vehicle.toml")
             .contains("yaw_inertia_kgm2 = 2400.0\n")
@@ -170,5 +174,5 @@ fn a_table_of_forces_keeps_the_fitted_car_and_names_what_it_changes() {
     ]);
     assert_eq!(desk.read("brakebench-out/fit/vehicle.toml"), car);
     // The table has 0.9 at 5000 N, a quarter above the nominal load of the car's tyre.
-    Finding::read(&desk, "Tyre forces").recovers(&[("PDY1", 0.9 + 0.12 / 4.0)]);
+    Identification::read(&desk, "Tyre forces").recovers(&[("PDY1", 0.9 + 0.12 / 4.0)]);
 }

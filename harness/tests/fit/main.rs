@@ -27,10 +27,10 @@ fn noise(seed: u32, kept: f64) -> impl FnMut() -> f64 {
     }
 }
 
-/// One finding of the last fit's `fit.json`.
-struct Finding(Value);
+/// One identification of the last fit's `fit.json`.
+struct Identification(Value);
 
-impl Finding {
+impl Identification {
     fn read(desk: &Desk, title: &str) -> Self {
         let fit: Value = serde_json::from_str(&desk.read("brakebench-out/fit/fit.json")).unwrap();
         Self(entry(&fit["findings"], "title", title).clone())

@@ -1,6 +1,6 @@
 //! Measured logs.
 
-use crate::Finding;
+use crate::Identification;
 use crate::support::{Desk, reference};
 
 fn desk(log: &str, map: &str) -> Desk {
@@ -18,16 +18,16 @@ fn desk(log: &str, map: &str) -> Desk {
 fn fitted_on_half_of_its_laps_the_plant_follows_a_racing_car_on_the_rest() {
     let desk = desk("logs/revs_ferrari250lm_100hz.csv", "ferrari-map.toml");
     desk.expect(0, "fit log.csv --map map.toml --split-s 275");
-    let finding = Finding::read(&desk, "Handling");
+    let identification = Identification::read(&desk, "Handling");
     assert!(
-        finding.held_out_errors("yaw_rate_degps")[1] <= 5.8 / 2.0,
+        identification.held_out_errors("yaw_rate_degps")[1] <= 5.8 / 2.0,
         "{:#}",
-        finding.0
+        identification.0
     );
     assert!(
-        finding.held_out_errors("sideslip_deg")[1] < 0.67,
+        identification.held_out_errors("sideslip_deg")[1] < 0.67,
         "{:#}",
-        finding.0
+        identification.0
     );
 }
 
@@ -47,9 +47,9 @@ fn fitted_tyres_repeat_held_out_forces_within_a_hundredth_of_their_load() {
         let (desk, table) = (Desk::new(), reference(&format!("tyres/forces/{tyre}.csv")));
         desk.write("forces.csv", std::fs::read(table).unwrap());
         desk.expect(0, "fit --forces forces.csv");
-        let finding = Finding::read(&desk, "Tyre forces");
+        let identification = Identification::read(&desk, "Tyre forces");
         for force in ["fx_n", "fy_n"] {
-            let [error_n, _] = finding.held_out_errors(force);
+            let [error_n, _] = identification.held_out_errors(force);
             assert!(error_n < 0.01 * load_n, "{tyre} {force}: {error_n} N");
         }
     }

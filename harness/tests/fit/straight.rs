@@ -1,7 +1,7 @@
 //! Coast-down and drive.
 
 use crate::support::{Desk, assert_close, scenario};
-use crate::{Finding, logged, noise};
+use crate::{Identification, logged, noise};
 
 pub const DRAG_AREA_M2: f64 = 0.85;
 const ROLLING: f64 = 0.016;
@@ -30,13 +30,13 @@ fn a_coast_down_to_rest_with_a_dropout_gives_drag_and_rolling_resistance() {
     );
     desk.expect(0, "fit log.csv")
         .says(&["has no `steering_wheel_deg`"]);
-    let finding = Finding::read(&desk, "Coast-down");
-    finding.recovers(&[
+    let identification = Identification::read(&desk, "Coast-down");
+    identification.recovers(&[
         ("drag_area_m2", DRAG_AREA_M2),
         ("rolling_resistance", ROLLING),
     ]);
     // Nothing but the noise is left.
-    assert!(finding.held_out_errors("vx_mps")[1] < 0.03);
+    assert!(identification.held_out_errors("vx_mps")[1] < 0.03);
 }
 
 #[test]
@@ -61,12 +61,12 @@ fn intervals_hold_the_truth_when_errors_persist() {
         let mut error = noise(seed, 0.98);
         desk.write("log.csv", coast_down(36.0, 100, || 0.04 * error()));
         desk.expect(0, "fit log.csv --set step_ms=5");
-        let finding = Finding::read(&desk, "Coast-down");
+        let identification = Identification::read(&desk, "Coast-down");
         for (name, truth) in [
             ("drag_area_m2", DRAG_AREA_M2),
             ("rolling_resistance", ROLLING),
         ] {
-            let [from, to] = finding.interval(name).unwrap();
+            let [from, to] = identification.interval(name).unwrap();
             held += u32::from((from..=to).contains(&truth));
         }
     }
@@ -107,15 +107,15 @@ fn steps_of_the_accelerator_give_torque_and_its_lags() {
     let desk = Desk::new();
     desk.write("log.csv", logged(&car, &[&wheels[..], &others].concat()));
     desk.expect(0, "fit log.csv");
-    let finding = Finding::read(&desk, "Drive");
-    finding.recovers(&[
+    let identification = Identification::read(&desk, "Drive");
+    identification.recovers(&[
         ("peak_torque_nm", 250.0),
         ("overrun_nm", 70.0),
         ("torque_lag_ms", 150.0),
     ]);
     for (name, truth) in [("turbo_share", 0.4), ("turbo_lag_ms", 900.0)] {
-        let [from, to] = finding.interval(name).unwrap();
-        assert!((from..=to).contains(&truth), "{:#}", finding.0);
+        let [from, to] = identification.interval(name).unwrap();
+        assert!((from..=to).contains(&truth), "{:#}", identification.0);
     }
     let shown = desk
         .expect(0, &format!("show abs/dry-100 {}", crate::FILES))

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::support::{Desk, assert_close};
-use crate::{Finding, noise};
+use crate::{Identification, noise};
 
 /// `D·sin(C·atan(B·s − E·(B·s − atan B·s)))`, where `B·C·D` is the stiffness.
 fn magic(stiffness: f64, [c, d, e]: [f64; 3], slip: f64) -> f64 {
@@ -46,15 +46,15 @@ fn a_force_table_gives_the_coefficients_it_was_made_from() {
     let desk = Desk::new();
     desk.write("forces.csv", table(&[2500.0, 5000.0, 7500.0]))
         .expect(0, "fit --forces forces.csv");
-    let finding = Finding::read(&desk, "Tyre forces");
-    finding.recovers(&[
+    let identification = Identification::read(&desk, "Tyre forces");
+    identification.recovers(&[
         ("PCX1", 1.5),
         ("PDX1", 1.2),
         ("PDX2", -0.1),
         ("PKX1", 19.0),
         ("PEX1", 0.3),
     ]);
-    finding.recovers(&[
+    identification.recovers(&[
         ("PCY1", 1.45),
         ("PDY1", 0.9),
         ("PDY2", -0.15),
@@ -62,7 +62,7 @@ fn a_force_table_gives_the_coefficients_it_was_made_from() {
         ("PEY1", -0.9),
     ]);
     for unseen in ["RBX1", "RBY1", "PDY3"] {
-        assert_eq!(finding.interval(unseen), None, "{unseen}");
+        assert_eq!(identification.interval(unseen), None, "{unseen}");
     }
     desk.write(
         "point.csv",
@@ -84,14 +84,17 @@ fn one_load_cannot_determine_the_change_with_load() {
     let desk = Desk::new();
     desk.write("forces.csv", table(&[5000.0]))
         .expect(0, "fit --forces forces.csv");
-    let finding = Finding::read(&desk, "Tyre forces");
+    let identification = Identification::read(&desk, "Tyre forces");
     let stiffness = 1e5 * libm::sin(2.0 * libm::atan(1.0 / 1.6));
-    finding.recovers(&[("PDY1", 0.9), ("cornering_stiffness_n_per_rad", stiffness)]);
+    identification.recovers(&[("PDY1", 0.9), ("cornering_stiffness_n_per_rad", stiffness)]);
     assert_eq!(
-        (finding.interval("PDY2"), finding.value("PDY2")),
+        (
+            identification.interval("PDY2"),
+            identification.value("PDY2")
+        ),
         (None, -0.12)
     );
-    assert_eq!(finding.interval("PKY2"), None);
+    assert_eq!(identification.interval("PKY2"), None);
 
     desk.write("forces.csv", table(&[-5000.0]));
     desk.expect(2, "fit --forces forces.csv")

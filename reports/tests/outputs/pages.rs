@@ -295,6 +295,20 @@ fn the_index_puts_failures_first_and_needs_nothing_else() {
 }
 
 #[test]
+fn the_index_tells_a_known_failure_from_a_new_one() {
+    let known = ScenarioResult {
+        known_failure: true,
+        ..made_up::result("known", 60.0)
+    };
+    let html = index_html(vec![known, made_up::result("new", 60.0)]);
+    for (id, badge) in [("known", "known failure"), ("new", "fail")] {
+        let (before, _) = html.split_once(&format!("<b>{id}</b>")).unwrap();
+        let (_, row) = before.rsplit_once("<tr>").unwrap();
+        assert!(row.contains(&format!("badge fail\">{badge}<")), "{row}");
+    }
+}
+
+#[test]
 fn an_index_of_nothing_is_no_pass() {
     assert!(!index_html(Vec::new()).contains("badge pass"));
 }

@@ -1,6 +1,6 @@
 //! How far one key can move before the first failure.
 
-mod page;
+mod result;
 
 use brakebench_reports::SkippedCheck;
 use brakebench_scenarios::{Axis, Loaded, Spread};
@@ -57,12 +57,12 @@ struct Level {
     /// Of each seed.
     trace_hashes: Vec<u64>,
     /// What keeps it from being tolerated.
-    objection: Option<Objection>,
+    rejection: Option<Rejection>,
     skipped_checks: Vec<SkippedCheck>,
 }
 
 /// The first seed that failed at a value or, if none did, that tested nothing.
-struct Objection {
+struct Rejection {
     is_failure: bool,
     seed: u64,
     why: String,
@@ -71,7 +71,7 @@ struct Objection {
 /// Every level that was tried, from the start onwards.
 struct Walked {
     levels: Vec<Level>,
-    /// Every multiple of ten to this power was tried, up to the first objection.
+    /// Every multiple of ten to this power was tried, up to the first rejection.
     grid_power: i32,
 }
 
@@ -95,14 +95,16 @@ impl<'a> Margin<'a> {
             ))
         })?;
         let range = [from.min(walk.to), from.max(walk.to)];
-        if from == walk.to
-            || !from.is_finite()
-            || walk
-                .required
-                .is_some_and(|required| !(range[0]..=range[1]).contains(&required))
-        {
+        if from == walk.to || !from.is_finite() {
             return Err(Error::new(format!(
-                "`{key}` must go from {from} to another value, and through any that is required"
+                "`{key}` must go from one finite value to another value, but would go from {from} to {}",
+                walk.to
+            )));
+        }
+        if let Some(required) = (walk.required).filter(|own| !(range[0]..=range[1]).contains(own)) {
+            return Err(Error::new(format!(
+                "the required value {required} is not on the way of `{key}` from {from} to {}",
+                walk.to
             )));
         }
         let axis = Axis {
@@ -145,9 +147,9 @@ impl<'a> Margin<'a> {
                 }
             }
             let first = |is: fn(&Outcome) -> bool| seeds().zip(outcomes).find(|(_, own)| is(own));
-            let objection = first(fails)
+            let rejection = first(fails)
                 .or(first(is_untested))
-                .map(|(seed, outcome)| Objection {
+                .map(|(seed, outcome)| Rejection {
                     is_failure: fails(outcome),
                     seed,
                     why: outcome.complaints().join("; "),
@@ -156,7 +158,7 @@ impl<'a> Margin<'a> {
                 value: self.as_key_takes(value),
                 margins,
                 trace_hashes: Vec::from_iter(outcomes.iter().map(|own| own.trace_hash)),
-                objection,
+                rejection,
                 skipped_checks: distinct(outcomes.iter().flat_map(|own| &own.skipped_checks)),
             }
         };
@@ -175,7 +177,7 @@ impl<'a> Margin<'a> {
         (value - self.from).abs()
     }
 
-    /// Adds those of `values` that are new to `levels`, from the start onwards, until one objects.
+    /// Adds those of `values` that are new to `levels`, from the start onwards, until one is rejected.
     /// Returns whether any was new.
     fn try_values(&self, levels: &mut Vec<Level>, mut values: Vec<f64>) -> Result<bool, Error> {
         values
@@ -186,9 +188,9 @@ impl<'a> Margin<'a> {
         values.retain(|&value| levels.iter().all(|level| level.value != value));
         for some in values.chunks(VALUES_AT_ONCE) {
             let new = self.levels(some)?;
-            let objects = first_objection(&new).is_some();
+            let is_rejected = first_rejection(&new).is_some();
             levels.extend(new);
-            if objects {
+            if is_rejected {
                 break;
             }
         }
@@ -211,7 +213,7 @@ impl<'a> Margin<'a> {
         }
         let finest = FINEST_SHARE * self.distance(*to);
         loop {
-            let first = first_objection(&levels);
+            let first = first_rejection(&levels);
             let end = first.map_or(*to, |first| levels[first].value);
             let grid_power = grid_power(self.distance(end).max(finest * GRID_VALUES / 10.0));
             let mut goes_on = self.try_values(&mut levels, multiples(grid_power, from, end))?;
@@ -235,11 +237,11 @@ fn changes_nothing(levels: &[Level]) -> bool {
     let is_alike = |level: &Level| {
         level.trace_hashes == levels[0].trace_hashes && level.margins == levels[0].margins
     };
-    first_objection(levels).is_none() && levels.iter().all(is_alike)
+    first_rejection(levels).is_none() && levels.iter().all(is_alike)
 }
 
-fn first_objection(levels: &[Level]) -> Option<usize> {
-    levels.iter().position(|level| level.objection.is_some())
+fn first_rejection(levels: &[Level]) -> Option<usize> {
+    levels.iter().position(|level| level.rejection.is_some())
 }
 
 /// The power of ten that is the grid's step over `distance`.

@@ -3,7 +3,7 @@
 //! Margins in different units are compared by how much each varies: a check that is two of its own
 //! standard deviations from failing is nearer than one that never moves.
 
-mod page;
+mod result;
 mod trial;
 
 use std::sync::Mutex;
@@ -78,7 +78,7 @@ impl<'a> Search<'a> {
     /// Calls `progress` with each number of new runs.
     pub fn run(&self, progress: impl Fn(u64)) -> Result<Searched, Error> {
         let (space, nominal) = (&self.space, self.space.nominal);
-        let mut hunt = Hunt {
+        let mut state = SearchState {
             search: self,
             trials: Vec::new(),
             first: None,
@@ -87,29 +87,29 @@ impl<'a> Search<'a> {
         };
         for round in 0.. {
             let seed = nominal.scenario.seed.wrapping_add(round as u64);
-            let surveyed = hunt.trials.len();
-            hunt.survey(seed)?;
+            let surveyed = state.trials.len();
+            state.survey(seed)?;
             // All checks together first. Then each alone, since one with a floor can mask the rest.
-            let all = scales(&hunt.trials);
+            let all = scales(&state.trials);
             let aim = if round == 0 || all.is_empty() {
                 &all[..]
             } else {
                 &all[(round - 1) % all.len()..][..1]
             };
-            if !hunt.is_over() && !aim.is_empty() {
-                hunt.descend(aim, surveyed, seed);
+            if !state.is_over() && !aim.is_empty() {
+                state.descend(aim, surveyed, seed);
             }
-            if hunt.is_over() {
+            if state.is_over() {
                 break;
             }
         }
 
-        let Hunt {
+        let SearchState {
             trials,
             first,
             unconfirmed,
             ..
-        } = hunt;
+        } = state;
         let nearest = trials
             .iter()
             .filter(|trial| trial.smallest.is_some())
@@ -135,7 +135,7 @@ impl<'a> Search<'a> {
     }
 }
 
-struct Hunt<'a> {
+struct SearchState<'a> {
     search: &'a Search<'a>,
     trials: Vec<Trial>,
     first: Option<Point>,
@@ -156,7 +156,7 @@ fn tried(space: &Space<'_>, points: Vec<Vec<f64>>) -> Vec<Trial> {
         .collect()
 }
 
-impl Hunt<'_> {
+impl SearchState<'_> {
     fn is_over(&self) -> bool {
         self.first.is_some() || self.trials.len() as u64 >= self.search.budget
     }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use brakebench_procedures as procedure;
 use brakebench_procedures::check_names;
+use brakebench_reports::TracePolicy;
 use brakebench_scenarios::{Axis, Loaded, Spread};
 use brakebench_sim::ecu::Ecu;
-use brakebench_sim::run::{Outcome, Run};
+use brakebench_sim::run::{Outcome, Run, check_trace_size};
 use brakebench_text::Error;
 use statrs::distribution::{ContinuousCDF, Normal};
 use toml::Value;
@@ -93,6 +93,16 @@ pub fn label(value: &Value) -> String {
     }
 }
 
+/// A range or a list of values as people write it.
+pub fn range_text(spread: &Spread) -> String {
+    match spread {
+        Spread::Values(values) => values.iter().map(label).collect::<Vec<_>>().join(", "),
+        Spread::Uniform([from, to]) => format!("{from} to {to}"),
+        Spread::LogUniform([from, to]) => format!("{from} to {to}, logarithmic"),
+        Spread::Normal([mean, deviation]) => format!("{mean} ± {deviation}, normal"),
+    }
+}
+
 impl<'a> Space<'a> {
     /// Tries each axis alone at its ends, or at all its values, so that bad input shows at once.
     pub fn new(software: &'a dyn Ecu, nominal: &'a Loaded, axes: Vec<Axis>) -> Result<Self, Error> {
@@ -122,16 +132,10 @@ impl<'a> Space<'a> {
         let mut hash = Xxh3Default::new();
         hash.update(nominal.scenario.to_toml().as_bytes());
         for (index, axis) in space.axes.iter().enumerate() {
-            let count = if let Spread::Values(values) = &axis.spread {
-                values.len()
-            } else {
-                2
-            };
-            for level in 0..count {
+            for value in space.ends(index) {
                 // Keys may need one another, as a tyre's do, so the others take a value too.
                 let mut together = middle.clone();
-                together[index] =
-                    Some(space.value(index, level as f64 / (count - 1).max(1) as f64));
+                together[index] = Some(value);
                 let mut alone = vec![None; space.axes.len()];
                 alone[index] = together[index].clone();
                 let tried = |point: &Point| {
@@ -151,6 +155,39 @@ impl<'a> Space<'a> {
         }
         (space.hash, space.idle_settings) = (hash.digest(), idle);
         Ok(space)
+    }
+
+    /// The two ends of one axis, or all its listed values.
+    fn ends(&self, index: usize) -> impl Iterator<Item = Value> {
+        let count = match &self.axes[index].spread {
+            Spread::Values(values) => values.len(),
+            _ => 2,
+        };
+        (0..count).map(move |level| self.value(index, level as f64 / (count - 1).max(1) as f64))
+    }
+
+    /// Refuses runs whose traces could not be held, if `traces` are written. The runs that are
+    /// reported in full come last, when all the work would have been done.
+    pub fn check_trace_size(&self, traces: TracePolicy) -> Result<(), Error> {
+        if traces == TracePolicy::None {
+            return Ok(());
+        }
+        let mut longest = self.point(&vec![0.5; self.axes.len()]);
+        if let Some(index) = self.axes.iter().position(|axis| axis.key == "duration_s") {
+            let seconds = |value: &Value| as_number(value).unwrap_or(0.0);
+            longest[index] = (self.ends(index)).max_by(|a, b| seconds(a).total_cmp(&seconds(b)));
+        }
+        // Other keys decide how many columns there are, and whether a run can end early.
+        let mut points = vec![longest.clone()];
+        for index in 0..self.axes.len() {
+            points.extend(self.ends(index).map(|value| {
+                let mut point = longest.clone();
+                point[index] = Some(value);
+                point
+            }));
+        }
+        let mut scenarios = (points.iter()).filter_map(|point| self.scenario(point, None).ok());
+        scenarios.try_for_each(|loaded| check_trace_size(&loaded, self.software))
     }
 
     /// Refuses a `--set` that can act in none of its scenarios.
@@ -262,7 +299,7 @@ impl<'a> Space<'a> {
             .into_iter()
             .map(|loaded| loaded.map(|loaded| runs.push(Run::new(loaded.scenario))))
             .collect();
-        let mut outcomes = procedure::outcomes(self.software, &runs).into_iter();
+        let mut outcomes = brakebench_procedures::outcomes(self.software, &runs).into_iter();
         valid
             .into_iter()
             .map(|valid| valid.map(|()| outcomes.next().expect("each run has an outcome")))

@@ -1,12 +1,11 @@
 //! Runs a design, streaming its rows, and reports on them.
 
-mod ledger;
-mod witness;
+mod control_runs;
+mod row_journal;
 
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use brakebench_procedures as procedure;
 use brakebench_reports::{Destination, OutputFolder, ScenarioResult, Verdict};
 use brakebench_scenarios::Loaded;
 use brakebench_sim::run::{Completion, Outcome, Run};
@@ -17,19 +16,21 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::CampaignError;
 use super::design::{Design, Shard};
-use super::digest::Digest;
-use super::finished::{Finished, Swept, id_of};
+use super::row_statistics::RowStatistics;
 use super::rows::{self, Sorter};
 use super::space::Space;
+use super::sweep_file::{SweepFile, Swept, id_of};
 use super::tally::Tally;
-use crate::{Case, Suite, presentation};
-use ledger::Ledger;
-pub use witness::Witness;
+use crate::baseline::revision;
+use crate::run_result::run_result;
+use crate::{Case, Suite};
+pub use control_runs::ControlRun;
+use row_journal::RowJournal;
 
 /// Runs that are prepared at once, per thread. Lanes idle only at the end of such a batch.
 const BATCH_PER_THREAD: usize = 256;
 /// So many of a batch's first rows run again after it.
-const WITNESSES_PER_BATCH: usize = 4;
+const CONTROL_RUNS_PER_BATCH: usize = 4;
 
 /// How a sweep gets on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl Sweep<'_> {
         )
     }
 
-    fn description(&self) -> Finished {
+    fn description(&self) -> SweepFile {
         let Self { space, design, .. } = self;
         // The space's hash has the ends of each range and whatever each listed value resolves to.
         let shapes: Vec<_> = design
@@ -92,17 +93,18 @@ impl Sweep<'_> {
             design.sampling,
             design.runs,
         );
-        Finished {
-            format: Finished::FORMAT,
+        SweepFile {
+            format: SweepFile::FORMAT,
             work: format!("{:016x}", xxh3_64(format!("{work:?}").as_bytes())),
             shard: self.shard,
             design: design.clone(),
-            metrics: procedure::metrics_of(&space.nominal.scenario)
+            metrics: brakebench_procedures::metrics_of(&space.nominal.scenario)
                 .iter()
                 .map(|kind| kind.name.into())
                 .collect(),
+            bench_revision: Some(revision()),
             tally: None,
-            witnesses: Vec::new(),
+            control_runs: Vec::new(),
             checksum: String::new(),
         }
     }
@@ -119,30 +121,31 @@ impl Sweep<'_> {
         let (nominal, mut description) = (self.space.nominal, self.description());
         if self.shard.count(&self.design) == 0 {
             return Err(Error::new(format!(
-                "shard {} of {} runs is empty",
+                "shard {} is empty, because the sweep has only {} runs",
                 self.shard, self.design.runs
             ))
             .into());
         }
+        self.space.check_trace_size(destination.traces)?;
         // Before any rows are tried, so that no change falls between the two.
-        description.witnesses = self.common_witnesses();
+        description.control_runs = self.common_control_runs();
         let mut sampled = None;
-        let (folder, journal) = description.resume(destination, &nominal.id, |rows| {
+        let (folder, file) = description.resume(destination, &nominal.id, |rows| {
             sampled = self.repeats_rows(&description, rows);
             if sampled.is_none() && rows.parent() == Some(&destination.root) {
                 progress(Progress::Stale);
             }
             sampled.is_some()
         })?;
-        let (mut ledger, retried) = Ledger::open(&description, &folder, journal)?;
+        let (mut journal, retried) = RowJournal::open(&description, &folder, file)?;
         if let Some(checks) = sampled {
-            let done = ledger.rows;
+            let done = journal.rows;
             progress(Progress::Resumed { done, retried });
-            ledger.tally.add(checks);
+            journal.tally.add(checks);
         }
 
         let mut done = Sorter::new(self.shard.runs(&self.design));
-        for row in description.rows(ledger.journal.path())? {
+        for row in description.rows(journal.file.path())? {
             done.push(row?, |_| Ok::<_, Error>(()))?;
         }
         let mut missing = done.missing().peekable();
@@ -151,12 +154,12 @@ impl Sweep<'_> {
                 .by_ref()
                 .take(BATCH_PER_THREAD * rayon::current_num_threads())
                 .collect();
-            self.run_batch(&batch, &description, &folder, &mut ledger, &progress)?;
+            self.run_batch(&batch, &description, &folder, &mut journal, &progress)?;
         }
 
-        let written = description.rows(ledger.journal.path())?;
-        let digest = description.complete(&folder, ledger.journal, written)?;
-        let mut result = presentation::result(
+        let written = description.rows(journal.file.path())?;
+        let statistics = description.complete(&folder, journal.file, written)?;
+        let mut result = run_result(
             nominal,
             self.space.software,
             &Outcome::default(),
@@ -165,29 +168,29 @@ impl Sweep<'_> {
         result.trace_hash = String::new();
         result.warnings.extend(self.space.warnings_of_idle_axes());
         description.publish(
-            &digest,
-            ledger.tally,
+            &statistics,
+            journal.tally,
             &mut result,
             &folder,
             &nominal.to_toml(),
         )?;
         let mut results = vec![result];
-        results.extend(self.show_worst(&digest, &folder, repeating)?);
+        results.extend(self.show_worst(&statistics, &folder, repeating)?);
         Ok(Swept {
             folder,
             results,
-            runs: digest.verdicts,
+            runs: statistics.verdicts,
         })
     }
 
     /// Runs the worst runs again, with their reports.
     fn show_worst(
         &self,
-        digest: &Digest<'_>,
+        statistics: &RowStatistics<'_>,
         folder: &OutputFolder,
         repeating: impl Fn(&[String], u64) -> String,
     ) -> Result<Vec<ScenarioResult>, CampaignError> {
-        let worst = digest.worst().filter_map(|row| {
+        let worst = statistics.worst().filter_map(|row| {
             let point = self.space.point(&self.design.coordinates(row.run));
             let mut loaded = self.scenario(row.run).ok()?;
             loaded.id = id_of(row.run, &self.space.nominal.id);
@@ -207,8 +210,9 @@ impl Sweep<'_> {
         );
         let mut completed =
             (rows.iter().zip(&results)).filter(|(row, _)| row.verdict != Verdict::Error);
-        if self.is_foreign() && !completed.all(|(row, result)| row.is_repeated_by(result)) {
-            return Err(CampaignError::ControllerChanged(digest.runs()));
+        if self.is_loaded_from_files() && !completed.all(|(row, result)| row.is_repeated_by(result))
+        {
+            return Err(CampaignError::ControllerChanged(statistics.runs()));
         }
         Ok(results)
     }
@@ -217,50 +221,50 @@ impl Sweep<'_> {
     fn run_batch(
         &self,
         batch: &[u64],
-        description: &Finished,
+        description: &SweepFile,
         folder: &OutputFolder,
-        ledger: &mut Ledger<'_>,
+        journal: &mut RowJournal<'_>,
         progress: &(impl Fn(Progress) + Sync),
     ) -> Result<(), CampaignError> {
         let (mut first, mut has_errors, mut written) = (Vec::new(), false, Ok(()));
-        let shared = Mutex::new((&mut *ledger, &mut first, &mut has_errors, &mut written));
+        let shared = Mutex::new((&mut *journal, &mut first, &mut has_errors, &mut written));
         self.for_each_outcome(batch, |run, outcome| {
             let (record, tally) = (self.record(run, outcome, description), Tally::of(outcome));
-            let (ledger, first, has_errors, written) =
+            let (journal, first, has_errors, written) =
                 &mut *shared.lock().expect("adding cannot panic");
             // After a failed write, another line would be joined to its remains.
             if written.is_ok() {
-                **written = ledger.add(run, &record, tally);
+                **written = journal.add(run, &record, tally);
             }
-            first.extend(Witness::of(run, outcome));
-            first.truncate(WITNESSES_PER_BATCH);
+            first.extend(ControlRun::of(run, outcome));
+            first.truncate(CONTROL_RUNS_PER_BATCH);
             **has_errors |= outcome.error().is_some();
             progress(Progress::Ran);
         });
         written?;
-        if !self.is_foreign() {
+        if !self.is_loaded_from_files() {
             return Ok(());
         }
 
         // Each run compares the file's hash, so those that a new file let end are of the old one.
         let is_replaced = (self.is_replaced)(has_errors);
-        first.retain(|own| !description.witnesses.contains(own));
-        if !is_replaced && self.repeats(&[&description.witnesses[..], &first].concat()) {
+        first.retain(|own| !description.control_runs.contains(own));
+        if !is_replaced && self.repeats(&[&description.control_runs[..], &first].concat()) {
             return Ok(());
         }
         let batch = HashSet::<_>::from_iter(batch);
-        ledger.retain(folder, |row| {
+        journal.retain(folder, |row| {
             !batch.contains(&row.run) || is_replaced && row.verdict != Verdict::Error
         })?;
-        Err(CampaignError::ControllerChanged(ledger.rows))
+        Err(CampaignError::ControllerChanged(journal.rows))
     }
 
     /// Whether the controller is loaded from files, which can change.
-    fn is_foreign(&self) -> bool {
+    fn is_loaded_from_files(&self) -> bool {
         self.space.software.is_isolated()
     }
 
-    fn record(&self, run: u64, outcome: &Outcome, description: &Finished) -> StringRecord {
+    fn record(&self, run: u64, outcome: &Outcome, description: &SweepFile) -> StringRecord {
         let point = self.space.point(&self.design.coordinates(run));
         rows::record(
             run,
@@ -285,7 +289,7 @@ impl Sweep<'_> {
             }
         };
         let (numbers, runs): (Vec<u64>, Vec<Run>) = numbers.par_iter().filter_map(prepare).unzip();
-        procedure::for_each_outcome(self.space.software, &runs, &|index, outcome| {
+        brakebench_procedures::for_each_outcome(self.space.software, &runs, &|index, outcome| {
             done(numbers[index], &outcome)
         });
     }

@@ -105,13 +105,13 @@ impl Tally {
         self.unlisted += other.unlisted;
     }
 
-    /// Whether [`present`](Self::present) would list `check` as not tested.
+    /// Whether [`Self::add_to_result`] would list `check` as not tested.
     pub fn skips(&self, check: &SkippedCheck) -> bool {
         self.skipped.contains_key(&check.name) || self.checks.contains_key(&check.name)
     }
 
     /// Adds a check for each of the scenario's to the `result` of a sweep of so many `runs`.
-    pub fn present(&self, runs: u64, result: &mut ScenarioResult) {
+    pub fn add_to_result(&self, runs: u64, result: &mut ScenarioResult) {
         let of_all = |count: u64| format!("{count} of {}", counted(runs as usize, "run"));
         let at_least = if self.unlisted > 0 { "at least " } else { "" };
         let mut skipped = Vec::from_iter(self.skipped.values().cloned());

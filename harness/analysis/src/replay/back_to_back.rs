@@ -2,137 +2,75 @@
 
 use brakebench_interface::seconds;
 use brakebench_logs::{Log, Trace};
-use brakebench_reports::{Chart, CheckResult, CheckStatus, Colour, Marker, Series, Style, Table};
-use brakebench_text::quantity;
+use brakebench_reports::{
+    BackToBackReport, CheckResult, CheckStatus, OutputDifference, SampledOutput,
+};
 
 use super::tolerance::{Band, Tolerances};
 
-/// The chart shows this much on each side of the first difference.
-const CLOSE_UP_US: i64 = 500_000;
-
-/// One output of one side. Each value holds until the next.
-pub struct Sampled {
-    period_us: i64,
-    values: Vec<f64>,
-}
-
-/// The first place at which one signal differs by too much.
-#[derive(Clone, Debug, PartialEq)]
-struct Difference {
-    name: String,
-    time_us: i64,
-    /// Of the side under test.
-    tick: i64,
-    /// That side's, then the other's.
-    values: [f64; 2],
-    ticks_outside: usize,
-}
-
+/// The comparison of all outputs that two controllers share.
 pub struct BackToBack {
+    /// What it is compared with, as sentences name it.
     other: String,
     exactly: bool,
     signals: usize,
     ticks: usize,
-    /// The earliest first.
-    differences: Vec<Difference>,
-    pub chart: Option<Chart>,
+    pub report: BackToBackReport,
 }
 
-impl Sampled {
-    pub fn column(trace: &Trace, name: &str, period_us: i64) -> Self {
-        let values = trace.column(name).into_iter().flatten().collect();
-        Self { period_us, values }
-    }
+pub fn traced_output(trace: &Trace, name: &str, period_us: i64) -> SampledOutput {
+    let values = trace.column(name).into_iter().flatten().collect();
+    SampledOutput { period_us, values }
+}
 
-    pub fn logged(log: &Log, name: &str, period_us: i64) -> Self {
-        let signal = log.signal(name).expect("only shared signals are compared");
-        let mut cursor = signal.cursor();
-        let values = log.ticks(period_us).map(|time_us| cursor.at(time_us));
-        Self {
-            period_us,
-            values: values.collect(),
-        }
-    }
-
-    /// The values in force at any time of `span_us`.
-    fn during(&self, span_us: [i64; 2]) -> &[f64] {
-        let [first, last] = span_us.map(|time_us| (time_us.max(0) / self.period_us) as usize);
-        let end = self.values.len();
-        &self.values[first.min(end)..(last + 1).min(end)]
-    }
-
-    fn at(&self, time_us: i64) -> f64 {
-        self.during([time_us; 2])
-            .first()
-            .copied()
-            .unwrap_or(f64::NAN)
-    }
-
-    /// The times of its values that lie outside the band around `other`. Nothing is near a NaN,
-    /// or near a side that has ended.
-    fn outside<'a>(&'a self, other: &'a Self, band: Band) -> impl Iterator<Item = i64> + 'a {
-        let timed = self
-            .values
-            .iter()
-            .zip((0..).step_by(self.period_us as usize));
-        timed.filter_map(move |(&value, time_us)| {
-            let slack = |theirs: f64| band.amount.max(band.share * theirs.abs().max(value.abs()));
-            let near = other.during([time_us - band.time_us, time_us + band.time_us]);
-            // Together these allow all from the least value nearby to the greatest.
-            let is_inside = value == other.at(time_us)
-                || (near.iter().any(|&theirs| value <= theirs + slack(theirs))
-                    && near.iter().any(|&theirs| value >= theirs - slack(theirs)));
-            (!(is_inside && value.is_finite())).then_some(time_us)
-        })
+pub fn logged_output(log: &Log, name: &str, period_us: i64) -> SampledOutput {
+    let signal = log.signal(name).expect("only shared signals are compared");
+    let mut cursor = signal.cursor();
+    let values = log.ticks(period_us).map(|time_us| cursor.at(time_us));
+    SampledOutput {
+        period_us,
+        values: values.collect(),
     }
 }
 
-impl Difference {
-    /// Each side must keep to the other's band, or a pulse that only one of them has would pass.
-    fn find(name: &str, ours: &Sampled, theirs: &Sampled, band: Band) -> Option<Self> {
-        let times_us = ours.outside(theirs, band).chain(theirs.outside(ours, band));
-        let mut times_us = Vec::from_iter(times_us);
-        times_us.sort_unstable();
-        times_us.dedup_by_key(|time_us| *time_us / ours.period_us);
-        let time_us = *times_us.first()?;
-        Some(Self {
-            name: name.into(),
-            time_us,
-            tick: time_us / ours.period_us,
-            values: [ours.at(time_us), theirs.at(time_us)],
-            ticks_outside: times_us.len(),
-        })
-    }
+/// The times at which `output` lies outside the band around `other`. Nothing is near a NaN, or
+/// near an output that has ended.
+fn times_outside_us(
+    output: &SampledOutput,
+    other: &SampledOutput,
+    band: Band,
+) -> impl Iterator<Item = i64> {
+    let timed = (output.values.iter()).zip((0..).step_by(output.period_us as usize));
+    timed.filter_map(move |(&value, time_us)| {
+        let slack = |theirs: f64| band.amount.max(band.share * theirs.abs().max(value.abs()));
+        let near = other.during([time_us - band.time_us, time_us + band.time_us]);
+        // Together these allow all from the least value nearby to the greatest.
+        let is_inside = value == other.at(time_us)
+            || (near.iter().any(|&theirs| value <= theirs + slack(theirs))
+                && near.iter().any(|&theirs| value >= theirs - slack(theirs)));
+        (!(is_inside && value.is_finite())).then_some(time_us)
+    })
+}
 
-    fn chart(&self, sides: [(&str, &Sampled); 2]) -> Chart {
-        let mut chart = Chart::new("First difference", "Time (s)", &self.name);
-        let span_us = [
-            (self.time_us - CLOSE_UP_US).max(0),
-            self.time_us + CLOSE_UP_US,
-        ];
-        let looks = [(Colour::Blue, Style::Line), (Colour::Orange, Style::Bold)];
-        for ((label, side), (colour, style)) in sides.into_iter().zip(looks) {
-            let ticks = side
-                .during(span_us)
-                .iter()
-                .zip(span_us[0] / side.period_us..);
-            let steps = ticks.flat_map(|(&value, tick)| {
-                [tick, tick + 1].map(|tick| [seconds(tick * side.period_us), value])
-            });
-            chart
-                .series
-                .push(Series::line(label, steps).coloured(colour).styled(style));
-        }
-        chart.markers.push(Marker {
-            label: format!("tick {}", self.tick),
-            at: [seconds(self.time_us), self.values[0]],
-            colour: Colour::Vermilion,
-        });
-        Chart {
-            wide: true,
-            ..chart
-        }
-    }
+/// Each must keep to the other's band, or a pulse that only one of them has would pass.
+fn first_difference(
+    name: &str,
+    ours: &SampledOutput,
+    theirs: &SampledOutput,
+    band: Band,
+) -> Option<OutputDifference> {
+    let times_us = times_outside_us(ours, theirs, band).chain(times_outside_us(theirs, ours, band));
+    let mut times_us = Vec::from_iter(times_us);
+    times_us.sort_unstable();
+    times_us.dedup_by_key(|time_us| *time_us / ours.period_us);
+    let time_us = *times_us.first()?;
+    Some(OutputDifference {
+        name: name.into(),
+        time_us,
+        tick: time_us / ours.period_us,
+        values: [ours.at(time_us), theirs.at(time_us)],
+        ticks_outside: times_us.len(),
+    })
 }
 
 impl BackToBack {
@@ -141,8 +79,8 @@ impl BackToBack {
         other: &str,
         names: &[String],
         tolerances: &Tolerances,
-        ours: impl Fn(&str) -> Sampled,
-        theirs: impl Fn(&str) -> Sampled,
+        ours: impl Fn(&str) -> SampledOutput,
+        theirs: impl Fn(&str) -> SampledOutput,
     ) -> Self {
         let (mut signals, mut ticks, mut differences) = (0, 0, Vec::new());
         for name in names {
@@ -151,22 +89,21 @@ impl BackToBack {
             };
             let ours = ours(name);
             (signals, ticks) = (signals + 1, ours.values.len());
-            differences.extend(Difference::find(name, &ours, &theirs(name), band));
+            differences.extend(first_difference(name, &ours, &theirs(name), band));
         }
         differences.sort_by_key(|difference| difference.time_us);
-        let chart = differences.first().map(|first| {
-            first.chart([
-                ("under test", &ours(&first.name)),
-                (other.trim_matches('`'), &theirs(&first.name)),
-            ])
-        });
+        let report = BackToBackReport {
+            other_label: other.trim_matches('`').into(),
+            first_outputs: (differences.first())
+                .map(|first| [ours(&first.name), theirs(&first.name)]),
+            differences,
+        };
         Self {
             other: other.into(),
             exactly: tolerances.are_exact(),
             signals,
             ticks,
-            differences,
-            chart,
+            report,
         }
     }
 
@@ -179,8 +116,8 @@ impl BackToBack {
     }
 
     pub fn check(&self) -> CheckResult {
-        let first = self.differences.first();
-        let reason = |first: &Difference| {
+        let first = self.report.differences.first();
+        let reason = |first: &OutputDifference| {
             let (tick, name, [ours, theirs]) = (first.tick, &first.name, first.values);
             format!(
                 "tick {tick}: `{name}` is {ours}, but {theirs} in {}",
@@ -212,36 +149,7 @@ impl BackToBack {
         let words = format!(
             "The outputs match those of {other} {closeness}: {signals} signals over {ticks} ticks."
         );
-        self.differences.is_empty().then_some(words)
-    }
-
-    pub fn table(&self) -> Option<Table> {
-        let row = |difference: &Difference| {
-            let when = [
-                difference.name.clone(),
-                difference.tick.to_string(),
-                quantity(seconds(difference.time_us), "s"),
-            ];
-            let cells = when
-                .into_iter()
-                .chain(difference.values.map(|value| value.to_string()));
-            cells
-                .chain([difference.ticks_outside.to_string()])
-                .collect()
-        };
-        let header = [
-            "Signal",
-            "First tick",
-            "Time",
-            "Under test",
-            "Other side",
-            "Ticks that differ",
-        ];
-        (!self.differences.is_empty()).then(|| Table {
-            title: "Signals that differ".into(),
-            header: header.map(String::from).into(),
-            rows: self.differences.iter().map(row).collect(),
-        })
+        self.report.differences.is_empty().then_some(words)
     }
 }
 
@@ -251,7 +159,7 @@ mod tests {
 
     /// The first tick at which they differ, whichever side is under test.
     fn first(ours: &[f64], theirs: &[f64], amount: f64, share: f64, time_us: i64) -> Option<i64> {
-        let [ours, theirs] = [ours, theirs].map(|values| Sampled {
+        let [ours, theirs] = [ours, theirs].map(|values| SampledOutput {
             period_us: 5000,
             values: values.into(),
         });
@@ -261,7 +169,7 @@ mod tests {
             time_us,
         };
         let [one, other] = [(&ours, &theirs), (&theirs, &ours)]
-            .map(|(a, b)| Difference::find("x", a, b, band).map(|found| found.tick));
+            .map(|(a, b)| first_difference("x", a, b, band).map(|found| found.tick));
         assert_eq!(one, other);
         one
     }

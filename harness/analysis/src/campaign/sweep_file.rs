@@ -1,4 +1,4 @@
-//! What a sweep leaves in its folder, whether it was run or merged.
+//! `sweep.json`, and what else a sweep leaves in its folder, whether it was run or merged.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,10 +12,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::design::{Design, Shard};
-use super::digest::Digest;
-use super::sweep::Witness;
+use super::row_statistics::RowStatistics;
+use super::sweep::ControlRun;
+use super::sweep_report::sweep_report;
+use super::sweep_result::fill_in_result;
 use super::tally::Tally;
-use super::{CampaignError, rows, sweep_page};
+use super::{CampaignError, rows};
 
 /// A sweep that lacks only its summary.
 pub struct Swept {
@@ -29,23 +31,26 @@ pub struct Swept {
 
 /// `sweep.json`, which a finished sweep leaves for `merge`.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Finished {
+pub struct SweepFile {
     pub format: u32,
     /// Equal for all shards of one sweep with one controller.
     pub work: String,
     pub shard: Shard,
     pub design: Design,
     pub metrics: Vec<String>,
+    /// The revision of the bench that made the rows. Version 0.1.0 left none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bench_revision: Option<u32>,
     /// Version 0.1.0 left none.
     pub tally: Option<Tally>,
     /// Runs that every shard made, which tell controllers apart where their hashes do not.
-    #[serde(default)]
-    pub witnesses: Vec<Witness>,
+    #[serde(default, rename = "witnesses")]
+    pub control_runs: Vec<ControlRun>,
     /// Of all the above and the rows, once it is published.
     pub checksum: String,
 }
 
-impl Finished {
+impl SweepFile {
     pub const FILE: &str = "sweep.json";
     pub const FORMAT: u32 = 1;
 
@@ -66,7 +71,12 @@ impl Finished {
         let mut hash = Xxh3Default::new();
         hash.update(&serde_json::to_vec(&described).expect("it is plain data"));
         if let Some(tally) = &self.tally {
-            hash.update(&serde_json::to_vec(&(tally, &self.witnesses)).expect("it is plain data"));
+            hash.update(
+                &serde_json::to_vec(&(tally, &self.control_runs)).expect("it is plain data"),
+            );
+        }
+        if let Some(revision) = self.bench_revision {
+            hash.update(&revision.to_le_bytes());
         }
         for row in self.rows(&folder.join(rows::FILE))? {
             hash.update(&rows::line(&row?.record));
@@ -88,32 +98,36 @@ impl Finished {
         destination.resume([id], name, is_sound)
     }
 
-    /// Replaces `journal` with all its `rows` in order, and digests them.
+    /// Replaces `journal` with all its `rows` in order, and gives their statistics.
     pub fn complete(
         &self,
         folder: &OutputFolder,
         journal: Journal,
         rows: impl Iterator<Item = Result<rows::Row, Error>>,
-    ) -> Result<Digest<'_>, OutputError> {
-        let mut digest = Digest::new(&self.design, self.metrics.len());
+    ) -> Result<RowStatistics<'_>, OutputError> {
+        let mut statistics = RowStatistics::new(&self.design, self.metrics.len());
         let wanted = self.shard.runs(&self.design);
         journal.complete(folder, |file| {
-            rows::write_sorted(file, &self.header(), rows, wanted, |row| digest.add(row))
+            rows::write_sorted(file, &self.header(), rows, wanted, |row| {
+                statistics.add(row)
+            })
         })?;
-        Ok(digest)
+        Ok(statistics)
     }
 
     /// Writes this file and the sweep's own page.
     pub fn publish(
         &self,
-        digest: &Digest<'_>,
+        statistics: &RowStatistics<'_>,
         tally: Tally,
         result: &mut ScenarioResult,
         folder: &OutputFolder,
         scenario_toml: &str,
     ) -> Result<(), CampaignError> {
-        let charts = sweep_page::present(digest, &tally, self.shard, &self.metrics, result);
-        folder.write_scenario(result, &charts, None, Some(scenario_toml))?;
+        let report = sweep_report(statistics, &self.metrics);
+        fill_in_result(statistics, &tally, self.shard, result);
+        result.tables = report.tables();
+        folder.write_scenario(result, &report.charts(), None, Some(scenario_toml))?;
         let mut sealed = Self {
             tally: Some(tally),
             ..self.clone()

@@ -17,9 +17,9 @@ const MOST_CORRELATION: f64 = 0.99;
 const TAIL: f64 = 0.025;
 
 /// Covariances, each scaled so that it gives the square of half an interval.
-pub struct Spread(Vec<DMatrix<f64>>);
+pub struct Covariances(Vec<DMatrix<f64>>);
 
-impl Spread {
+impl Covariances {
     /// Residuals have unit variance. The first `data_rows` are in the order of time, `channels` to
     /// an instant; the rest pull towards the prior.
     pub fn of(

@@ -1,15 +1,9 @@
-//! Describes a run in the terms that reports use.
+//! A run's result as reports show it: verdict, provenance, notes, warnings and settings.
 
 use brakebench_interface::Description;
-use brakebench_interface::units::unit_of;
-use brakebench_logs::Trace;
 use brakebench_plant::Surface;
-use brakebench_reports::{
-    Chart, ChartInputs, CheckResult, FrictionCurve, Provenance, Region, ScenarioResult, Setting,
-    SkippedCheck, standard_charts,
-};
+use brakebench_reports::{Provenance, ScenarioResult, Setting, SkippedCheck};
 use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
-use brakebench_sim::driver_task::driver_task;
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::Outcome;
 use brakebench_text::{number, quantity};
@@ -21,7 +15,7 @@ const SETTING_CHARS: usize = 200;
 const FITTING_LOADS: std::ops::RangeInclusive<f64> = 0.3..=1.8;
 
 /// The result of one run, before anything is compared with it.
-pub fn result(
+pub fn run_result(
     loaded: &Loaded,
     software: &dyn Ecu,
     outcome: &Outcome,
@@ -67,7 +61,7 @@ pub fn result(
                 .unwrap_or_default(),
             road: surfaces(scenario)
                 .iter()
-                .map(|surface| label(surface))
+                .map(|surface| surface_name(surface))
                 .collect::<Vec<_>>()
                 .join(", "),
         },
@@ -86,7 +80,7 @@ pub fn result(
 }
 
 /// The built-in checks that the model, the controller or the log has no signal for.
-pub fn left_out_checks(loaded: &Loaded) -> Vec<SkippedCheck> {
+fn left_out_checks(loaded: &Loaded) -> Vec<SkippedCheck> {
     let skipped = |(check, reason): &(Check, String)| SkippedCheck {
         name: check.name.clone(),
         requirement: check.requirement.clone(),
@@ -109,7 +103,7 @@ fn calibrated_hash(controller: &Description, scenario: &Scenario) -> String {
 }
 
 /// Each different surface of the road.
-fn surfaces(scenario: &Scenario) -> Vec<&SurfaceSpec> {
+pub fn surfaces(scenario: &Scenario) -> Vec<&SurfaceSpec> {
     let mut surfaces = vec![&scenario.road.surface];
     for patch in &scenario.road.patch {
         if !surfaces.contains(&&patch.surface) {
@@ -119,7 +113,8 @@ fn surfaces(scenario: &Scenario) -> Vec<&SurfaceSpec> {
     surfaces
 }
 
-fn label(surface: &SurfaceSpec) -> String {
+/// Its name, or else its friction.
+pub fn surface_name(surface: &SurfaceSpec) -> String {
     surface.name.map_or_else(
         || {
             format!(
@@ -152,7 +147,7 @@ fn tyre_notes(scenario: &Scenario) -> Vec<String> {
         .nominal_friction();
     let rescaled = surfaces(scenario).into_iter().filter(|surface| surface.values != Surface::AS_MEASURED).map(|surface| {
         let [friction, stiffness] = [surface.values.mu.map_or(1.0, |mu| mu / measured), surface.values.stiffness].map(number);
-        format!("On {}, the tyre's friction is scaled by {friction} and its stiffness by {stiffness}.", label(surface))
+        format!("On {}, the tyre's friction is scaled by {friction} and its stiffness by {stiffness}.", surface_name(surface))
     });
     let mut notes = tyre.substitutions();
     notes.extend(scenario.tyre.rear_note());
@@ -174,68 +169,4 @@ fn tyre_misfit(scenario: &Scenario) -> Option<String> {
             scenario.vehicle.name
         )
     })
-}
-
-/// The charts of a run, with `other` overlaid.
-pub fn charts(
-    scenario: &Scenario,
-    trace: &Trace,
-    checks: &[CheckResult],
-    other: Option<(&str, &Trace)>,
-) -> Vec<Chart> {
-    let anywhere = [f64::NEG_INFINITY, f64::INFINITY];
-    let region = |patch: &brakebench_scenarios::PatchSpec| Region {
-        label: label(&patch.surface),
-        x: patch.x_m.unwrap_or(anywhere),
-        y: patch.y_m.unwrap_or(anywhere),
-    };
-    let drawn = checks
-        .iter()
-        .zip(&scenario.check)
-        .map(|(result, check)| as_drawn(result, check));
-    let tyre = scenario.tyre.build(&scenario.vehicle);
-    let curves = surfaces(scenario)
-        .into_iter()
-        .filter(|_| tyre.has_friction_limit())
-        .map(|surface| friction_curve(scenario, surface));
-    let mut charts = driver_task(scenario, trace).charts(trace);
-    charts.extend(standard_charts(&ChartInputs {
-        trace,
-        other,
-        checks: &drawn.collect::<Vec<_>>(),
-        patches: &scenario.road.patch.iter().map(region).collect::<Vec<_>>(),
-        friction_curves: &curves.collect::<Vec<_>>(),
-    }));
-    charts
-}
-
-/// A response check reports a time, but its chart shows the signal's limits until each deadline.
-pub fn as_drawn(result: &CheckResult, check: &Check) -> CheckResult {
-    let (Some(within_s), Some(signal)) = (check.within_s, &check.signal) else {
-        return result.clone();
-    };
-    CheckResult {
-        min: check.min,
-        max: check.max,
-        unit: unit_of(signal).into(),
-        spans_s: result
-            .spans_s
-            .iter()
-            .map(|&[onset_s, _]| [onset_s, onset_s + within_s])
-            .collect(),
-        ..result.clone()
-    }
-}
-
-fn friction_curve(scenario: &Scenario, surface: &SurfaceSpec) -> FrictionCurve {
-    let tyre = scenario.steady_tyre(0, &surface.values);
-    let load_n = scenario.vehicle.static_wheel_load_n()[0];
-    // Squaring crowds the points where the curve bends.
-    let slips = (0..=80).map(|point| f64::from(point * point) / 6400.0);
-    FrictionCurve {
-        label: label(surface),
-        points: slips
-            .map(|slip| [slip, -tyre.force_n(load_n, -slip, 0.0)[0] / load_n])
-            .collect(),
-    }
 }

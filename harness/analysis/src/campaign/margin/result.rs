@@ -1,23 +1,18 @@
-//! The result and chart of a walk.
+//! The verdict, figures and notes of a margin.
 
 use brakebench_interface::units::unit_of;
 use brakebench_reports::{
-    Better, Chart, CheckResult, CheckStatus, Colour, Marker, Metric, ScenarioResult, Series, Style,
+    Better, Chart, CheckResult, CheckStatus, MarginLevel, MarginReport, Metric, ScenarioResult,
     Verdict,
 };
 use brakebench_scenarios::Loaded;
 use brakebench_sim::ecu::Ecu;
 use brakebench_sim::run::{Completion, Outcome};
 use brakebench_text::{Error, number, quantity};
-use indexmap::IndexMap;
 
-use super::{Level, Margin, Objection, Walked, first_objection};
+use super::{Level, Margin, Rejection, Walked, first_rejection};
 use crate::campaign::score::distinct;
-use crate::campaign::sweep_page::limit_line;
-use crate::presentation;
-
-/// The chart shows this many checks, the nearest to failing.
-const CHARTED_CHECKS: usize = 5;
+use crate::run_result::run_result;
 
 impl Margin<'_> {
     /// The result under `id`, and its chart. `repeating` gives the command for settings and a seed.
@@ -33,20 +28,20 @@ impl Margin<'_> {
             let result = Self::without_effect(self.space.software, nominal, key, why, command);
             return Ok((ScenarioResult { id, ..result }, Vec::new()));
         };
-        let (passed, rest) = levels.split_at(first_objection(&levels).unwrap_or(levels.len()));
+        let (passed, rest) = levels.split_at(first_rejection(&levels).unwrap_or(levels.len()));
         let tolerated = passed.last().map(|level| level.value);
-        let end = (rest.first()).and_then(|level| Some((level.value, level.objection.as_ref()?)));
-        let failing = end.and_then(|(value, objection)| objection.is_failure.then_some(value));
+        let end = (rest.first()).and_then(|level| Some((level.value, level.rejection.as_ref()?)));
+        let failing = end.and_then(|(value, rejection)| rejection.is_failure.then_some(value));
         let at_start = match failing {
             Some(_) => "it fails at the start",
             None => "the test does not take place at the start",
         };
 
-        let mut notes = vec![self.finding(tolerated, end.map(|(_, objection)| objection))];
-        notes.extend(tolerated.map(|_| self.tried(passed.len(), grid_power, end.is_some())));
+        let mut notes = vec![self.conclusion(tolerated, end.map(|(_, rejection)| rejection))];
+        notes.extend(tolerated.map(|_| self.values_tried(passed.len(), grid_power, end.is_some())));
         if let Some((
             value,
-            Objection {
+            Rejection {
                 is_failure,
                 seed,
                 why,
@@ -91,9 +86,9 @@ impl Margin<'_> {
                 metric("failing", failing, "nothing failed"),
             ],
             trace_hash: String::new(),
-            ..presentation::result(nominal, self.space.software, &outcome, command)
+            ..run_result(nominal, self.space.software, &outcome, command)
         };
-        Ok((result, vec![self.chart(&levels, failing)]))
+        Ok((result, self.report(&levels, failing).charts()))
     }
 
     /// The result for a `key` that does not act in the scenario, and so has no margin there.
@@ -110,7 +105,7 @@ impl Margin<'_> {
         };
         ScenarioResult {
             trace_hash: String::new(),
-            ..presentation::result(loaded, software, &outcome, command)
+            ..run_result(loaded, software, &outcome, command)
         }
     }
 
@@ -118,16 +113,16 @@ impl Margin<'_> {
         self.walk.to > self.from
     }
 
-    fn finding(&self, tolerated: Option<f64>, objection: Option<&Objection>) -> String {
+    fn conclusion(&self, tolerated: Option<f64>, rejection: Option<&Rejection>) -> String {
         let key = &self.walk.key;
         let Some(value) = tolerated else {
-            return match objection.is_some_and(|own| own.is_failure) {
+            return match rejection.is_some_and(|own| own.is_failure) {
                 true => format!("It fails already where `{key}` starts."),
                 false => format!("Nothing is tested where `{key}` starts."),
             };
         };
         let (from, to) = (number(self.from), quantity(value, unit_of(key)));
-        let reach = if objection.is_some() {
+        let reach = if rejection.is_some() {
             ""
         } else {
             " all the way"
@@ -139,8 +134,8 @@ impl Margin<'_> {
         format!("`{key}` is tolerated{reach} from {from} to {to}, {over}.")
     }
 
-    /// What the finding rests on.
-    fn tried(&self, values: usize, grid_power: i32, has_limit: bool) -> String {
+    /// What the conclusion rests on.
+    fn values_tried(&self, values: usize, grid_power: i32, has_limit: bool) -> String {
         let step = libm::exp10(grid_power.into());
         let step = quantity(self.as_key_takes(step).max(step), unit_of(&self.walk.key));
         let finer = if has_limit {
@@ -177,46 +172,16 @@ impl Margin<'_> {
         }
     }
 
-    fn chart(&self, levels: &[Level], failing: Option<f64>) -> Chart {
-        let mut lowest: IndexMap<&String, f64> = IndexMap::new();
-        for (name, &margin) in levels.iter().flat_map(|level| &level.margins) {
-            lowest
-                .entry(name)
-                .and_modify(|lowest| *lowest = lowest.min(margin))
-                .or_insert(margin);
-        }
-        lowest.sort_by(|_, a, _, b| a.total_cmp(b));
-        let line = |name: &&String| {
-            Series::line(
-                *name,
-                levels.iter().filter_map(|level| {
-                    Some([level.value, level.margins.get(*name)?.clamp(-1.0, 1.0)])
-                }),
-            )
+    fn report(&self, levels: &[Level], first_failure: Option<f64>) -> MarginReport {
+        let level = |level: &Level| MarginLevel {
+            value: level.value,
+            margins: level.margins.clone(),
+            has_failed: level.rejection.as_ref().is_some_and(|own| own.is_failure),
         };
-        let failures = levels
-            .iter()
-            .filter(|level| level.objection.as_ref().is_some_and(|own| own.is_failure))
-            .map(|level| [level.value, 0.0]);
-        Chart {
-            series: [Series::line("failed", failures)
-                .styled(Style::Points)
-                .coloured(Colour::Black)]
-            .into_iter()
-            .chain(lowest.keys().take(CHARTED_CHECKS).map(line))
-            .collect(),
-            limits: vec![limit_line()],
-            markers: Vec::from_iter(failing.map(|value| Marker {
-                label: "first failure".into(),
-                at: [value, 0.0],
-                colour: Colour::Vermilion,
-            })),
-            wide: true,
-            ..Chart::new(
-                "Check margins, at the worst seed",
-                &self.walk.key,
-                "Margin over limit",
-            )
+        MarginReport {
+            key: self.walk.key.clone(),
+            levels: levels.iter().map(level).collect(),
+            first_failure,
         }
     }
 }

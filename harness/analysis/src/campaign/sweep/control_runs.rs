@@ -11,8 +11,8 @@ use rand_philox::splitmix64;
 use serde::{Deserialize, Serialize};
 
 use super::Sweep;
-use crate::campaign::digest::Lowest;
-use crate::campaign::finished::Finished;
+use crate::campaign::row_statistics::Lowest;
+use crate::campaign::sweep_file::SweepFile;
 use crate::campaign::tally::Tally;
 
 /// The runs that every shard makes, to be compared with other shards and with itself.
@@ -21,14 +21,14 @@ const COMMON_RUNS: u64 = 4;
 const LAST_ROWS: usize = 4;
 const SAMPLED_ROWS: usize = 12;
 
-/// A run, and the hash of its trace.
+/// A run that is made again to see whether the controller is still the same, and its trace hash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Witness {
+pub struct ControlRun {
     pub run: u64,
     pub trace_hash: u64,
 }
 
-impl Witness {
+impl ControlRun {
     /// A run that was not completed shows nothing.
     pub fn of(run: u64, outcome: &Outcome) -> Option<Self> {
         let trace_hash = outcome.trace_hash;
@@ -50,38 +50,40 @@ impl Witness {
 
 impl Sweep<'_> {
     /// None for a controller that is built in, as its hash covers all of it.
-    pub(super) fn common_witnesses(&self) -> Vec<Witness> {
+    pub(super) fn common_control_runs(&self) -> Vec<ControlRun> {
         let (all, count) = (self.design.runs, COMMON_RUNS.min(self.design.runs));
         let runs = (0..count).map(|part| 1 + part * (all - 1) / (count - 1).max(1));
-        self.witnesses(&Vec::from_iter(runs.filter(|_| self.is_foreign())))
+        self.control_runs(&Vec::from_iter(
+            runs.filter(|_| self.is_loaded_from_files()),
+        ))
     }
 
-    fn witnesses(&self, runs: &[u64]) -> Vec<Witness> {
+    fn control_runs(&self, runs: &[u64]) -> Vec<ControlRun> {
         let found = Mutex::new(Vec::new());
         self.for_each_outcome(runs, |run, outcome| {
-            (found.lock().expect("adding cannot panic")).extend(Witness::of(run, outcome))
+            (found.lock().expect("adding cannot panic")).extend(ControlRun::of(run, outcome))
         });
         let mut found = found.into_inner().expect("adding cannot panic");
-        found.sort_by_key(|witness| witness.run);
+        found.sort_by_key(|control_run| control_run.run);
         found
     }
 
     /// Whether each of the `earlier` runs gives its trace again.
-    pub(super) fn repeats(&self, earlier: &[Witness]) -> bool {
+    pub(super) fn repeats(&self, earlier: &[ControlRun]) -> bool {
         let mut open = earlier.to_vec();
         // A busy machine can make one try look hung.
         for _ in 0..2 {
-            let again = self.witnesses(&Vec::from_iter(open.iter().map(|each| each.run)));
-            if !Witness::agree(&open, &again) {
+            let again = self.control_runs(&Vec::from_iter(open.iter().map(|each| each.run)));
+            if !ControlRun::agree(&open, &again) {
                 return false;
             }
-            open.retain(|witness| !again.contains(witness));
+            open.retain(|control_run| !again.contains(control_run));
         }
         open.is_empty()
     }
 
     /// The checks of a sample of the rows in `path`, if those come out the same when run again.
-    pub(super) fn repeats_rows(&self, description: &Finished, path: &Path) -> Option<Tally> {
+    pub(super) fn repeats_rows(&self, description: &SweepFile, path: &Path) -> Option<Tally> {
         if path.metadata().is_ok_and(|file| file.len() == 0) {
             return Some(Tally::default());
         }
@@ -94,7 +96,7 @@ impl Sweep<'_> {
             last.push_front((row.run, row.record));
             last.truncate(LAST_ROWS);
         }
-        let chosen = BTreeMap::from_iter(sample.into_things().chain(last));
+        let chosen = BTreeMap::from_iter(sample.into_values().chain(last));
 
         let tally = Mutex::new(Some(Tally::default()));
         self.for_each_outcome(&Vec::from_iter(chosen.keys().copied()), |run, outcome| {

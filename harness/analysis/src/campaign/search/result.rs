@@ -1,15 +1,16 @@
-//! The report of a search.
+//! The verdict, figures and notes of a search.
 
-use brakebench_reports::{Better, Chart, Metric, ScenarioResult, Series, Verdict};
+use brakebench_reports::{
+    Better, Chart, Metric, ScenarioResult, SearchEnd, SearchReport, SearchedInput, Verdict,
+};
 use brakebench_sim::run::Outcome;
 
 use super::{Search, Searched};
-use crate::campaign::space::label;
-use crate::campaign::sweep_page::{dot_style, limit_line, spread_text, table};
-use crate::presentation;
+use crate::campaign::space::{Point, label, range_text};
+use crate::run_result::run_result;
 
 impl Search<'_> {
-    /// The search's own page.
+    /// The search's own result, and its charts.
     pub fn present(&self, searched: &Searched, command: String) -> (ScenarioResult, Vec<Chart>) {
         let Searched {
             found,
@@ -17,7 +18,7 @@ impl Search<'_> {
             unconfirmed,
             ..
         } = searched;
-        let mut result = presentation::result(
+        let mut result = run_result(
             self.space.nominal,
             self.space.software,
             &Outcome::default(),
@@ -81,59 +82,33 @@ impl Search<'_> {
             format!("No failure in {tested} runs. That does not prove that there is none.")
         }));
 
-        let columns = match found {
-            Some(found) => vec![("Found", &found.first), ("Shrunk", &found.shrunk)],
-            None => Vec::from_iter(
-                searched
-                    .nearest
-                    .as_ref()
-                    .map(|nearest| ("Nearest to failing", nearest)),
-            ),
-        };
-        let header: Vec<&str> = ["Input", "Searched", "Nominal"]
-            .into_iter()
-            .chain(columns.iter().map(|(heading, _)| *heading))
-            .collect();
-        let rows = self.space.axes.iter().enumerate().map(|(index, axis)| {
-            let values = columns
-                .iter()
-                .map(|(_, point)| point[index].as_ref().map_or("nominal".into(), label));
-            [
-                axis.key.clone(),
-                spread_text(&axis.spread),
-                self.space.nominal_values[index]
-                    .as_ref()
-                    .map_or("-".into(), label),
-            ]
-            .into_iter()
-            .chain(values)
-            .collect()
-        });
-        result.tables = vec![table("Inputs", &header, rows)];
+        let report = self.report(searched);
+        result.tables = report.tables();
+        (result, report.charts())
+    }
 
-        let margins = || {
-            searched
-                .margins
-                .iter()
-                .zip(1_u32..)
-                .filter_map(|(margin, run)| Some([f64::from(run), (*margin)?]))
-        };
-        let lowest = margins().scan(f64::INFINITY, |lowest, [run, margin]| {
-            *lowest = lowest.min(margin);
-            Some([run, *lowest])
-        });
-        let chart = Chart {
-            wide: true,
-            limits: vec![limit_line()],
-            ..Chart::new("Progress", "Run", "Smallest check margin")
-        };
-        (
-            result,
-            vec![
-                chart
-                    .with(Series::line("lowest so far", lowest))
-                    .with(Series::line("each run", margins()).styled(dot_style(*runs))),
-            ],
-        )
+    fn report(&self, searched: &Searched) -> SearchReport {
+        let texts = |point: &Point| Vec::from_iter(point.iter().map(|own| own.as_ref().map(label)));
+        let inputs = self
+            .space
+            .axes
+            .iter()
+            .zip(texts(&self.space.nominal_values));
+        SearchReport {
+            inputs: Vec::from_iter(inputs.map(|(axis, nominal)| SearchedInput {
+                key: axis.key.clone(),
+                range: range_text(&axis.spread),
+                nominal,
+            })),
+            end: match (&searched.found, &searched.nearest) {
+                (Some(found), _) => SearchEnd::Failure {
+                    found: texts(&found.first),
+                    shrunk: texts(&found.shrunk),
+                },
+                (None, Some(nearest)) => SearchEnd::Nearest(texts(nearest)),
+                (None, None) => SearchEnd::NoMargin,
+            },
+            margins: searched.margins.clone(),
+        }
     }
 }

@@ -5,14 +5,14 @@ use std::io;
 use brakebench_reports::{Journal, OutputError, OutputFolder, Verdict};
 use csv::StringRecord;
 
-use crate::campaign::finished::Finished;
 use crate::campaign::rows::Row;
+use crate::campaign::sweep_file::SweepFile;
 use crate::campaign::tally::Tally;
 use crate::campaign::{CampaignError, rows};
 
-pub struct Ledger<'a> {
-    description: &'a Finished,
-    pub journal: Journal,
+pub struct RowJournal<'a> {
+    description: &'a SweepFile,
+    pub file: Journal,
     pub tally: Tally,
     /// How many rows it has.
     pub rows: u64,
@@ -24,28 +24,28 @@ fn note(run: u64, tally: &Tally) -> Vec<u8> {
     line
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> RowJournal<'a> {
     /// Returns it without its `error` rows, and how many those were.
     pub fn open(
-        description: &'a Finished,
+        description: &'a SweepFile,
         folder: &OutputFolder,
-        mut journal: Journal,
+        mut file: Journal,
     ) -> Result<(Self, u64), CampaignError> {
-        if journal.path().metadata().is_ok_and(|file| file.len() == 0) {
-            journal.append(b"", &rows::line(&description.header()))?;
+        if file.path().metadata().is_ok_and(|own| own.len() == 0) {
+            file.append(b"", &rows::line(&description.header()))?;
         }
-        let mut ledger = Self {
+        let mut journal = Self {
             description,
-            journal,
+            file,
             tally: Tally::default(),
             rows: 0,
         };
         let mut errors = 0;
-        ledger.retain(folder, |row| {
+        journal.retain(folder, |row| {
             errors += u64::from(row.verdict == Verdict::Error);
             row.verdict != Verdict::Error
         })?;
-        Ok((ledger, errors))
+        Ok((journal, errors))
     }
 
     pub fn add(
@@ -54,8 +54,7 @@ impl<'a> Ledger<'a> {
         record: &StringRecord,
         tally: Tally,
     ) -> Result<(), OutputError> {
-        self.journal
-            .append(&note(run, &tally), &rows::line(record))?;
+        self.file.append(&note(run, &tally), &rows::line(record))?;
         self.tally.add(tally);
         self.rows += 1;
         Ok(())
@@ -67,12 +66,9 @@ impl<'a> Ledger<'a> {
         folder: &OutputFolder,
         mut wanted: impl FnMut(&Row) -> bool,
     ) -> Result<(), CampaignError> {
-        let (rows, mut notes) = (
-            self.description.rows(self.journal.path())?,
-            self.journal.notes(),
-        );
+        let (rows, mut notes) = (self.description.rows(self.file.path())?, self.file.notes());
         let (mut tally, mut count) = (Tally::default(), 0);
-        self.journal.rewrite(folder, |new_notes, out| {
+        self.file.rewrite(folder, |new_notes, out| {
             let mut writer = csv::Writer::from_writer(out);
             writer.write_record(&self.description.header())?;
             for row in rows {

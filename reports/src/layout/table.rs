@@ -2,7 +2,7 @@
 
 use brakebench_text::counted;
 
-use super::{GAP, MOST_LINES, Sheet, WIDTH};
+use super::{GAP, MOST_LINES, PageLayout, WIDTH};
 use crate::Table;
 use crate::svg::{Align, BODY, Font, RULE, SMALL, Svg, Tone};
 
@@ -94,7 +94,7 @@ fn column_widths(wanted: &[f64]) -> Vec<f64> {
         .collect()
 }
 
-impl Sheet<'_> {
+impl PageLayout<'_> {
     /// A table under a row of headings. Columns that are empty throughout are left out.
     pub fn table(&mut self, columns: &[Column], rows: &[Vec<Cell>]) {
         let widest = |index| {

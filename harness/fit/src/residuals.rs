@@ -20,17 +20,17 @@ const STEERING_OFFSET_DEG: f64 = 1.0;
 /// What a plant that has come apart is taken to read.
 const ABSURD: f64 = 1e3;
 
-/// One manoeuvre in some logs.
+/// What the plant misses of one manoeuvre in some logs.
 ///
 /// Each log has its own sensor errors: the steering's offset, then each output's offset, gain and
 /// delay. They follow the car's parameters in a set of values.
 #[derive(Clone, Copy)]
-pub struct Comparison<'a> {
+pub struct Residuals<'a> {
     pub manoeuvre: Manoeuvre,
     pub logs: &'a [Recording],
 }
 
-impl Comparison<'_> {
+impl Residuals<'_> {
     /// Fits `unknowns`, which are those of `parameters`, and the sensors of the logs with `pieces`.
     pub fn fit(&self, parameters: &Parameters, unknowns: &[Unknown], pieces: &[Piece]) -> Solution {
         let own = unknowns.len();

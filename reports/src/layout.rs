@@ -28,7 +28,7 @@ pub struct Tile {
 }
 
 /// A page being written.
-pub struct Sheet<'a> {
+pub struct PageLayout<'a> {
     title: &'a str,
     svg: Svg,
     y: f64,
@@ -36,7 +36,7 @@ pub struct Sheet<'a> {
     before_charts: Option<(Svg, f64, &'a [Chart])>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> PageLayout<'a> {
     /// Starts a page with its title and, on the right, a verdict.
     pub fn new(title: &'a str, verdict: Option<(&str, Tone)>) -> Self {
         const BADGE_HEIGHT: f64 = 36.0;

@@ -21,13 +21,13 @@ const MOST_LEVELS: usize = 24;
 /// Causes name times and loads, so there could be one per run.
 const MOST_CAUSES: usize = 20;
 
-/// Up to `most` things with the lowest keys.
-pub struct Lowest<Key, Thing> {
+/// Up to `most` values with the lowest keys.
+pub struct Lowest<Key, Value> {
     most: usize,
-    kept: BTreeMap<Key, Thing>,
+    kept: BTreeMap<Key, Value>,
 }
 
-impl<Key: Ord, Thing> Lowest<Key, Thing> {
+impl<Key: Ord, Value> Lowest<Key, Value> {
     pub fn new(most: usize) -> Self {
         Self {
             most,
@@ -35,18 +35,18 @@ impl<Key: Ord, Thing> Lowest<Key, Thing> {
         }
     }
 
-    pub fn into_things(self) -> impl Iterator<Item = Thing> {
+    pub fn into_values(self) -> impl Iterator<Item = Value> {
         self.kept.into_values()
     }
 
-    pub fn offer(&mut self, key: Key, thing: impl FnOnce() -> Thing) {
+    pub fn offer(&mut self, key: Key, value: impl FnOnce() -> Value) {
         if self.kept.len() < self.most
             || self
                 .kept
                 .last_key_value()
                 .is_some_and(|(last, _)| key < *last)
         {
-            self.kept.insert(key, thing());
+            self.kept.insert(key, value());
             if self.kept.len() > self.most {
                 self.kept.pop_last();
             }
@@ -56,7 +56,7 @@ impl<Key: Ord, Thing> Lowest<Key, Thing> {
 
 /// One run, for charts.
 #[derive(Clone)]
-pub struct Sampled {
+pub struct SampledRow {
     pub coordinates: Vec<f64>,
     pub failed: bool,
     pub margin: Option<f64>,
@@ -65,7 +65,7 @@ pub struct Sampled {
 
 /// The runs in one part of an axis.
 #[derive(Clone, Copy, Default)]
-pub struct Part {
+pub struct RangePart {
     pub runs: u64,
     pub failed: u64,
     scored: f64,
@@ -73,7 +73,7 @@ pub struct Part {
     squares: f64,
 }
 
-pub struct Digest<'a> {
+pub struct RowStatistics<'a> {
     pub design: &'a Design,
     pub verdicts: BTreeMap<Verdict, u64>,
     pub simulated_s: f64,
@@ -82,17 +82,17 @@ pub struct Digest<'a> {
     /// The least and the most of each metric.
     pub extremes: Vec<Option<[f64; 2]>>,
     /// Per axis.
-    pub parts: Vec<Vec<Part>>,
-    sample: Lowest<u64, Sampled>,
-    failures: Lowest<u64, Sampled>,
+    pub parts: Vec<Vec<RangePart>>,
+    sample: Lowest<u64, SampledRow>,
+    failures: Lowest<u64, SampledRow>,
     worst: Lowest<(Verdict, i64, u64), Row>,
 }
 
-impl<'a> Digest<'a> {
+impl<'a> RowStatistics<'a> {
     pub fn new(design: &'a Design, metrics: usize) -> Self {
         let parts = |axis| {
             vec![
-                Part::default();
+                RangePart::default();
                 levels(axis)
                     .filter(|&count| count <= MOST_LEVELS)
                     .unwrap_or(PARTS)
@@ -113,7 +113,7 @@ impl<'a> Digest<'a> {
 
     pub fn add(&mut self, row: Row) {
         let failed = row.verdict <= Verdict::Fail;
-        let run = Sampled {
+        let run = SampledRow {
             coordinates: self.design.coordinates(row.run),
             failed,
             margin: row.margin,
@@ -160,17 +160,22 @@ impl<'a> Digest<'a> {
         self.verdicts.get(&verdict).copied().unwrap_or(0)
     }
 
+    /// Those that failed or could not be completed.
+    pub fn failed_runs(&self) -> u64 {
+        self.count(Verdict::Fail) + self.count(Verdict::Error)
+    }
+
     pub fn runs(&self) -> u64 {
         self.verdicts.values().sum()
     }
 
     /// A fair sample of all runs.
-    pub fn sample(&self) -> impl Iterator<Item = &Sampled> {
+    pub fn sample(&self) -> impl Iterator<Item = &SampledRow> {
         self.sample.kept.values()
     }
 
     /// A fair sample of the failed ones.
-    pub fn failures(&self) -> impl Iterator<Item = &Sampled> {
+    pub fn failures(&self) -> impl Iterator<Item = &SampledRow> {
         self.failures.kept.values()
     }
 
@@ -179,20 +184,13 @@ impl<'a> Digest<'a> {
         self.worst.kept.values()
     }
 
-    /// Each axis with the share of the response's variance that it explains alone, the most first.
-    pub fn influence(&self) -> Vec<(usize, f64)> {
-        let mut axes: Vec<_> = self
-            .parts
-            .iter()
-            .map(|parts| explained(parts))
-            .enumerate()
-            .collect();
-        axes.sort_by(|a, b| b.1.total_cmp(&a.1));
-        axes
+    /// The share of the response's variance that one axis explains alone.
+    pub fn explained_share(&self, axis: usize) -> f64 {
+        explained(&self.parts[axis])
     }
 }
 
-impl Part {
+impl RangePart {
     fn add(&mut self, failed: bool, response: Option<f64>) {
         self.runs += 1;
         self.failed += u64::from(failed);
@@ -205,9 +203,9 @@ impl Part {
 }
 
 /// Kelley's ε²: the correlation ratio, less what chance alone would explain.
-fn explained(parts: &[Part]) -> f64 {
+fn explained(parts: &[RangePart]) -> f64 {
     let used = || parts.iter().filter(|part| part.scored > 0.0);
-    let total = |of: fn(&Part) -> f64| used().map(of).sum::<f64>();
+    let total = |of: fn(&RangePart) -> f64| used().map(of).sum::<f64>();
     let (count, sum, squares) = (
         total(|part| part.scored),
         total(|part| part.sum),
@@ -224,7 +222,7 @@ fn explained(parts: &[Part]) -> f64 {
 }
 
 /// Wilson's 95 % interval for a share of `count` in `runs`.
-pub fn wilson(count: u64, runs: u64) -> [f64; 2] {
+pub fn wilson_interval(count: u64, runs: u64) -> [f64; 2] {
     const Z: f64 = 1.959964;
     let (share, pull) = (count as f64 / runs as f64, Z * Z / runs as f64);
     let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
@@ -244,7 +242,7 @@ mod tests {
             (1, 29, [0.0061, 0.1718]),
         ] {
             assert!(
-                wilson(count, runs)
+                wilson_interval(count, runs)
                     .iter()
                     .zip(expected)
                     .all(|(end, expected)| (end - expected).abs() < 5e-5)
