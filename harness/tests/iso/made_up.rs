@@ -101,7 +101,7 @@ fn a_delayed_sine_shows_its_delay_and_gain() {
         assert_close(metric(&outcome, name), expected, 0.3);
     }
     // One period at 0.5 Hz has nothing at 1 Hz.
-    assert_fails(&judge("frequency-response", &logs), "too little at");
+    assert_fails(&judge("frequency-response", &logs), "too weak at");
 }
 
 #[test]
@@ -130,7 +130,8 @@ fn a_stop_at_constant_deceleration_is_corrected_to_the_nominal_speed() {
     );
     assert_close(metric(&outcome, "developed_deceleration_mps2"), 9.0, 0.05);
     assert_fails(&judge("abs-stops", &logs[1..]), "all-stops");
-    assert_fails(&judge("abs-stops", &vec![stop(102.1); 10]), "test-speed");
+    let fast = Vec::from_iter((0..10).map(|number| stop(102.1 - 0.01 * f64::from(number))));
+    assert_fails(&judge("abs-stops", &fast), "test-speed");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use brakebench_plant::WHEELS;
 use brakebench_procedures::RunRecord;
-use brakebench_procedures::measure::adhesion::{axle_k, least_split_rate, mean_time_s, weighted_k};
+use brakebench_procedures::{axle_k, least_split_rate, mean_time_s, weighted_k};
 use brakebench_sim::run::Outcome;
 
 use crate::made_up::{Formula, assert_limit, built_in, failed, judged, log, smooth, trace};
@@ -231,7 +231,8 @@ fn one_good_stop_is_enough_but_a_short_one_with_lock_does_not_count() {
     };
     assert_eq!(failed(&of(&[long, locked, SOUND])), [""; 0]);
     assert_eq!(failed(&of(&[locked, long])), ["distance"]);
-    assert!(of(&[SOUND; 7]).cause().unwrap().contains("allows 6 stops"));
+    let seven = [8.0, 8.1, 8.2, 8.3, 8.4, 8.5, 8.6].map(|mps2| Stop { mps2, ..SOUND });
+    assert!(of(&seven).cause().unwrap().contains("allows 6 stops"));
 }
 
 /// By hand, for `sedan`: 1.5 / 2.55 of its weight is on the driven front axle, and h / E is 0.2157.
@@ -272,7 +273,7 @@ fn utilisation_is_rounded_to_two_decimals_before_it_is_judged() {
             cycles_hz,
             ..from(55.0, z_al / 0.849 * 30.0 / 3.6)
         };
-        logs.extend(["1", "2", "3"].map(|label| abs.log(label)));
+        logs.extend([54.5, 55.0, 55.5].map(|speed_kph| Stop { speed_kph, ..abs }.log("ABS")));
         judged("r13h/adhesion-high-unladen", &[], &logs)
     };
     // k_M is 0.7884 here, and 0.7890 at the upper limit.

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use brakebench_logs::Sampled;
-use brakebench_procedures::measure::steer::{Channels, Swerve, amplitudes_deg, angle_a_deg};
+use brakebench_procedures::{Channels, SineWithDwellRun, amplitudes_deg, angle_a_deg};
 use libm::{cos, sin};
 
 use crate::made_up::{Formula, STEER_S, sine_with_dwell, smooth, trace};
@@ -66,7 +66,7 @@ fn swerve(
     amplitude_deg: f64,
     first: &[Formula<'_>],
     accelerometer_m: [f64; 3],
-) -> Result<Swerve, String> {
+) -> Result<SineWithDwellRun, String> {
     let scaled =
         |gain: f64, offset: f64| move |t| offset + gain * amplitude_deg * sine_with_dwell(t);
     let ideal: [Formula<'_>; 4] = [
@@ -79,7 +79,7 @@ fn swerve(
         &trace(1000, 7.0, &[first, &ideal].concat()),
         accelerometer_m,
     )?
-    .swerve()
+    .sine_with_dwell()
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn steering_with_another_dwell_or_frequency_is_refused() {
     };
     assert!(with(&dwelling(0.46)).is_ok());
     for refused in [with(&dwelling(0.44)), with(&slow)] {
-        assert!(refused.unwrap_err().contains("no sine of 0.7 Hz"));
+        assert!(refused.unwrap_err().contains("not a sine of 0.7 Hz"));
     }
 }
 
@@ -214,7 +214,7 @@ fn a_is_fitted_in_the_linear_range_and_rounded_twice() {
         ("speed_mps", &|_| 22.0),
     ];
     let channels = Channels::of(&trace(200, 5.0, &formulas), [0.0; 3]).unwrap();
-    assert!(channels.is_ramp());
-    assert_eq!(channels.ramp([0.1, 0.375]).unwrap().angle_deg, -24.4);
+    assert!(channels.is_slow_steer());
+    assert_eq!(channels.slow_steer([0.1, 0.375]).unwrap().angle_deg, -24.4);
     assert_eq!(angle_a_deg(&[24.4, 24.4, 24.4, -24.5, -24.5, -24.5]), 24.5);
 }

@@ -1,9 +1,10 @@
 //! Logs that are not of the test, and what logs cannot show.
 
+use brakebench_logs::Trace;
 use brakebench_reports::Verdict;
 
 use crate::braking_limits::{SOUND, SURFACES, Stop};
-use crate::made_up::{judged, untested};
+use crate::made_up::{judged, log, untested};
 
 #[test]
 fn logs_of_another_test_do_not_pass() {
@@ -84,6 +85,36 @@ fn logs_of_another_test_do_not_pass() {
     assert_ne!(cut.verdict(), Verdict::Pass);
     let dry = judged("iso/14512", &[], &[from(80.0, 9.5).log("dry")]);
     assert!(dry.cause().unwrap().contains("side by side"));
+}
+
+#[test]
+fn a_copy_of_a_log_is_not_another_run() {
+    let original = SOUND.log("first");
+    // From `first_row` on, in single precision, with another clock and only the first columns.
+    let exported = |first_row: usize, columns: usize| {
+        let mut trace = Trace::new(&original.trace.columns()[..columns]);
+        for row in original.trace.rows().skip(first_row) {
+            let mut row =
+                Vec::from_iter(row[..columns].iter().map(|&value| f64::from(value as f32)));
+            row[0] += 100.0;
+            trace.push_row(&row);
+        }
+        log("second", &trace)
+    };
+    let with = |second| judged("fmvss135/cold-laden", &[], &[original.clone(), second]);
+    for copy in [SOUND.log("second"), exported(0, 5), exported(40, 10)] {
+        let outcome = with(copy);
+        let error = outcome.error().unwrap_or_default();
+        assert!(
+            error.contains("`first` and `second` hold the same"),
+            "{error}"
+        );
+    }
+    let repeated = Stop {
+        mps2: 8.01,
+        ..SOUND
+    };
+    assert_eq!(with(repeated.log("second")).verdict(), Verdict::Pass);
 }
 
 #[test]

@@ -1,0 +1,233 @@
+//! The metrics, checks, tables and charts of a procedure, and the outcome that they give.
+
+use std::ops::{Bound, RangeBounds};
+
+use brakebench_reports::{Better, Chart, CheckStatus, Metric, SkippedCheck, Table};
+use brakebench_scenarios::Check;
+use brakebench_sim::judge::{MetricKind, check_metric};
+use brakebench_sim::run::{Completion, Outcome, ProcedureDetails, RunFailure};
+use brakebench_text::decimals;
+
+use super::clauses::{Clause, Coverage};
+use super::procedure::{Abort, TestProcedure};
+use super::record::RunRecord;
+
+/// The metrics, checks and details of one procedure.
+pub struct Evaluation {
+    /// One for each that the kind declares, once measured with the label of the deciding run.
+    metrics: Vec<(&'static MetricKind, Option<Measured>)>,
+    checks: Vec<Check>,
+    skipped_checks: Vec<SkippedCheck>,
+    coverage: Coverage,
+    details: ProcedureDetails,
+    shown: Option<RunRecord>,
+    failure: Option<String>,
+    is_reported: bool,
+}
+
+struct Measured {
+    value: Result<f64, String>,
+    run: Option<String>,
+}
+
+impl Evaluation {
+    pub fn new(procedure: &dyn TestProcedure, is_reported: bool) -> Self {
+        Self {
+            metrics: procedure
+                .metrics()
+                .iter()
+                .map(|kind| (kind, None))
+                .collect(),
+            coverage: procedure.coverage(),
+            checks: Vec::new(),
+            skipped_checks: Vec::new(),
+            details: ProcedureDetails::default(),
+            shown: None,
+            failure: None,
+            is_reported,
+        }
+    }
+
+    fn slot(&mut self, name: &str) -> &mut (&'static MetricKind, Option<Measured>) {
+        (self.metrics.iter_mut().find(|(kind, _)| kind.name == name))
+            .unwrap_or_else(|| panic!("the procedure does not declare the metric `{name}`"))
+    }
+
+    /// Sets a metric, or the reason that it has no value.
+    pub fn measure(&mut self, name: &str, value: Result<f64, String>) {
+        let value = value.and_then(finite);
+        self.slot(name).1 = Some(Measured { value, run: None });
+    }
+
+    /// Keeps the worst value that the metric gets from any `run`. No value is the worst of all.
+    pub fn measure_worst(&mut self, name: &str, run: &str, value: Result<f64, String>) {
+        let value = (value.and_then(finite)).map_err(|reason| format!("{run}: {reason}"));
+        let (kind, known) = self.slot(name);
+        let is_worse = match (known.as_ref().map(|known| &known.value), &value) {
+            (None, _) | (Some(Ok(_)), Err(_)) => true,
+            (Some(Err(_)), _) => false,
+            (Some(Ok(known)), Ok(new)) if kind.better == Better::Higher => new < known,
+            (Some(Ok(known)), Ok(new)) => new > known,
+        };
+        if is_worse {
+            let run = Some(run.to_owned());
+            *known = Some(Measured { value, run });
+        }
+    }
+
+    /// Adds a check that `metric` lies within `limits`, ends included.
+    pub fn require(
+        &mut self,
+        name: &str,
+        clause: Clause,
+        metric: &str,
+        limits: impl RangeBounds<f64>,
+    ) {
+        let limit = |bound: Bound<&f64>| match bound {
+            Bound::Included(&limit) | Bound::Excluded(&limit) => Some(limit),
+            Bound::Unbounded => None,
+        };
+        let metric = Some(self.slot(metric).0.name.into());
+        self.checks.push(Check {
+            name: name.into(),
+            requirement: Some(clause.requirement.into()),
+            source: Some(clause.source.into()),
+            metric,
+            min: limit(limits.start_bound()),
+            max: limit(limits.end_bound()),
+            ..Check::default()
+        });
+    }
+
+    /// Lists a `requirement` that asks for `name` as not tested.
+    pub fn skip(&mut self, name: &str, requirement: &str, reason: impl Into<String>) {
+        self.skipped_checks.push(SkippedCheck {
+            name: name.into(),
+            requirement: Some(requirement.into()),
+            reason: reason.into(),
+        });
+    }
+
+    /// Fails the procedure, keeping its figures, unless the runs were made as it prescribes.
+    pub fn check_validity(&mut self, condition: Result<(), String>) {
+        self.failure = self.failure.take().or(condition.err());
+    }
+
+    /// Adds a remark, such as what was not simulated.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.details.notes.push(note.into());
+    }
+
+    /// Adds a table.
+    pub fn table<const N: usize>(
+        &mut self,
+        title: &str,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        if self.is_reported {
+            self.details.tables.push(Table {
+                title: title.into(),
+                header: header.map(String::from).into(),
+                rows: rows.into_iter().map(Vec::from).collect(),
+            });
+        }
+    }
+
+    /// Adds charts, if anyone will see them.
+    pub fn charts<C: IntoIterator<Item = Chart>>(&mut self, draw: impl FnOnce() -> C) {
+        if self.is_reported {
+            self.details.charts.extend(draw());
+        }
+    }
+
+    /// Makes `record` the run whose trace is written.
+    pub fn keep_trace_of(&mut self, record: RunRecord) {
+        self.shown = Some(record).filter(|_| self.is_reported);
+    }
+
+    /// The outcome, with the scenario's own `checks` after the procedure's.
+    pub fn conclude(mut self, checks: &[Check], ended: Result<(), Abort>) -> Outcome {
+        let mut outcome = Outcome {
+            failure: self.failure.take().map(RunFailure::NotAsPrescribed),
+            ..Outcome::default()
+        };
+        let mut unmeasured = "it does not apply here";
+        if let Err(abort) = ended {
+            unmeasured = "the procedure was not completed";
+            match abort {
+                Abort::RunError(cause, record) => {
+                    outcome.completion = Completion::Error(format!("{}: {cause}", record.label));
+                    self.keep_trace_of(*record);
+                }
+                Abort::NotApplicable(cause) => {
+                    outcome.completion = Completion::NotApplicable(cause)
+                }
+                Abort::Error(cause) => outcome.completion = Completion::Error(cause),
+                Abort::InvalidTest(cause) => {
+                    outcome.failure = Some(RunFailure::NotAsPrescribed(cause))
+                }
+            }
+            let reason = match &outcome.completion {
+                Completion::NotApplicable(reason) => reason,
+                _ => unmeasured,
+            };
+            for (name, clause) in std::mem::take(&mut self.coverage.tested) {
+                if self.checks.iter().all(|check| check.name != name) {
+                    self.skip(name, clause, reason);
+                }
+            }
+            // The worst of some runs is not the worst of all.
+            self.metrics.iter_mut().for_each(|(_, known)| *known = None);
+        }
+        for [name, clause, reason] in self.coverage.untested {
+            self.skip(name, clause, *reason);
+        }
+        outcome.skipped_checks = std::mem::take(&mut self.skipped_checks);
+        outcome.metrics = (self.metrics.iter())
+            .map(|(kind, known)| Metric {
+                name: kind.name.into(),
+                value: (known.as_ref()).map_or(Err(unmeasured.into()), |known| {
+                    known.value.clone().map_err(Into::into)
+                }),
+                better: kind.better,
+            })
+            .collect();
+        for check in self.checks.iter().chain(checks) {
+            let mut result = check_metric(check, &outcome.metrics);
+            if outcome.checks.iter().any(|known| known.name == result.name) {
+                result.name += " (scenario)";
+            }
+            if result.status != CheckStatus::Pass && result.reason.is_none() {
+                let of_check =
+                    |(kind, _): &&(&MetricKind, _)| check.metric.as_deref() == Some(kind.name);
+                let run = (self.metrics.iter().find(of_check))
+                    .and_then(|(_, known)| known.as_ref()?.run.as_ref());
+                result.reason = run.map(|run| format!("worst: {run}"));
+            }
+            outcome.checks.push(result);
+        }
+        if let Some(record) = self.shown {
+            let note = format!("trace.csv holds this run: {}.", record.label);
+            self.details.notes.push(note);
+            self.details.shown = record.simulated.map(|run| run.0);
+            outcome.trace = Some(record.trace);
+        }
+        outcome.details = self.is_reported.then(|| Box::new(self.details));
+        outcome
+    }
+}
+
+/// A table's cell for a figure that may be missing.
+pub fn fixed(value: impl Into<Option<f64>>, digits: usize) -> String {
+    (value.into()).map_or("none".into(), |value| decimals(value, digits))
+}
+
+fn finite(value: f64) -> Result<f64, String> {
+    (value.is_finite().then_some(value)).ok_or_else(|| "it is not a finite number".into())
+}
+
+/// A value for a table.
+pub fn result_cell(value: &Result<f64, String>, digits: usize) -> String {
+    fixed(value.as_ref().ok().copied(), digits)
+}

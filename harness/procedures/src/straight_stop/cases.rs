@@ -1,0 +1,86 @@
+//! The states of the car in which a stop is made: sound, or with each failure in turn.
+
+use brakebench_scenarios::{FaultKind, IgnitionOff, Scenario};
+
+use super::failed_part::SILENT_WHEELS;
+use super::rules::{FailedPart, StopRules};
+use crate::shared::car::{in_top_gear, permanent_fault};
+use crate::shared::stop::PEDAL_S;
+use crate::shared::{Abort, ProvingGround};
+
+/// Every limit asks for more than this, so a stop that takes longer has failed anyway.
+const LEAST_DECELERATION_MPS2: f64 = 1.5;
+/// With a fault, the controller has this long before the stop to find it.
+const FAULTY_PEDAL_S: f64 = 3.0;
+
+/// One state of the car that the test covers.
+pub struct TestCase {
+    pub prefix: String,
+    pub scenario: Scenario,
+    pub pedal_s: f64,
+    pub sound_share: f64,
+}
+
+pub fn cases(
+    ground: &mut ProvingGround<'_>,
+    rules: &StopRules,
+    speed_kph: f64,
+) -> Result<Vec<TestCase>, Abort> {
+    let mut sound = ground.basis.clone();
+    if rules.in_gear {
+        sound = in_top_gear(sound);
+    }
+    let pedal_s = match rules.failure {
+        FailedPart::Abs => FAULTY_PEDAL_S,
+        _ => PEDAL_S,
+    };
+    // Both regulations let the driver steer.
+    sound.driver.correct_steering = true;
+    sound.duration_s = pedal_s + 1.0 + speed_kph / 3.6 / LEAST_DECELERATION_MPS2;
+    let sound = ground.coasting_to(sound, speed_kph, pedal_s)?;
+    let case = |prefix: &str, sound_share, change: &dyn Fn(&mut Scenario)| {
+        let mut scenario = sound.clone();
+        change(&mut scenario);
+        TestCase {
+            prefix: prefix.into(),
+            scenario,
+            pedal_s,
+            sound_share,
+        }
+    };
+    let broken = |prefix: &str, sound_share, kind, target: &str| {
+        case(prefix, sound_share, &|scenario| {
+            scenario.fault.push(permanent_fault(kind, target))
+        })
+    };
+    Ok(match rules.failure {
+        FailedPart::None => vec![case("", 1.0, &|_| {})],
+        FailedPart::Abs => {
+            let silent = SILENT_WHEELS.map(|wheel| {
+                let (prefix, target) = (
+                    format!("sensor {wheel} off, "),
+                    format!("wheel_speed_{wheel}"),
+                );
+                broken(&prefix, 1.0, FaultKind::Dropout, &target)
+            });
+            let unpowered = case("no power, ", 1.0, &|scenario| {
+                scenario.driver.ignition_off_s = IgnitionOff(vec![[0.0, 3600.0]]);
+            });
+            silent.into_iter().chain([unpowered]).collect()
+        }
+        FailedPart::Circuit => vec![
+            broken(
+                "no fl and rr, ",
+                0.5,
+                FaultKind::FailedCircuit,
+                "circuit_fl_rr",
+            ),
+            broken(
+                "no fr and rl, ",
+                0.5,
+                FaultKind::FailedCircuit,
+                "circuit_fr_rl",
+            ),
+        ],
+    })
+}
