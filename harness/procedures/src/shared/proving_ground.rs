@@ -137,8 +137,9 @@ impl<'a> ProvingGround<'a> {
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
         self.simulated_s += outcome.simulated_s;
-        if let (None, Some(cause)) = (&self.failure, &outcome.failure) {
-            self.failure = Some(RunFailure::InRun(label.clone(), Box::new(cause.clone())));
+        if let Some(cause) = &outcome.failure {
+            let failure = RunFailure::InRun(label.clone(), Box::new(cause.clone()));
+            self.failure = Some(graver(self.failure.take(), failure));
         }
         let error = outcome.error().map(String::from);
         let record = RunRecord {
@@ -170,4 +171,38 @@ impl<'a> ProvingGround<'a> {
             ..outcome
         }
     }
+}
+
+/// The earlier failure, unless only the `later` one is an accident. A tyre overload that a baseline
+/// accepts must not hide a rollover in another run.
+fn graver(earlier: Option<RunFailure>, later: RunFailure) -> RunFailure {
+    let is_accident = |failure: &RunFailure| {
+        matches!(
+            failure.root(),
+            RunFailure::Rollover { .. } | RunFailure::Lifted(_) | RunFailure::Collision
+        )
+    };
+    let stands = |earlier: &RunFailure| is_accident(earlier) || !is_accident(&later);
+    earlier.filter(stands).unwrap_or(later)
+}
+
+#[test]
+fn an_overloaded_tyre_does_not_hide_a_rollover_in_a_later_run() {
+    let in_run = |label: &str, failure| RunFailure::InRun(label.into(), Box::new(failure));
+    let overload = |label| {
+        let (wheel, load_n, most_n) = ("fl".into(), 9000.0, 8000.0);
+        in_run(
+            label,
+            RunFailure::TyreOverload {
+                wheel,
+                load_n,
+                most_n,
+            },
+        )
+    };
+    let rollover = |label| in_run(label, RunFailure::Rollover { time_s: 2.0 });
+    assert_eq!(graver(Some(overload("1")), rollover("2")), rollover("2"));
+    assert_eq!(graver(Some(rollover("1")), overload("2")), rollover("1"));
+    assert_eq!(graver(Some(overload("1")), overload("2")), overload("1"));
+    assert_eq!(graver(Some(rollover("1")), rollover("2")), rollover("1"));
 }
