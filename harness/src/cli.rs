@@ -1,134 +1,143 @@
-//! The command line. Nothing else prints or exits.
+//! The command line. It turns arguments into the requests of `brakebench_analysis::commands`, and
+//! prints what comes of them. Nothing else prints or exits.
 
-mod against;
 mod arguments;
-mod call;
-mod campaigns;
-mod controllers;
-mod destination;
-mod editors;
-mod fit;
+mod completions;
+pub(crate) mod embedded;
 mod init;
-mod judge;
-mod library;
-mod options;
-mod project;
-mod replay;
-mod suites;
 mod terminal;
-mod tyre;
+mod worker;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use brakebench_interface::Software;
-use brakebench_reports::OutputError;
-use clap::{CommandFactory, FromArgMatches};
+use brakebench_analysis::commands::{self, CommandError, Context, Controllers, Exit, Request};
+use brakebench_interface::{Software, abi};
+use brakebench_reference::Reference;
+use brakebench_scenarios::{Project, scenario_schema};
+use clap::Parser;
 
 use arguments::{Arguments, Command};
-pub use call::Call;
-use call::Running;
-pub use controllers::controller_files;
-
-/// How a command ends, as its exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    /// Everything that was applicable passed.
-    Passed = 0,
-    /// Something did not.
-    Failed = 1,
-    /// Nothing ran.
-    BadInput = 2,
-    /// A run or its output could not be completed.
-    Incomplete = 3,
-}
-
-/// What stops a command.
-#[derive(Debug, thiserror::Error)]
-pub enum CommandError {
-    /// The words are no command, or ask for help.
-    #[error(transparent)]
-    Words(#[from] clap::Error),
-    /// Bad input.
-    #[error(transparent)]
-    Input(#[from] brakebench_text::Error),
-    /// The results cannot be written.
-    #[error(transparent)]
-    Output(#[from] OutputError),
-    /// Anything else that keeps it from finishing.
-    #[error("{0}")]
-    Incomplete(String),
-}
-
-impl CommandError {
-    fn usage(cause: impl Into<String>) -> Self {
-        Self::Input(brakebench_text::Error::new(cause))
-    }
-
-    /// How the command ends.
-    pub fn exit(&self) -> Exit {
-        match self {
-            Self::Words(help) if !help.use_stderr() => Exit::Passed,
-            Self::Words(_) | Self::Input(_) | Self::Output(OutputError::Name { .. }) => {
-                Exit::BadInput
-            }
-            Self::Output(_) | Self::Incomplete(_) => Exit::Incomplete,
-        }
-    }
-}
+use terminal::Terminal;
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let call = Call {
-        words: std::env::args_os().skip(1).collect(),
-        ..Call::default()
-    };
-    ExitCode::from(call.print() as u8)
+    ExitCode::from(Program::default().run(std::env::args_os().skip(1)) as u8)
 }
 
 /// The same for a program of your own, with the software that `make` gives as the default
 /// controller. Call it first in `main`: the program is also its own worker, which isolates each run.
 pub fn main_with<S: Software + 'static>(make: fn() -> S) -> ExitCode {
-    _ = controllers::OWN.set(Box::new(move || Box::new(make())));
-    main()
+    let mut words = std::env::args_os();
+    let program = Program {
+        name: words.next().map(|name| name.display().to_string()),
+        own_controller: Some(&|| Box::new(make())),
+        python_launcher: None,
+    };
+    ExitCode::from(program.run(words) as u8)
 }
 
-/// Reads the words of the current call, and the project that they apply to.
-fn parse() -> Result<Command, CommandError> {
-    let call = &Running::current().call;
-    let words = [controllers::program().into()]
-        .into_iter()
-        .chain(call.words.clone());
-    let matches = Arguments::command().try_get_matches_from(words)?;
-    let arguments = Arguments::from_arg_matches(&matches)?;
-    destination::note_named_files(&matches);
-    if let Some((name, matches)) = matches.subcommand()
-        && !["completions", "header", "init", "schema", "tyre", "worker"].contains(&name)
-        && call.parcel.is_none()
-    {
-        project::enter(matches)?;
-    }
-    Ok(arguments.command)
+/// How a program that is the command line differs from `brakebench` itself.
+#[derive(Default)]
+struct Program<'a> {
+    name: Option<String>,
+    own_controller: Option<worker::Make<'a>>,
+    python_launcher: Option<Vec<OsString>>,
 }
 
-fn obey() -> Result<Exit, CommandError> {
-    match parse()? {
-        Command::Init(arguments) => init::init(&arguments),
-        Command::Header => init::header(),
-        Command::Schema => editors::schema(),
-        Command::Completions(arguments) => editors::completions(&arguments),
-        Command::Worker(arguments) => controllers::worker(&arguments),
-        Command::Run(arguments) => suites::run(&arguments),
-        Command::Compare(arguments) => suites::compare(&arguments),
-        Command::Accept(arguments) => suites::accept(&arguments),
-        Command::Sweep(arguments) => campaigns::sweep(&arguments),
-        Command::Merge(arguments) => campaigns::merge(&arguments),
-        Command::Search(arguments) => campaigns::search(&arguments),
-        Command::Margin(arguments) => campaigns::margin(&arguments),
-        Command::Judge(arguments) => judge::judge(&arguments),
-        Command::Replay(arguments) => replay::replay(&arguments),
-        Command::Fit(arguments) => fit::fit(&arguments),
-        Command::List(arguments) => library::list(&arguments),
-        Command::Show(arguments) => library::show(&arguments),
-        Command::Tyre(arguments) => tyre::tyre(&arguments),
+impl Program<'_> {
+    /// A context outside any project, whose events go to `terminal`.
+    fn context(&self, terminal: &Terminal) -> Context {
+        let mut context = Context::new(Controllers {
+            is_built_around_one: self.own_controller.is_some(),
+            python_launcher: self.python_launcher.clone(),
+            ..Controllers::new(|| Box::new(Reference))
+        });
+        let terminal = terminal.clone();
+        context.on_event = Arc::new(move |event| terminal.event(event));
+        context.program = self.name.clone().unwrap_or(context.program);
+        context
     }
+
+    /// Does the command of `words`, which lack the program's name.
+    fn run(&self, words: impl IntoIterator<Item = OsString>) -> Exit {
+        let terminal = Terminal::standard();
+        let context = self.context(&terminal);
+        let name = OsString::from(&context.program);
+        match Arguments::try_parse_from([name].into_iter().chain(words)) {
+            Ok(Arguments { command }) => (self.dispatch(command, context, &terminal))
+                .inspect_err(|error| terminal.error(&error.to_string()))
+                .unwrap_or_else(|error| error.exit()),
+            Err(message) => {
+                _ = message.print();
+                match message.use_stderr() {
+                    true => Exit::BadInput,
+                    false => Exit::Passed,
+                }
+            }
+        }
+    }
+
+    fn dispatch(
+        &self,
+        command: Command,
+        context: Context,
+        terminal: &Terminal,
+    ) -> Result<Exit, CommandError> {
+        let print = |text: &str| terminal.data(text).map(|()| Exit::Passed);
+        let request = match command {
+            Command::Sweep(arguments) if let Some(run) = arguments.row => {
+                let (request, context) = (arguments.into(), in_project(context)?);
+                let scenario =
+                    context.supervise(|| commands::sweep_row(&request, run, &context))?;
+                return print(&scenario.to_toml());
+            }
+            Command::Run(arguments) => Request::Run(arguments.into()),
+            Command::Compare(arguments) => Request::Compare(arguments.into()),
+            Command::Accept(arguments) => Request::Accept(arguments.into()),
+            Command::Sweep(arguments) => Request::Sweep(arguments.into()),
+            Command::Merge(arguments) => Request::Merge(arguments.into()),
+            Command::Search(arguments) => Request::Search(arguments.into()),
+            Command::Margin(arguments) => Request::Margin(arguments.into()),
+            Command::Judge(arguments) => Request::Judge(arguments.into()),
+            Command::Replay(arguments) => Request::Replay(arguments.into()),
+            Command::Fit(arguments) => Request::Fit(arguments.into()),
+            Command::Tyre(arguments) => Request::Tyre(arguments.into()),
+            Command::List(arguments) => {
+                let rows = commands::list(&arguments.into(), &in_project(context)?)?;
+                let lines = terminal::aligned(&rows, usize::MAX).into_iter();
+                return print(&String::from_iter(lines.map(|line| line + "\n")));
+            }
+            Command::Show(arguments) => {
+                let context = in_project(context)?;
+                let loaded = context.supervise(|| commands::show(&arguments.into(), &context))?;
+                return print(&loaded.to_toml());
+            }
+            Command::Init { folder } => {
+                return init::init(&folder, terminal).map(|()| Exit::Passed);
+            }
+            Command::Header => return print(abi::HEADER),
+            Command::Schema => return print(&scenario_schema()),
+            Command::Completions { shell } => return print(&completions::script(shell)),
+            Command::Worker { library } => {
+                return Err(worker::serve(library.as_deref(), self.own_controller));
+            }
+        };
+        let context = match request.uses_project() {
+            true => in_project(context)?,
+            false => context,
+        };
+        let response = request.execute(&context)?;
+        terminal.response(&response)?;
+        Ok(response.exit())
+    }
+}
+
+/// `context` with the project around the working folder, if there is one.
+fn in_project(context: Context) -> Result<Context, CommandError> {
+    Ok(Context {
+        project: Project::find()?,
+        ..context
+    })
 }

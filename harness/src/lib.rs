@@ -15,6 +15,12 @@
 
 pub mod cli;
 
+/// What the Python package needs to be the command line too. It may change with any version.
+#[doc(hidden)]
+pub mod __python {
+    pub use crate::cli::embedded::{Terminal, context, main};
+}
+
 pub use brakebench_interface::export_controller;
 
 /// The traits of a controller, and the two controllers that come with the bench.

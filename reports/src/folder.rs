@@ -83,7 +83,8 @@ pub struct OutputFolder {
     partials: AtomicUsize,
     traces: TracePolicy,
     kept: Option<Kept>,
-    /// Inputs that stayed in the folder, and of which `kept` has a copy.
+    /// Inputs that stayed in the folder, and that a result may replace: `kept` has a copy, or they
+    /// are unedited results that only an earlier command read.
     replaceable: Mutex<Vec<String>>,
 }
 

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use brakebench_text::{Error, Kind, Origin};
+use brakebench_text::{Error, FilesRead, Kind, Origin};
 use serde::{Deserialize, Serialize};
 
 use crate::input::files::Stack;
@@ -29,6 +29,9 @@ pub struct Overrides {
     pub set: Vec<String>,
     /// `--seed`.
     pub seed: Option<u64>,
+    /// Is told of every file that loading asks for.
+    #[serde(skip)]
+    pub files_read: FilesRead,
 }
 
 impl Overrides {
@@ -109,6 +112,7 @@ impl Loaded {
         parts: &mut Vec<PathBuf>,
     ) -> Result<Self, Error> {
         let mut stack = Stack::reading(files);
+        stack.files.noted = overrides.files_read.clone();
         let stacked = overrides.defaults.apply(&mut stack);
         let stacked = stacked.and_then(|()| stack.add_scenario(source, source));
         let stacked = stacked.and_then(|()| overrides.apply(&mut stack));

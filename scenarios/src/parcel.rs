@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use brakebench_text::{Error, Origin};
+use brakebench_text::{Error, FilesRead, Origin};
 use serde::{Deserialize, Serialize};
 
 use crate::{Axis, Loaded, Overrides};
@@ -17,6 +17,8 @@ pub(crate) struct Files {
     read: Arc<Mutex<BTreeMap<PathBuf, Origin>>>,
     /// They came from another machine, so this one's disk says nothing about them.
     travelled: bool,
+    /// The list of the command that loads the scenario.
+    pub noted: FilesRead,
 }
 
 impl Files {
@@ -28,6 +30,7 @@ impl Files {
         if self.travelled {
             return Err(Error::in_file(path, "was not sent with the scenario"));
         }
+        self.noted.note(path);
         let source = Origin::read(path, max_bytes)?;
         read.insert(path.to_owned(), source.clone());
         Ok(source)
@@ -69,6 +72,7 @@ impl Parcel {
         let files = Files {
             read: Arc::new(self.files.into()),
             travelled: true,
+            ..Files::default()
         };
         let (source, overrides, parts) = (&self.source, &self.overrides, &mut Vec::new());
         let mut loaded = Loaded::read(self.id, self.target, source, overrides, files, parts)?;

@@ -44,6 +44,7 @@ pub fn load(targets: &[impl AsRef<str>], overrides: &Overrides) -> Result<Vec<Lo
     }
     let mut selected_by = HashMap::<PathBuf, Vec<usize>>::new();
     for (place, target) in targets.iter().enumerate() {
+        overrides.files_read.note(Path::new(target.as_ref()));
         for choice in choose(target.as_ref())? {
             let places = selected_by.entry(choice.identity()).or_default();
             if places.is_empty() {
@@ -192,10 +193,13 @@ impl Choice {
                     (*name).to_owned(),
                 )
             }
-            Self::File { path, .. } => (
-                brakebench_text::open(path)?,
-                path.to_string_lossy().into_owned(),
-            ),
+            Self::File { path, .. } => {
+                overrides.files_read.note(path);
+                (
+                    brakebench_text::open(path)?,
+                    path.to_string_lossy().into_owned(),
+                )
+            }
         };
         let files = Default::default();
         Loaded::read(self.id(0), target, &source, overrides, files, parts)

@@ -1,7 +1,8 @@
-//! Work that takes several runs: suites, comparisons and baselines.
+//! The commands of the bench, and the work behind them: suites, baselines, campaigns and replay.
 
 pub mod baseline;
 pub mod campaign;
+pub mod commands;
 mod counterpart;
 mod log_conditions;
 mod measured;

@@ -18,7 +18,8 @@ const SHIFT_ROWS: usize = 70;
 const HOLDING_IDLES: f64 = 2.0;
 
 /// A kind of driving, in the order in which fits build on one another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Manoeuvre {
     /// Rolling in neutral: drag and rolling resistance
     CoastDown,

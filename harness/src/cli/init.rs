@@ -1,16 +1,14 @@
-//! `init` and `header`: a project that works as it stands.
+//! `init`: a project that works as it stands.
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use brakebench_interface::abi::HEADER;
 use brakebench_scenarios::scenario_schema;
 use brakebench_text::Error;
-use clap::Args;
 
-use super::{CommandError, Exit, terminal};
+use super::{CommandError, Terminal};
 
 macro_rules! starter {
     ($($path:literal $(from $stored:literal)?,)*) => {
@@ -41,14 +39,7 @@ const FILES: &[(&str, &str)] = &starter![
     ".github/workflows/brakebench.yml" from "workflow.yml",
 ];
 
-#[derive(Args)]
-pub struct InitArguments {
-    /// The folder to write in; nothing in it is overwritten
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
-}
-
-pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, CommandError> {
+pub fn init(folder: &Path, terminal: &Terminal) -> Result<(), CommandError> {
     let exists = |name: &str| folder.join(name).symlink_metadata().is_ok();
     // A repository has these already, and the project works without ours.
     let is_kept = |name| ["README.md", ".gitignore"].contains(&name) && exists(name);
@@ -90,11 +81,11 @@ pub fn init(InitArguments { folder }: &InitArguments) -> Result<Exit, CommandErr
     }
 
     let place = Path::new(".").join(folder).display().to_string();
-    terminal::line(&format!(
+    terminal.line(&format!(
         "Wrote a project with a small ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so\n\nOn GitHub, set the repository variable BRAKEBENCH_GIT to the git address that you take brakebench from.",
         shlex::try_quote(&place).unwrap_or_default()
     ));
-    Ok(Exit::Passed)
+    Ok(())
 }
 
 fn with_versions(text: &str) -> String {
@@ -107,9 +98,4 @@ fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     let mut file = AtomicWriteFile::open(path)?;
     file.write_all(text.as_bytes())?;
     file.commit()
-}
-
-pub fn header() -> Result<Exit, CommandError> {
-    terminal::data(HEADER)?;
-    Ok(Exit::Passed)
 }

@@ -1,7 +1,6 @@
 //! Each kind of file is damaged, and then refused or used to the end. `.tir` files, scenarios and
 //! `--set` have such tests in their own crate, and MDF4 in `mdf.rs`.
 
-use brakebench::cli::{Call, Exit};
 use brakebench_analysis::baseline::BaselineFile;
 use brakebench_logs::Log;
 use brakebench_scenarios::{Loaded, LogMap, Overrides};
@@ -16,24 +15,15 @@ const LOG: &str = "A title\ntime_s,vx_mps,speed [km/h],wheel_speed_fl_mps,wheel_
                    0.00,20,72,20,20,20,20,0,0,0,0,0,start\n0.01,19.9,,19,19,19,19,50,0.1,-5,0,1,\n\
                    # a remark\n0.02,19.8,71,18,18,18,18,99,0.2,-9,0.1,2,\n0.03,19.7,70,17,17,17,17,99,0,-9,0,2,\n";
 
-/// Whether the command ran to its end, in this process. A word that starts with `@` is on the desk.
+/// Whether the command ran to its end. It must not panic, nor blame the output for bad input.
 fn completes(desk: &Desk, words: &str) -> bool {
-    let word =
-        |word: &str| (word.strip_prefix('@')).map_or(word.into(), |name| desk.path(name).into());
-    let call = Call {
-        words: words
-            .split(' ')
-            .chain(["--out", "@out"])
-            .map(word)
-            .collect(),
-        ..Call::default()
-    };
-    match call.capture() {
-        Ok((exit, _)) => exit != Exit::Incomplete,
-        Err(stop) => {
-            assert_eq!(stop.exit(), Exit::BadInput, "{stop}");
-            false
-        }
+    let output = desk.command(words).output().unwrap();
+    let error = String::from_utf8_lossy(&output.stderr);
+    match output.status.code() {
+        Some(0 | 1) => true,
+        Some(2) => false,
+        Some(3) if error.is_empty() => false,
+        code => panic!("{code:?}: {error}"),
     }
 }
 
@@ -62,8 +52,8 @@ fn a_csv_log_that_is_read_is_finite() {
 fn a_log_is_replayed_and_judged() {
     let desk = desk();
     desk.write("log.csv", LOG);
-    try_command(&desk, "log.csv", 30, "replay @log.csv");
-    try_command(&desk, "log.csv", 30, "judge @stop.toml @log.csv");
+    try_command(&desk, "log.csv", 30, "replay log.csv");
+    try_command(&desk, "log.csv", 30, "judge stop.toml log.csv");
 }
 
 #[test]
@@ -106,7 +96,7 @@ fn a_baseline_is_compared_with_and_rewritten() {
         true
     });
     desk.write("b.toml", whole);
-    try_command(&desk, "b.toml", 30, "run @stop.toml --baseline @b.toml");
+    try_command(&desk, "b.toml", 30, "run stop.toml --baseline b.toml");
 }
 
 #[test]
@@ -114,7 +104,7 @@ fn earlier_results_are_compared_with() {
     let desk = desk();
     desk.expect(0, "run stop.toml --seeds 2 --out old");
     for name in ["summary.json", "stop/seeds.json", "stop/trace.csv"] {
-        let words = "compare @stop.toml --against @old --seeds 2";
+        let words = "compare stop.toml --against old --seeds 2";
         try_command(&desk, &format!("old/{name}"), 15, words);
     }
 }
@@ -125,7 +115,7 @@ fn shards_are_merged() {
     desk.expect(0, "sweep stop.toml --shard 1/2 --out a");
     desk.expect(0, "sweep stop.toml --shard 2/2 --out b");
     for name in ["summary.json", "sweep.json", "runs.csv"] {
-        try_command(&desk, &format!("a/{name}"), 40, "merge @a @b");
+        try_command(&desk, &format!("a/{name}"), 40, "merge a b");
     }
     // Changes that leave a file well-formed.
     for (name, from, to) in [

@@ -15,7 +15,6 @@ const SAMPLE_BYTES: usize = 256 << 10;
 
 /// The text of a file of at most `max_bytes`, in UTF-8, UTF-16 or a Windows code page.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, Error> {
-    crate::FilesRead::note(path);
     let bytes = read_bytes(path, max_bytes)
         .map_err(|cause| Error::in_file(path, format!("cannot be read: {cause}")))?;
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);

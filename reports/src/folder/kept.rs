@@ -44,6 +44,32 @@ pub struct Kept {
     pub is_unfinished: bool,
 }
 
+impl Kept {
+    /// Where the result `path` is now, if it is gone and a results folder above it has kept one of
+    /// that name. Of several, it is the one that was written last.
+    pub fn new_place_of(path: &Path) -> Option<PathBuf> {
+        if path.symlink_metadata().is_ok() {
+            return None;
+        }
+        let roots = path.ancestors().skip(1);
+        (roots.filter(|root| root.join(MANIFEST).is_file())).find_map(|root| {
+            let places = places_of(root, path.strip_prefix(root).ok()?);
+            places.max_by_key(|place| place.metadata().and_then(|own| own.modified()).ok())
+        })
+    }
+}
+
+/// Each file or folder called `name` among the results that `root` keeps.
+fn places_of(root: &Path, name: &Path) -> impl Iterator<Item = PathBuf> {
+    let sets = fs::read_dir(root.join(KEPT)).into_iter().flatten();
+    (sets.flatten().map(move |set| set.path().join(name))).filter(|place| place.exists())
+}
+
+/// Whether `root` keeps a copy of its file `name`.
+pub(super) fn has_copy(root: &Path, name: &str) -> bool {
+    places_of(root, Path::new(name)).any(|copy| are_equal(&root.join(name), &copy).unwrap_or(false))
+}
+
 impl Work {
     /// The name of its command, and of its folders in `kept`.
     pub fn as_str(self) -> &'static str {

@@ -10,11 +10,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// One file, with enough about its content to tell if someone has changed it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub name: String,
     bytes: u64,
     crc32: u32,
+    /// A later command has read it, so it stays until a result needs its place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_input: bool,
 }
 
 impl Entry {
@@ -36,6 +39,7 @@ impl Entry {
             name: name.to_owned(),
             bytes,
             crc32: crc.finalize(),
+            is_input: false,
         })
     }
 
@@ -53,7 +57,7 @@ impl Entry {
         let found = Self::of(&self.name, io::sink(), |out| {
             io::copy(&mut file, out).map(drop)
         })?;
-        Ok(found == *self)
+        Ok((found.bytes, found.crc32) == (self.bytes, self.crc32))
     }
 }
 

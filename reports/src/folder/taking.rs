@@ -2,7 +2,7 @@
 
 use super::earlier::Earlier;
 use super::journal::{self, Journal, JournalName};
-use super::kept::{Kept, MARK, RECORDS, Work};
+use super::kept::{Kept, MARK, RECORDS, Work, has_copy};
 use super::manifest::{Entry, Manifest};
 use super::{
     MANIFEST, OutputError, OutputFolder, PARTIAL_PREFIX, PRIVATE, RUN_FILES, SCENARIO_FILES,
@@ -11,11 +11,11 @@ use super::{
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex};
 
 /// Where a command's results go, and what must not be lost on the way.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Destination {
     /// The folder.
     pub root: PathBuf,
@@ -26,7 +26,7 @@ pub struct Destination {
     /// The files that the command reads.
     pub inputs: Vec<PathBuf>,
     /// Is told of earlier results that move.
-    pub on_kept: fn(&Kept),
+    pub on_kept: Arc<dyn Fn(&Kept) + Send + Sync>,
 }
 
 /// The files of the previous command.
@@ -35,6 +35,8 @@ struct Previous {
     /// Those that are still there, the last written first.
     names: Vec<String>,
     edited: Vec<String>,
+    /// Those that a command has read since they were written.
+    inputs: Vec<String>,
 }
 
 impl Destination {
@@ -45,12 +47,12 @@ impl Destination {
             traces: TracePolicy::default(),
             work: None,
             inputs: Vec::new(),
-            on_kept: |_| {},
+            on_kept: Arc::new(|_| {}),
         }
     }
 
     /// Takes the folder for the scenarios `ids`. Earlier results that took long to make move to
-    /// `kept`, the command's inputs stay, and the rest waits out of sight until the new results
+    /// `kept`, files that this or an earlier command has read stay, and the rest waits out of sight until the new results
     /// are whole.
     ///
     /// Call it before anything runs. If it refuses, everything is where it was.
@@ -147,7 +149,12 @@ impl Destination {
                 || Some(name) == journal_here.as_ref()
         };
         let read = previous.names.iter().filter(is_read).cloned();
-        let (displaced, staying): (Vec<_>, Vec<_>) = read.partition(is_in_the_way);
+        let (displaced, mut staying): (Vec<_>, Vec<_>) = read.partition(is_in_the_way);
+        // Whoever has used a result as input will look for it in the same place again.
+        let read_earlier =
+            (previous.inputs.iter()).filter(|name| !is_read(name) && !is_in_the_way(name));
+        let read_earlier = Vec::from_iter(read_earlier.cloned());
+        staying.extend_from_slice(&read_earlier);
 
         let has = |name: &str| previous.names.iter().any(|own| own == name);
         let costly = Work::of(root, has).filter(|_| !resumes && !previous.names.is_empty());
@@ -166,7 +173,6 @@ impl Destination {
                 remove_empty_folders(root, &name);
             }
             folder.kept = Some(kept);
-            folder.replaceable = Mutex::new(staying.clone());
         } else if let Some(name) = leaving.iter().find(|name| previous.edited.contains(name)) {
             return Err(OutputError::Edited(root.join(name)));
         }
@@ -178,8 +184,13 @@ impl Destination {
         // An input that was edited is the user's from now on.
         let is_ours = |name| staying.contains(name) && !previous.edited.contains(name);
         for entry in previous.entries.iter().filter(|entry| is_ours(&entry.name)) {
-            folder.manifest.append(entry).map_err(at(root))?;
+            let mut entry = entry.clone();
+            entry.is_input = true;
+            folder.manifest.append(&entry).map_err(at(root))?;
         }
+        let is_spare = |name| is_ours(name) && read_earlier.contains(name);
+        let replaceable = (staying.iter()).filter(|name| is_spare(name) || has_copy(root, name));
+        folder.replaceable = Mutex::new(replaceable.cloned().collect());
         for name in RECORDS.into_iter().filter(|_| !resumes) {
             _ = fs::remove_file(root.join(name));
         }
@@ -213,7 +224,7 @@ impl Destination {
 impl Previous {
     fn read(root: &Path, manifest: &Manifest) -> Result<Self, OutputError> {
         let (entries, mut seen) = (manifest.entries()?, HashSet::new());
-        let (mut names, mut edited) = (Vec::new(), Vec::new());
+        let (mut names, mut edited, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
         for entry in entries
             .iter()
             .rev()
@@ -225,6 +236,7 @@ impl Previous {
                 if !entry.describes(&path).map_err(at(&path))? {
                     edited.push(entry.name.clone());
                 }
+                inputs.extend(entry.is_input.then(|| entry.name.clone()));
                 names.push(entry.name.clone());
             }
         }
@@ -232,6 +244,7 @@ impl Previous {
             entries,
             names,
             edited,
+            inputs,
         })
     }
 }

@@ -2,9 +2,11 @@
 
 use super::{TRACE, TRACE_MF4};
 use crate::Verdict;
+use serde::{Deserialize, Serialize};
 
 /// Which traces are written, and in what form.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TracePolicy {
     /// No trace.
     None,
@@ -12,8 +14,10 @@ pub enum TracePolicy {
     Failed,
     /// Every `trace.csv`.
     #[default]
+    #[serde(rename = "csv")]
     All,
     /// Every `trace.csv`, and a `trace.mf4` beside it.
+    #[serde(rename = "mf4", alias = "mdf", alias = "mdf4")]
     WithMf4,
 }
 

@@ -23,6 +23,7 @@ pub enum Sampling {
     /// Each independently of the others.
     Random,
     /// Each axis is cut into as many equal parts as there are runs, and each part is used once.
+    #[serde(alias = "lhs")]
     LatinHypercube,
     /// Every combination in turn, the last axis changing fastest, and then round again.
     Grid,

@@ -1,8 +1,7 @@
 //! The table of verdicts that ends most commands.
 
-use std::path::Path;
-
 use anstyle::AnsiColor;
+use brakebench_analysis::commands::Report;
 use brakebench_reports::{
     BaselineComparison, Change, CheckStatus, Contrast, Provenance, ScenarioResult, Standing,
     Verdict,
@@ -11,7 +10,7 @@ use brakebench_sim::judge::complaint;
 use brakebench_text::{counted, decimals, quantity};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{MOST_ROWS, aligned, line, styled};
+use super::{MOST_ROWS, Terminal, aligned};
 
 /// The metrics that the table shows, under their headings.
 const HEADLINES: [(&str, &str, usize); 4] = [
@@ -31,20 +30,17 @@ const INDENT: &str = "           ";
 /// Further changes against a baseline are only named.
 const MOST_CHANGES: usize = 4;
 
-/// A row per scenario, with what failed and by how much beneath it.
-pub fn results(results: &[ScenarioResult], out: &Path, with_differences: bool) {
-    results_under(None, results, out, with_differences);
-}
-
-/// The same, with any `headline` in place of the closing count of verdicts.
-pub fn results_under(
+/// A row per scenario, with what failed and by how much beneath it, and then what `more` gives.
+/// Any `headline` takes the place of the closing count of verdicts.
+pub fn verdicts(
+    terminal: &Terminal,
+    report: &Report,
     headline: Option<&str>,
-    results: &[ScenarioResult],
-    out: &Path,
-    with_differences: bool,
+    more: impl Fn(&ScenarioResult) -> Vec<String>,
 ) {
+    let results = &report.summary.scenarios;
     let lines = table(results);
-    line(&format!("{INDENT}{}", lines[0]));
+    terminal.line(&format!("{INDENT}{}", lines[0]));
     for (result, text) in results.iter().zip(&lines[1..]) {
         let (_, colour, word) = (VERDICTS.iter())
             .find(|(verdict, ..)| *verdict == result.verdict)
@@ -55,18 +51,21 @@ pub fn results_under(
         } else {
             word
         };
-        styled(colour.on_default().bold(), &format!("{word:<11}"), &text);
+        terminal.styled(
+            anstream::stdout(),
+            colour.on_default().bold(),
+            &format!("{word:<11}"),
+            &text,
+        );
         let mut details = details(result);
-        if with_differences {
-            details.extend(differences(result));
-        }
+        details.extend(more(result));
         for text in details.iter().flat_map(|detail| detail.lines()) {
-            line(&format!("{INDENT}  {text}"));
+            terminal.line(&format!("{INDENT}  {text}"));
         }
     }
 
     for warning in IndexSet::<_>::from_iter(results.iter().flat_map(|result| &result.warnings)) {
-        line(&format!("\nWarning: {warning}"));
+        terminal.line(&format!("\nWarning: {warning}"));
     }
     let noisy = results.iter().map(|result| {
         let names = result
@@ -75,9 +74,9 @@ pub fn results_under(
             .map(|metric| metric.name.as_str());
         (result.id.as_str(), names.collect())
     });
-    too_noisy(noisy);
-    not_compared(results);
-    let untested = untested(results);
+    too_noisy(terminal, noisy);
+    not_compared(terminal, results);
+    let untested = untested(terminal, results);
 
     let counts = VERDICTS.iter().filter_map(|(verdict, ..)| {
         let count = results.iter().filter(|r| r.verdict == *verdict).count();
@@ -90,38 +89,44 @@ pub fn results_under(
         })
     });
     let counts = headline.map_or_else(|| Vec::from_iter(counts), |text| vec![text.into()]);
-    line(&format!(
-        "\n{}\n{}. Report: {}",
+    let file = match terminal.names_report {
+        true => format!(" Report: {}", report.out.join("index.html").display()),
+        false => String::new(),
+    };
+    terminal.line(&format!(
+        "\n{}\n{}.{file}",
         tested(results),
         Vec::from_iter(counts.into_iter().chain(untested)).join(", "),
-        out.join("index.html").display()
     ));
 }
 
 /// Prints the metrics of each scenario that a baseline gates on their noise, if there are any.
-pub fn too_noisy<'a>(scenarios: impl Iterator<Item = (&'a str, Vec<&'a str>)>) {
+pub fn too_noisy<'a>(
+    terminal: &Terminal,
+    scenarios: impl Iterator<Item = (&'a str, Vec<&'a str>)>,
+) {
     let lines = Vec::from_iter(scenarios.filter_map(|(id, names)| named(id, names.into_iter())));
     if !lines.is_empty() {
-        line(&format!(
+        terminal.line(&format!(
             "\nToo noisy for their caps, and gated on their noise:\n  {}",
             lines.join("\n  ")
         ));
     }
 }
 
-fn not_compared(results: &[ScenarioResult]) {
+fn not_compared(terminal: &Terminal, results: &[ScenarioResult]) {
     let metrics = results
         .iter()
         .flat_map(|result| result.against_baseline(Change::NotCompared));
     let names = IndexSet::<&str>::from_iter(metrics.map(|metric| metric.name.as_str()));
     let lead = "\nDefined anew by the bench, and not compared until the next `accept`";
     if let Some(text) = named(lead, names.into_iter()) {
-        line(&text);
+        terminal.line(&text);
     }
 }
 
 /// Prints the checks that were not tested, by reason, and returns their count in words.
-fn untested(results: &[ScenarioResult]) -> Option<String> {
+fn untested(terminal: &Terminal, results: &[ScenarioResult]) -> Option<String> {
     let mut by_reason = IndexMap::<&str, Vec<&str>>::new();
     for check in results.iter().flat_map(|result| &result.skipped_checks) {
         by_reason
@@ -130,14 +135,14 @@ fn untested(results: &[ScenarioResult]) -> Option<String> {
             .push(&check.name);
     }
     by_reason.first()?;
-    line("\nNot tested:");
+    terminal.line("\nNot tested:");
     for (reason, names) in by_reason.iter().take(MOST_ROWS) {
         let distinct = Vec::from_iter(IndexSet::<_>::from_iter(names.iter().copied())).join(", ");
         let count = counted(names.len(), "check");
-        line(&format!("  {count} ({distinct}): {reason}"));
+        terminal.line(&format!("  {count} ({distinct}): {reason}"));
     }
     if by_reason.len() > MOST_ROWS {
-        line("  The report lists the others.");
+        terminal.line("  The report lists the others.");
     }
     let count = by_reason.values().map(Vec::len).sum();
     Some(format!("{} not tested", counted(count, "check")))
@@ -225,7 +230,7 @@ fn named<'a>(lead: &str, names: impl Iterator<Item = &'a str>) -> Option<String>
 }
 
 /// The most telling of the differences that matter, and the names of the others that do.
-fn differences(result: &ScenarioResult) -> Vec<String> {
+pub fn differences(result: &ScenarioResult, is_judged: bool) -> Vec<String> {
     let Some(other) = &result.comparison else {
         return Vec::new();
     };
@@ -259,6 +264,7 @@ fn differences(result: &ScenarioResult) -> Vec<String> {
     ];
     rows.extend(shown.iter().map(row));
     match shown {
+        [] if !is_judged => {}
         [] => lines.push(format!("no difference from {} matters", other.label)),
         _ => lines.extend(aligned(&rows, 1)),
     }

@@ -3,63 +3,70 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use brakebench_analysis::tyre_page;
+use crate::tyre_page;
 use brakebench_logs::CsvTable;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::SteadyTyre;
-use brakebench_reports::Page;
-use brakebench_scenarios as scenarios;
-use brakebench_scenarios::{Nameplate, TyreSpec};
-use clap::Args;
+use brakebench_reports::{Page, TracePolicy};
+use brakebench_scenarios::{Loaded, Nameplate, Overrides, TyreSpec};
+use serde::{Deserialize, Serialize};
 
-use super::options::DEFAULT_OUT;
-use super::{CommandError, Exit, terminal};
+use super::{CommandError, Context};
 
 const POINT_COLUMNS: [&str; 4] = ["fz_n", "kappa", "alpha_rad", "gamma_rad"];
 /// Far beyond any tyre's load or slip, and well within single precision.
 const MOST_LOAD_OR_SLIP: f64 = 1e6;
 
-#[derive(Args)]
-pub struct TyreArguments {
-    /// A .tir file, or a TOML file of [tyre] keys
-    file: PathBuf,
-    /// Print the forces at the rows of this CSV file: fz_n, kappa, alpha_rad, gamma_rad
-    #[arg(long, value_name = "CSV")]
-    points: Option<PathBuf>,
-    /// Where to write tyre.svg [default: brakebench-out/tyre; nowhere with --points]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+/// Describes and plots a tyre, or gives its forces at listed points.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TyreRequest {
+    /// A `.tir` file, or a TOML file of `[tyre]` keys.
+    pub file: PathBuf,
+    /// A CSV file of loads, slips and camber angles.
+    pub points: Option<PathBuf>,
+    /// The folder for the charts. With `points`, they are drawn only if it is given.
+    pub out: Option<PathBuf>,
 }
 
-pub fn tyre(arguments: &TyreArguments) -> Result<Exit, CommandError> {
-    let (spec, vehicle) = (scenarios::load_tyre(&arguments.file)?, Nameplate::default());
-    if let Some(points) = &arguments.points {
+/// What came of a [`TyreRequest`].
+pub enum TyreReport {
+    /// The points with their forces, as CSV.
+    Forces(String),
+    /// The tyre's figures.
+    Description {
+        /// What the charts show.
+        page: Box<Page>,
+        /// The file that holds the charts.
+        charts: PathBuf,
+    },
+}
+
+/// Does `tyre`.
+pub fn tyre(request: &TyreRequest, context: &Context) -> Result<TyreReport, CommandError> {
+    context.note_inputs([&request.file].into_iter().chain(&request.points));
+    // This names the file plainly if it cannot be read; there is no scenario line to point at.
+    brakebench_text::open(&request.file)?;
+    let overrides = Overrides {
+        tyre: Some(request.file.clone()),
+        files_read: context.files_read.clone(),
+        ..Overrides::default()
+    };
+    let spec = Loaded::from_toml("", "", &overrides)?.scenario.tyre;
+    let vehicle = Nameplate::default();
+    if let Some(points) = &request.points {
         let csv = forces(&spec, &vehicle, points)?;
-        if let Some(out) = &arguments.out {
-            write(&page(&spec, &vehicle), out)?;
+        if let Some(out) = &request.out {
+            write(&page(&spec, &vehicle), out, context)?;
         }
-        terminal::data(&csv)?;
-        return Ok(Exit::Passed);
+        return Ok(TyreReport::Forces(csv));
     }
     let page = page(&spec, &vehicle);
-    let out = Path::new(DEFAULT_OUT).join("tyre");
-    let file = write(&page, arguments.out.as_ref().unwrap_or(&out))?;
-
-    terminal::line(&page.title);
-    let facts: Vec<_> = page
-        .facts
-        .into_iter()
-        .map(|(name, value)| vec![name, value])
-        .collect();
-    terminal::line(&terminal::aligned(&facts, 2).join("\n"));
-    for table in page.tables {
-        terminal::line(&format!(
-            "\n{}",
-            terminal::aligned(&[vec![table.header], table.rows].concat(), 0).join("\n")
-        ));
-    }
-    terminal::line(&format!("\nCharts: {}", file.display()));
-    Ok(Exit::Passed)
+    let out = context.out_below(request.out.as_deref(), "tyre");
+    Ok(TyreReport::Description {
+        charts: write(&page, &out, context)?,
+        page: page.into(),
+    })
 }
 
 /// What the tyre was not fitted for, each with the column of the slip that needs it.
@@ -79,9 +86,11 @@ fn page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
     page
 }
 
-fn write(page: &Page, out: &Path) -> Result<PathBuf, CommandError> {
+fn write(page: &Page, out: &Path, context: &Context) -> Result<PathBuf, CommandError> {
     const NAME: &str = "tyre.svg";
-    let folder = super::destination::destination(out).open([""; 0])?;
+    let folder = context
+        .destination(out, TracePolicy::default(), None)
+        .open([""; 0])?;
     folder.write_file(NAME, page.to_svg().as_bytes())?;
     folder.close()?;
     Ok(out.join(NAME))

@@ -1,8 +1,7 @@
-//! What `compare --against` names.
+//! What `--against` names.
 
 use std::path::{Path, PathBuf};
 
-use brakebench_analysis::Counterpart;
 use brakebench_procedures::check_names;
 use brakebench_reports::Summary;
 use brakebench_scenarios as scenarios;
@@ -10,28 +9,33 @@ use brakebench_scenarios::{Loaded, Overrides};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_text::Error;
 
-use super::options::Common;
-use super::{CommandError, controllers};
+use super::controllers::BUILT_IN;
+use super::options::drop_foreign_calibration;
+use super::{CommandError, Context, RunOptions};
+use crate::Counterpart;
 
-pub enum Against {
+pub(super) enum Against {
     Controller(Box<dyn Ecu>),
     Calibration(PathBuf),
     Results(PathBuf, Summary),
 }
 
 impl Against {
-    pub fn new(name: &str, common: &Common) -> Result<Self, CommandError> {
+    pub fn new(name: &str, options: &RunOptions, context: &Context) -> Result<Self, CommandError> {
         let path = Path::new(name);
         if path
             .extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
         {
+            context.note_inputs([path]);
             return Ok(Self::Calibration(path.into()));
         }
-        if !path.is_dir() || ["none", "reference"].contains(&name) {
-            return Ok(Self::Controller(controllers::load(Some(name))?));
+        if !path.is_dir() || BUILT_IN.contains(&name) {
+            return Ok(Self::Controller(context.controller(Some(name))?));
         }
-        if path.canonicalize().ok() == common.out.canonicalize().ok() {
+        context.note_inputs([path]);
+        let out = context.out(options.out.as_deref());
+        if path.canonicalize().ok() == out.canonicalize().ok() {
             return Err(Error::in_file(path, "holds the earlier results, and writing there would replace them; give another --out").into());
         }
         Ok(Self::Results(
@@ -40,17 +44,20 @@ impl Against {
         ))
     }
 
-    /// The other side of `loaded`, which `tested` runs.
-    pub fn side<'a>(
+    /// What `loaded`, which `tested` runs, is compared with.
+    pub fn counterpart<'a>(
         &'a self,
         loaded: &Loaded,
         tested: &'a dyn Ecu,
-        common: &Common,
+        options: &RunOptions,
+        context: &Context,
     ) -> Result<Counterpart<'a>, CommandError> {
         if let Self::Results(folder, summary) = self {
             return Ok(Counterpart::stored(folder, summary, loaded)?);
         }
-        let (label, software, overrides) = self.live(tested, common).expect("it is not stored");
+        let (label, software, overrides) = self
+            .live(tested, options, context)
+            .expect("it is not stored");
         if matches!(self, Self::Controller(_)) && OpenLoop::is(software) {
             return Ok(Counterpart::open_loop(&loaded.scenario));
         }
@@ -67,11 +74,12 @@ impl Against {
         })
     }
 
-    /// The name, controller and overrides of a side that is run and not read from a folder.
+    /// The name, controller and overrides of a counterpart that is run and not read from a folder.
     pub fn live<'a>(
         &'a self,
         tested: &'a dyn Ecu,
-        common: &Common,
+        options: &RunOptions,
+        context: &Context,
     ) -> Option<(String, &'a dyn Ecu, Overrides)> {
         let (label, software, calibration) = match self {
             Self::Results(..) => return None,
@@ -84,10 +92,10 @@ impl Against {
                 Some(path.clone()),
             ),
         };
-        // The command line's calibration is what is under test, so the other side goes without.
-        let mut overrides = common.scenario.overrides();
+        // The request's calibration is what is under test, so the counterpart goes without.
+        let mut overrides = options.overrides(context);
         overrides.calibration = calibration;
-        super::project::suit(&mut overrides.defaults, software);
+        drop_foreign_calibration(&mut overrides.defaults, software);
         overrides
             .set
             .retain(|setting| !setting.trim_start().starts_with("controller.calibration"));

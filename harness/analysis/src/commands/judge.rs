@@ -2,69 +2,74 @@
 
 use std::path::PathBuf;
 
-use brakebench_analysis::{Judged, check_wheels, judge_logs};
+use crate::{Judged, check_wheels, judge_logs};
 use brakebench_logs::Log;
 use brakebench_procedures::{RunRecord, check_metric_names};
-use brakebench_reports::Summary;
+use brakebench_reports::TracePolicy;
 use brakebench_scenarios::{LogMap, load_one};
 use brakebench_sim::judge::braking::pedal_remark;
 use brakebench_text::Error;
-use clap::Args;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::options::{DEFAULT_OUT, MeasuredCar, TraceOption, invocation, refuse_repeats};
-use super::{CommandError, Exit, suites, terminal};
+use super::options::{refuse_repeats, require};
+use super::{CarOptions, CommandError, Context, Report};
 
-#[derive(Args)]
-pub struct JudgeArguments {
-    /// A file or a built-in name: the procedure or checks, and the car
-    target: String,
-    /// Logs in CSV, MDF4 or VBO. A procedure takes them as its runs; plain checks judge each alone
-    #[arg(value_name = "LOG", required = true)]
-    logs: Vec<PathBuf>,
-    /// Which column is which signal [default: columns have the names of traces]
-    #[arg(long, value_name = "FILE")]
-    map: Option<PathBuf>,
-    /// Where to write the results
-    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
-    out: PathBuf,
-    #[command(flatten)]
-    trace: TraceOption,
-    #[command(flatten)]
-    car: MeasuredCar,
+/// Applies a scenario's procedure or checks to measured logs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JudgeRequest {
+    /// A scenario file or built-in name: the procedure or checks, and the car.
+    pub target: String,
+    /// The logs. A procedure takes them as its runs, and plain checks judge each alone.
+    pub logs: Vec<PathBuf>,
+    /// The column map, if the columns do not have the names of a trace.
+    pub map: Option<PathBuf>,
+    /// The results folder.
+    pub out: Option<PathBuf>,
+    /// Which traces to write.
+    pub trace: TracePolicy,
+    /// The car that was measured.
+    #[serde(flatten)]
+    pub car: CarOptions,
 }
 
-pub fn judge(arguments: &JudgeArguments) -> Result<Exit, CommandError> {
-    let map = arguments.map.as_deref().map(LogMap::read).transpose()?;
-    let loaded = arguments.car.load(map.as_ref(), |overrides| {
-        load_one(&arguments.target, overrides)
+/// Does `judge`.
+pub fn judge(request: &JudgeRequest, context: &Context) -> Result<Report, CommandError> {
+    require(!request.logs.is_empty(), "`judge` needs at least one log")?;
+    context.note_inputs(request.logs.iter().chain(&request.map));
+    let map = request.map.as_deref().map(LogMap::read).transpose()?;
+    let loaded = request.car.load(context, map.as_ref(), |overrides| {
+        load_one(&request.target, overrides)
     })?;
     check_metric_names(&loaded)?;
     loaded.check_settings_act_on_logs()?;
-    refuse_repeats(&arguments.logs)?;
+    refuse_repeats(&request.logs)?;
 
     let read = |path: &PathBuf| -> Result<_, Error> {
         let mut read = Log::read(path, map.as_ref().map(|map| &map.columns))?;
         read.hold_to_physics()?;
-        let log = brakebench_analysis::record_of(&read)?;
+        let log = crate::record_of(&read)?;
         check_wheels(&loaded.scenario, &log).map_err(|cause| Error::in_file(path, cause))?;
         if let Some(remark) = pedal_remark(&log.trace) {
             read.warn(remark);
         }
         Ok((log, Vec::from_iter(read.warnings())))
     };
-    let read: Vec<_> = arguments.logs.par_iter().map(read).collect();
+    let read: Vec<_> = request.logs.par_iter().map(read).collect();
     let (mut logs, warnings): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
     label_apart(&mut logs);
 
-    let mut judged = judge_logs(&loaded, logs, &invocation());
+    let command = request.command(context);
+    let mut judged = judge_logs(&loaded, logs, &command);
     // Each log has a result of its own, or all share one.
     let last = judged.len() - 1;
     for (index, warnings) in warnings.into_iter().enumerate() {
         judged[index.min(last)].result.warnings.extend(warnings);
     }
     let ids = judged.iter().map(|each| &each.result.id);
-    let folder = arguments.trace.open(&arguments.out, ids)?;
+    let out = context.out(request.out.as_deref());
+    let folder = context.destination(&out, request.trace, None).open(ids)?;
     let mut results = Vec::new();
     for Judged {
         result,
@@ -80,10 +85,7 @@ pub fn judge(arguments: &JudgeArguments) -> Result<Exit, CommandError> {
         )?;
         results.push(result);
     }
-    let summary = Summary::new(invocation(), results);
-    folder.finish(&summary)?;
-    terminal::results(&summary.scenarios, &arguments.out, false);
-    Ok(suites::exit(&summary))
+    Ok(Report::write(folder, command, results, false, None)?)
 }
 
 /// Numbers logs whose names are alike.

@@ -6,54 +6,56 @@ use brakebench_scenarios as scenarios;
 use brakebench_sim::columns::Layout;
 use brakebench_sim::judge::METRICS;
 use brakebench_text::number;
-use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
 
-use super::options::ScenarioOptions;
-use super::{CommandError, Exit, controllers, terminal};
+use super::controllers::NONE;
+use super::{CommandError, Context, ScenarioOptions};
 
-#[derive(Args)]
-pub struct ListArguments {
-    /// What to list
-    #[arg(value_enum, default_value_t = Listing::Scenarios)]
-    what: Listing,
-    /// The controller whose signals and calibration to list [default: reference]
-    #[arg(long, value_name = "reference|none|PATH")]
-    controller: Option<String>,
+/// Lists names that scenarios use.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ListRequest {
+    /// Which names.
+    pub what: Listing,
+    /// The controller whose signals or calibration parameters are listed.
+    pub controller: Option<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Listing {
+/// What can be listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Listing {
+    /// The built-in scenarios, with their descriptions.
+    #[default]
     Scenarios,
+    /// The vehicle presets.
     Vehicles,
+    /// The road surfaces, with their figures under a row of headings.
     Surfaces,
+    /// The metrics, with their direction and procedure.
     Metrics,
+    /// The columns of a trace.
     Signals,
+    /// A controller's parameters, with their ranges and descriptions.
     Calibration,
 }
 
-#[derive(Args)]
-pub struct ShowArguments {
-    /// A file or a built-in name
-    target: String,
-    #[command(flatten)]
-    scenario: ScenarioOptions,
+/// Loads one scenario with every default resolved.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ShowRequest {
+    /// A scenario file or built-in name.
+    pub target: String,
+    /// What is laid over it.
+    #[serde(flatten)]
+    pub scenario: ScenarioOptions,
 }
 
-impl ShowArguments {
-    pub fn load(&self) -> Result<scenarios::Loaded, CommandError> {
-        Ok(scenarios::load_one(
-            &self.target,
-            &self.scenario.overrides(),
-        )?)
-    }
-}
-
-pub fn list(arguments: &ListArguments) -> Result<Exit, CommandError> {
-    let needs_controller = matches!(arguments.what, Listing::Signals | Listing::Calibration);
-    let unneeded = (!needs_controller).then_some("none");
-    let software = controllers::load(arguments.controller.as_deref().or(unneeded))?;
+/// Does `list`. Each row begins with a name.
+pub fn list(request: &ListRequest, context: &Context) -> Result<Vec<Vec<String>>, CommandError> {
+    let needs_controller = matches!(request.what, Listing::Signals | Listing::Calibration);
+    let unneeded = (!needs_controller).then_some(NONE);
+    let software = context.controller(request.controller.as_deref().or(unneeded))?;
     let controller = software.describe();
-    let rows: Vec<Vec<String>> = match arguments.what {
+    Ok(match request.what {
         Listing::Scenarios => scenarios::built_ins()
             .into_iter()
             .map(|scenario| vec![scenario.name.into(), scenario.description])
@@ -107,17 +109,11 @@ pub fn list(arguments: &ListArguments) -> Result<Exit, CommandError> {
             };
             controller.parameters.iter().map(row).collect()
         }
-    };
-    terminal::data(
-        &terminal::aligned(&rows, usize::MAX)
-            .iter()
-            .map(|line| format!("{line}\n"))
-            .collect::<String>(),
-    )?;
-    Ok(Exit::Passed)
+    })
 }
 
-pub fn show(arguments: &ShowArguments) -> Result<Exit, CommandError> {
-    terminal::data(&arguments.load()?.to_toml())?;
-    Ok(Exit::Passed)
+/// Does `show`.
+pub fn show(request: &ShowRequest, context: &Context) -> Result<scenarios::Loaded, CommandError> {
+    let overrides = request.scenario.overrides(context);
+    Ok(scenarios::load_one(&request.target, &overrides)?)
 }

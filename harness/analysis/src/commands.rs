@@ -1,0 +1,113 @@
+//! The bench's commands, which the command line and Python both call.
+//!
+//! Each is a function that takes a request and a [`Context`], and returns what came of it. None
+//! prints. A request's fields have the names of the command's options.
+
+mod accept;
+mod against;
+mod compare;
+mod context;
+mod controllers;
+mod error;
+mod fit;
+mod judge;
+mod library;
+mod margin;
+mod options;
+mod replay;
+mod report;
+mod run;
+mod search;
+mod shell;
+mod suite;
+mod sweep;
+mod tyre;
+
+pub use accept::{AcceptReport, AcceptRequest, Accepted, Refusal, accept};
+pub use compare::{CompareReport, CompareRequest, compare};
+pub use context::{Context, Event};
+pub use controllers::{Controllers, controller_files};
+pub use error::{CommandError, Exit};
+pub use fit::{FitReport, FitRequest, fit};
+pub use judge::{JudgeRequest, judge};
+pub use library::{ListRequest, Listing, ShowRequest, list, show};
+pub use margin::{MarginRequest, margin};
+pub use options::{CarOptions, RunOptions, ScenarioOptions};
+pub use replay::{ReplayReport, ReplayRequest, replay};
+pub use report::{CampaignReport, Report};
+pub use run::{RunReport, RunRequest, run};
+pub use search::{SearchRequest, search};
+pub use sweep::{MergeRequest, PackedSweep, SweepRequest, merge, pack_sweep, sweep, sweep_row};
+pub use tyre::{TyreReport, TyreRequest, tyre};
+
+/// Any command that writes a results folder.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "each request says what it is")]
+pub enum Request {
+    Run(RunRequest),
+    Compare(CompareRequest),
+    Accept(AcceptRequest),
+    Sweep(SweepRequest),
+    Merge(MergeRequest),
+    Search(SearchRequest),
+    Margin(MarginRequest),
+    Judge(JudgeRequest),
+    Replay(ReplayRequest),
+    Fit(FitRequest),
+    Tyre(TyreRequest),
+}
+
+/// What came of a [`Request`].
+#[expect(missing_docs, reason = "each report says what it is")]
+pub enum Response {
+    Run(RunReport),
+    Compare(CompareReport),
+    Accept(AcceptReport),
+    Campaign(CampaignReport),
+    Judge(Report),
+    Replay(ReplayReport),
+    Fit(Box<FitReport>),
+    Tyre(Box<TyreReport>),
+}
+
+impl Request {
+    /// Whether a project file applies to it.
+    pub fn uses_project(&self) -> bool {
+        !matches!(self, Self::Tyre(_))
+    }
+
+    /// Carries it out, under [`Context::supervise`].
+    pub fn execute(&self, context: &Context) -> Result<Response, CommandError> {
+        context.supervise(|| {
+            Ok(match self {
+                Self::Run(request) => Response::Run(run(request, context)?),
+                Self::Compare(request) => Response::Compare(compare(request, context)?),
+                Self::Accept(request) => Response::Accept(accept(request, context)?),
+                Self::Sweep(request) => Response::Campaign(sweep(request, context)?),
+                Self::Merge(request) => Response::Campaign(merge(request, context)?),
+                Self::Search(request) => Response::Campaign(search(request, context)?),
+                Self::Margin(request) => Response::Campaign(margin(request, context)?),
+                Self::Judge(request) => Response::Judge(judge(request, context)?),
+                Self::Replay(request) => Response::Replay(replay(request, context)?),
+                Self::Fit(request) => Response::Fit(fit(request, context)?.into()),
+                Self::Tyre(request) => Response::Tyre(tyre(request, context)?.into()),
+            })
+        })
+    }
+}
+
+impl Response {
+    /// How the command ends.
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::Run(RunReport { report, .. })
+            | Self::Compare(CompareReport { report, .. })
+            | Self::Accept(AcceptReport { report, .. })
+            | Self::Campaign(CampaignReport { report, .. })
+            | Self::Replay(ReplayReport { report, .. })
+            | Self::Judge(report) => report.exit(),
+            Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
+            Self::Fit(_) | Self::Tyre(_) => Exit::Passed,
+        }
+    }
+}

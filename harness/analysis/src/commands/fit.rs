@@ -1,0 +1,164 @@
+//! `fit`.
+
+use std::path::PathBuf;
+
+use brakebench_fit::{
+    Choices, Earlier, FIGURES_FILE, Fit, ForceTable, HoldOut, Manoeuvre, Recording, Start,
+    TYRE_FILE, VEHICLE_FILE,
+};
+use brakebench_logs::Log;
+use brakebench_reports::{TracePolicy, Work};
+use brakebench_scenarios::{Loaded, LogMap, Overrides};
+use brakebench_text::Error;
+use serde::{Deserialize, Serialize};
+
+use super::options::{refuse_repeats, require};
+use super::{CarOptions, CommandError, Context};
+
+/// Identifies vehicle and tyre parameters from logs or measured tyre forces.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FitRequest {
+    /// Recorded logs of one car.
+    pub logs: Vec<PathBuf>,
+    /// The column map, if the columns do not have the names of a trace.
+    pub map: Option<PathBuf>,
+    /// A table of measured tyre forces.
+    pub forces: Option<PathBuf>,
+    /// What to look for in the logs, if not everything.
+    pub only: Vec<Manoeuvre>,
+    /// Logs to validate on, in place of parts of the fitted ones.
+    pub validate: Vec<PathBuf>,
+    /// Each log is fitted up to this time, and the rest validates the fit.
+    pub split_s: Option<f64>,
+    /// The results folder.
+    pub out: Option<PathBuf>,
+    /// What is known of the car.
+    #[serde(flatten)]
+    pub car: CarOptions,
+}
+
+/// What came of a [`FitRequest`].
+pub struct FitReport {
+    /// The estimates and their validation.
+    pub fit: Fit,
+    /// The values that the estimates rest on, in words.
+    pub taken_as_known: Option<String>,
+    /// The results folder.
+    pub out: PathBuf,
+    /// The names of the files in it.
+    pub files: Vec<&'static str>,
+}
+
+/// Does `fit`.
+pub fn fit(request: &FitRequest, context: &Context) -> Result<FitReport, CommandError> {
+    request.check()?;
+    let tables = request.map.iter().chain(&request.forces);
+    context.note_inputs(request.logs.iter().chain(&request.validate).chain(tables));
+    let out = context.out_below(request.out.as_deref(), "fit");
+    let map = request.map.as_deref().map(LogMap::read).transpose()?;
+    let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
+    let load = |start: &Start| request.car_from(start).load(context, map.as_ref(), unnamed);
+    let mut prior = load(&Start::default())?;
+    let forces = request
+        .forces
+        .as_deref()
+        .map(ForceTable::read)
+        .transpose()?;
+    refuse_repeats(&request.logs)?;
+    let mut logs = Vec::new();
+    for path in request.logs.iter().chain(&request.validate) {
+        let log = Log::read_with_gaps(path, map.as_ref().map(|map| &map.columns))?;
+        logs.push(Recording::of(&log, &prior.scenario.vehicle));
+    }
+    let choices = Choices {
+        only: request.only.clone(),
+        hold_out: request.hold_out()?,
+    };
+
+    let fitted = |prior: &Loaded| Fit::new(&prior.scenario, forces.as_ref(), &logs, &choices);
+    let mut fit = fitted(&prior);
+    if let Some(earlier) = Earlier::find(&out).filter(|own| !own.is_repeated_by(&fit)) {
+        let given = prior.scenario.clone();
+        let usual = unnamed(&context.overrides())?.scenario;
+        let start = earlier.start(&given, &usual, !logs.is_empty());
+        if start != Start::default() {
+            prior = load(&start)?;
+            fit = fitted(&prior);
+        }
+        earlier.hand_over(&start, &given, &mut fit);
+    }
+    let files = [
+        (VEHICLE_FILE, fit.vehicle_file()),
+        (TYRE_FILE, fit.tyre_file()),
+        (
+            "fit.svg",
+            fit.page(&prior, &request.command(context)).to_svg(),
+        ),
+        (
+            FIGURES_FILE,
+            serde_json::to_string_pretty(&fit).expect("every field has a JSON form") + "\n",
+        ),
+    ];
+    let destination = context.destination(&out, TracePolicy::default(), Some(Work::Fit));
+    let folder = destination.open([""; 0])?;
+    for (name, text) in &files {
+        folder.write_file(name, text.as_bytes())?;
+    }
+    folder.close()?;
+    Ok(FitReport {
+        taken_as_known: fit.taken_as_known(&prior),
+        fit,
+        out,
+        files: files.map(|(name, _)| name).into(),
+    })
+}
+
+impl FitRequest {
+    fn check(&self) -> Result<(), Error> {
+        let (has_logs, has_split) = (!self.logs.is_empty(), self.split_s.is_some());
+        require(
+            has_logs || self.forces.is_some(),
+            "`fit` needs a log or `--forces`",
+        )?;
+        require(
+            has_logs || (self.only.is_empty() && self.validate.is_empty() && !has_split),
+            "`--only`, `--validate` and `--split-s` need a log to fit",
+        )?;
+        require(
+            !has_split || self.validate.is_empty(),
+            "give either `--split-s` or `--validate`, not both",
+        )?;
+        require(
+            self.split_s.is_none_or(|time_s| time_s > 0.0),
+            "`--split-s` must be a positive number",
+        )
+    }
+
+    /// The car, with the files of an earlier fit.
+    fn car_from(&self, start: &Start) -> CarOptions {
+        let vehicle = (start.vehicle.as_ref()).map(|path| path.to_string_lossy().into_owned());
+        CarOptions {
+            set: self.car.set.clone(),
+            vehicle: vehicle.or(self.car.vehicle.clone()),
+            tyre: start.tyre.clone().or(self.car.tyre.clone()),
+        }
+    }
+
+    fn hold_out(&self) -> Result<HoldOut, Error> {
+        let is_fitted = |path: &&PathBuf| {
+            (self.logs.iter()).any(|log| log.canonicalize().ok() == path.canonicalize().ok())
+        };
+        if let Some(path) = self.validate.iter().find(is_fitted) {
+            return Err(Error::in_file(
+                path,
+                "is fitted too, so it cannot validate the fit",
+            ));
+        }
+        Ok(match self.split_s {
+            Some(time_s) => HoldOut::After(time_s),
+            None if self.validate.is_empty() => HoldOut::Pieces,
+            None => HoldOut::Logs(self.logs.len()),
+        })
+    }
+}

@@ -1,0 +1,359 @@
+//! The shell command that stands for a request, as reports give it.
+//!
+//! Each request is taken apart in full, so that a new option cannot be forgotten here.
+
+use std::path::{Path, PathBuf};
+
+use brakebench_reports::TracePolicy;
+use brakebench_scenarios::Loaded;
+use serde::Serialize;
+
+use super::context::DEFAULT_OUT;
+use super::{
+    AcceptRequest, CarOptions, CompareRequest, Context, FitRequest, JudgeRequest, MarginRequest,
+    MergeRequest, ReplayRequest, RunOptions, RunRequest, ScenarioOptions, SearchRequest,
+    SweepRequest,
+};
+
+/// The parts of a command line.
+struct Words {
+    command: &'static str,
+    operands: Vec<String>,
+    options: Vec<String>,
+    has_operands_last: bool,
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+/// What the command line and Python call a choice such as [`TracePolicy::Failed`].
+fn name_of(choice: impl Serialize) -> String {
+    let name = serde_json::to_value(choice).expect("a choice is plain data");
+    name.as_str().expect("a choice is one word").into()
+}
+
+impl Words {
+    fn new(command: &'static str, operands: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let operands = Vec::from_iter(operands.into_iter().map(|each| text(each.as_ref())));
+        Self {
+            command,
+            has_operands_last: false,
+            operands,
+            options: Vec::new(),
+        }
+    }
+
+    /// The option `name`, once for each of `values`.
+    fn option(mut self, name: &str, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        for value in values.into_iter().map(|value| value.to_string()) {
+            match value.starts_with('-') {
+                true => self.options.push(format!("--{name}={value}")),
+                false => self.options.extend([format!("--{name}"), value]),
+            }
+        }
+        self
+    }
+
+    fn path<'a>(self, name: &str, paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        self.option(name, paths.into_iter().map(|path| text(path)))
+    }
+
+    fn flag(mut self, name: &str, is_set: bool) -> Self {
+        self.options.extend(is_set.then(|| format!("--{name}")));
+        self
+    }
+
+    fn trace(self, trace: TracePolicy) -> Self {
+        let is_usual = trace == TracePolicy::default();
+        self.option("trace", (!is_usual).then(|| name_of(trace)))
+    }
+
+    fn car(self, car: &CarOptions, calibration: &Option<PathBuf>) -> Self {
+        let CarOptions { set, vehicle, tyre } = car;
+        self.option("vehicle", vehicle)
+            .path("tyre", tyre)
+            .path("calibration", calibration)
+            .option("set", set)
+    }
+
+    /// What is tested, then the command's `own` options, then how the results are written.
+    fn around(self, options: &RunOptions, own: impl FnOnce(Self) -> Self) -> Self {
+        let RunOptions {
+            controller,
+            out,
+            jobs,
+            trace,
+            scenario:
+                ScenarioOptions {
+                    car,
+                    seed,
+                    calibration,
+                },
+        } = options;
+        let tested = (self.option("controller", controller))
+            .car(car, calibration)
+            .option("seed", seed);
+        (own(tested).path("out", out))
+            .option("jobs", jobs)
+            .trace(*trace)
+    }
+
+    fn quoted(self, context: &Context) -> String {
+        let mut words = vec![context.program.as_str(), self.command];
+        let [operands, options] =
+            [&self.operands, &self.options].map(|words| words.iter().map(String::as_str));
+        let has_dash = self.operands.iter().any(|word| word.starts_with('-'));
+        if has_dash || self.has_operands_last {
+            words.extend(options.chain(has_dash.then_some("--")).chain(operands));
+        } else {
+            words.extend(operands.chain(options));
+        }
+        let quoter = shlex::Quoter::new().allow_nul(true);
+        quoter.join(words).expect("only a NUL can be refused")
+    }
+}
+
+impl RunOptions {
+    /// These options without those that do not bear on the results.
+    pub(super) fn for_repeating(&self) -> Self {
+        Self {
+            controller: self.controller.clone(),
+            scenario: self.scenario.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The target and options that repeat `loaded` alone. They lack the `--set`s that cannot act
+    /// in it, which a command for that one scenario would refuse.
+    pub(super) fn for_scenario(&self, loaded: &Loaded) -> (Vec<String>, Self) {
+        let (mut options, idle) = (self.for_repeating(), loaded.settings_without_effect());
+        let is_idle = |key: &str| idle.iter().any(|own| own == key.trim());
+        (options.scenario.car.set)
+            .retain(|set| !set.split_once('=').is_some_and(|(key, _)| is_idle(key)));
+        // So that a user can add options at the end.
+        let target = match loaded.target.starts_with('-') {
+            true => format!("./{}", loaded.target),
+            false => loaded.target.clone(),
+        };
+        (vec![target], options)
+    }
+
+    /// The command that runs `nominal` with further `settings` and one `seed`. It writes to a
+    /// folder of its own, so that the campaign that printed it stays where it is.
+    pub(super) fn rerun_command(
+        &self,
+        context: &Context,
+        nominal: &Loaded,
+        settings: &[String],
+        seed: u64,
+    ) -> String {
+        let mut options = self.clone();
+        let set = &mut options.scenario.car.set;
+        set.retain(|setting| !setting.starts_with("sweep."));
+        set.extend_from_slice(settings);
+        options.scenario.seed = Some(seed);
+        let varied = nominal.with(settings);
+        let (targets, mut options) = options.for_scenario(varied.as_ref().unwrap_or(nominal));
+        options.out = Some(format!("{DEFAULT_OUT}/rerun").into());
+        let request = RunRequest {
+            targets,
+            options,
+            ..RunRequest::default()
+        };
+        request.command(context)
+    }
+}
+
+impl RunRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            targets,
+            baseline,
+            partial,
+            allow_unchecked,
+            seeds,
+            options,
+        } = self;
+        let own = |words: Words| {
+            (words.option("seeds", seeds).path("baseline", baseline))
+                .flag("partial", *partial)
+                .flag("allow-unchecked", *allow_unchecked)
+        };
+        (Words::new("run", targets).around(options, own)).quoted(context)
+    }
+}
+
+impl CompareRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            targets,
+            against,
+            seeds,
+            options,
+        } = self;
+        let own = |words: Words| words.option("against", against).option("seeds", seeds);
+        (Words::new("compare", targets).around(options, own)).quoted(context)
+    }
+}
+
+impl AcceptRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            targets,
+            baseline,
+            prune,
+            known_failures,
+            seeds,
+            options,
+        } = self;
+        let words = Words {
+            has_operands_last: true,
+            ..Words::new("accept", targets)
+        };
+        (words.path("baseline", [baseline]))
+            .flag("known-failures", *known_failures)
+            .around(options, |words| {
+                words.option("seeds", seeds).flag("prune", *prune)
+            })
+            .quoted(context)
+    }
+}
+
+impl SweepRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            target,
+            vary,
+            runs,
+            sampling,
+            shard,
+            allow_unchecked,
+            options,
+        } = self;
+        let own = |words: Words| {
+            (words.option("vary", vary).option("runs", runs))
+                .option("sampling", sampling.map(name_of))
+                .option("shard", shard)
+                .flag("allow-unchecked", *allow_unchecked)
+        };
+        (Words::new("sweep", [target]).around(options, own)).quoted(context)
+    }
+}
+
+impl MergeRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            folders,
+            out,
+            allow_unchecked,
+            trace,
+        } = self;
+        (Words::new("merge", folders).flag("allow-unchecked", *allow_unchecked))
+            .path("out", out)
+            .trace(*trace)
+            .quoted(context)
+    }
+}
+
+impl SearchRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            target,
+            vary,
+            runs,
+            options,
+        } = self;
+        let own = |words: Words| words.option("vary", vary).option("runs", runs);
+        (Words::new("search", [target]).around(options, own)).quoted(context)
+    }
+}
+
+impl MarginRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            targets,
+            key,
+            from,
+            to,
+            require,
+            seeds,
+            options,
+        } = self;
+        let own = |words: Words| {
+            (words.option("key", key).option("from", from))
+                .option("to", to)
+                .option("require", require)
+                .option("seeds", seeds)
+        };
+        (Words::new("margin", targets).around(options, own)).quoted(context)
+    }
+}
+
+impl JudgeRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            target,
+            logs,
+            map,
+            out,
+            trace,
+            car,
+        } = self;
+        let logs = logs.iter().map(PathBuf::as_path);
+        Words::new("judge", [Path::new(target)].into_iter().chain(logs))
+            .path("map", map)
+            .car(car, &None)
+            .path("out", out)
+            .trace(*trace)
+            .quoted(context)
+    }
+}
+
+impl ReplayRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            log,
+            map,
+            scenario,
+            against,
+            no_compare,
+            tolerance,
+            time_tolerance_ms,
+            allow_unchecked,
+            options,
+        } = self;
+        let own = |words: Words| {
+            (words.path("map", map).option("scenario", scenario))
+                .option("against", against)
+                .flag("no-compare", *no_compare)
+                .option("tolerance", tolerance)
+                .option("time-tolerance-ms", time_tolerance_ms)
+                .flag("allow-unchecked", *allow_unchecked)
+        };
+        (Words::new("replay", [log]).around(options, own)).quoted(context)
+    }
+}
+
+impl FitRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            logs,
+            map,
+            forces,
+            only,
+            validate,
+            split_s,
+            out,
+            car,
+        } = self;
+        (Words::new("fit", logs).path("map", map))
+            .path("forces", forces)
+            .option("only", only.iter().map(name_of))
+            .path("validate", validate)
+            .option("split-s", split_s)
+            .car(car, &None)
+            .path("out", out)
+            .quoted(context)
+    }
+}

@@ -1,0 +1,105 @@
+//! The arguments of `run`, `compare` and `accept`.
+
+use std::path::PathBuf;
+
+use brakebench_analysis::commands::{AcceptRequest, CompareRequest, RunRequest};
+use clap::Args;
+
+use super::shared::CommonArguments;
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// Scenario files, folders of them, or built-in names and groups such as abs/wet-80 or abs [default: the project's targets, or else the standard suite]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// Also fail if a result is worse than in this baseline, which `accept` recorded
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Run only a part of the baseline's scenarios. Without this option, each one that is left out fails
+    #[arg(long)]
+    partial: bool,
+    /// Let a scenario pass that has neither checks nor a baseline to judge it by
+    #[arg(long)]
+    allow_unchecked: bool,
+    /// Run each scenario this many times with different noise. Every run must pass [default: 1, or as many as the baseline has]
+    #[arg(long, value_name = "N")]
+    seeds: Option<usize>,
+    #[command(flatten)]
+    common: CommonArguments,
+}
+
+impl From<RunArguments> for RunRequest {
+    fn from(given: RunArguments) -> Self {
+        Self {
+            targets: given.targets,
+            baseline: given.baseline,
+            partial: given.partial,
+            allow_unchecked: given.allow_unchecked,
+            seeds: given.seeds,
+            options: given.common.into(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct CompareArguments {
+    /// Scenario files, folders of them, or built-in names and groups such as abs/wet-80 or abs
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
+    /// What to compare with: another controller, the same controller with another calibration file (.toml), or the folder of earlier results [default: none]
+    #[arg(long, value_name = "none|reference|PATH")]
+    against: Option<String>,
+    /// How many pairs of runs the differences are averaged over. Both runs of a pair have the same noise [default: 16]
+    #[arg(long, value_name = "N")]
+    seeds: Option<usize>,
+    /// Accepted for symmetry with `run`; a comparison needs no checks
+    #[arg(long, hide = true)]
+    allow_unchecked: bool,
+    #[command(flatten)]
+    common: CommonArguments,
+}
+
+impl From<CompareArguments> for CompareRequest {
+    fn from(given: CompareArguments) -> Self {
+        Self {
+            targets: given.targets,
+            against: given.against,
+            seeds: given.seeds,
+            options: given.common.into(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct AcceptArguments {
+    /// Scenario files, folders of them, or built-in names and groups such as abs/wet-80 or abs [default: the project's targets, or else the standard suite]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// The baseline file to create or update
+    #[arg(long, value_name = "FILE")]
+    baseline: PathBuf,
+    /// Remove the scenarios that are not among the targets from the baseline
+    #[arg(long)]
+    prune: bool,
+    /// Also record scenarios that fail their checks. A later `run` fails on them only if they get worse
+    #[arg(long)]
+    known_failures: bool,
+    /// Run each scenario this many times with different noise. A scenario whose results scatter widely gets more runs [default: as many as the file has, or 16]
+    #[arg(long, value_name = "N")]
+    seeds: Option<usize>,
+    #[command(flatten)]
+    common: CommonArguments,
+}
+
+impl From<AcceptArguments> for AcceptRequest {
+    fn from(given: AcceptArguments) -> Self {
+        Self {
+            targets: given.targets,
+            baseline: given.baseline,
+            prune: given.prune,
+            known_failures: given.known_failures,
+            seeds: given.seeds,
+            options: given.common.into(),
+        }
+    }
+}
