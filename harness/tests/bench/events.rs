@@ -91,12 +91,40 @@ fn the_driver_must_get_to_each_action() {
 }
 
 #[test]
+fn steering_or_a_dead_wheel_sensor_tests_nothing_on_a_car_that_stays_at_rest() {
+    let unmet = |keys: &str| {
+        let keys = format!("duration_s = 8\nstop_at_rest = false\n{FULL_PEDAL}{keys}");
+        Vec::from_iter(
+            traced(&OpenLoop, &keys)
+                .unmet
+                .into_iter()
+                .map(|unmet| unmet.event),
+        )
+    };
+    // On locked wheels the car stands from about 4.7 s.
+    let steer = |at_s| format!("driver.steering_wheel_deg = [[{at_s}, 0], [7, 90]]");
+    assert_eq!(unmet(&steer(3)), []);
+    assert_eq!(unmet(&steer(6)), [Event::Input(DriverInput::STEERING)]);
+    let fault =
+        |target, at_s| format!("[[fault]]\nkind = 'dropout'\ntarget = '{target}'\nat_s = {at_s}");
+    assert_eq!(unmet(&fault("wheel_speed_fl", 3)), []);
+    assert_eq!(
+        unmet(&fault("wheel_speed_fl", 6)),
+        [Event::Fault("dropout".into())]
+    );
+    assert_eq!(unmet(&fault("master_pressure", 6)), []);
+}
+
+#[test]
 fn a_stop_that_ends_before_the_ice_does_not_pass() {
     let desk = Desk::new();
     let slow = "run abs/dry-to-ice --set driver.speed_kph=60";
     desk.expect(1, slow)
         .says(&["no wheel reached the patch `ice`"]);
     desk.expect(0, &format!("{slow} --set road.patch.ice.optional=true"));
+    // At 50 m/s the ice, 45 m ahead, comes before the pedal at 1 s.
+    desk.expect(1, "run abs/dry-to-snow --set driver.speed_kph=180")
+        .says(&["before it was braking"]);
     let late = "run faults/front-wheel-dropout --set fault.dropout.at_s=50";
     desk.expect(1, late).says(&["was not triggered"]);
 }

@@ -49,6 +49,9 @@ table! {
         /// Whether a run may pass although no wheel meets it.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         optional: bool = false;
+        /// Whether the car must be braking already when it comes on to the patch, or leaves the one that it starts on.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        under_braking: bool = false;
     }
     also {
         /// Unique on its road.

@@ -165,7 +165,8 @@ pub fn fingerprint(scenario: &Scenario) -> String {
     settings.retain(|(key, value)| {
         let is_label = LABELS.contains(&key.as_str()) || key.starts_with("controller.");
         // Whether a patch must be met changes no figure.
-        let is_waiver = key.starts_with("road.") && key.ends_with(".optional");
+        let is_waiver = key.starts_with("road.")
+            && (key.ends_with(".optional") || key.ends_with(".under_braking"));
         !is_label && !is_waiver && defaults.get(key) != Some(value)
     });
     settings.sort_by(|a, b| a.0.cmp(&b.0));

@@ -3,12 +3,14 @@
 
 mod driver;
 mod road;
+mod standstill;
 
 use brakebench_scenarios::{DriverInput, Fault, Scenario};
 use brakebench_text::quantity;
 
 use crate::judge::{Columns, When};
 use road::RoadEvents;
+use standstill::Standstill;
 
 /// Something that a scenario stages.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +67,7 @@ pub struct Events<'a> {
     faults: Vec<(usize, &'a Fault)>,
     road: Option<RoadEvents<'a>>,
     path: Option<driver::PathProgress>,
+    standstill: Option<Standstill<'a>>,
 }
 
 impl<'a> Events<'a> {
@@ -78,6 +81,7 @@ impl<'a> Events<'a> {
                 .collect(),
             road: RoadEvents::new(scenario, row),
             path: driver::PathProgress::new(&scenario.driver, row),
+            standstill: Standstill::new(scenario, row),
         }
     }
 
@@ -86,6 +90,9 @@ impl<'a> Events<'a> {
         self.faults.retain(|&(column, _)| row[column] == 0.0);
         if let Some(road) = &mut self.road {
             road.observe(row);
+        }
+        if let Some(standstill) = &mut self.standstill {
+            standstill.observe(row);
         }
         if let Some(path) = &mut self.path {
             path.observe(row);
@@ -100,10 +107,15 @@ impl<'a> Events<'a> {
             .collect()
     }
 
-    /// Those, and the driver's inputs that were still to come when the run ended at `end_s`.
+    /// Those, and what came only at standstill or was still to come when the run ended at `end_s`.
     pub fn unmet(&self, end_s: f64) -> Vec<Unmet> {
         let mut unmet = self.unseen();
         unmet.extend(driver::still_to_come(self.scenario, end_s));
+        for idle in self.standstill.iter().flat_map(Standstill::unmet) {
+            if unmet.iter().all(|known| known.event != idle.event) {
+                unmet.push(idle);
+            }
+        }
         unmet
     }
 }

@@ -41,6 +41,7 @@ pub fn test_surfaces(keys: &AbsCheck, basis: &Scenario) -> Result<[SurfaceSpec; 
 fn patch(surface: SurfaceSpec, x_m: Option<[f64; 2]>, y_m: Option<[f64; 2]>) -> PatchSpec {
     PatchSpec {
         optional: false,
+        under_braking: false,
         name: "procedure".into(),
         surface,
         x_m,

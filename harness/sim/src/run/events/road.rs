@@ -1,7 +1,6 @@
 //! Whether the wheels met the road's patches and bumps.
 
 use brakebench_scenarios::{PatchSpec, Scenario};
-use brakebench_text::quantity;
 
 use super::{Event, Unmet};
 use crate::judge::Columns;
@@ -9,6 +8,9 @@ use crate::judge::Columns;
 /// Ours: a patch under the starting car stages a change of surface if it ends within this much
 /// travel at the starting speed. A longer one stands for the whole road.
 const STAGED_END_S: f64 = 10.0;
+
+/// Ours: well above a sensor's noise and the brakes' threshold.
+const BRAKING_BAR: f64 = 5.0;
 
 type Point = [f64; 2];
 
@@ -45,6 +47,7 @@ struct Awaited {
     area: Area,
     /// The patches from this one on lie over it.
     covered_from: usize,
+    under_braking: bool,
 }
 
 pub struct RoadEvents<'a> {
@@ -56,6 +59,9 @@ pub struct RoadEvents<'a> {
     wheel_places_m: [Point; 4],
     last_wheels_m: Option<[Point; 4]>,
     awaited: Vec<Awaited>,
+    pedal_column: Option<usize>,
+    /// The patches that were reached before the braking that was to come first.
+    too_soon: Vec<Event>,
     /// The patch that all wheels have been on so far, if its end is staged.
     unleft: Option<usize>,
 }
@@ -70,11 +76,13 @@ impl<'a> RoadEvents<'a> {
                 event: Event::Patch(patch.name.clone()),
                 area: Area::of(patch),
                 covered_from: index + 1,
+                under_braking: patch.under_braking,
             });
         let bumps = (road.relief.bump.iter().filter(|bump| !bump.optional)).map(|bump| Awaited {
             event: Event::Bump(bump.name.clone()),
             area: Area::new(bump.x_m, bump.y_m),
             covered_from: road.patch.len(),
+            under_braking: false,
         });
         let awaited = Vec::from_iter(patches.chain(bumps));
         awaited.first()?;
@@ -85,6 +93,8 @@ impl<'a> RoadEvents<'a> {
             wheel_places_m: wheel_places_m(scenario),
             last_wheels_m: None,
             awaited,
+            pedal_column: row.find("master_pressure_bar"),
+            too_soon: Vec::new(),
             unleft: None,
         })
     }
@@ -108,32 +118,55 @@ impl<'a> RoadEvents<'a> {
         let patches = &self.scenario.road.patch;
         let under = |point| (patches.iter()).rposition(|patch| Area::of(patch).contains(point));
 
+        let is_first = self.last_wheels_m.is_none();
+        let is_braking = self
+            .pedal_column
+            .is_some_and(|column| row[column] > BRAKING_BAR);
         let last_m = self.last_wheels_m.replace(wheels_m).unwrap_or_else(|| {
             self.unleft = under(wheels_m[0]).filter(|&at| has_staged_end(self.scenario, at));
             wheels_m
         });
-        self.unleft = (self.unleft)
-            .filter(|&patch| wheels_m.iter().all(|&wheel| under(wheel) == Some(patch)));
+        let left = (self.unleft)
+            .take_if(|patch| wheels_m.iter().any(|&wheel| under(wheel) != Some(*patch)));
+        if let Some(patch) = left.map(|patch| &patches[patch])
+            && patch.under_braking
+            && !is_braking
+        {
+            self.too_soon.push(Event::PatchEnd(patch.name.clone()));
+        }
         self.awaited.retain(|awaited| {
             let mut crossings = (last_m.iter().zip(wheels_m))
                 .filter_map(|(&from, to)| awaited.area.crossing(from, to));
-            !crossings.any(|point| under(point).is_none_or(|patch| patch < awaited.covered_from))
+            let is_met = crossings
+                .any(|point| under(point).is_none_or(|patch| patch < awaited.covered_from));
+            if is_met && awaited.under_braking && !is_braking && !is_first {
+                self.too_soon.push(awaited.event.clone());
+            }
+            !is_met
         });
     }
 
     pub fn unmet(&self) -> Vec<Unmet> {
         let wheels_m = self.last_wheels_m.unwrap_or_default();
-        let x_m = (wheels_m[0][0]).midpoint(wheels_m[1][0]);
-        let place = format!("the front axle ended at x = {}", quantity(x_m, "m"));
+        let [x, y] =
+            [0, 1].map(|axis| format!("{:.1} m", wheels_m[0][axis].midpoint(wheels_m[1][axis])));
+        let place = format!("the front axle ended at x = {x}, y = {y}");
+        let what = |event: &Event| match event {
+            Event::Bump(name) => format!("bump `{name}`"),
+            Event::Patch(name) => format!("patch `{name}`"),
+            Event::PatchEnd(name) => format!("end of the patch `{name}`"),
+            _ => unreachable!("the road awaits only patches and bumps"),
+        };
         let unreached = self.awaited.iter().map(|Awaited { event, .. }| {
-            let what = match event {
-                Event::Bump(name) => format!("bump `{name}`"),
-                Event::Patch(name) => format!("patch `{name}`"),
-                _ => unreachable!("the road awaits only patches and bumps"),
-            };
             Unmet::new(
                 event.clone(),
-                format!("no wheel reached the {what}; {place}"),
+                format!("no wheel reached the {}; {place}", what(event)),
+            )
+        });
+        let too_soon = self.too_soon.iter().map(|event| {
+            Unmet::new(
+                event.clone(),
+                format!("the car reached the {} before it was braking", what(event)),
             )
         });
         let unleft = self.unleft.map(|patch| {
@@ -141,7 +174,7 @@ impl<'a> RoadEvents<'a> {
             let cause = format!("no wheel left the patch `{name}`; {place}");
             Unmet::new(Event::PatchEnd(name.clone()), cause)
         });
-        unreached.chain(unleft).collect()
+        unreached.chain(too_soon).chain(unleft).collect()
     }
 }
 
