@@ -40,6 +40,7 @@ impl Image {
     /// The file's code must keep to the header.
     unsafe fn load(path: &Path) -> Result<(Self, abi::Description), String> {
         unsafe fn symbol<T: Copy>(library: &unix::Library, name: &str) -> Result<T, String> {
+            // SAFETY: the caller names the type that the header gives this symbol.
             let found = unsafe { library.get::<T>(name.as_bytes()) };
             found.map(|symbol| *symbol).map_err(|_| {
                 format!(
@@ -47,13 +48,17 @@ impl Image {
                 )
             })
         }
+        // SAFETY: the caller vouches for the file.
         let library = unsafe { open_for_good(path) }
             .map_err(|cause| format!("it cannot be loaded as a shared library: {cause}"))?;
 
+        // SAFETY: this is its signature in the header.
         let describe: unsafe extern "C" fn() -> *const abi::Description =
             unsafe { symbol(library, "brakebench_describe") }?;
+        // SAFETY: it takes no argument, and the caller vouches for its code.
         let description = unsafe { describe() };
         // Only the first word means the same in every version.
+        // SAFETY: the header promises NULL or a description in static storage.
         let version = unsafe { description.cast::<u32>().as_ref() };
         let (&version, ours) = (
             version.ok_or("`brakebench_describe` returned NULL")?,
@@ -69,11 +74,14 @@ impl Image {
             return Err(format!(
                 "it was built for interface version {version}, but this bench has version {ours}; {REBUILD}"
             ));
-        } else if !unsafe { description.cast::<abi::Header>().read() }.fits_ours() {
+        }
+        // SAFETY: in this version a description begins with the header.
+        if !unsafe { description.cast::<abi::Header>().read() }.fits_ours() {
             return Err(format!(
                 "it was built with a newer or altered version of the interface; {REBUILD}"
             ));
         }
+        // SAFETY: the fields have the signatures of the header.
         let image = unsafe {
             Self {
                 init: symbol(library, "brakebench_init")?,
@@ -81,6 +89,7 @@ impl Image {
                 shutdown: symbol(library, "brakebench_shutdown").ok(),
             }
         };
+        // SAFETY: its header says that it has the size of ours.
         Ok((image, unsafe { description.read() }))
     }
 }
@@ -91,6 +100,7 @@ impl Image {
 /// It runs the library's initialisers.
 pub(super) unsafe fn open_for_good(path: &Path) -> Result<&'static unix::Library, String> {
     // Binding now turns an undefined function into a message, not a crash at its first call.
+    // SAFETY: the caller accepts that its initialisers run.
     let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
     let library = library.map_err(|error| {
         let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -103,6 +113,7 @@ pub(super) unsafe fn open_for_good(path: &Path) -> Result<&'static unix::Library
 pub(super) unsafe fn text(pointer: *const c_char) -> String {
     match pointer.is_null() {
         true => String::new(),
+        // SAFETY: the caller passes a C string.
         false => unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into(),
     }
 }
@@ -118,6 +129,7 @@ unsafe fn list<'a, T>(
         (0, true) => Ok(&[]),
         (0, false) => Err(format!("it has a list of {kind}s, but their count is 0")),
         (_, true) => Err(format!("it has {count} {kind}s, but their list is NULL")),
+        // SAFETY: the caller passes the first of `count` items in static storage.
         (_, false) => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
     }
 }
@@ -132,8 +144,9 @@ impl Library {
         let path = std::path::absolute(path).map_err(unreadable)?;
         let file = File::open(&path).map_err(unreadable)?;
         let FileHash { hash, .. } = FileHash::of(&file, known).map_err(unreadable)?;
-        // SAFETY: none can be had of foreign code. The process is a worker's, and expendable.
+        // SAFETY: this is sound if the file keeps to the header. If not, it harms only a worker.
         let (image, raw) = unsafe { Image::load(&path) }?;
+        // SAFETY: the header promises lists of these lengths, in static storage.
         let (signals, parameters) = unsafe {
             let kind = "calibration value";
             (
@@ -152,6 +165,7 @@ impl Library {
         abi::check_nvm_size(raw.nvm_size)?;
 
         let parameter = |raw: &abi::Parameter| {
+            // SAFETY: the header promises C strings or NULL.
             let (name, description) = unsafe { (text(raw.name), text(raw.description)) };
             Parameter::declared(name, raw.initial, [raw.min, raw.max], description)
         };
@@ -159,12 +173,14 @@ impl Library {
         let functions = Function::ALL.into_iter().enumerate();
         Ok(Self {
             description: Description {
+                // SAFETY: the header promises a C string.
                 name: unsafe { text(raw.name) },
                 hash: format!("{hash:016x}"),
                 period_us: raw.period_us,
                 functions: (functions.filter(|(bit, _)| raw.functions >> bit & 1 == 1))
                     .map(|(_, function)| function)
                     .collect(),
+                // SAFETY: the header promises C strings.
                 signals: (signals.iter().map(|&name| unsafe { text(name) }))
                     .chain(Commander::signal_names(asks_for_pressures))
                     .collect(),
@@ -218,6 +234,7 @@ impl Software for Library {
         // SAFETY: as in `open`.
         let complaint = unsafe { (image.init)(raw) };
         if !complaint.is_null() {
+            // SAFETY: the header promises a C string.
             return Err(refusal(unsafe { text(complaint) }));
         }
         let period_us = self.description.period_us;

@@ -5,6 +5,7 @@ mod error;
 mod file;
 mod files_read;
 mod suggest;
+pub mod xml;
 
 pub use display::{counted, decimals, number, printable, quantity, signed, with_digits, with_unit};
 pub use error::{Error, Kind, Origin, excerpt};

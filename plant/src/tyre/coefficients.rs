@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 /// Values by name. Setting up a car looks up a thousand, so the hash is a quick one.
-pub type Coefficients = rustc_hash::FxHashMap<&'static str, f64>;
+pub type Coefficients = std::collections::HashMap<&'static str, f64>;
 
 /// Which set of equations the coefficients belong to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +63,7 @@ impl MagicFormula {
 
     /// `name` as [`Self::NAMES`] holds it, if it is among them.
     pub fn known(name: &str) -> Option<&'static str> {
-        static KNOWN: LazyLock<rustc_hash::FxHashSet<&str>> =
+        static KNOWN: LazyLock<std::collections::HashSet<&str>> =
             LazyLock::new(|| MagicFormula::NAMES.iter().copied().collect());
         KNOWN.get(name).copied()
     }

@@ -73,13 +73,14 @@ impl Function {
     /// # Safety
     /// `T` must be its signature.
     unsafe fn with<T: Copy>(&self) -> T {
+        // SAFETY: the caller names its signature, and a function pointer is as large as an address.
         unsafe { std::mem::transmute_copy(&self.address) }
     }
 }
 
 impl Binary {
     pub fn load(path: &Path, plan: &Plan) -> Result<Self, String> {
-        // SAFETY: none can be had of foreign code. The process is a worker's, and expendable.
+        // SAFETY: this is sound if the FMU keeps to the standard. If not, it harms only a worker.
         let library = unsafe { open_for_good(path) }.map_err(|cause| {
             let needs_python = cause.contains("symbol: Py") || cause.contains("symbol: _Py");
             let hint = match needs_python {
@@ -156,6 +157,7 @@ impl Instance {
             Version::Three => "InstantiateCoSimulation",
         })?;
         let handle = match binary.version {
+            // SAFETY: the signature is the standard's, and every pointer outlives the call.
             Version::Two => unsafe {
                 let uri = for_good(format!("file://{}", percent_encode(resources, RESERVED)));
                 let callbacks = Box::leak(Box::new(Callbacks {
@@ -168,6 +170,7 @@ impl Instance {
                 let (call, logging) = (instantiate.with::<Instantiate2>(), plan.logging.into());
                 call(name, CO_SIMULATION, token, uri, callbacks, 0, logging)
             },
+            // SAFETY: the signature is the standard's, and every pointer outlives the call.
             Version::Three => unsafe {
                 let (path, log) = (for_good([resources, b"/"].concat()), logger::log_3);
                 let (visible, event_mode, early_return) = (false, false, false);
@@ -218,11 +221,13 @@ impl Instance {
         call: impl Fn(T, Handle) -> Status,
     ) -> Result<(), String> {
         let function = self.binary.function(name)?;
+        // SAFETY: each caller's closure names the standard's signature for `name`.
         let status = call(unsafe { function.with() }, self.handle);
         self.check(status, |_| function.name)
     }
 
     fn call_plain(&mut self, name: &str) -> Result<(), String> {
+        // SAFETY: the standard gives this function that signature, and the handle is live.
         self.call(name, |function: Plain, handle| unsafe { function(handle) })
     }
 
@@ -230,10 +235,12 @@ impl Instance {
     pub fn enter_initialization(&mut self) -> Result<(), String> {
         const ENTER: &str = "EnterInitializationMode";
         if self.binary.version == Version::Three {
+            // SAFETY: the standard gives this function that signature, and the handle is live.
             return self.call(ENTER, |enter: EnterInitialization3, handle| unsafe {
                 enter(handle, false, 0.0, 0.0, false, 0.0)
             });
         }
+        // SAFETY: the standard gives this function that signature, and the handle is live.
         self.call("SetupExperiment", |set: SetupExperiment2, handle| unsafe {
             set(handle, 0, 0.0, 0.0, 0, 0.0)
         })?;
@@ -251,9 +258,11 @@ impl Instance {
         let (references, count) = (batch.references.as_ptr(), batch.references.len());
         let (handle, values) = (self.handle, batch.words.as_mut_ptr());
         let status = match self.binary.version {
+            // SAFETY: the signature is the standard's, and every pointer outlives the call.
             Version::Two => unsafe {
                 function.with::<Transfer2>()(handle, references, count, values)
             },
+            // SAFETY: the signature is the standard's, and every pointer outlives the call.
             Version::Three => unsafe {
                 function.with::<Transfer3>()(handle, references, count, values, batch.words.len())
             },
@@ -264,11 +273,13 @@ impl Instance {
     pub fn step(&mut self, from_s: f64, step_s: f64) -> Result<(), String> {
         let (mut event, mut ends, mut early, mut reached_s) = (0, 0, 0, from_s);
         let status = match self.binary.version {
+            // SAFETY: the signature is the standard's, and every pointer outlives the call.
             Version::Two => unsafe {
                 let status = self.do_step.with::<DoStep2>()(self.handle, from_s, step_s, 1);
                 ends = (status == DISCARD && self.has_terminated()).into();
                 status
             },
+            // SAFETY: the signature is the standard's, and every pointer outlives the call.
             Version::Three => unsafe {
                 self.do_step.with::<DoStep3>()(
                     self.handle,
@@ -295,6 +306,7 @@ impl Instance {
 
     fn has_terminated(&self) -> bool {
         let mut answer = 0;
+        // SAFETY: the standard gives this function that signature, and the handle is live.
         let asked = (self.binary.function("GetBooleanStatus")).map(|function| unsafe {
             function.with::<GetBooleanStatus2>()(self.handle, TERMINATED, &mut answer)
         });
@@ -314,6 +326,7 @@ impl Drop for Instance {
         // The run is over, and the FMU's messages are printed all the same.
         _ = self.terminate();
         if let (true, Ok(free)) = (self.may_free, self.binary.function("FreeInstance")) {
+            // SAFETY: the standard gives this function that signature, and the handle is live.
             unsafe { free.with::<Free>()(self.handle) };
         }
     }

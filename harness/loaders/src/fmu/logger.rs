@@ -39,6 +39,7 @@ pub unsafe extern "C" fn log_3(
     _category: *const c_char,
     message: *const c_char,
 ) {
+    // SAFETY: FMI passes a C string or NULL.
     note(status, &unsafe { text(message) });
 }
 
@@ -54,6 +55,7 @@ pub unsafe extern "C" fn log_2(
     i0: usize, i1: usize, i2: usize, i3: usize, i4: usize, i5: usize, i6: usize, i7: usize,
     d0: f64, d1: f64, d2: f64, d3: f64, d4: f64, d5: f64, d6: f64, d7: f64,
 ) {
+// SAFETY: FMI passes a C string or NULL.
     let written = unsafe { text(format) };
     let can_pass_on = cfg!(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")));
     if !can_pass_on || !takes_few_plain_arguments(&written) {

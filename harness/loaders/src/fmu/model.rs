@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::str::FromStr;
 
+use brakebench_text::xml::Element;
 use brakebench_text::{Error, Origin, read_text};
-use quick_xml::events::Event;
-use roxmltree::{Document, Node};
 
 use super::plan::Version;
 use super::timing::Tool;
@@ -15,7 +14,6 @@ use super::values::Kind;
 
 const FILE: &str = "modelDescription.xml";
 const MAX_BYTES: u64 = 64 << 20;
-const MAX_DEPTH: usize = 64;
 /// Of all inputs, outputs and parameters together.
 const MAX_ELEMENTS: usize = 1_000_000;
 /// A larger local array could not be traced, and is left out.
@@ -61,37 +59,15 @@ pub struct Variable {
     pub origin: Origin,
 }
 
-fn child<'a>(node: Node<'a, 'a>, name: &str) -> Option<Node<'a, 'a>> {
-    node.children().find(|child| child.has_tag_name(name))
-}
-
-/// The elements under the child `list`.
-fn listed<'a>(node: Node<'a, 'a>, list: &str) -> impl Iterator<Item = Node<'a, 'a>> + use<'a> {
-    let children = child(node, list)
-        .into_iter()
-        .flat_map(|list| list.children());
-    children.filter(Node::is_element)
+fn listed<'a>(root: &'a Element, list: &str) -> impl Iterator<Item = &'a Element> + use<'a> {
+    root.child(list).into_iter().flat_map(|list| &list.children)
 }
 
 fn by<'a>(
     attribute: &str,
-    nodes: impl Iterator<Item = Node<'a, 'a>>,
-) -> HashMap<&'a str, Node<'a, 'a>> {
+    nodes: impl Iterator<Item = &'a Element>,
+) -> HashMap<&'a str, &'a Element> {
     (nodes.filter_map(|node| Some((node.attribute(attribute)?, node)))).collect()
-}
-
-/// The tree's parser recurses, and would overflow the stack.
-fn nests_too_deep(text: &str) -> bool {
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0_usize);
-    while depth <= MAX_DEPTH {
-        match reader.read_event() {
-            Ok(Event::Start(_)) => depth += 1,
-            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(Event::Eof) | Err(_) => return false,
-            Ok(_) => {}
-        }
-    }
-    true
 }
 
 fn make_room(room: &mut usize, count: usize, origin: &Origin) -> Result<(), Error> {
@@ -106,12 +82,7 @@ impl Model {
         let text = read_text(&content.join(FILE), MAX_BYTES)
             .map_err(|error| Error::in_file(fmu, format!("its `{FILE}` {}", error.cause)))?;
         let origin = Origin::of_text(&fmu.join(FILE), text);
-        if nests_too_deep(origin.text()) {
-            return Err(origin.error(format!("it nests more than {MAX_DEPTH} deep")));
-        }
-        let document = Document::parse(origin.text())
-            .map_err(|cause| origin.error(format!("it is not valid XML: {cause}")))?;
-        let root = document.root_element();
+        let root = &Element::parse(&origin)?;
         let version = match root.attribute("fmiVersion").unwrap_or("none") {
             stated if stated.starts_with("2.") => Version::Two,
             stated if stated.starts_with("3.") => Version::Three,
@@ -120,8 +91,8 @@ impl Model {
                 return Err(Error::in_file(fmu, cause));
             }
         };
-        let interface = child(root, "CoSimulation").ok_or_else(|| {
-            let only = match child(root, "ModelExchange") {
+        let interface = root.child("CoSimulation").ok_or_else(|| {
+            let only = match root.child("ModelExchange") {
                 Some(_) => "it is for model exchange only",
                 None => "it has no co-simulation interface",
             };
@@ -141,29 +112,29 @@ impl Model {
 struct Reader<'a> {
     version: Version,
     origin: &'a Origin,
-    units: HashMap<&'a str, Node<'a, 'a>>,
-    types: HashMap<&'a str, Node<'a, 'a>>,
-    references: HashMap<&'a str, Node<'a, 'a>>,
+    units: HashMap<&'a str, &'a Element>,
+    types: HashMap<&'a str, &'a Element>,
+    references: HashMap<&'a str, &'a Element>,
 }
 
 impl<'a> Reader<'a> {
-    fn at(&self, node: Node<'_, '_>) -> Origin {
-        self.origin.at(node.range().start)
+    fn at(&self, node: &Element) -> Origin {
+        self.origin.at(node.offset)
     }
 
-    fn optional<T: FromStr>(&self, node: Node<'_, '_>, name: &str) -> Result<Option<T>, Error> {
+    fn optional<T: FromStr>(&self, node: &Element, name: &str) -> Result<Option<T>, Error> {
         let unreadable = |_| self.at(node).error(format!("its `{name}` is not valid"));
         let text = node.attribute(name);
         (text.map(|text| text.trim().parse().map_err(unreadable))).transpose()
     }
 
-    fn required<T: FromStr>(&self, node: Node<'_, '_>, name: &str) -> Result<T, Error> {
-        let tag = node.tag_name().name();
+    fn required<T: FromStr>(&self, node: &Element, name: &str) -> Result<T, Error> {
+        let tag = &node.name;
         let lacking = || self.at(node).error(format!("`{tag}` lacks its `{name}`"));
         self.optional(node, name)?.ok_or_else(lacking)
     }
 
-    fn model(&self, root: Node<'a, 'a>, interface: Node<'a, 'a>) -> Result<Model, Error> {
+    fn model(&self, root: &'a Element, interface: &'a Element) -> Result<Model, Error> {
         let identifier: String = self.required(interface, "modelIdentifier")?;
         if identifier.contains(['/', '\\']) {
             let cause = "its `modelIdentifier` must be a name, not a path";
@@ -175,7 +146,7 @@ impl<'a> Reader<'a> {
                 continue;
             };
             variables.push(variable.clone());
-            for alias in node.children().filter(|at| at.has_tag_name("Alias")) {
+            for alias in node.all("Alias") {
                 let origin = self.at(alias);
                 make_room(&mut room, variable.dimensions.iter().product(), &origin)?;
                 let description = alias.attribute("description");
@@ -187,7 +158,9 @@ impl<'a> Reader<'a> {
                 });
             }
         }
-        let experiment = child(root, "DefaultExperiment").map(|at| self.optional(at, "stepSize"));
+        let experiment = root
+            .child("DefaultExperiment")
+            .map(|at| self.optional(at, "stepSize"));
         let token = match self.version {
             Version::Two => "guid",
             Version::Three => "instantiationToken",
@@ -208,14 +181,14 @@ impl<'a> Reader<'a> {
     }
 
     /// The element that has the type's name and attributes.
-    fn typed(&self, node: Node<'a, 'a>) -> Node<'a, 'a> {
+    fn typed(&self, node: &'a Element) -> &'a Element {
         match self.version {
-            Version::Two => node.first_element_child().unwrap_or(node),
+            Version::Two => node.children.first().unwrap_or(node),
             Version::Three => node,
         }
     }
 
-    fn variable(&self, node: Node<'a, 'a>, room: &mut usize) -> Result<Option<Variable>, Error> {
+    fn variable(&self, node: &'a Element, room: &mut usize) -> Result<Option<Variable>, Error> {
         let (typed, origin) = (self.typed(node), self.at(node));
         let is_constant = node.attribute("variability") == Some("constant");
         let role = match node.attribute("causality") {
@@ -225,7 +198,7 @@ impl<'a> Reader<'a> {
             _ => Role::Local,
         };
         // The standard lets an FMU that has any clock run only in event mode.
-        if typed.has_tag_name("Clock") {
+        if typed.name == "Clock" {
             let what = match role {
                 Role::Input => "nothing would tick this clock",
                 _ => "nothing would handle the events of this clock",
@@ -233,10 +206,10 @@ impl<'a> Reader<'a> {
             let cause = format!("{what}; export the FMU without clocks or event mode");
             return Err(origin.error(cause));
         }
-        let Some(kind) = Kind::named(typed.tag_name().name(), self.version) else {
+        let Some(kind) = Kind::named(&typed.name, self.version) else {
             return Ok(None);
         };
-        let dimensions = node.children().filter(|at| at.has_tag_name("Dimension"));
+        let dimensions = node.all("Dimension");
         let dimensions: Vec<usize> = dimensions
             .map(|at| self.size(at))
             .collect::<Result<_, _>>()?;
@@ -248,8 +221,8 @@ impl<'a> Reader<'a> {
 
         // What a variable does not say, its declared type may.
         let declared = typed.attribute("declaredType");
-        let declared = declared.and_then(|name| Some(self.typed(*self.types.get(name)?)));
-        let saying = |name| match typed.has_attribute(name) {
+        let declared = declared.and_then(|name| Some(self.typed(self.types.get(name)?)));
+        let saying = |name| match typed.attribute(name).is_some() {
             true => typed,
             false => declared.unwrap_or(typed),
         };
@@ -276,18 +249,18 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    fn base_unit(&self, name: &str) -> Option<Node<'a, 'a>> {
-        child(*self.units.get(name)?, "BaseUnit")
+    fn base_unit(&self, name: &str) -> Option<&'a Element> {
+        self.units.get(name)?.child("BaseUnit")
     }
 
     /// A dimension is a number, or the start value of another variable.
-    fn size(&self, dimension: Node<'_, '_>) -> Result<usize, Error> {
+    fn size(&self, dimension: &Element) -> Result<usize, Error> {
         let other = dimension.attribute("valueReference");
         let other = other.and_then(|reference| self.references.get(reference));
         self.required(other.copied().unwrap_or(dimension), "start")
     }
 
-    fn start(&self, typed: Node<'_, '_>, count: usize) -> Result<Vec<f64>, Error> {
+    fn start(&self, typed: &Element, count: usize) -> Result<Vec<f64>, Error> {
         let words = typed.attribute("start").unwrap_or("").split_whitespace();
         let values = words.map(|word| match word {
             "true" => Some(1.0),

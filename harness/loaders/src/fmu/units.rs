@@ -2,7 +2,7 @@
 
 use brakebench_logs::Unit;
 use brakebench_scenarios::MappedVariable;
-use roxmltree::Node;
+use brakebench_text::xml::Element;
 
 use super::model::Variable;
 use super::plan::Linear;
@@ -31,7 +31,7 @@ pub struct Declared {
 
 impl Declared {
     /// `None` for a name that says nothing.
-    pub fn new(name: &str, base: Option<Node<'_, '_>>) -> Option<Self> {
+    pub fn new(name: &str, base: Option<&Element>) -> Option<Self> {
         (!["", "1", "-"].contains(&name.trim())).then(|| Self {
             name: name.into(),
             size: base.and_then(size_in_si),
@@ -49,7 +49,7 @@ impl Declared {
     }
 }
 
-fn size_in_si(base: Node<'_, '_>) -> Option<(f64, Dimension)> {
+fn size_in_si(base: &Element) -> Option<(f64, Dimension)> {
     let number = |name, default| match base.attribute(name) {
         Some(text) => text.trim().parse::<f64>().ok(),
         None => Some(default),

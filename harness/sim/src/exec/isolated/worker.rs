@@ -31,9 +31,10 @@ pub struct Worker {
 #[cfg(target_os = "linux")]
 fn nameless_file() -> io::Result<File> {
     // A file on disk costs several times as much for each page that a job first writes.
-    // SAFETY: the name is a C string, and a new descriptor is ours alone.
+    // SAFETY: the name is a C string.
     match unsafe { libc::memfd_create(c"brakebench".as_ptr(), libc::MFD_CLOEXEC) } {
         -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the descriptor is new, so nothing else owns it.
         descriptor => Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(descriptor) }),
     }
 }

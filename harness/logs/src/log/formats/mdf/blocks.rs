@@ -185,16 +185,11 @@ impl Blocks {
         let bytes = self.bytes(heading.data, count)?;
         let text = String::from_utf8_lossy(&bytes);
         let text = text.split('\0').next().unwrap_or_default().trim();
-        let xml = (&heading.id == b"MD").then(|| roxmltree::Document::parse(text).ok());
+        let source = || brakebench_text::Origin::of_text("".as_ref(), text.into());
+        let xml =
+            (&heading.id == b"MD").then(|| brakebench_text::xml::Element::parse(&source()).ok());
         Ok(match xml.flatten() {
-            Some(xml) => {
-                let inner = xml.descendants().find(|node| node.has_tag_name("TX"));
-                inner
-                    .and_then(|node| node.text())
-                    .unwrap_or("")
-                    .trim()
-                    .into()
-            }
+            Some(xml) => xml.child("TX").map_or("", |inner| inner.text.trim()).into(),
             None => text.into(),
         })
     }
