@@ -1,10 +1,10 @@
 //! What moved against a baseline or another side, in words, with what matters first.
 
 use brakebench_interface::units::unit_of;
-use brakebench_text::{quantity, signed, with_digits, with_unit};
+use brakebench_text::{counted, quantity, signed, with_digits, with_unit};
 
 use crate::{
-    BaselineComparison, BaselineMetric, Better, Change, Comparison, Failing, Metric,
+    BaselineComparison, BaselineMetric, Better, Change, Comparison, Failing, Metric, Outlier,
     ScenarioResult, metric,
 };
 
@@ -116,12 +116,41 @@ impl ScenarioResult {
             true => "changed from".to_owned(),
             false => format!("{} than", metric.change.as_str()),
         };
+        if let (Some(outlier), Change::Worse) = (&metric.outlier, metric.change) {
+            let seed = self.outlier_text(outlier, unit_of(name));
+            return format!("{how} the baseline: {name} {seed}; the mean went from {was} to {now}");
+        }
         let why = if metric.too_noisy {
             " for its noise"
         } else {
             ""
         };
         format!("{how} the baseline: {name} {was} → {now} (allowed ±{allowed}{why})")
+    }
+
+    /// A warning for each metric with too few outliers to fail the gate.
+    pub fn outlier_warnings(&self) -> Vec<String> {
+        let metrics = [Change::Unchanged, Change::Better].map(|each| self.against_baseline(each));
+        let warning = |metric: &BaselineMetric| {
+            let seed = self.outlier_text(metric.outlier.as_ref()?, unit_of(&metric.name));
+            Some(format!(
+                "{} {seed}. That is too rare to blame on the change, as the accepted seeds may have missed it.",
+                metric.name
+            ))
+        };
+        metrics.concat().into_iter().filter_map(warning).collect()
+    }
+
+    /// The value of `outlier` beside the accepted ones, and the command that shows it.
+    pub(crate) fn outlier_text(&self, outlier: &Outlier, unit: &str) -> String {
+        let [value, accepted, allowed] = [outlier.value, outlier.accepted_worst, outlier.allowed]
+            .map(|value| quantity(value, unit));
+        format!(
+            "is {value} at seed {}, against {accepted} at the worst accepted seed, and is beyond {allowed} at {} (see `{}`)",
+            outlier.seed,
+            counted(outlier.seeds, "seed"),
+            self.command_for_seed(outlier.seed)
+        )
     }
 
     /// The metrics that the baseline gates on their noise, because that exceeds their cap.
@@ -149,11 +178,22 @@ impl ScenarioResult {
                 "the bench changed since the baseline was accepted ({}), so nothing was compared; `accept` it again",
                 change.as_str()
             ),
+            Some(BaselineComparison::ChecksLost(ref checks)) => {
+                return Vec::from_iter(checks.iter().map(|check| {
+                    format!(
+                        "the check `{}` was tested when the baseline was accepted, but now {}; report that signal again, or `accept` the scenario without the check",
+                        check.name, check.reason
+                    )
+                }));
+            }
             _ => {
                 let worse = self.against_baseline(Change::Worse).into_iter();
                 let metrics = worse.map(|metric| self.baseline_line(metric));
                 let failures = self.failing.iter().filter(|each| each.fails_the_gate());
-                return failures.map(ToString::to_string).chain(metrics).collect();
+                return failures
+                    .map(|each| self.failing_line(each))
+                    .chain(metrics)
+                    .collect();
             }
         };
         vec![problem.to_owned()]

@@ -40,6 +40,9 @@ pub struct CheckResult {
     pub unit: String,
     /// When the check was first broken.
     pub first_violation_s: Option<f64>,
+    /// For how long in all a signal was outside its limits, tolerated stretches included.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_outside_s: Option<f64>,
     /// What the check is on. The limits of a signal check are drawn on that signal's chart.
     pub subject: Option<Subject>,
     /// From when to when a signal check applied. Empty means throughout, unless not triggered.

@@ -1,6 +1,6 @@
 //! A result set against a baseline, another controller, or what physics allows.
 
-use crate::{Metric, Verdict};
+use crate::{Metric, SkippedCheck, Verdict};
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// Which way a metric moved.
@@ -43,6 +43,8 @@ pub enum BaselineComparison {
     Edited,
     /// The bench has changed since then.
     BenchChanged(BenchChange),
+    /// These checks were tested then, but the controller no longer reports a signal that they need.
+    ChecksLost(Vec<SkippedCheck>),
     /// Each metric against its accepted value.
     Compared(Vec<BaselineMetric>),
 }
@@ -64,6 +66,24 @@ pub struct BaselineMetric {
     /// Whether even the most seeds leave more noise than the cap, so that noise sets the gate.
     #[serde(default)]
     pub too_noisy: bool,
+    /// The worst seed, if it lies far beyond all accepted ones while the mean does not show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outlier: Option<Outlier>,
+}
+
+/// A seed whose value is far worse than that of every accepted seed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outlier {
+    /// How many seeds lie beyond `allowed`.
+    pub seeds: usize,
+    /// The worst of them.
+    pub seed: u64,
+    /// Its value.
+    pub value: f64,
+    /// The worst value of any accepted seed.
+    pub accepted_worst: f64,
+    /// The worst value that is no outlier.
+    pub allowed: f64,
 }
 
 /// The same scenario and noise with another controller, or none.

@@ -5,7 +5,7 @@ use std::fmt;
 use brakebench_text::quantity;
 use serde::{Deserialize, Serialize};
 
-use crate::{CheckResult, ScenarioResult};
+use crate::{CheckResult, Outlier, ScenarioResult};
 
 /// At how many seeds something failed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,21 +34,77 @@ pub enum Standing {
     Fixed,
 }
 
-/// A check, or the run as a whole, that fails now or failed when it was accepted.
+/// One way in which a run can fail. A baseline knows each by itself, so that none hides another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailureKind {
+    /// The car rolled over.
+    Rollover,
+    /// Wheels lifted in a model that cannot tip.
+    WheelLift,
+    /// The car hit the vehicle ahead.
+    Collision,
+    /// A wheel carried more than the tyre's data cover.
+    TyreOverload,
+    /// A procedure's runs were not as it prescribes.
+    NotAsPrescribed,
+    /// Time ran out during a stop.
+    UnfinishedStop,
+    /// The check of this name failed.
+    Check(String),
+}
+
+/// A way of failing that occurs now, or did when the baseline was accepted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failing {
-    /// The check's name; `None` for a failure that no check reports.
-    pub check: Option<String>,
+    /// Which one.
+    pub kind: FailureKind,
     /// The judgement.
     pub standing: Standing,
     /// How often it failed when it was accepted.
     pub accepted: Share,
     /// How often it fails now.
     pub now: Share,
-    /// The check's mean margin then and now, if it has both.
-    pub margins: Option<[f64; 2]>,
-    /// The unit of the margins.
+    /// How the check's margin has moved, in `unit`.
+    pub margin: Option<FigureChange>,
+    /// How the time that a signal spends outside its limits has moved.
+    pub time_outside_s: Option<FigureChange>,
+    /// The unit of the margin.
     pub unit: String,
+}
+
+/// How a figure of a known failure has moved since it was accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FigureChange {
+    /// The mean over seeds, then and now.
+    pub means: [f64; 2],
+    /// The seed that makes it worse, whatever the mean does.
+    pub outlier: Option<Outlier>,
+}
+
+impl FailureKind {
+    /// The check's name, if it is the failure of a check.
+    pub fn check(&self) -> Option<&str> {
+        match self {
+            Self::Check(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for FailureKind {
+    /// What happened, as a clause in the past tense.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rollover => "the car rolled over",
+            Self::WheelLift => "wheels lifted",
+            Self::Collision => "the car hit the vehicle ahead",
+            Self::TyreOverload => "a tyre was overloaded",
+            Self::NotAsPrescribed => "the procedure's runs were not as prescribed",
+            Self::UnfinishedStop => "the car did not stop in time",
+            Self::Check(name) => return write!(f, "{name} failed"),
+        })
+    }
 }
 
 impl Failing {
@@ -64,9 +120,10 @@ impl fmt::Display for Share {
     }
 }
 
-impl fmt::Display for Failing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lead = match self.standing {
+impl ScenarioResult {
+    /// How `failing` stands to the baseline, in a line.
+    pub fn failing_line(&self, failing: &Failing) -> String {
+        let lead = match failing.standing {
             Standing::New => "new failure",
             Standing::Worse => "known failure got worse",
             Standing::Known => "known failure",
@@ -74,26 +131,31 @@ impl fmt::Display for Failing {
             Standing::NotSeen => "known failure not seen at these seeds",
             Standing::Fixed => "known failure now passes",
         };
-        let (name, Self { accepted, now, .. }) = (self.check.as_deref().unwrap_or("the run"), self);
-        write!(f, "{lead}: {name} failed at {accepted} seeds, now at {now}")?;
-        if let Some([was, now]) = self
-            .margins
-            .map(|both| both.map(|margin| quantity(margin, &self.unit)))
-        {
-            write!(f, "; mean margin {was} → {now}")?;
+        let mut line = format!(
+            "{lead}: {} at {} seeds, now at {}",
+            failing.kind, failing.accepted, failing.now
+        );
+        for (name, change, unit) in [
+            ("margin", failing.margin, failing.unit.as_str()),
+            ("time outside the limits", failing.time_outside_s, "s"),
+        ] {
+            let Some(change) = change else { continue };
+            let [was, now] = change.means.map(|mean| quantity(mean, unit));
+            line += &format!("; mean {name} {was} → {now}");
+            if let Some(outlier) = &change.outlier {
+                line += &format!("; the {name} {}", self.outlier_text(outlier, unit));
+            }
         }
-        match self.standing {
-            Standing::Fixed => f.write_str("; `accept` again to keep it so"),
-            _ => Ok(()),
+        if failing.standing == Standing::Fixed {
+            line += "; `accept` again to keep it so";
         }
+        line
     }
-}
 
-impl ScenarioResult {
     /// The failure of `check`, or else of the run as a whole, if it is as the baseline knows it.
     pub(crate) fn known(&self, check: Option<&CheckResult>) -> Option<&Failing> {
-        let name = check.map(|check| &check.name);
-        let own = || (self.failing.iter()).filter(|each| each.check.as_ref() == name);
+        let name = check.map(|check| check.name.as_str());
+        let own = || (self.failing.iter()).filter(|each| each.kind.check() == name);
         let known = own().find(|each| matches!(each.standing, Standing::Known | Standing::Latent));
         known.filter(|_| !own().any(Failing::fails_the_gate))
     }
@@ -112,6 +174,6 @@ impl ScenarioResult {
     /// The known failures that did not occur, one to a line.
     pub(crate) fn fixed_failures(&self) -> Vec<String> {
         let gone = self.failing.iter().filter(|each| each.now.failed == 0);
-        gone.map(ToString::to_string).collect()
+        gone.map(|each| self.failing_line(each)).collect()
     }
 }

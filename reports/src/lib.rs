@@ -41,7 +41,8 @@ pub use changes::Contrast;
 pub use chart::{Axis, Chart, Colour, Limit, Marker, Region, Series, Shade, Style};
 pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
 pub use comparison::{
-    BaselineComparison, BaselineMetric, BenchChange, Change, Comparison, Difference, ReferenceStop,
+    BaselineComparison, BaselineMetric, BenchChange, Change, Comparison, Difference, Outlier,
+    ReferenceStop,
 };
 pub use driver_charts::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
 pub use fit::{
@@ -49,7 +50,7 @@ pub use fit::{
 };
 pub use folder::*;
 pub use junit::junit_xml;
-pub use known::{Failing, Share, Standing};
+pub use known::{Failing, FailureKind, FigureChange, Share, Standing};
 pub use label::label_of;
 pub use metric::{Absence, Better, Metric};
 pub use page::{Page, Table};

@@ -35,7 +35,7 @@ pub struct ScenarioResult {
     pub verdict: Verdict,
     /// The reason for an error, for not being applicable, or for a failure that no check reports.
     pub cause: Option<String>,
-    /// Figures of the run, the most telling first.
+    /// Figures of the run, the most important first.
     #[serde(flatten, with = "metric::as_maps")]
     pub metrics: Vec<Metric>,
     /// The checks.
@@ -109,6 +109,19 @@ impl ScenarioResult {
     /// The value of a metric, if it has one.
     pub fn metric(&self, name: &str) -> Option<f64> {
         metric::value_of(&self.metrics, name)
+    }
+
+    /// The shell command that repeats the run with `seed` as the seed that is traced and drawn.
+    pub fn command_for_seed(&self, seed: u64) -> String {
+        let mut words = shlex::split(&self.command).unwrap_or_default();
+        if let Some(place) = words.iter().position(|word| word == "--seed") {
+            words.drain(place..words.len().min(place + 2));
+        }
+        words.extend(["--seed".into(), seed.to_string()]);
+        shlex::Quoter::new()
+            .allow_nul(true)
+            .join(words.iter().map(String::as_str))
+            .expect("only a NUL can be refused")
     }
 
     /// The verdict in lower-case words, which tell a known failure from a new one.

@@ -5,13 +5,16 @@
 mod file;
 mod gate;
 mod known;
+mod lost_checks;
 mod revision;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use brakebench_procedures::metric_named;
-use brakebench_reports::{BaselineComparison, BaselineMetric, Change, ScenarioResult, Verdict};
+use brakebench_reports::{
+    BaselineComparison, BaselineMetric, Change, FailureKind, ScenarioResult, Verdict,
+};
 use brakebench_scenarios::{Loaded, Scenario};
 use brakebench_sim::ecu::Ecu;
 use brakebench_sim::judge::Tolerance;
@@ -20,11 +23,13 @@ use indexmap::IndexMap;
 
 use crate::period::PeriodEffect;
 use crate::samples::{common_seeds, run_seeds};
-use crate::{MAX_SEEDS, Samples};
+use crate::{MAX_SEEDS, MetricsBySeed};
 pub use file::BaselineFile;
-use gate::{Certainty, Gate, is_too_noisy};
-pub use known::{Failure, Record};
-pub(super) use revision::Since;
+use gate::{Certainty, Gate, OutlierRule, is_too_noisy};
+pub use known::FailureRecord;
+pub(crate) use known::missed_event;
+pub use lost_checks::checks_lost_since;
+pub(super) use revision::StoredRevision;
 pub use revision::{
     FIRST_REVISION, Parts, Revisions, built_in_sources, fingerprint, procedure_kind, revision,
 };
@@ -44,7 +49,7 @@ pub fn most_seeds(first: usize) -> usize {
 
 /// The factor on the spread of `seeds` when `accept` asks whether they are enough. It falls to 1 at
 /// the most seeds: a few can miss the rare bad runs of an ABS, and look far quieter than they are.
-fn caution(seeds: usize, first: usize) -> f64 {
+fn spread_factor(seeds: usize, first: usize) -> f64 {
     (most_seeds(first) as f64 / seeds as f64).sqrt()
 }
 
@@ -69,13 +74,13 @@ pub struct Entry {
     /// The seeds that were asked for. It has more if it is noisy.
     pub first_seeds: usize,
     /// Its metrics.
-    pub samples: Samples,
+    pub samples: MetricsBySeed,
     /// What it fails, or may fail by noise alone.
-    pub known: IndexMap<Failure, Record>,
+    pub known: IndexMap<FailureKind, FailureRecord>,
 }
 
 /// The runs of one scenario so far.
-pub struct Runs<'a> {
+pub struct SeedRuns<'a> {
     /// The controller under test.
     pub software: &'a dyn Ecu,
     /// The scenario.
@@ -83,17 +88,17 @@ pub struct Runs<'a> {
     /// The seeds that were asked for.
     pub first_seeds: usize,
     /// The metrics of every seed.
-    pub samples: &'a Samples,
+    pub samples: &'a MetricsBySeed,
     /// The outcome of every seed.
     pub outcomes: &'a [Outcome],
 }
 
 impl Entry {
     /// What a baseline keeps of `runs`.
-    pub fn of(runs: &Runs<'_>, known_failures: bool) -> Self {
+    pub fn of(runs: &SeedRuns<'_>, known_failures: bool) -> Self {
         let mut known = known::records(runs.outcomes);
-        let caution = caution(runs.samples.seeds.len(), runs.first_seeds);
-        known.retain(|_, record| known_failures && record.may_fail(caution));
+        let spread_factor = spread_factor(runs.samples.seeds.len(), runs.first_seeds);
+        known.retain(|_, record| known_failures && record.may_fail(spread_factor));
         Self {
             revision: revision(),
             fingerprint: fingerprint(&runs.loaded.scenario),
@@ -104,40 +109,37 @@ impl Entry {
     }
 
     /// Whether `samples` and `outcomes` are just as accepted, at the seeds that were.
-    fn is_repeated_by(&self, samples: &Samples, outcomes: &[Outcome]) -> bool {
+    fn is_repeated_by(&self, samples: &MetricsBySeed, outcomes: &[Outcome]) -> bool {
         let common = common_seeds(&self.samples.seeds, &samples.seeds);
         let same_metric = |(name, accepted): (&String, &Vec<Option<f64>>)| {
             let now = |place: usize| samples.metrics.get(name)?[place].map(file::as_stored);
-            Since(self.revision).has_redefined(name)
+            StoredRevision(self.revision).has_redefined(name)
                 || (common.iter())
                     .all(|&[at, place]| accepted[at].map(file::as_stored) == now(place))
         };
-        let same_failures = |(failure, now): (&Failure, &Record)| {
-            let failed = |at: usize| {
-                self.known
-                    .get(failure)
-                    .is_some_and(|known| known.failed[at])
-            };
-            common
-                .iter()
-                .all(|&[at, place]| failed(at) == now.failed[place])
-        };
         self.samples.metrics.iter().all(same_metric)
-            && known::records(outcomes).iter().all(same_failures)
+            && known::are_repeated(&self.known, outcomes, &common)
     }
 
     /// Whether the controller of `runs` still does just what was accepted. What it does only at
     /// other seeds is then no regression, though it is news.
-    fn is_unchanged_in(&self, runs: &Runs<'_>) -> bool {
-        let repeats_first_seeds = || {
+    fn is_unchanged_in(&self, runs: &SeedRuns<'_>) -> bool {
+        let repeats_every_seed = || {
             let scenario = Scenario {
                 seed: self.samples.seeds[0],
                 ..runs.loaded.scenario.clone()
             };
-            let outcomes = run_seeds(runs.software, &scenario, 0..self.first_seeds, Keep::Nothing);
-            self.is_repeated_by(&Samples::of(runs.software, &scenario, &outcomes), &outcomes)
+            // A fault that strikes at one seed in fifty would slip through the first few.
+            let places = 0..self.samples.seeds.len();
+            let outcomes = run_seeds(runs.software, &scenario, places, Keep::Nothing);
+            self.is_repeated_by(
+                &MetricsBySeed::of(runs.software, &scenario, &outcomes),
+                &outcomes,
+            )
         };
-        self.is_repeated_by(runs.samples, runs.outcomes) && repeats_first_seeds()
+        let common = common_seeds(&self.samples.seeds, &runs.samples.seeds);
+        self.is_repeated_by(runs.samples, runs.outcomes)
+            && (common.len() == self.samples.seeds.len() || repeats_every_seed())
     }
 
     /// Marks the failures in the `result` that it was made from.
@@ -175,55 +177,69 @@ impl Baseline {
 
     /// One test's share of the false alarms. This is Bonferroni's correction, over the whole file so
     /// that a part of it is judged alike.
-    fn chance(&self) -> f64 {
+    fn significance_level(&self) -> f64 {
         let varies = |values: &&Vec<Option<f64>>| values.iter().any(|value| *value != values[0]);
         let tests = self.entries.values().map(|entry| {
-            // A known failure has a share and a margin.
-            entry.samples.metrics.values().filter(varies).count() + 2 * entry.known.len()
+            // A known failure has a share and a margin, and that of a signal has a time too.
+            let times = entry.known.values().map(|record| &record.times_outside_s);
+            entry
+                .samples
+                .metrics
+                .values()
+                .chain(times)
+                .filter(varies)
+                .count()
+                + 2 * entry.known.len()
         });
         self.false_alarm_percent / 100.0 / tests.sum::<usize>().max(1) as f64
     }
 
-    fn noisy_at<'a>(&self, entry: &'a Entry, chance: f64, caution: f64) -> Vec<&'a str> {
+    fn noisy_at<'a>(&self, entry: &'a Entry, chance: f64, spread_factor: f64) -> Vec<&'a str> {
         let noisy = entry.samples.metrics.iter().filter(|(name, values)| {
             let seeds = most_seeds(entry.first_seeds);
             (self.tolerance(name))
-                .is_some_and(|own| is_too_noisy(values, &own, seeds, chance, caution))
+                .is_some_and(|own| is_too_noisy(values, &own, seeds, chance, spread_factor))
         });
         noisy.map(|(name, _)| name.as_str()).collect()
     }
 
     /// The metrics of `entry` whose noise exceeds their cap, with as many seeds as a run may take.
     pub fn too_noisy<'a>(&self, entry: &'a Entry) -> Vec<&'a str> {
-        self.noisy_at(entry, self.chance(), 1.0)
+        self.noisy_at(entry, self.significance_level(), 1.0)
     }
 
     /// How many seeds `entry` should have, if that is more than it has.
     pub fn seeds_to_accept(&self, entry: &Entry) -> Option<usize> {
         let (seeds, most) = (entry.samples.seeds.len(), most_seeds(entry.first_seeds));
         let chance = self.false_alarm_percent / 100.0 / PLANNED_TESTS;
-        let caution = caution(seeds, entry.first_seeds);
-        let needs_more = !self.noisy_at(entry, chance, caution).is_empty()
+        let spread_factor = spread_factor(seeds, entry.first_seeds);
+        let needs_more = !self.noisy_at(entry, chance, spread_factor).is_empty()
             || entry
                 .known
                 .values()
-                .any(|record| record.is_borderline(caution));
+                .any(|record| record.is_borderline(spread_factor));
         (needs_more && seeds < most).then_some((2 * seeds).min(most))
     }
 
     /// Sets `runs` against their entry and tells `result`, which has the verdict of their checks.
     /// Returns a number of seeds if an alarm must first be confirmed with so many.
-    pub fn judge(&self, runs: &Runs<'_>, result: &mut ScenarioResult) -> Option<usize> {
+    pub fn judge(&self, runs: &SeedRuns<'_>, result: &mut ScenarioResult) -> Option<usize> {
         let (comparison, wanted) = match self.comparable_entry(runs.loaded) {
             Ok(entry) => self.compare(entry, runs, result),
             Err(reason) => (reason, None),
         };
         result.baseline = Some(comparison);
+        result.warnings.extend(result.outlier_warnings());
         // A function that the controller had when the baseline was accepted must not vanish.
         if result.is_off_baseline() || result.verdict == Verdict::NotApplicable {
             result.verdict = result.verdict.min(Verdict::Fail);
         } else {
-            result.known_failure = result.verdict == Verdict::Fail && !result.failing.is_empty();
+            let took_place = runs
+                .outcomes
+                .iter()
+                .all(|each| missed_event(each).is_none());
+            result.known_failure =
+                result.verdict == Verdict::Fail && !result.failing.is_empty() && took_place;
         }
         wanted
     }
@@ -233,26 +249,34 @@ impl Baseline {
             .entries
             .get(&loaded.id)
             .ok_or(BaselineComparison::Missing)?;
-        let differs = entry.fingerprint != fingerprint(&loaded.scenario);
-        match Since(entry.revision).change(loaded, differs) {
-            Some(change) => Err(BaselineComparison::BenchChanged(change)),
-            None if differs => Err(BaselineComparison::Edited),
-            None => Ok(entry),
+        let lost = checks_lost_since(&entry.fingerprint, loaded);
+        match (
+            StoredRevision(entry.revision).change(loaded, lost.is_none()),
+            lost,
+        ) {
+            (Some(change), _) => Err(BaselineComparison::BenchChanged(change)),
+            (None, None) => Err(BaselineComparison::Edited),
+            (None, Some(lost)) if lost.is_empty() => Ok(entry),
+            (None, Some(lost)) => Err(BaselineComparison::ChecksLost(lost)),
         }
     }
 
     fn compare(
         &self,
         entry: &Entry,
-        runs: &Runs<'_>,
+        runs: &SeedRuns<'_>,
         result: &mut ScenarioResult,
     ) -> (BaselineComparison, Option<usize>) {
-        let (now, since, chance) = (runs.samples, Since(entry.revision), self.chance());
+        let (now, stored, chance) = (
+            runs.samples,
+            StoredRevision(entry.revision),
+            self.significance_level(),
+        );
         let is_unchanged = LazyCell::new(|| entry.is_unchanged_in(runs));
         let is_unchanged = || *is_unchanged;
         let gate = Gate::new(&entry.samples.seeds, &now.seeds, chance, &is_unchanged);
         let effect = PeriodEffect::between(&runs.loaded.scenario, now, &entry.samples);
-        let tolerance = |name: &str| self.tolerance(name).filter(|_| !since.has_redefined(name));
+        let tolerance = |name: &str| self.tolerance(name).filter(|_| !stored.has_redefined(name));
         let too_noisy = self.noisy_at(entry, chance, 1.0);
 
         let mut certainty = Certainty::None;
@@ -266,12 +290,14 @@ impl Baseline {
                     allowed_change: 0.0,
                     change: Change::NotCompared,
                     too_noisy: false,
+                    outlier: None,
                 });
             };
             let mean = gate::mean(accepted)?.value;
             let bounds = [tolerance.floor_at(mean), tolerance.cap_at(mean)];
             let bounds = bounds.map(|bound| bound + effect.on(name));
-            let shift = gate.shift([accepted, current], metric_named(name)?.better, bounds)?;
+            let better = metric_named(name)?.better;
+            let shift = gate.shift([accepted, current], better, bounds, OutlierRule::Recurring)?;
             certainty = certainty.max(shift.certainty);
             Some(BaselineMetric {
                 name: name.clone(),
@@ -279,6 +305,7 @@ impl Baseline {
                 current_mean: shift.now,
                 allowed_change: shift.allowed,
                 change: shift.change,
+                outlier: shift.outlier,
                 too_noisy: too_noisy.contains(&name.as_str()),
             })
         });

@@ -11,8 +11,8 @@ use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::Keep;
 use brakebench_text::Error;
 
-use crate::Samples;
-use crate::baseline::{FIRST_REVISION, Since, fingerprint};
+use crate::MetricsBySeed;
+use crate::baseline::{FIRST_REVISION, StoredRevision, fingerprint};
 use crate::samples::run_seeds;
 
 /// The other side of one scenario's comparison.
@@ -34,7 +34,7 @@ pub enum Counterpart<'a> {
 #[derive(Clone)]
 pub struct Side {
     pub(super) comparison: Comparison,
-    pub(super) samples: Samples,
+    pub(super) samples: MetricsBySeed,
     pub(super) trace: Option<Trace>,
     /// A procedure's.
     pub(super) charts: Vec<Chart>,
@@ -88,13 +88,13 @@ impl<'a> Counterpart<'a> {
             ));
         };
         let file = |name| folder.join(&result.id).join(name);
-        let mut samples: Samples = match file(Samples::FILE) {
+        let mut samples: MetricsBySeed = match file(MetricsBySeed::FILE) {
             path if path.exists() => serde_json::from_str(&brakebench_text::read_text(
                 &path,
                 brakebench_text::MAX_FILE_BYTES,
             )?)
             .map_err(|cause| Error::in_file(&path, cause.to_string()))?,
-            _ => Samples::new(vec![result.seed], [result.metrics.as_slice()]),
+            _ => MetricsBySeed::new(vec![result.seed], [result.metrics.as_slice()]),
         };
         // A procedure is not compared by a trace, and may have left none.
         let is_plain = loaded.scenario.procedure.is_none();
@@ -112,7 +112,7 @@ impl<'a> Counterpart<'a> {
             &file("scenario.toml").to_string_lossy(),
             &Overrides::default(),
         )?;
-        let since = Since(result.bench_revision.unwrap_or(FIRST_REVISION));
+        let since = StoredRevision(result.bench_revision.unwrap_or(FIRST_REVISION));
         let differs = fingerprint(&earlier.scenario) != fingerprint(&loaded.scenario);
         let bench_change = since.change(loaded, differs);
         if differs && bench_change.is_none() {
@@ -167,7 +167,7 @@ impl<'a> Counterpart<'a> {
             } => (label, software, scenario),
         };
         let mut outcomes = run_seeds(*software, scenario, 0..seeds, Keep::ForCharts);
-        let samples = Samples::of(*software, scenario, &outcomes);
+        let samples = MetricsBySeed::of(*software, scenario, &outcomes);
         let first = outcomes.swap_remove(0);
         Side {
             notes: Vec::from_iter(

@@ -18,8 +18,8 @@ mod tyre_report;
 
 pub use counterpart::Counterpart;
 pub use measured::{Judged, check_wheels, judge_logs, read_log, record_of};
-pub use samples::Samples;
-pub use suite::{Aim, Case, CaseResult, Suite};
+pub use samples::MetricsBySeed;
+pub use suite::{BaselineUse, Case, CaseResult, Suite};
 pub use tyre_report::{tyre_page, tyre_report};
 
 /// The most seeds that one scenario of a suite runs with.

@@ -10,14 +10,14 @@ use brakebench_scenarios::Scenario;
 use brakebench_sim::ecu::OpenLoop;
 use brakebench_sim::run::Keep;
 
-use crate::Samples;
+use crate::MetricsBySeed;
 use crate::baseline::DEFAULT_SEEDS;
 use crate::samples::run_seeds;
 
-/// Open loop at another period.
-struct Idle(Description);
+/// A controller that does nothing, with any period.
+pub(crate) struct IdleController(pub Description);
 
-impl Software for Idle {
+impl Software for IdleController {
     fn describe(&self) -> &Description {
         &self.0
     }
@@ -33,24 +33,24 @@ pub struct PeriodEffect(Vec<Difference>);
 
 impl PeriodEffect {
     /// Between the periods of two sides of `scenario`. None with one seed, which judges nothing.
-    pub fn between(scenario: &Scenario, ours: &Samples, theirs: &Samples) -> Self {
+    pub fn between(scenario: &Scenario, ours: &MetricsBySeed, theirs: &MetricsBySeed) -> Self {
         let seeds = ours.seeds.len().min(theirs.seeds.len()).min(DEFAULT_SEEDS);
         let periods_us = ours.period_us.zip(theirs.period_us);
         let Some((ours_us, theirs_us)) = periods_us.filter(|(a, b)| a != b && seeds > 1) else {
             return Self::default();
         };
         let open_loop = |period_us| {
-            let idle = Idle(Description {
+            let idle = IdleController(Description {
                 period_us,
                 ..OpenLoop.describe().clone()
             });
-            Samples::of(
+            MetricsBySeed::of(
                 &idle,
                 scenario,
                 &run_seeds(&idle, scenario, 0..seeds, Keep::Nothing),
             )
         };
-        Self(open_loop(ours_us).less(&open_loop(theirs_us), &Self::default()))
+        Self(open_loop(ours_us).differences_from(&open_loop(theirs_us), &Self::default()))
     }
 
     /// The change of `metric` that the periods account for.

@@ -80,7 +80,7 @@ pub fn run_result(
 }
 
 /// The built-in checks that the model, the controller or the log has no signal for.
-fn left_out_checks(loaded: &Loaded) -> Vec<SkippedCheck> {
+pub(crate) fn left_out_checks(loaded: &Loaded) -> Vec<SkippedCheck> {
     let skipped = |(check, reason): &(Check, String)| SkippedCheck {
         name: check.name.clone(),
         requirement: check.requirement.clone(),

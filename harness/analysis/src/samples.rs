@@ -47,7 +47,7 @@ pub(super) fn common_seeds(ours: &[u64], theirs: &[u64]) -> Vec<[usize; 2]> {
 
 /// Each metric at each seed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Samples {
+pub struct MetricsBySeed {
     /// The seeds, in order.
     pub seeds: Vec<u64>,
     /// A value per seed, `None` where it was absent. Metrics that were always absent are left out.
@@ -57,7 +57,7 @@ pub struct Samples {
     pub period_us: Option<u32>,
 }
 
-impl Samples {
+impl MetricsBySeed {
     /// The file, in a scenario's results, that holds them when there were several seeds.
     pub const FILE: &str = "seeds.json";
 
@@ -89,8 +89,8 @@ impl Samples {
         }
     }
 
-    /// These less `other`, over the seeds that both have.
-    pub(super) fn less(&self, other: &Self, effect: &PeriodEffect) -> Vec<Difference> {
+    /// These minus `other`, over the seeds that both have.
+    pub(super) fn differences_from(&self, other: &Self, effect: &PeriodEffect) -> Vec<Difference> {
         let common = common_seeds(&self.seeds, &other.seeds);
         let difference = |(name, values): (&String, &Vec<Option<f64>>)| {
             let others = other.metrics.get(name)?;

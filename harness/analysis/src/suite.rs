@@ -1,22 +1,24 @@
 //! Runs scenarios, compares and judges them, and writes each one's reports as it ends.
 
+mod worst_seed;
+
 use brakebench_reports::{
-    Chart, CheckResult, CheckStatus, OutputError, OutputFolder, ReferenceStop, ScenarioResult,
-    TracePolicy, Verdict,
+    Chart, OutputError, OutputFolder, ReferenceStop, ScenarioResult, TracePolicy, Verdict,
 };
 use brakebench_scenarios::{Loaded, Scenario};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::{Keep, Outcome};
 use rayon::prelude::*;
 
-use crate::baseline::{Baseline, Entry, Runs, revision};
+use crate::baseline::{Baseline, Entry, SeedRuns, missed_event, revision};
 use crate::counterpart::Side;
 use crate::period::PeriodEffect;
 use crate::reference_stops::{is_straight_stop, reference_stops};
 use crate::run_charts::run_charts;
 use crate::run_result::run_result;
 use crate::samples::run_seeds;
-use crate::{Counterpart, Samples};
+use crate::{Counterpart, MetricsBySeed};
+use worst_seed::with_worst_seeds;
 
 /// In a procedure's results, the scenario that repeats its trace.
 pub(super) const SHOWN_FILE: &str = "trace.toml";
@@ -38,23 +40,23 @@ pub struct Suite<'a> {
     /// How many seeds each scenario runs with. Every one of them must pass. A baseline adds more
     /// where it cannot otherwise tell a change from noise.
     pub seeds: usize,
-    /// What is asked beyond the checks.
-    pub aim: Aim<'a>,
+    /// What is done with a baseline, beyond the checks.
+    pub baseline_use: BaselineUse<'a>,
 }
 
-/// What a suite's metrics are for.
+/// What a suite does with a baseline.
 #[derive(Clone, Copy)]
-pub enum Aim<'a> {
-    /// They are only reported.
-    Checks,
-    /// They are to become entries of this baseline.
+pub enum BaselineUse<'a> {
+    /// There is none, and the checks alone decide.
+    None,
+    /// The results are to become entries of this baseline.
     Accept {
         /// Its caps say how many seeds an entry needs.
         baseline: &'a Baseline,
         /// Whether a scenario that fails gets an entry too.
         known_failures: bool,
     },
-    /// They must not fall behind this baseline.
+    /// The results must not fall behind this baseline.
     Gate(&'a Baseline),
 }
 
@@ -63,8 +65,8 @@ pub struct CaseResult {
     /// As reported.
     pub result: ScenarioResult,
     /// Its metrics over all seeds.
-    pub samples: Samples,
-    /// What a baseline is to hold of it, if that was the aim and it is acceptable.
+    pub samples: MetricsBySeed,
+    /// What a baseline is to hold of it, if it was run to be accepted and can be.
     pub entry: Option<Entry>,
 }
 
@@ -74,7 +76,7 @@ impl<'a> Suite<'a> {
         Self {
             software,
             seeds: 1,
-            aim: Aim::Checks,
+            baseline_use: BaselineUse::None,
         }
     }
 
@@ -94,23 +96,28 @@ impl<'a> Suite<'a> {
 
     /// One scenario's verdict, with nothing compared or written.
     pub fn verdict(&self, loaded: &Loaded) -> CaseResult {
-        self.judged(loaded, String::new(), Keep::Nothing).0
+        self.run_and_judge(loaded, String::new(), Keep::Nothing).0
     }
 
-    /// With the outcome of the first seed.
-    fn judged(&self, loaded: &Loaded, command: String, keep: Keep) -> (CaseResult, Outcome) {
+    /// Runs as many seeds as are needed. Also returns the outcome of the first.
+    fn run_and_judge(&self, loaded: &Loaded, command: String, keep: Keep) -> (CaseResult, Outcome) {
         let scenario = &loaded.scenario;
         let mut outcomes = run_seeds(self.software, scenario, 0..self.seeds, keep);
         let mut result = run_result(loaded, self.software, &outcomes[0], command);
         result.bench_revision = Some(revision());
+        // With a baseline the metrics are the check, so that no scenario is unchecked.
+        let verdict_of = match self.baseline_use {
+            BaselineUse::None => Outcome::verdict,
+            BaselineUse::Accept { .. } | BaselineUse::Gate(_) => Outcome::verdict_if_checked,
+        };
         loop {
-            let samples = Samples::of(self.software, scenario, &outcomes);
+            let samples = MetricsBySeed::of(self.software, scenario, &outcomes);
             let mut case_result = CaseResult {
-                result: self.at_worst(result.clone(), &samples.seeds, &outcomes),
+                result: with_worst_seeds(result.clone(), &samples.seeds, &outcomes, verdict_of),
                 samples,
                 entry: None,
             };
-            let Some(seeds) = self.pursue_aim(&mut case_result, loaded, &outcomes) else {
+            let Some(seeds) = self.apply_baseline(&mut case_result, loaded, &outcomes) else {
                 return (case_result, outcomes.swap_remove(0));
             };
             outcomes.extend(run_seeds(
@@ -125,8 +132,8 @@ impl<'a> Suite<'a> {
     fn run_case(&self, case: &Case<'_>, folder: &OutputFolder) -> Result<CaseResult, OutputError> {
         let scenario = &case.loaded.scenario;
         // Beside a baseline the other side is only drawn.
-        let other_seeds = match self.aim {
-            Aim::Gate(_) => 1,
+        let other_seeds = match self.baseline_use {
+            BaselineUse::Gate(_) => 1,
             _ => self.seeds,
         };
         let keep = match folder.traces() {
@@ -134,7 +141,7 @@ impl<'a> Suite<'a> {
             _ => Keep::Everything,
         };
         let ((mut case_result, outcome), other) = rayon::join(
-            || self.judged(&case.loaded, case.command.clone(), keep),
+            || self.run_and_judge(&case.loaded, case.command.clone(), keep),
             || case.other.as_ref().map(|other| other.results(other_seeds)),
         );
         let CaseResult {
@@ -157,44 +164,15 @@ impl<'a> Suite<'a> {
         }
         if self.seeds > 1 {
             write(
-                Samples::FILE,
+                MetricsBySeed::FILE,
                 &serde_json::to_vec(&samples).expect("samples are plain data"),
             )?;
         }
         Ok(case_result)
     }
 
-    /// `result` of the first seed, with the worst verdict and the failures of any.
-    fn at_worst(
-        &self,
-        mut result: ScenarioResult,
-        seeds: &[u64],
-        outcomes: &[Outcome],
-    ) -> ScenarioResult {
-        // With a baseline the metrics are the check, so that no scenario is unchecked.
-        let verdict = |outcome: &Outcome| match self.aim {
-            Aim::Checks => outcome.verdict(),
-            Aim::Accept { .. } | Aim::Gate(_) => outcome.verdict_if_checked(),
-        };
-        result.verdict = verdict(&outcomes[0]);
-        for (seed, outcome) in seeds.iter().zip(outcomes) {
-            let says_more = verdict(outcome) == result.verdict && result.cause.is_none();
-            if verdict(outcome) < result.verdict || says_more {
-                result.verdict = verdict(outcome);
-                result.cause =
-                    (outcome.cause()).map(|cause| format!("with `--seed {seed}`: {cause}"));
-            }
-        }
-        for check in &mut result.checks {
-            if let Some(failure) = later_failure(check, seeds, outcomes) {
-                *check = failure;
-            }
-        }
-        result
-    }
-
-    /// Adds to `case_result` what the aim asks, or returns the number of seeds that this needs.
-    fn pursue_aim(
+    /// Adds to `case_result` what the baseline says of it, or returns the number of seeds that this needs.
+    fn apply_baseline(
         &self,
         case_result: &mut CaseResult,
         loaded: &Loaded,
@@ -205,17 +183,17 @@ impl<'a> Suite<'a> {
             samples,
             entry,
         } = case_result;
-        let runs = Runs {
+        let runs = SeedRuns {
             software: self.software,
             loaded,
             first_seeds: self.seeds,
             samples,
             outcomes,
         };
-        match (self.aim, result.verdict) {
-            (Aim::Checks, _) | (_, Verdict::Error) => None,
+        match (self.baseline_use, result.verdict) {
+            (BaselineUse::None, _) | (_, Verdict::Error) => None,
             (
-                Aim::Accept {
+                BaselineUse::Accept {
                     baseline,
                     known_failures,
                 },
@@ -224,16 +202,26 @@ impl<'a> Suite<'a> {
                 if verdict != Verdict::Pass && !(verdict == Verdict::Fail && known_failures) {
                     return None;
                 }
+                let mut seeds = samples.seeds.iter().zip(outcomes);
+                if let Some((seed, event)) =
+                    seeds.find_map(|(seed, each)| Some((seed, missed_event(each)?)))
+                {
+                    result.cause = Some(format!(
+                        "with `--seed {seed}`: {}. A test that did not take place cannot be accepted; change the scenario so that it does, or leave it out of the targets",
+                        event.cause
+                    ));
+                    return None;
+                }
                 let entry = entry.insert(Entry::of(&runs, known_failures));
                 entry.mark_known(result);
                 baseline.seeds_to_accept(entry)
             }
-            (Aim::Gate(baseline), Verdict::NotApplicable)
+            (BaselineUse::Gate(baseline), Verdict::NotApplicable)
                 if !baseline.entries.contains_key(&loaded.id) =>
             {
                 None
             }
-            (Aim::Gate(baseline), _) => baseline.judge(&runs, result),
+            (BaselineUse::Gate(baseline), _) => baseline.judge(&runs, result),
         }
     }
 
@@ -242,19 +230,27 @@ impl<'a> Suite<'a> {
         result: &mut ScenarioResult,
         loaded: &Loaded,
         outcome: &Outcome,
-        samples: &Samples,
+        samples: &MetricsBySeed,
         other: &Side,
     ) {
         let mut comparison = other.comparison.clone();
         result.notes.extend(other.notes.iter().cloned());
         if let Some(change) = other.bench_change {
-            result.warnings.push(format!(
-                "The bench changed since the earlier results ({}), so no difference from them is judged. Give `--against` the earlier controller, or run that again.",
+            result.verdict = result.verdict.min(Verdict::Fail);
+            let cause = format!(
+                "The bench changed since the earlier results of `{}` ({}), so no difference from them is judged. Give `--against` the earlier controller, or run that controller again.",
+                result.id,
                 change.as_str()
-            ));
+            );
+            result.cause = Some(
+                result
+                    .cause
+                    .take()
+                    .map_or(cause.clone(), |own| format!("{own}\n{cause}")),
+            );
         } else {
             let effect = PeriodEffect::between(&loaded.scenario, samples, &other.samples);
-            comparison.differences = samples.less(&other.samples, &effect);
+            comparison.differences = samples.differences_from(&other.samples, &effect);
         }
 
         let stop = outcome
@@ -305,27 +301,4 @@ fn charts(scenario: &Scenario, outcome: &Outcome, other: Option<&Side>) -> Vec<C
         }
         (None, None) => Vec::new(),
     }
-}
-
-/// The first failure of a check that passed at the first seed. Requirements and JUnit cases follow
-/// the checks, so a check passes only if it does at every seed.
-fn later_failure(check: &CheckResult, seeds: &[u64], outcomes: &[Outcome]) -> Option<CheckResult> {
-    if check.status != CheckStatus::Pass {
-        return None;
-    }
-    let fails =
-        |other: &&CheckResult| other.name == check.name && other.status != CheckStatus::Pass;
-    let mut failures = (seeds.iter().zip(outcomes).skip(1))
-        .filter(|(_, outcome)| outcome.error().is_none())
-        .filter_map(|(seed, outcome)| Some((seed, outcome.checks.iter().find(fails)?)));
-    let (seed, first) = failures.next()?;
-    let (count, all) = (1 + failures.count(), seeds.len());
-    let own = first.reason.as_ref().map(|reason| format!(": {reason}"));
-    Some(CheckResult {
-        reason: Some(format!(
-            "at {count} of {all} seeds, first with `--seed {seed}`{}",
-            own.unwrap_or_default()
-        )),
-        ..first.clone()
-    })
 }

@@ -1,7 +1,7 @@
 //! What `accept` and `run --baseline` do with the standard suite, without their reports.
 
 use brakebench_analysis::baseline::{Baseline, DEFAULT_SEEDS, Entry};
-use brakebench_analysis::{Aim, CaseResult, Suite};
+use brakebench_analysis::{BaselineUse, CaseResult, Suite};
 use brakebench_reports::{BaselineComparison, Change, ScenarioResult, Verdict};
 use brakebench_scenarios::{Loaded, Overrides, load};
 use brakebench_sim::ecu::Ecu;
@@ -16,25 +16,25 @@ pub fn standard_suite(seed: u64) -> Vec<Loaded> {
     load(&[""; 0], &overrides).expect("the built-in scenarios load")
 }
 
-fn run_seeds(software: &dyn Ecu, loaded: &Loaded, aim: Aim<'_>) -> CaseResult {
+fn run_seeds(software: &dyn Ecu, loaded: &Loaded, baseline_use: BaselineUse<'_>) -> CaseResult {
     let suite = Suite {
         software,
         seeds: DEFAULT_SEEDS,
-        aim,
+        baseline_use,
     };
     suite.verdict(loaded)
 }
 
 pub fn judged(software: &dyn Ecu, loaded: &Loaded, baseline: &Baseline) -> CaseResult {
-    run_seeds(software, loaded, Aim::Gate(baseline))
+    run_seeds(software, loaded, BaselineUse::Gate(baseline))
 }
 
 pub fn entry(software: &dyn Ecu, loaded: &Loaded) -> Entry {
-    let aim = Aim::Accept {
+    let baseline_use = BaselineUse::Accept {
         baseline: &Baseline::default(),
         known_failures: false,
     };
-    let CaseResult { result, entry, .. } = run_seeds(software, loaded, aim);
+    let CaseResult { result, entry, .. } = run_seeds(software, loaded, baseline_use);
     entry.unwrap_or_else(|| panic!("{}", complaint(&result)))
 }
 

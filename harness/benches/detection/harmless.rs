@@ -1,6 +1,6 @@
 //! Changes that a baseline must let pass, and the smallest loss that it must not.
 
-use brakebench_analysis::Samples;
+use brakebench_analysis::MetricsBySeed;
 use brakebench_analysis::baseline::{DEFAULT_SEEDS, most_seeds};
 use brakebench_controller::{Fix, PERIOD_US};
 use brakebench_interface::{
@@ -97,7 +97,7 @@ pub fn false_alarms(set: u64) {
 pub fn smallest_loss() {
     const METRIC: &str = "stopping_distance_m";
     let mut baseline = accept(&Reference, &standard_suite(1));
-    let total_m = |samples: &Samples| {
+    let total_m = |samples: &MetricsBySeed| {
         samples.metrics[METRIC][..DEFAULT_SEEDS]
             .iter()
             .flatten()

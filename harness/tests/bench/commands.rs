@@ -266,7 +266,7 @@ fn a_check_that_fails_at_a_later_seed_fails_its_requirement() {
     );
     desk.expect(0, "run a.toml");
     desk.expect(1, "run a.toml --seeds 3")
-        .says(&["at 2 of 3 seeds, first with `--seed 2`"]);
+        .says(&["at 2 of 3 seeds, worst with `"]);
     assert_eq!(desk.results()[0]["checks"][0]["status"], "fail");
     assert!(
         desk.read("brakebench-out/index.html")

@@ -1,19 +1,20 @@
 //! The statistics of a baseline's gate, on made-up stopping distances and on a noisy controller.
 
-use brakebench_analysis::Samples;
-use brakebench_analysis::baseline::{Baseline, Entry, Runs};
+use brakebench_analysis::MetricsBySeed;
+use brakebench_analysis::baseline::{Baseline, Entry, SeedRuns};
 use brakebench_reports::{BaselineComparison, BaselineMetric, Change, ScenarioResult, Verdict};
 use brakebench_scenarios::{Loaded, Overrides};
 use brakebench_sim::ecu::OpenLoop;
+use brakebench_sim::run::{Outcome, RunFailure};
 use statrs::distribution::{ContinuousCDF, Normal};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::support::*;
 
-fn distances(first_seed: u64, count: usize, at: impl Fn(u64) -> Option<f64>) -> Samples {
+fn distances(first_seed: u64, count: usize, at: impl Fn(u64) -> Option<f64>) -> MetricsBySeed {
     let seeds = Vec::from_iter((first_seed..).take(count));
     let values = seeds.iter().map(|&seed| at(seed)).collect();
-    Samples {
+    MetricsBySeed {
         seeds,
         metrics: [("stopping_distance_m".to_owned(), values)].into(),
         period_us: None,
@@ -48,8 +49,8 @@ impl Trial {
         }
     }
 
-    fn runs<'a>(&'a self, first_seeds: usize, samples: &'a Samples) -> Runs<'a> {
-        Runs {
+    fn runs<'a>(&'a self, first_seeds: usize, samples: &'a MetricsBySeed) -> SeedRuns<'a> {
+        SeedRuns {
             software: &OpenLoop,
             loaded: &self.loaded,
             first_seeds,
@@ -59,7 +60,7 @@ impl Trial {
     }
 
     /// Accepts `samples` as they are, in a file with this many `entries`.
-    fn holding(entries: usize, samples: &Samples) -> Self {
+    fn holding(entries: usize, samples: &MetricsBySeed) -> Self {
         let mut trial = Self::new();
         let entry = Entry::of(&trial.runs(samples.seeds.len(), samples), false);
         trial.baseline.entries = (0..entries)
@@ -80,7 +81,7 @@ impl Trial {
     }
 
     /// The judgement of these seeds, and how many the gate wants instead.
-    fn look(&self, first_seeds: usize, samples: &Samples) -> (BaselineMetric, Option<usize>) {
+    fn look(&self, first_seeds: usize, samples: &MetricsBySeed) -> (BaselineMetric, Option<usize>) {
         let mut result = ScenarioResult {
             verdict: Verdict::Pass,
             ..ScenarioResult::default()
@@ -148,6 +149,54 @@ fn equal_seeds_are_paired_unless_the_differences_scatter_more() {
 }
 
 #[test]
+fn a_known_overload_hides_no_rollover() {
+    let overload = RunFailure::TyreOverload {
+        wheel: "fl".into(),
+        load_n: 2e4,
+        most_n: 1e4,
+    };
+    let rollover = RunFailure::InRun(
+        "run 2".into(),
+        Box::new(RunFailure::Rollover { time_s: 1.0 }),
+    );
+    let [overloaded, rolled] = [overload, rollover].map(|failure| {
+        vec![
+            Outcome {
+                failure: Some(failure),
+                ..Outcome::default()
+            };
+            4
+        ]
+    });
+    let (mut trial, samples) = (Trial::new(), distances(1, 4, |_| Some(100.0)));
+    let entry = Entry::of(
+        &SeedRuns {
+            outcomes: &overloaded,
+            ..trial.runs(4, &samples)
+        },
+        true,
+    );
+    trial.baseline.entries.insert("0".into(), entry);
+    for (outcomes, is_known) in [(&overloaded, true), (&rolled, false)] {
+        let mut result = ScenarioResult {
+            verdict: Verdict::Fail,
+            ..ScenarioResult::default()
+        };
+        trial.baseline.judge(
+            &SeedRuns {
+                outcomes,
+                ..trial.runs(4, &samples)
+            },
+            &mut result,
+        );
+        assert_eq!(
+            (result.known_failure, result.is_off_baseline()),
+            (is_known, !is_known)
+        );
+    }
+}
+
+#[test]
 fn a_metric_that_goes_missing_at_one_seed_is_worse() {
     let trial = Trial::holding(1, &distances(1, 10, |_| Some(100.0)));
     let now = distances(1, 10, |seed| (seed != 4).then_some(90.0));
@@ -200,6 +249,24 @@ fn a_controller_that_has_become_noisy_cannot_hide_behind_its_spread() {
     trial.accept(1, normal(100.0, 0.3));
     let (metric, _) = trial.run(1, |seed| Some(if seed % 16 == 7 { 180.0 } else { 100.0 }));
     assert_eq!(metric.change, Change::Worse);
+}
+
+#[test]
+fn seeds_far_outside_are_worse_if_they_recur_although_the_mean_hides_them() {
+    // The standard deviation is 0.1 m, so the cap of 3 m beyond the worst accepted 100.095 m decides.
+    // Luck puts 6 outliers of 200 runs into one half 1.4 % of the time, and 7 of them 0.7 %.
+    let trial = Trial::holding(1, &distances(1, 100, alternating(100.0, 0.1)));
+    for (odd_m, odd_seeds, change, outliers, wanted) in [
+        (103.08, 7, Change::Unchanged, None, None),
+        (103.11, 6, Change::Unchanged, Some(6), Some(200)),
+        (103.11, 7, Change::Worse, Some(7), None),
+        (96.0, 7, Change::Unchanged, None, None),
+    ] {
+        let at = |seed| Some(if seed <= odd_seeds { odd_m } else { 100.0 });
+        let (metric, more) = trial.look(100, &distances(1, 100, at));
+        let found = metric.outlier.map(|outlier| outlier.seeds);
+        assert_eq!((metric.change, found, more), (change, outliers, wanted));
+    }
 }
 
 /// The stopping distance of this controller ranges over 30 % on this road.

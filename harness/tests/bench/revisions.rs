@@ -75,6 +75,16 @@ fn a_built_in_test_that_changed_since_the_release_is_no_edit() {
 }
 
 #[test]
+fn the_light_load_outdates_no_released_entry_of_a_laden_stop() {
+    Desk::new()
+        .write("b.toml", include_str!("released/laden.toml"))
+        .expect(
+            0,
+            "run fmvss135/cold-laden fmvss135/high-speed-laden --baseline b.toml",
+        );
+}
+
+#[test]
 fn another_revision_blames_the_bench_and_says_how_to_accept_again() {
     let desk = Desk::new();
     let suite = "abs/dry-100 --baseline b.toml --controller none";

@@ -75,6 +75,7 @@ fn junit_never_shows_as_passed_what_did_not_pass() {
     );
 
     let worse = BaselineComparison::Compared(vec![BaselineMetric {
+        outlier: None,
         name: "mfdd_mps2".into(),
         baseline_mean: Some(9.9),
         current_mean: None,

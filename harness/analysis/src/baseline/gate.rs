@@ -4,7 +4,7 @@
 //! look may let a scenario pass, but only the last raises an alarm at the stated chance, so looking
 //! again adds no false alarms. The exception is a change far beyond doubt.
 
-use brakebench_reports::{Better, Change, Share};
+use brakebench_reports::{Better, Change, Outlier, Share};
 use brakebench_sim::judge::Tolerance;
 
 use super::file::as_stored;
@@ -19,6 +19,25 @@ const SUSPICIOUS_CHANCE: f64 = 0.02;
 /// Where rare bad runs make most of the spread, one set of seeds can show this many times as much as
 /// another.
 const SPREAD_ALLOWANCE: f64 = 2.0;
+
+/// Single runs of an ABS have far longer tails than a normal distribution. One run is therefore an
+/// outlier only if it is beyond the worst accepted one by this many times its normal prediction bound.
+const OUTLIER_ALLOWANCE: f64 = 2.0;
+
+/// Ours: outliers recur if there are this many, and luck would have kept them out of the accepted
+/// seeds less often than [`RECURRENCE_CHANCE`].
+const LEAST_RECURRENCE: usize = 3;
+const RECURRENCE_CHANCE: f64 = 0.01;
+
+/// Which outliers fail the gate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OutlierRule {
+    /// One is enough, as a check must hold at every seed.
+    Any,
+    /// They must recur. Among thousands of metrics, some have a rare bad run that the accepted
+    /// seeds missed, and any harmless change may bring it out.
+    Recurring,
+}
 
 /// How sure a regression is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,12 +58,15 @@ pub struct Shift {
     /// The judgement if no more seeds are run.
     pub change: Change,
     pub certainty: Certainty,
+    pub outlier: Option<Outlier>,
 }
 
 /// The tests between one entry's seeds and a run's.
 pub struct Gate<'a> {
     /// The place of each seed that both have, in the entry and in the run.
     common: Vec<[usize; 2]>,
+    /// Those of the run.
+    seeds: &'a [u64],
     /// The chance of a false alarm that each figure may take.
     chance: f64,
     /// Whether the controller repeats the accepted runs exactly. Asking may cost runs.
@@ -55,46 +77,111 @@ pub fn mean(values: &[Option<f64>]) -> Option<Mean> {
     Mean::of(values.iter().flatten().map(|&value| as_stored(value)))
 }
 
-/// Whether `caution` times the noise of `accepted` may move the mean of a run with `seeds` beyond the cap.
+/// Whether `spread_factor` times the noise of `accepted` may move the mean of a run with `seeds` beyond the cap.
 pub fn is_too_noisy(
     accepted: &[Option<f64>],
     tolerance: &Tolerance,
     seeds: usize,
     chance: f64,
-    caution: f64,
+    spread_factor: f64,
 ) -> bool {
     mean(accepted).is_some_and(|mean| {
-        caution * mean.forecast_bound(seeds, chance / 2.0) > tolerance.cap_at(mean.value)
+        spread_factor * mean.forecast_bound(seeds, chance / 2.0) > tolerance.cap_at(mean.value)
     })
 }
 
 impl<'a> Gate<'a> {
     pub fn new(
         accepted_seeds: &[u64],
-        seeds: &[u64],
+        seeds: &'a [u64],
         chance: f64,
         is_unchanged: &'a dyn Fn() -> bool,
     ) -> Self {
         Self {
             common: common_seeds(accepted_seeds, seeds),
+            seeds,
             chance,
             is_unchanged,
         }
     }
 
-    /// The move from the `accepted` values to the `current`; `None` if none were accepted.
+    /// The move from the `accepted` values to the `current`; `None` if none were accepted. It is
+    /// worse if the mean is, or if the seeds that lie far beyond all accepted ones meet `rule`.
     pub fn shift(
+        &self,
+        values: [&[Option<f64>]; 2],
+        better: Better,
+        bounds @ [_, cap]: [f64; 2],
+        rule: OutlierRule,
+    ) -> Option<Shift> {
+        let mut shift = self.shift_of_mean(values, better, bounds)?;
+        if shift.change != Change::Worse {
+            // Code that repeats the accepted runs had this seed's result in it when it was accepted.
+            shift.outlier = (self.outlier(values, better, cap)).filter(|_| !(self.is_unchanged)());
+        }
+        let recurs = |outliers: usize| {
+            let [accepted, now] = [(0, values[0].len()), (outliers, values[1].len())]
+                .map(|(failed, seeds)| Share { failed, seeds });
+            outliers >= LEAST_RECURRENCE && chance_of_excess(now, accepted) < RECURRENCE_CHANCE
+        };
+        match shift.outlier {
+            Some(outlier) if rule == OutlierRule::Any || recurs(outlier.seeds) => {
+                (shift.change, shift.certainty) = (Change::Worse, Certainty::Certain);
+            }
+            Some(_) => shift.certainty = shift.certainty.max(Certainty::Suspected),
+            None => {}
+        }
+        Some(shift)
+    }
+
+    /// The worst seed, if it is far beyond all accepted ones. A mean would hide it.
+    fn outlier(
+        &self,
+        [accepted, current]: [&[Option<f64>]; 2],
+        better: Better,
+        cap: f64,
+    ) -> Option<Outlier> {
+        // One accepted value tells nothing of the spread.
+        let before = mean(accepted).filter(|mean| mean.count > 1)?;
+        let noise = before.forecast_bound(1, self.chance / self.seeds.len() as f64);
+        let leeway = cap.max(OUTLIER_ALLOWANCE * noise);
+        let worse_signs: &[f64] = match better {
+            Better::Lower => &[1.0],
+            Better::Higher => &[-1.0],
+            Better::Neither => &[1.0, -1.0],
+        };
+        worse_signs.iter().find_map(|sign| {
+            let worst = |values: &[Option<f64>]| {
+                let present = (values.iter().enumerate())
+                    .filter_map(|(place, value)| Some((place, as_stored((*value)?))));
+                present.min_by(|a, b| (sign * b.1).total_cmp(&(sign * a.1)))
+            };
+            let ((_, accepted_worst), (place, value)) = (worst(accepted)?, worst(current)?);
+            let is_beyond = |value: &&f64| sign * (as_stored(**value) - accepted_worst) > leeway;
+            let seeds = current.iter().flatten().filter(is_beyond).count();
+            (seeds > 0).then(|| Outlier {
+                seeds,
+                seed: self.seeds[place],
+                value,
+                accepted_worst,
+                allowed: accepted_worst + sign * leeway,
+            })
+        })
+    }
+
+    fn shift_of_mean(
         &self,
         [accepted, current]: [&[Option<f64>]; 2],
         better: Better,
         [floor, cap]: [f64; 2],
     ) -> Option<Shift> {
         let before = mean(accepted)?;
-        let is_whole = before.count == accepted.len();
+        let had_every_seed = before.count == accepted.len();
         // A figure that every accepted run had must not go missing, as when a stop no longer ends.
-        let is_kept = |now: &Mean| !is_whole || now.count == current.len() || (self.is_unchanged)();
+        let is_kept =
+            |now: &Mean| !had_every_seed || now.count == current.len() || (self.is_unchanged)();
         let Some(now) = mean(current).filter(is_kept) else {
-            let (change, certainty) = match is_whole {
+            let (change, certainty) = match had_every_seed {
                 true => (Change::Worse, Certainty::Certain),
                 false => (Change::Unchanged, Certainty::None),
             };
@@ -104,9 +191,10 @@ impl<'a> Gate<'a> {
                 allowed: floor,
                 change,
                 certainty,
+                outlier: None,
             });
         };
-        let test = Test {
+        let test = MeanTest {
             better,
             floor,
             cap,
@@ -159,7 +247,7 @@ impl<'a> Gate<'a> {
     }
 
     /// Whether something fails at more of the seeds than it did, if no more are run, and how surely.
-    pub fn rise(&self, accepted: Share, now: Share) -> (bool, Certainty) {
+    pub fn fails_more_often(&self, accepted: Share, now: Share) -> (bool, Certainty) {
         let luck = chance_of_excess(now, accepted);
         let certainty = match luck {
             _ if luck < self.chance * BEYOND_DOUBT => Certainty::Certain,
@@ -176,15 +264,15 @@ impl<'a> Gate<'a> {
     }
 }
 
-/// What is asked of one figure.
-struct Test {
+/// What is asked of one figure's mean.
+struct MeanTest {
     better: Better,
     floor: f64,
     cap: f64,
     chance: f64,
 }
 
-impl Test {
+impl MeanTest {
     /// `noise` tells how far noise alone moves the mean, but with a given chance.
     fn of(&self, [before, now]: [Mean; 2], noise: impl Fn(f64) -> f64) -> Shift {
         let rise = now.value - before.value;
@@ -198,6 +286,7 @@ impl Test {
             before: before.value,
             now: Some(now.value),
             allowed,
+            outlier: None,
             change: match loss {
                 _ if loss > allowed => Change::Worse,
                 _ if loss < -allowed => Change::Better,

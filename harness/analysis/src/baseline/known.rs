@@ -1,14 +1,16 @@
 //! The failures that a baseline knows of, and whether they have got worse.
 
 use brakebench_reports::{
-    Better, Change, CheckResult, CheckStatus, Failing, Share, Standing, Subject,
+    Better, Change, CheckResult, CheckStatus, Failing, FailureKind, FigureChange, Share, Standing,
+    Subject,
 };
 use brakebench_sim::judge::Tolerance;
-use brakebench_sim::run::{Completion, Outcome};
+use brakebench_sim::run::{Completion, Outcome, RunFailure, Unmet};
 use indexmap::IndexMap;
 
 use super::Entry;
-use super::gate::{Certainty, Gate, mean};
+use super::file::as_stored;
+use super::gate::{Certainty, Gate, OutlierRule, mean};
 use crate::statistics::chance_of_excess;
 
 /// A limit lies inside the noise if one more seed would cross it with this chance.
@@ -23,31 +25,31 @@ const OF_SIGNAL: Tolerance = Tolerance {
     cap_percent: 25.0,
 };
 
-/// One way in which a run can fail.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Failure {
-    /// Whatever the checks say, as by rolling over.
-    Run,
-    /// Time ran out during a stop.
-    Unfinished,
-    /// The check of this name.
-    Check(String),
-}
+/// Ours: the floor and cap of the time that a signal spends outside its limits.
+const OF_TIME_OUTSIDE: Tolerance = Tolerance {
+    floor: 0.02,
+    floor_percent: 5.0,
+    cap: 0.15,
+    cap_percent: 25.0,
+};
 
 /// How each seed fared in one way of failing.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Record {
+pub struct FailureRecord {
     /// Whether it failed.
     pub failed: Vec<bool>,
     /// Its distance from the check's limit, if it has one.
     pub margins: Vec<Option<f64>>,
+    /// For how long a signal was outside its limits. The margin of a 0/1 signal cannot show that.
+    pub times_outside_s: Vec<Option<f64>>,
 }
 
-impl Record {
+impl FailureRecord {
     fn passing(seeds: usize) -> Self {
         Self {
             failed: vec![false; seeds],
             margins: vec![None; seeds],
+            times_outside_s: vec![None; seeds],
         }
     }
 
@@ -58,67 +60,107 @@ impl Record {
         }
     }
 
-    /// Whether the seed decides if it fails, with `caution` times the spread seen.
-    pub(super) fn is_borderline(&self, caution: f64) -> bool {
+    /// Whether the seed decides if it fails, with `spread_factor` times the spread seen.
+    pub(super) fn is_borderline(&self, spread_factor: f64) -> bool {
         let Share { failed, seeds } = self.share();
         let near = mean(&self.margins).is_some_and(|margin| {
-            margin.value.abs() < caution * margin.forecast_bound(1, CROSSING_CHANCE)
+            margin.value.abs() < spread_factor * margin.forecast_bound(1, CROSSING_CHANCE)
         });
         failed < seeds && (failed > 0 || near)
     }
 
     /// Whether it failed, or might at another seed.
-    pub(super) fn may_fail(&self, caution: f64) -> bool {
-        self.share().failed > 0 || self.is_borderline(caution)
+    pub(super) fn may_fail(&self, spread_factor: f64) -> bool {
+        self.share().failed > 0 || self.is_borderline(spread_factor)
     }
 }
 
-/// Every way in which `outcomes` could have failed.
-pub fn records(outcomes: &[Outcome]) -> IndexMap<Failure, Record> {
+fn kind_of(failure: &RunFailure) -> FailureKind {
+    match failure {
+        RunFailure::Rollover { .. } => FailureKind::Rollover,
+        RunFailure::Lifted(_) => FailureKind::WheelLift,
+        RunFailure::Collision => FailureKind::Collision,
+        RunFailure::TyreOverload { .. } => FailureKind::TyreOverload,
+        RunFailure::NotAsPrescribed(_) => FailureKind::NotAsPrescribed,
+        RunFailure::InRun(_, failure) => kind_of(failure),
+    }
+}
+
+/// The event that did not take place in `outcome`, unless the car's tipping cut the run short.
+/// Such a run is no test of the controller, so it can never be a known failure.
+pub fn missed_event(outcome: &Outcome) -> Option<&Unmet> {
+    let kind = outcome.failure.as_ref().map(kind_of);
+    let has_tipped = matches!(kind, Some(FailureKind::Rollover | FailureKind::WheelLift));
+    outcome.unmet.first().filter(|_| !has_tipped)
+}
+
+/// Each check of `outcomes`, and each other way in which one of them failed.
+pub fn records(outcomes: &[Outcome]) -> IndexMap<FailureKind, FailureRecord> {
     let mut records = IndexMap::new();
+    let passing = || FailureRecord::passing(outcomes.len());
     for (place, outcome) in outcomes.iter().enumerate() {
-        let of_run = [
-            (Failure::Run, outcome.failure.is_some(), None),
-            (
-                Failure::Unfinished,
-                outcome.completion == Completion::StillBraking,
-                None,
-            ),
-        ];
-        let checks = outcome.checks.iter().map(|check| {
-            let margin = check.margin.filter(|margin| margin.is_finite());
-            (
-                Failure::Check(check.name.clone()),
-                check.status != CheckStatus::Pass,
-                margin,
-            )
-        });
-        for (failure, failed, margin) in of_run.into_iter().chain(checks) {
-            let record =
-                (records.entry(failure)).or_insert_with(|| Record::passing(outcomes.len()));
-            record.failed[place] |= failed;
-            record.margins[place] = margin;
+        let is_unfinished = outcome.completion == Completion::StillBraking;
+        let of_run = outcome.failure.iter().map(kind_of);
+        for kind in of_run.chain(is_unfinished.then_some(FailureKind::UnfinishedStop)) {
+            records.entry(kind).or_insert_with(passing).failed[place] = true;
+        }
+        for check in &outcome.checks {
+            let kind = FailureKind::Check(check.name.clone());
+            let record = records.entry(kind).or_insert_with(passing);
+            record.failed[place] |= check.status != CheckStatus::Pass;
+            record.margins[place] = check.margin.filter(|margin| margin.is_finite());
+            record.times_outside_s[place] = check.time_outside_s;
         }
     }
     records
 }
 
-fn failing(failure: &Failure, standing: Standing, [accepted, now]: [Share; 2]) -> Failing {
+/// The same, with a record for each `known` failure of a run even if none of them showed it.
+fn records_with(
+    known: &IndexMap<FailureKind, FailureRecord>,
+    outcomes: &[Outcome],
+) -> IndexMap<FailureKind, FailureRecord> {
+    let mut records = records(outcomes);
+    for kind in known.keys().filter(|kind| kind.check().is_none()) {
+        (records.entry(kind.clone())).or_insert_with(|| FailureRecord::passing(outcomes.len()));
+    }
+    records
+}
+
+/// Whether `outcomes` fail just as is `known`, at the `common` seeds.
+pub fn are_repeated(
+    known: &IndexMap<FailureKind, FailureRecord>,
+    outcomes: &[Outcome],
+    common: &[[usize; 2]],
+) -> bool {
+    records_with(known, outcomes).iter().all(|(kind, now)| {
+        common.iter().all(|&[at, place]| {
+            let Some(known) = known.get(kind) else {
+                return !now.failed[place];
+            };
+            let figures = |record: &FailureRecord, place: usize| {
+                [record.margins[place], record.times_outside_s[place]]
+                    .map(|figure| figure.map(as_stored))
+            };
+            known.failed[at] == now.failed[place] && figures(known, at) == figures(now, place)
+        })
+    })
+}
+
+fn failing(kind: &FailureKind, standing: Standing, [accepted, now]: [Share; 2]) -> Failing {
     Failing {
-        check: match failure {
-            Failure::Check(name) => Some(name.clone()),
-            Failure::Run | Failure::Unfinished => None,
-        },
+        kind: kind.clone(),
         standing,
         accepted,
         now,
-        margins: None,
+        margin: None,
+        time_outside_s: None,
         unit: String::new(),
     }
 }
 
 /// The failures among `known`, as `accept` reports them.
-pub fn as_accepted(known: &IndexMap<Failure, Record>) -> Vec<Failing> {
+pub fn as_accepted(known: &IndexMap<FailureKind, FailureRecord>) -> Vec<Failing> {
     let failed = known.iter().filter(|(_, record)| record.share().failed > 0);
     failed
         .map(|(failure, record)| failing(failure, Standing::Known, [record.share(); 2]))
@@ -132,13 +174,13 @@ pub fn compare(
     gate: &Gate<'_>,
     tolerance: impl Fn(&str) -> Option<Tolerance>,
 ) -> Vec<(Failing, Certainty)> {
-    let judge = |(failure, now): (Failure, Record)| {
+    let judge = |(failure, now): (FailureKind, FailureRecord)| {
         let accepted = entry.known.get(&failure);
         let never = Share {
             failed: 0,
             seeds: entry.samples.seeds.len(),
         };
-        let shares @ [before, share] = [accepted.map_or(never, Record::share), now.share()];
+        let shares @ [before, share] = [accepted.map_or(never, FailureRecord::share), now.share()];
         let judged = |standing, certainty| Some((failing(&failure, standing, shares), certainty));
         let accepted = match (accepted, before.failed, share.failed) {
             (_, 0, 0) => return None,
@@ -157,7 +199,7 @@ pub fn compare(
         };
         let (is_worse, certainty) = match gate.repeats(&accepted.failed, &now.failed) {
             true => (false, Certainty::None),
-            false => gate.rise(before, share),
+            false => gate.fails_more_often(before, share),
         };
         let (mut failing, mut certainty) = judged(
             if is_worse {
@@ -169,28 +211,54 @@ pub fn compare(
         )?;
 
         let mut checks = outcomes.iter().flat_map(|outcome| &outcome.checks);
-        let check = checks.find(|check| Some(&check.name) == failing.check.as_ref());
-        let shift = check.and_then(|check| {
-            let bounds = margin_bounds(check, accepted, &tolerance)?;
-            failing.unit.clone_from(&check.unit);
-            gate.shift([&accepted.margins, &now.margins], Better::Higher, bounds)
+        let Some(check) = checks.find(|check| Some(check.name.as_str()) == failure.check()) else {
+            return Some((failing, certainty));
+        };
+        let margin = margin_bounds(check, accepted, &tolerance).and_then(|bounds| {
+            gate.shift(
+                [&accepted.margins, &now.margins],
+                Better::Higher,
+                bounds,
+                OutlierRule::Any,
+            )
         });
-        if let Some(shift) = shift {
-            failing.margins = shift.now.map(|now| [shift.before, now]);
+        // A signal that was never outside has only its margin to go by.
+        let accepted_s = mean(&accepted.times_outside_s).filter(|mean| mean.value > 0.0);
+        let time_outside = accepted_s.and_then(|mean| {
+            gate.shift(
+                [&accepted.times_outside_s, &now.times_outside_s],
+                Better::Lower,
+                [
+                    OF_TIME_OUTSIDE.floor_at(mean.value),
+                    OF_TIME_OUTSIDE.cap_at(mean.value),
+                ],
+                OutlierRule::Any,
+            )
+        });
+        for shift in margin.iter().chain(&time_outside) {
             certainty = certainty.max(shift.certainty);
             if shift.change == Change::Worse {
                 failing.standing = Standing::Worse;
             }
         }
+        [failing.margin, failing.time_outside_s] = [margin, time_outside].map(|shift| {
+            let shift = shift?;
+            Some(FigureChange {
+                means: [shift.before, shift.now?],
+                outlier: shift.outlier,
+            })
+        });
+        failing.unit.clone_from(&check.unit);
         Some((failing, certainty))
     };
-    records(outcomes).into_iter().filter_map(judge).collect()
+    let records = records_with(&entry.known, outcomes);
+    records.into_iter().filter_map(judge).collect()
 }
 
 /// The floor and cap of a check's margin: those of its metric, at about the value that it had.
 fn margin_bounds(
     check: &CheckResult,
-    accepted: &Record,
+    accepted: &FailureRecord,
     tolerance: impl Fn(&str) -> Option<Tolerance>,
 ) -> Option<[f64; 2]> {
     let tolerance = match &check.subject {

@@ -114,9 +114,9 @@ pub fn revision() -> u32 {
 
 /// This bench, as seen from results of the given revision.
 #[derive(Clone, Copy)]
-pub(crate) struct Since(pub u32);
+pub(crate) struct StoredRevision(pub u32);
 
-impl Since {
+impl StoredRevision {
     pub fn change(self, loaded: &Loaded, differs: bool) -> Option<BenchChange> {
         RECORDED.change(self.0, loaded, differs)
     }

@@ -9,7 +9,7 @@ use super::options::{require, require_within};
 use super::suite::Selection;
 use super::{CommandError, Context, Exit, Report, RunOptions, RunRequest};
 use crate::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry};
-use crate::{Aim, Case, CaseResult, MAX_SEEDS, Suite};
+use crate::{BaselineUse, Case, CaseResult, MAX_SEEDS, Suite};
 
 /// Records a baseline for [`RunRequest::baseline`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,7 +105,7 @@ pub fn accept(request: &AcceptRequest, context: &Context) -> Result<AcceptReport
     let suite = Suite {
         software: software.as_ref(),
         seeds,
-        aim: Aim::Accept {
+        baseline_use: BaselineUse::Accept {
             baseline: &baseline,
             known_failures: request.known_failures,
         },

@@ -8,7 +8,7 @@ use super::options::{require, require_within};
 use super::suite::Selection;
 use super::{CommandError, Context, Report, RunOptions};
 use crate::baseline::DEFAULT_SEEDS;
-use crate::{Aim, Counterpart, MAX_SEEDS, Suite};
+use crate::{BaselineUse, Counterpart, MAX_SEEDS, Suite};
 
 /// Compares the controller under test with another, or with earlier results.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub fn compare(request: &CompareRequest, context: &Context) -> Result<CompareRep
     let suite = Suite {
         software: software.as_ref(),
         seeds: request.seeds.unwrap_or(DEFAULT_SEEDS),
-        aim: Aim::Checks,
+        baseline_use: BaselineUse::None,
     };
     let (report, _) = selection.run(&suite, &cases, Vec::new(), request.command(context), true)?;
     let outdated = (cases.iter())

@@ -10,7 +10,7 @@ use super::options::{require, require_within};
 use super::suite::Selection;
 use super::{AcceptRequest, CommandError, Context, Report, RunOptions};
 use crate::baseline::{Baseline, BaselineFile};
-use crate::{Aim, Case, Counterpart, MAX_SEEDS, Suite};
+use crate::{BaselineUse, Case, Counterpart, MAX_SEEDS, Suite};
 
 /// Runs scenarios and writes their reports.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,7 +72,9 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunReport, Command
     let suite = Suite {
         software: software.as_ref(),
         seeds: request.seeds.or(accepted_seeds).unwrap_or(1),
-        aim: baseline.as_ref().map_or(Aim::Checks, Aim::Gate),
+        baseline_use: baseline
+            .as_ref()
+            .map_or(BaselineUse::None, BaselineUse::Gate),
     };
     let complete = baseline.iter().filter(|_| !request.partial);
     let missing = Vec::from_iter(complete.flat_map(|baseline| missing(baseline, &cases)));

@@ -216,6 +216,7 @@ impl Watch {
         }
         result.status = CheckStatus::Pass;
         if let Some(sustained) = &self.sustained {
+            result.time_outside_s = Some(seconds(sustained.total_violation_us));
             if let Some(worst) = sustained.worst {
                 settle(result, worst.value, worst.margin);
             }

@@ -25,6 +25,7 @@ pub struct Sustained {
     pub worst: Option<Reading>,
     pub first_violation_us: Option<i64>,
     pub longest_violation_us: i64,
+    pub total_violation_us: i64,
 }
 
 impl Sustained {
@@ -39,6 +40,7 @@ impl Sustained {
             worst: None,
             first_violation_us: None,
             longest_violation_us: 0,
+            total_violation_us: 0,
         }
     }
 
@@ -50,6 +52,7 @@ impl Sustained {
 
     pub fn observe(&mut self, now: Reading) {
         if now.margin < 0.0 {
+            self.total_violation_us += self.period_us;
             let since_us = *self.outside_since_us.get_or_insert(now.time_us);
             self.longest_violation_us = self
                 .longest_violation_us

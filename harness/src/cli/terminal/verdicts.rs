@@ -205,7 +205,7 @@ fn details(result: &ScenarioResult) -> Vec<String> {
         .failing
         .iter()
         .filter(|each| each.standing != Standing::Known);
-    lines.extend(news.map(ToString::to_string));
+    lines.extend(news.map(|each| result.failing_line(each)));
     if result.verdict == Verdict::Unchecked {
         lines.push("it has neither a [[check]] nor a baseline".into());
     }

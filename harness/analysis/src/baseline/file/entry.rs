@@ -3,18 +3,28 @@
 use std::collections::HashSet;
 
 use brakebench_interface::PERIOD_GRAIN_US;
-use brakebench_text::{Error, Origin};
+use brakebench_reports::FailureKind;
+use brakebench_text::{Error, Origin, did_you_mean};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 use toml_edit::{Array, InlineTable, Item, Table, value};
 
 use super::{as_stored, error_at, metric_at};
-use crate::baseline::{Entry, FIRST_REVISION, Failure, Record};
-use crate::{MAX_SEEDS, Samples};
+use crate::baseline::{Entry, FIRST_REVISION, FailureRecord};
+use crate::{MAX_SEEDS, MetricsBySeed};
 
 /// That of the C header.
 const LONGEST_PERIOD_US: u32 = 100_000;
+/// The keys of `known_failures`.
+const RUN_FAILURES: [(&str, FailureKind); 6] = [
+    ("rollover", FailureKind::Rollover),
+    ("wheel_lift", FailureKind::WheelLift),
+    ("collision", FailureKind::Collision),
+    ("tyre_overload", FailureKind::TyreOverload),
+    ("not_as_prescribed", FailureKind::NotAsPrescribed),
+    ("unfinished_stop", FailureKind::UnfinishedStop),
+];
 const PER_SEED: &str = "needs one finite value per seed; `nan` stands for a run without it";
 
 #[derive(Deserialize)]
@@ -28,8 +38,8 @@ pub struct StoredEntry {
     metrics: IndexMap<Spanned<String>, Vec<f64>>,
     #[serde(default)]
     known_checks: IndexMap<Spanned<String>, StoredRecord>,
-    known_failure: Option<Spanned<StoredRecord>>,
-    known_unfinished: Option<Spanned<StoredRecord>>,
+    #[serde(default)]
+    known_failures: IndexMap<Spanned<String>, StoredRecord>,
     /// Written last, so that a file that was cut short lacks it.
     fingerprint: String,
 }
@@ -39,6 +49,7 @@ pub struct StoredEntry {
 struct StoredRecord {
     fails_at: Vec<u64>,
     margins: Option<Vec<f64>>,
+    times_outside_s: Option<Vec<f64>>,
 }
 
 fn array_of(values: &[Option<f64>]) -> Array {
@@ -54,36 +65,40 @@ fn per_seed(values: Vec<f64>, seeds: &[u64]) -> Option<Vec<Option<f64>>> {
     is_sound.then(|| values.into_iter().map(present).collect())
 }
 
-fn dotted<'a>(lines: impl Iterator<Item = (&'a String, Item)>) -> Item {
+fn dotted<'a>(lines: impl Iterator<Item = (&'a str, Item)>) -> Item {
     let mut table = Table::from_iter(lines);
     table.set_dotted(true);
     Item::Table(table)
 }
 
 pub fn table_of(entry: &Entry) -> Table {
-    let Samples {
+    let MetricsBySeed {
         seeds,
         metrics,
         period_us,
     } = &entry.samples;
-    let record = |record: &Record| {
+    let record = |record: &FailureRecord| {
         let failed = (seeds.iter().zip(&record.failed)).filter(|(_, failed)| **failed);
         let mut table = InlineTable::new();
         table.insert(
             "fails_at",
             Array::from_iter(failed.map(|(&seed, _)| seed as i64)).into(),
         );
-        if record.margins.iter().any(Option::is_some) {
-            table.insert("margins", array_of(&record.margins).into());
+        for (key, values) in [
+            ("margins", &record.margins),
+            ("times_outside_s", &record.times_outside_s),
+        ] {
+            if values.iter().any(Option::is_some) {
+                table.insert(key, array_of(values).into());
+            }
         }
         value(table)
     };
-    let checks = (entry.known.iter()).filter_map(|(failure, known)| match failure {
-        Failure::Check(name) => Some((name, record(known))),
-        Failure::Run | Failure::Unfinished => None,
-    });
-    let of_run = |failure| entry.known.get(&failure).map(record);
-    let metrics = (metrics.iter()).map(|(name, values)| (name, value(array_of(values))));
+    let checks =
+        (entry.known.iter()).filter_map(|(kind, known)| Some((kind.check()?, record(known))));
+    let of_run = (RUN_FAILURES.into_iter())
+        .filter_map(|(key, kind)| Some((key, record(entry.known.get(&kind)?))));
+    let metrics = (metrics.iter()).map(|(name, values)| (name.as_str(), value(array_of(values))));
     let first_seeds = Some(entry.first_seeds).filter(|&count| count < seeds.len());
     let lines = [
         ("revision", Some(value(i64::from(entry.revision)))),
@@ -98,8 +113,7 @@ pub fn table_of(entry: &Entry) -> Table {
                 seeds.iter().map(|&seed| seed as i64),
             ))),
         ),
-        ("known_failure", of_run(Failure::Run)),
-        ("known_unfinished", of_run(Failure::Unfinished)),
+        ("known_failures", Some(dotted(of_run))),
         ("known_checks", Some(dotted(checks))),
         ("metrics", Some(dotted(metrics))),
         ("fingerprint", Some(value(&entry.fingerprint))),
@@ -112,19 +126,23 @@ pub fn table_of(entry: &Entry) -> Table {
 }
 
 impl StoredRecord {
-    fn resolve(self, seeds: &[u64], at: &Origin) -> Result<Record, Error> {
+    fn resolve(self, seeds: &[u64], at: &Origin) -> Result<FailureRecord, Error> {
         let fails_at: HashSet<u64> = HashSet::from_iter(self.fails_at);
         let failed = Vec::from_iter(seeds.iter().map(|seed| fails_at.contains(seed)));
         if failed.iter().filter(|&&failed| failed).count() != fails_at.len() {
             return Err(at.error("`fails_at` may name only the scenario's `seeds`"));
         }
-        let margins = match self.margins {
-            Some(margins) => {
-                per_seed(margins, seeds).ok_or_else(|| at.error(format!("`margins` {PER_SEED}")))?
+        let figures = |key: &str, values: Option<Vec<f64>>| match values {
+            Some(values) => {
+                per_seed(values, seeds).ok_or_else(|| at.error(format!("`{key}` {PER_SEED}")))
             }
-            None => vec![None; seeds.len()],
+            None => Ok(vec![None; seeds.len()]),
         };
-        Ok(Record { failed, margins })
+        Ok(FailureRecord {
+            failed,
+            margins: figures("margins", self.margins)?,
+            times_outside_s: figures("times_outside_s", self.times_outside_s)?,
+        })
     }
 }
 
@@ -132,18 +150,23 @@ impl StoredEntry {
     pub fn resolve(self, source: &Origin) -> Result<Entry, Error> {
         let (at_seeds, seeds) = (source.at(self.seeds.span().start), self.seeds.into_inner());
         let mut known = IndexMap::new();
-        for (failure, record) in [
-            (Failure::Run, self.known_failure),
-            (Failure::Unfinished, self.known_unfinished),
-        ] {
-            if let Some(record) = record {
-                let at = source.at(record.span().start);
-                known.insert(failure, record.into_inner().resolve(&seeds, &at)?);
-            }
+        for (key, record) in self.known_failures {
+            let Some((_, kind)) = RUN_FAILURES
+                .into_iter()
+                .find(|(own, _)| own == key.get_ref())
+            else {
+                let hint = did_you_mean(key.get_ref(), RUN_FAILURES.map(|(own, _)| own));
+                return Err(error_at(
+                    source,
+                    &key,
+                    &format!("is not a way in which a run can fail{hint}"),
+                ));
+            };
+            known.insert(kind, record.resolve(&seeds, &source.at(key.span().start))?);
         }
         for (name, record) in self.known_checks {
             let record = record.resolve(&seeds, &source.at(name.span().start))?;
-            known.insert(Failure::Check(name.into_inner()), record);
+            known.insert(FailureKind::Check(name.into_inner()), record);
         }
         if !(2..=MAX_SEEDS).contains(&seeds.len()) || (self.metrics.is_empty() && known.is_empty())
         {
@@ -182,7 +205,7 @@ impl StoredEntry {
             revision: self.revision.unwrap_or(FIRST_REVISION),
             fingerprint: self.fingerprint,
             first_seeds: self.first_seeds.map_or(seeds.len(), Spanned::into_inner),
-            samples: Samples {
+            samples: MetricsBySeed {
                 seeds,
                 metrics,
                 period_us: self.period_us.map(Spanned::into_inner),
