@@ -164,45 +164,45 @@ impl Model {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Vehicle {
-    /// Total mass, unladen.
+    /// The mass of the whole car, unladen.
     pub mass_kg: f64,
-    /// The payload that makes it laden.
+    /// The payload with which the car counts as laden.
     pub laden_payload_kg: f64,
-    /// Centre of gravity to front axle.
+    /// The distance from the centre of gravity to the front axle.
     pub cg_to_front_m: f64,
-    /// Centre of gravity to rear axle.
+    /// The distance from the centre of gravity to the rear axle.
     pub cg_to_rear_m: f64,
-    /// Centre of gravity above the road.
+    /// The height of the centre of gravity above the road.
     pub cg_height_m: f64,
-    /// Front track.
+    /// The track width of the front axle.
     pub track_front_m: f64,
-    /// Rear track.
+    /// The track width of the rear axle.
     pub track_rear_m: f64,
-    /// Body width without mirrors.
+    /// The width of the body without mirrors.
     pub width_m: f64,
-    /// About the vertical axis through the centre of gravity.
+    /// The yaw moment of inertia about the centre of gravity.
     pub yaw_inertia_kgm2: f64,
-    /// Spin inertia of one wheel.
+    /// The moment of inertia of one wheel about its axle.
     pub wheel_inertia_kgm2: f64,
-    /// Rolling radius, whatever the tyre file gives.
+    /// The rolling radius. The radius in a tyre file does not change it.
     pub wheel_radius_m: f64,
-    /// Steering-wheel angle over road-wheel angle.
+    /// The steering-wheel angle divided by the road-wheel angle.
     pub steering_ratio: f64,
-    /// Brake gain of one front wheel.
+    /// The brake torque of one front wheel for each bar of pressure.
     pub brake_front_nm_per_bar: f64,
-    /// Brake gain of one rear wheel.
+    /// The brake torque of one rear wheel for each bar of pressure.
     pub brake_rear_nm_per_bar: f64,
     /// The front axle's share of lateral load transfer.
     pub front_roll_share: f64,
-    /// The front axle's share of drive torque.
+    /// The front axle's share of drive torque: 1 for front drive and 0 for rear drive.
     pub front_drive_share: f64,
-    /// Drag coefficient times frontal area.
+    /// The drag coefficient times the frontal area.
     pub drag_area_m2: f64,
-    /// Resisting wheel torque over load and radius.
+    /// The coefficient of rolling resistance.
     pub rolling_resistance: f64,
-    /// Used by the models with roll or heave.
+    /// The suspension, which the models with roll or heave use. Rates are per wheel, at the wheel.
     pub suspension: Suspension,
-    /// Used when a gear is given.
+    /// The engine or motors and the drivetrain, which are used when the driver has a gear.
     pub powertrain: Powertrain,
 }
 
@@ -210,13 +210,13 @@ pub struct Vehicle {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(default, deny_unknown_fields)]
 pub struct Deviation {
-    /// A point mass on board.
+    /// A point mass on board. It must leave the centre of gravity between the axles.
     pub payload_kg: f64,
-    /// Its place ahead of the unladen centre of gravity.
+    /// The payload's distance ahead of the unladen centre of gravity.
     pub payload_x_m: f64,
-    /// Its place above the unladen centre of gravity.
+    /// The payload's height above the unladen centre of gravity.
     pub payload_z_m: f64,
-    /// Factor on brake torque.
+    /// A factor on the torque of every brake.
     pub pad_friction: f64,
 }
 
@@ -278,33 +278,34 @@ impl Vehicle {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Actuator {
-    /// Dead time of every command. Whoever steps the plant applies it.
+    /// The dead time of every command to the valves and the pump.
     pub delay_ms: f64,
-    /// Dead time of the bus to and from the powertrain. Whoever steps the plant applies it.
+    /// The dead time of torque requests, and of the powertrain's signals (at least one tick).
     pub bus_delay_ms: f64,
-    /// First-order lag of valves and pump.
+    /// The time constant of the valves and the pump.
     pub valve_lag_ms: f64,
-    /// First-order lag of brake torque behind pressure.
+    /// The time constant with which brake torque follows caliper pressure.
     pub torque_lag_ms: f64,
-    /// Whether a fully open inlet passes the supply pressure at once.
+    /// Whether a fully open inlet valve passes the supply pressure at once.
     pub instant_inlet: bool,
-    /// Pressure rate through an open inlet at a difference of 1 bar; it grows as the square root.
+    /// The pressure rate through an open inlet valve at a difference of 1 bar. It grows with the
+    /// square root of the difference.
     pub inlet_barps: f64,
-    /// The same for an outlet.
+    /// The pressure rate through an open outlet valve at a difference of 1 bar.
     pub outlet_barps: f64,
-    /// Fluid that one front caliper takes.
+    /// The volume of fluid that one front caliper takes for each bar.
     pub caliper_front_cm3_per_bar: f64,
-    /// Fluid that one rear caliper takes.
+    /// The volume of fluid that one rear caliper takes for each bar.
     pub caliper_rear_cm3_per_bar: f64,
-    /// Capacity of one accumulator.
+    /// The capacity of each circuit's low-pressure accumulator.
     pub accumulator_cm3: f64,
-    /// Its pressure when empty.
+    /// The pressure of an empty accumulator.
     pub accumulator_empty_bar: f64,
-    /// Its pressure when full.
+    /// The pressure of a full accumulator.
     pub accumulator_full_bar: f64,
-    /// Pump flow per circuit.
+    /// The pump's flow in each circuit.
     pub pump_cm3ps: f64,
-    /// The most the pump builds behind a shut isolation valve.
+    /// The highest pressure that the pump builds behind a shut isolation valve.
     pub pump_max_bar: f64,
 }
 

@@ -27,35 +27,38 @@ pub enum Motor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Powertrain {
-    /// What kind it is.
+    /// What drives the car. With `electric-per-wheel`, the figures are those of all motors
+    /// together.
     pub motor: Motor,
-    /// `[rpm, torque]` at full pedal, joined by straight lines. The last speed is the limiter's.
+    /// The torque curve at full pedal, as 2 to 64 pairs `[rpm, torque]`. The last speed is that of
+    /// the limiter.
     pub torque_nm: Vec<[f64; 2]>,
-    /// Braking with the pedal released: an engine's drag at its top speed, or a motor's regeneration.
+    /// The braking torque with the pedal released: an engine's drag at the limiter, or a motor's
+    /// regeneration.
     pub overrun_nm: f64,
-    /// First-order lag of torque.
+    /// The time constant with which torque follows the demand.
     pub torque_lag_ms: f64,
-    /// The share of full torque that needs boost.
+    /// The share of an engine's full torque that needs boost.
     pub turbo_share: f64,
-    /// First-order lag of boost.
+    /// The time constant of an engine's boost.
     pub turbo_lag_ms: f64,
-    /// An engine's idle speed.
+    /// The idle speed of an engine.
     pub idle_rpm: f64,
-    /// Of all that turns with the engine or motors.
+    /// The moment of inertia of everything that turns with the engine or motors.
     pub inertia_kgm2: f64,
-    /// The most that an engine's clutch passes.
+    /// The torque capacity of an engine's clutch.
     pub clutch_nm: f64,
-    /// Forward gears, falling. Reverse has the ratio of first.
+    /// The ratios of the forward gears, from first to last. Reverse has the ratio of first.
     pub gear_ratios: Vec<f64>,
-    /// The ratio after the gearbox.
+    /// The final drive ratio.
     pub final_drive: f64,
-    /// How long the clutch is open in a shift.
+    /// How long the clutch is open during a gear shift.
     pub shift_s: f64,
-    /// From engine to wheels, and from wheels to engine.
+    /// The efficiency of the drivetrain, in either direction.
     pub efficiency: f64,
-    /// All half-shafts together: wheel torque over their twist.
+    /// The torsional stiffness of all half-shafts together.
     pub shaft_nm_per_rad: f64,
-    /// Their damping.
+    /// The torsional damping of all half-shafts together.
     pub shaft_nms_per_rad: f64,
 }
 

@@ -54,11 +54,12 @@ pub struct Patch {
 /// How a surface changes a tyre's curves.
 #[derive(Clone, Copy, Debug, PartialEq, DocumentedFields)]
 pub struct Surface {
-    /// Peak longitudinal friction at the tyre's nominal load. `None` keeps the tyre's own.
+    /// The tyre's peak longitudinal friction coefficient at its nominal load. Without it, the tyre
+    /// keeps its own.
     pub mu: Option<f64>,
-    /// Factor on slip and cornering stiffness.
+    /// A factor on the tyre's slip stiffness and cornering stiffness.
     pub stiffness: f64,
-    /// Friction added in proportion to slip, by loose material heaped ahead of the tyre.
+    /// The friction that loose material ahead of the tyre adds, in proportion to slip.
     pub plough: f64,
 }
 

@@ -16,37 +16,37 @@ const STABILITY_MARGIN: f64 = 3.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Suspension {
-    /// Of the body, about its centre of gravity.
+    /// The body's roll moment of inertia about its centre of gravity.
     pub roll_inertia_kgm2: f64,
-    /// Of the body, about its centre of gravity.
+    /// The body's pitch moment of inertia about its centre of gravity.
     pub pitch_inertia_kgm2: f64,
-    /// Of one front corner. It is part of the vehicle's mass.
+    /// The unsprung mass of one front corner, which is part of `mass_kg`.
     pub unsprung_front_kg: f64,
-    /// Of one rear corner.
+    /// The unsprung mass of one rear corner, which is part of `mass_kg`.
     pub unsprung_rear_kg: f64,
-    /// Front spring.
+    /// The spring rate at one front wheel.
     pub spring_front_n_per_m: f64,
-    /// Rear spring.
+    /// The spring rate at one rear wheel.
     pub spring_rear_n_per_m: f64,
-    /// Front damper.
+    /// The damping rate at one front wheel.
     pub damper_front_ns_per_m: f64,
-    /// Rear damper.
+    /// The damping rate at one rear wheel.
     pub damper_rear_ns_per_m: f64,
-    /// Both anti-roll bars together. They are divided to give `front_roll_share`; if that needs
-    /// more, one axle has no bar and the other a stiffer one.
+    /// The stiffness of both anti-roll bars together. It is divided to give `front_roll_share`; if
+    /// that needs more, one axle has no bar and the other a stiffer one.
     pub anti_roll_nm_per_rad: f64,
-    /// Compression from the unladen position to the bump stop.
+    /// The travel from the unladen position to the bump stop.
     pub bump_travel_m: f64,
-    /// Extension from the unladen position to the rebound stop.
+    /// The travel from the unladen position to the rebound stop.
     pub rebound_travel_m: f64,
-    /// Either stop.
+    /// The stiffness of the bump and rebound stops.
     pub stop_n_per_m: f64,
-    /// A tyre's vertical stiffness.
+    /// The vertical stiffness of a tyre. The value in a tyre file does not change it.
     pub tyre_n_per_m: f64,
-    /// A tyre's vertical damping.
+    /// The vertical damping of a tyre.
     pub tyre_ns_per_m: f64,
-    /// Whether the contact patches move under the leaning body. Simpler simulators hold them
-    /// fixed, which lets the dampers' work come from nowhere; switch it off only to compare.
+    /// Whether the contact patches move under the leaning body. Holding them fixed creates energy,
+    /// so do that only to compare with a simulator that does.
     pub patch_sway: bool,
 }
 

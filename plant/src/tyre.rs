@@ -70,9 +70,9 @@ impl Tyre {
 /// How the rear tyres differ from the front ones, as factors in both directions.
 #[derive(Clone, Copy, Debug, PartialEq, DocumentedFields)]
 pub struct RearFactors {
-    /// The rear tyres' friction over that of the front ones at the same load.
+    /// A factor on the friction of the rear tyres, in both directions.
     pub rear_grip: f64,
-    /// The rear tyres' slip and cornering stiffness over those of the front ones at the same load.
+    /// A factor on the slip stiffness and cornering stiffness of the rear tyres.
     pub rear_stiffness: f64,
 }
 

@@ -45,7 +45,7 @@ pub use format::relief::{BumpSpec, ReliefSpec};
 pub use format::rig::Rig;
 pub use format::road::{PatchSpec, RoadSpec, SurfaceSpec};
 pub use format::scenario::Controller;
-pub use format::schema::scenario_schema;
+pub use format::schema::{keys_of, scenario_schema};
 pub use format::sensors::{Channel, Sensors, WheelSpeed};
 pub use format::tyre::{TyreModel, TyreSpec};
 pub use format::vehicle::Nameplate;

@@ -88,7 +88,7 @@ fn axis(node: &Node, key: &str, root: Key<'_>) -> Result<Axis, Error> {
         .into_iter()
         .filter_map(|name| Some((name, keys.node(name)?)))
         .collect();
-    let mut steps = 0;
+    let mut steps: Option<u64> = None;
     keys.read("steps", &mut steps, &(2..=MAX_LEVELS as u64))?;
     keys.finish()?;
     let refuse = |fault: &str| Err(node.origin.error(format!("the sweep of `{key}` {fault}")));
@@ -105,7 +105,7 @@ fn axis(node: &Node, key: &str, root: Key<'_>) -> Result<Axis, Error> {
         return refuse("needs one list: `uniform`, `log_uniform`, `normal` or `values`");
     };
     let spread = match (name, &items[..]) {
-        ("values", _) if steps > 0 => return refuse("has `values`, so it takes no `steps`"),
+        ("values", _) if steps.is_some() => return refuse("has `values`, so it takes no `steps`"),
         ("values", items) if (1..=MAX_LEVELS).contains(&items.len()) => {
             Spread::Values(items.iter().map(|item| plain(item, key)).collect())
         }
@@ -126,7 +126,7 @@ fn axis(node: &Node, key: &str, root: Key<'_>) -> Result<Axis, Error> {
     Ok(Axis {
         key: key.into(),
         spread,
-        steps: (steps > 0).then_some(steps as usize),
+        steps: steps.map(|steps| steps as usize),
     })
 }
 

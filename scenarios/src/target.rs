@@ -121,7 +121,7 @@ fn choose(target: &str) -> Result<Vec<Choice>, Error> {
         did_you_mean(target, groups.chain(names.iter().copied()))
     };
     Err(Error::new(format!(
-        "`{target}` is no file, folder or built-in scenario{hint}"
+        "`{target}` is not a file, a folder or a built-in scenario{hint}"
     )))
 }
 
@@ -227,11 +227,10 @@ impl Choice {
             path, found: true, ..
         } = self
             && error.origin.as_ref().and_then(|origin| origin.file()) == Some(path)
-            && error.cause.starts_with("unknown key")
-            && !error.cause.contains("did you mean")
+            && error.is_foreign_key
         {
             error.cause +=
-                " (if this file is no scenario, start its name or its folder's with `_`)";
+                " (if this file is not a scenario, start its name or its folder's name with `_`)";
         }
         error
     }

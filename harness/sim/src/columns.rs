@@ -1,5 +1,6 @@
 //! The columns of a trace. One list gives both their names and their values.
 
+mod meanings;
 mod tracking;
 
 use brakebench_interface::ports::{sensor_columns, sensor_columns_before};
@@ -7,6 +8,7 @@ use brakebench_interface::{Command, Sensed, seconds};
 use brakebench_plant::{Gear, Model, RADPS_PER_RPM, Truth, WHEELS};
 use brakebench_scenarios::Scenario;
 
+pub use meanings::TRUE_SIGNALS;
 use tracking::Tasks;
 pub use tracking::{Tracking, task_for};
 

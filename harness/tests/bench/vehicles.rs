@@ -171,7 +171,7 @@ fn what_a_car_or_model_cannot_do_is_named() {
         ("driver.accelerator_percent = 50", "does nothing in neutral"),
         ("driver.gear = 6", "highest is 5"),
         ("driver.gear = 1", "beyond its 6500 rpm"),
-        ("vehicle.powertrain.gear_ratios = [1, 2]", "must fall"),
+        ("vehicle.powertrain.gear_ratios = [1, 2]", "must decrease"),
     ] {
         let error = Loaded::from_toml("test.toml", toml, &Overrides::default()).unwrap_err();
         assert!(error.to_string().contains(phrase), "{error}");

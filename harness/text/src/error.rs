@@ -109,7 +109,7 @@ impl Origin {
     pub fn error(&self, cause: impl Into<String>) -> Error {
         Error {
             origin: Some(self.clone()),
-            cause: cause.into(),
+            ..Error::new(cause)
         }
     }
 
@@ -170,6 +170,8 @@ pub struct Error {
     pub origin: Option<Origin>,
     /// What is wrong.
     pub cause: String,
+    /// Whether it is about a key unlike any that its table takes, as in a file of another format.
+    pub is_foreign_key: bool,
 }
 
 impl Error {
@@ -178,6 +180,7 @@ impl Error {
         Self {
             origin: None,
             cause: cause.into(),
+            is_foreign_key: false,
         }
     }
 

@@ -16,31 +16,33 @@ const MAX_CONDITIONS: usize = 16;
 table! {
     /// Limits on one metric or signal. It has exactly one of the two, and at least one limit.
     pub struct Check {
-        /// The requirement it verifies.
+        /// The identifier of the requirement that the check verifies.
         #[serde(skip_serializing_if = "Option::is_none")]
         requirement: Option<String> = None;
-        /// Where its limits come from: a clause, or `ours`.
+        /// Where the limits come from, such as the clause of a regulation, or `ours`.
         #[serde(skip_serializing_if = "Option::is_none")]
         source: Option<String> = None;
-        /// A figure of the whole run.
+        /// The metric to check. Give either this or `signal`.
         #[serde(skip_serializing_if = "Option::is_none")]
         metric: Option<String> = None;
-        /// A trace column.
+        /// The signal to check, which may be any column of the trace.
         #[serde(skip_serializing_if = "Option::is_none")]
         signal: Option<String> = None;
-        /// The least that passes.
+        /// The lowest value that passes. Give `min`, `max` or both.
         #[serde(skip_serializing_if = "Option::is_none")]
         min: Option<f64> = None, ANY;
-        /// The most that passes.
+        /// The highest value that passes.
         #[serde(skip_serializing_if = "Option::is_none")]
         max: Option<f64> = None, ANY;
-        /// The longest unbroken violation that passes. Signals only.
+        /// The longest time for which the signal may be outside its limits without a break.
         #[serde(skip_serializing_if = "Option::is_none")]
         tolerate_s: Option<f64> = None, 0.0..=MAX_TIME_S;
-        /// The signal must come inside its limits this soon after each onset of `when`.
+        /// The time that the signal has to come inside its limits, each time that `when` begins to
+        /// hold.
         #[serde(skip_serializing_if = "Option::is_none")]
         within_s: Option<f64> = None, 0.0..=MAX_TIME_S;
-        /// The signal is judged while all of these hold.
+        /// One condition `{ signal, above, below }`, or a list of them. The signal is checked only
+        /// while all of them hold.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         when: Vec<Condition> = Vec::new();
     }
@@ -53,12 +55,12 @@ table! {
 table! {
     /// Holds while a signal is above one value, below another, or both.
     pub struct Condition {
-        /// A trace column.
+        /// The column of the trace that the condition tests.
         signal: String = String::new();
-        /// It must be more than this.
+        /// The condition holds only while the signal is greater than this.
         #[serde(skip_serializing_if = "Option::is_none")]
         above: Option<f64> = None, ANY;
-        /// It must be less than this.
+        /// The condition holds only while the signal is less than this.
         #[serde(skip_serializing_if = "Option::is_none")]
         below: Option<f64> = None, ANY;
     }
@@ -85,7 +87,9 @@ impl Check {
             let hint = did_you_mean(&self.name, earlier.iter().map(|check| &check.name));
             return refuse(
                 &[],
-                &format!("is new, and has no `metric` or `signal`{hint}"),
+                &format!(
+                    "has no `metric` or `signal`, and no check of that name is inherited{hint}"
+                ),
             );
         }
         match (self.min, self.max) {

@@ -103,10 +103,10 @@ fn check_tasks(driver: &Driver, keys: &Keys<'_>) -> Result<(), Error> {
             "this driver goes forwards only",
         ),
         (end_of_holding, not_holding, "no speed is being held"),
-        (course, heading, "a course lies along x"),
+        (course, heading, "a course always lies along the x axis"),
     ] {
         if let (Some(one), Some(other)) = (one, other) {
-            let cause = format!("`{one}` does not go with this `{other}`: {why}");
+            let cause = format!("`{one}` cannot be combined with this `{other}`: {why}");
             return Err(keys.error(&[other, one], cause));
         }
     }

@@ -1,6 +1,7 @@
 //! Macros that declare keys, so that each is written once for reading, writing and the schema.
 
 /// Declares a table. Each line is the whole of one key: `name: Type = default, range;`.
+/// Its comment is what editors and the manual say of the key.
 ///
 /// Fields after `also` are the table's own business: it reads them itself.
 macro_rules! table {
@@ -31,8 +32,8 @@ macro_rules! table {
         impl $name {
             fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
                 $(
+                    keys.describe(&[(stringify!($field), concat!($($doc),*))]);
                     keys.read(stringify!($field), &mut self.$field, &($($rule)?))?;
-                    keys.explain(concat!($($doc),*), &self.$field);
                 )*
                 Ok(())
             }
@@ -48,7 +49,7 @@ macro_rules! read_fields {
         $(
             $keys.read(stringify!($field), $field, &($($rule)?))?;
             let comment = <$type as documented::DocumentedFields>::get_field_docs(stringify!($field));
-            $keys.explain(comment.expect("every field has a comment"), $field);
+            $keys.describe(&[(stringify!($field), comment.expect("every field has a comment"))]);
         )*
     }};
 }

@@ -16,70 +16,75 @@ const MOST_NM: f64 = 1e5;
 table! {
     /// The `[driver]` table.
     pub struct Driver {
-        /// Speed at time 0; negative in reverse.
+        /// The speed at time 0, negative in reverse.
         speed_kph: f64 = 100.0, -100.0..=400.0;
-        /// Heading at time 0, from world x towards y.
+        /// The heading at time 0, measured from the world's x axis towards y.
         heading_deg: f64 = 0.0, -360.0..=360.0;
-        /// Master-cylinder pressure.
+        /// The master-cylinder pressure.
         brake_bar: Profile = Profile::Constant(0.0), 0.0..=400.0;
-        /// Steering-wheel angle; positive to the left.
+        /// The steering-wheel angle, positive to the left. It may turn the road wheels by at most
+        /// 90°.
         steering_wheel_deg: Profile = Profile::Constant(0.0), -1080.0..=1080.0;
-        /// The gear lever, for the whole run.
+        /// The gear for the whole run. In neutral the powertrain is left out, even if it is
+        /// electric.
         gear: Lever = Lever(Gear::Neutral);
-        /// The accelerator pedal.
+        /// The position of the accelerator pedal. It needs a `gear`.
         accelerator_percent: Profile = Profile::Constant(0.0), 0.0..=100.0;
-        /// Brake torque that bypasses the hydraulics, per wheel.
+        /// A brake torque at the front left wheel that bypasses the hydraulics.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         brake_fl_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
-        /// The same.
+        /// A brake torque at the front right wheel that bypasses the hydraulics.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         brake_fr_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
-        /// The same.
+        /// A brake torque at the rear left wheel that bypasses the hydraulics.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         brake_rl_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
-        /// The same.
+        /// A brake torque at the rear right wheel that bypasses the hydraulics.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         brake_rr_nm: Profile = Profile::Constant(0.0), 0.0..=MOST_NM;
-        /// Drive torque that bypasses the powertrain, per wheel.
+        /// A drive torque at the front left wheel that bypasses the powertrain.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         drive_fl_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
-        /// The same.
+        /// A drive torque at the front right wheel that bypasses the powertrain.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         drive_fr_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
-        /// The same.
+        /// A drive torque at the rear left wheel that bypasses the powertrain.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         drive_rl_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
-        /// The same.
+        /// A drive torque at the rear right wheel that bypasses the powertrain.
         #[serde(skip_serializing_if = "Profile::is_zero")]
         drive_rr_nm: Profile = Profile::Constant(0.0), -MOST_NM..=MOST_NM;
-        /// Whether to hold the initial speed until the pedal moves.
+        /// Whether the driver holds the initial speed until braking starts.
         hold_speed: bool = false;
-        /// When to stop holding it, and leave the accelerator where it is.
+        /// The time at which the driver stops holding the speed and leaves the accelerator where it
+        /// is.
         #[serde(skip_serializing_if = "Option::is_none")]
         keep_throttle_from_s: Option<f64> = None, 0.0..=super::scenario::MAX_TIME_S;
-        /// When to stop holding it, and coast.
+        /// The time at which the driver stops holding the speed and releases the accelerator.
         #[serde(skip_serializing_if = "Option::is_none")]
         coast_from_s: Option<f64> = None, 0.0..=super::scenario::MAX_TIME_S;
-        /// A speed to keep with both pedals; with a lead vehicle, the most.
+        /// A speed that the driver keeps with both pedals. Behind a lead vehicle it is the highest
+        /// speed.
         #[serde(skip_serializing_if = "Option::is_none")]
         target_speed_kph: Option<Profile> = None, 0.0..=400.0;
-        /// A vehicle to follow.
+        /// A vehicle ahead that the driver follows.
         #[serde(skip_serializing_if = "Option::is_none")]
         lead: Option<crate::Lead> = None;
-        /// A path to follow.
+        /// A path that the driver follows.
         #[serde(skip_serializing_if = "Option::is_none")]
         path: Option<crate::PathSpec> = None;
-        /// Whether to steer against any drift from the initial line.
+        /// Whether the driver steers against any drift from the initial line while braking.
         correct_steering: bool = false;
-        /// A human driver's reaction time.
+        /// The reaction time of a human driver.
         reaction_s: f64 = 0.3, 0.0..=5.0;
-        /// How far a closed-loop driver turns the wheel.
+        /// The largest steering-wheel angle of a closed-loop driver.
         steering_limit_deg: f64 = 540.0, 1.0..=1080.0;
-        /// A closed-loop driver's fastest steering.
+        /// The highest steering rate of a closed-loop driver.
         steering_rate_degps: f64 = 500.0, 1.0..=5000.0;
-        /// How long the car is driven before time 0.
+        /// How long the car is driven before time 0, so that the controller can learn its sensors'
+        /// offsets.
         warm_up_s: f64 = 0.0, 0.0..=600.0;
-        /// When the controller has no power.
+        /// Up to 100 spans `[from_s, to_s]` in which the controller has no power.
         ignition_off_s: crate::IgnitionOff = crate::IgnitionOff::default();
         /// The keys of this table whose actions need not take place before the run ends.
         #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -48,8 +48,9 @@ impl Field for IgnitionOff {
             }
         };
         if !self.0.as_flattened().is_sorted_by(|a, b| a < b) {
-            let cause =
-                format!("each span of `{key}` must end after it starts, and before the next");
+            let cause = format!(
+                "each span of `{key}` must end after it starts, and before the next one starts"
+            );
             return Err(node.origin.error(cause));
         }
         Ok(())

@@ -19,6 +19,20 @@ pub use target::{FaultTarget, Part};
 /// Each is a column of the trace.
 const MAX_FAULTS: usize = 64;
 
+/// What editors and the manual say of each key.
+#[rustfmt::skip]
+const MEANINGS: &[(&str, &str)] = &[
+    ("kind", "What goes wrong. It is required."),
+    ("target", "The sensor or part that fails."),
+    ("at_s", "The fault starts at the first tick from this time on."),
+    ("when", "Conditions on signals, as in a check. The fault starts one tick after they first hold, from `at_s` on."),
+    ("duration_s", "How long the fault lasts, which is at least one tick and one sample of its sensor. Without it, the fault stays."),
+    ("repeat_s", "The time from one start to the next, as for a loose contact. It needs a shorter `duration_s`."),
+    ("optional", "Whether the scenario may pass although the fault never starts."),
+    ("ramp_s", "The time over which the fault grows from nothing to its full size."),
+    ("interval_s", "The time between spikes."),
+];
+
 /// Something that goes wrong during a run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
@@ -62,12 +76,15 @@ impl Fault {
     }
 
     fn read(name: &str, keys: &mut Keys<'_>, earlier: &[Self]) -> Result<Self, Error> {
+        keys.describe(MEANINGS);
         let Some((_, kind)) = keys.choice("kind", &FaultKind::ALL)? else {
             let hint = match earlier {
                 [] => did_you_mean("", FaultKind::ALL.map(|(name, _)| name)),
                 _ => did_you_mean(name, earlier.iter().map(|fault| &fault.name)),
             };
-            let cause = format!("the fault `{name}` is new, and has no `kind`{hint}");
+            let cause = format!(
+                "the fault `{name}` has no `kind`, and no fault of that name is inherited{hint}"
+            );
             return Err(keys.error(&[], cause));
         };
         let target = FaultTarget::read(keys, kind)?;
@@ -76,7 +93,7 @@ impl Fault {
             name: name.to_owned(),
             kind,
             target,
-            at_s: keys.number("at_s", 0.0..=MAX_TIME_S)?.unwrap_or(0.0),
+            at_s: keys.number_or("at_s", 0.0..=MAX_TIME_S, 0.0)?,
             when: Vec::new(),
             duration_s: keys.number("duration_s", 1e-6..=MAX_TIME_S)?,
             repeat_s: keys.number("repeat_s", 1e-3..=MAX_TIME_S)?,
@@ -94,7 +111,9 @@ impl Fault {
             keys.read("interval_s", &mut fault.interval_s, &(1e-3..=MAX_TIME_S))?;
         }
         if let Some(size) = &size {
-            fault.size = keys.number(size.key, size.range.clone())?.or(size.default);
+            keys.describe(&[(size.key, kind.meaning())]);
+            fault.size = size.default;
+            keys.read(size.key, &mut fault.size, &size.range)?;
         }
 
         let what = format!("`{}` on `{}`", kind.name(), target.name);

@@ -4,7 +4,8 @@ mod values;
 
 use std::{fmt, ops::RangeInclusive};
 
-use brakebench_text::{Error, Kind, Origin, did_you_mean, excerpt};
+use brakebench_text::{Error, Kind, Origin, closest, did_you_mean, excerpt};
+use serde::Serialize;
 
 use super::schema::{self, Schema, Survey, json};
 use crate::input::tree::{Node, Table};
@@ -108,7 +109,7 @@ impl<'a> Keys<'a> {
         self.table.get(name)
     }
 
-    pub fn read<T: Field>(
+    pub fn read<T: Field + Serialize>(
         &mut self,
         name: &'static str,
         field: &mut T,
@@ -116,6 +117,7 @@ impl<'a> Keys<'a> {
     ) -> Result<(), Error> {
         let node = self.node(name);
         self.has_form(name, || field.schema(rule));
+        self.has_default(name, field);
         node.map_or(Ok(()), |node| field.read(node, self.key.child(name), rule))
     }
 
@@ -123,6 +125,27 @@ impl<'a> Keys<'a> {
         let mut number = None;
         self.read(name, &mut number, &range)?;
         Ok(number)
+    }
+
+    pub fn number_or(
+        &mut self,
+        name: &'static str,
+        range: Range,
+        default: f64,
+    ) -> Result<f64, Error> {
+        let mut number = default;
+        self.read(name, &mut number, &range)?;
+        Ok(number)
+    }
+
+    /// As [`Self::choice`], with the first of `options` as the default.
+    pub fn choice_or_first<T: Copy>(
+        &mut self,
+        name: &'static str,
+        options: &[(&'static str, T)],
+    ) -> Result<T, Error> {
+        self.has_default(name, &options[0].0);
+        Ok(self.choice(name, options)?.unwrap_or(options[0]).1)
     }
 
     /// The one of `options` that `name` picks, whatever its letter case.
@@ -142,10 +165,14 @@ impl<'a> Keys<'a> {
         let Some((name, node)) = self.unknown() else {
             return Ok(());
         };
-        let hint = super::write::home_of(name, &self.known)
-            .unwrap_or_else(|| did_you_mean(name, &self.known));
+        let home = super::write::home_of(name, &self.known);
+        let is_misspelt = home.is_none() && closest(name, self.known.iter().copied()).is_some();
+        let hint = home.unwrap_or_else(|| did_you_mean(name, &self.known));
         let key = self.key.child(name);
-        Err(node.origin.error(format!("unknown key `{key}`{hint}")))
+        Err(Error {
+            is_foreign_key: !is_misspelt,
+            ..node.origin.error(format!("unknown key `{key}`{hint}"))
+        })
     }
 
     /// The first key that nothing has asked for.

@@ -8,15 +8,15 @@ use crate::Profile;
 table! {
     /// A vehicle ahead, and how the driver follows it.
     pub struct Lead {
-        /// Its speed; without, the driver's initial speed.
+        /// The lead vehicle's speed. Without it, the lead keeps the driver's initial speed.
         #[serde(skip_serializing_if = "Option::is_none")]
         speed_kph: Option<Profile> = None, 0.0..=400.0;
-        /// Bumper to bumper at time 0; without, the gap that the driver wants.
+        /// The gap from bumper to bumper at time 0. Without it, the run starts at the desired gap.
         #[serde(skip_serializing_if = "Option::is_none")]
         gap_m: Option<f64> = None, 0.1..=10_000.0;
-        /// The wanted gap grows by this much travel.
+        /// The time gap. The desired gap is this times the speed, plus `standstill_gap_m`.
         time_gap_s: f64 = 1.5, 0.5..=10.0;
-        /// The wanted gap at rest.
+        /// The desired gap at rest.
         standstill_gap_m: f64 = 3.0, 0.5..=100.0;
     }
 }

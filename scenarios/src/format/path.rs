@@ -111,12 +111,29 @@ fn switch(keys: &mut Keys<'_>, name: &'static str) -> Result<bool, Error> {
     Ok(on)
 }
 
+/// What editors and the manual say of each key.
+#[rustfmt::skip]
+const MEANINGS: &[(&str, &str)] = &[
+    ("follower", "Who steers. A `human` acts after `driver.reaction_s` and steers smoothly, and a `robot` acts at once."),
+    ("course", "A standard course, laid along the world's x axis. Give one of `course`, `points` and `file`."),
+    ("side", "The direction of the course's first turn."),
+    ("run_up_m", "The length of the straight before the course."),
+    ("lane_offset_m", "The lateral distance from the entry lane's far edge to the same edge of the side lane."),
+    ("free_line", "Whether the driver may leave the path to miss the cones."),
+    ("radius_m", "The radius of the circle."),
+    ("points", "Positions `[x_m, y_m]` for the centre of gravity, which are joined by straight lines."),
+    ("file", "A CSV file of such positions."),
+    ("align", "Whether to move and turn the positions so that they start at the origin, along x."),
+    ("x_column", "The file's column of x positions."),
+    ("y_column", "The file's column of y positions."),
+];
+
 type ReadCourse = fn(&mut Keys<'_>) -> Result<Course, Error>;
 
 const COURSES: [(&str, ReadCourse); 3] = [
     ("iso-3888-1", |keys| {
         Ok(Course::DoubleLaneChange {
-            lane_offset_m: keys.number("lane_offset_m", 0.0..=10.0)?.unwrap_or(3.5),
+            lane_offset_m: keys.number_or("lane_offset_m", 0.0..=10.0, 3.5)?,
             free_line: switch(keys, "free_line")?,
         })
     }),
@@ -125,7 +142,7 @@ const COURSES: [(&str, ReadCourse); 3] = [
         Ok(Course::ObstacleAvoidance { free_line })
     }),
     ("circle", |keys| {
-        let radius_m = keys.number("radius_m", 5.0..=5000.0)?.unwrap_or(100.0);
+        let radius_m = keys.number_or("radius_m", 5.0..=5000.0, 100.0)?;
         Ok(Course::Circle { radius_m })
     }),
 ];
@@ -133,6 +150,7 @@ const COURSES: [(&str, ReadCourse); 3] = [
 impl Section for Option<PathSpec> {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
         const SIDES: [(&str, Turn); 2] = [("left", Turn::Left), ("right", Turn::Right)];
+        keys.describe(MEANINGS);
         let mut follower = Follower::Human;
         keys.read("follower", &mut follower, &())?;
         keys.either(&["course"], &["points", "file"])?;
@@ -140,8 +158,8 @@ impl Section for Option<PathSpec> {
         let route = match keys.choice("course", &COURSES)? {
             Some((_, read_course)) => Route::Course {
                 course: read_course(keys)?,
-                side: keys.choice("side", &SIDES)?.unwrap_or(SIDES[0]).1,
-                run_up_m: keys.number("run_up_m", 0.0..=10_000.0)?.unwrap_or(30.0),
+                side: keys.choice_or_first("side", &SIDES)?,
+                run_up_m: keys.number_or("run_up_m", 0.0..=10_000.0, 30.0)?,
             },
             None => Route::Points {
                 points: read_points(keys)?,

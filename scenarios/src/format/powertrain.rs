@@ -91,7 +91,7 @@ impl Field for Vec<f64> {
         let ratios = ratios.iter().map(|ratio| number(ratio, key, &RATIO));
         *self = ratios.collect::<Result<_, _>>()?;
         if !self.is_sorted_by(|lower, higher| lower > higher) {
-            let cause = format!("`{key}` must fall from first gear to the last");
+            let cause = format!("`{key}` must decrease from the first gear to the last");
             return Err(node.origin.error(cause));
         }
         Ok(())

@@ -212,43 +212,72 @@ impl Shape {
     }
 }
 
+/// What editors and the manual say of the keys of a shape.
+#[rustfmt::skip]
+const SHAPE_MEANINGS: &[(&str, &str)] = &[
+    ("shape", "The form of a standard test input."),
+    ("amplitude", "The height of the step or of the first peak, in the unit of the input. It is required."),
+    ("start_s", "The time at which the shape starts. The input is 0 before it."),
+    ("rise_s", "The time over which the input rises."),
+    ("frequency_hz", "The frequency of the sine."),
+    ("cycles", "The number of periods. Without it, the sine lasts to the end of the run."),
+    ("from_hz", "The frequency at the start. It changes linearly with time."),
+    ("to_hz", "The frequency at the end."),
+    ("duration_s", "How long the sweep lasts."),
+    ("dwell_s", "How long the input is held at its second peak."),
+];
+
+/// The same for a column of a file.
+#[rustfmt::skip]
+const FILE_MEANINGS: &[(&str, &str)] = &[
+    ("file", "A CSV file that holds the input against time."),
+    ("column", "The column of values, in any letter case. By default it has the name of the input. Rows with an empty value are left out."),
+    ("time_column", "The column of times."),
+    ("scale", "A factor on the values. Without it, they are converted from the column's unit."),
+    ("offset", "An amount that is added after the scale."),
+    ("deadband", "Values this close to zero count as zero, so that noise is not taken for a pedal movement."),
+    ("time_scale", "The factor that turns the times into seconds. Without it, they are converted from their unit."),
+    ("start_s", "The time to which the first row is moved."),
+];
+
 type ReadShape = fn(&mut Keys<'_>) -> Result<Shape, Error>;
 
 const SHAPES: [(&str, ReadShape); 4] = [
     ("step", |keys| {
-        let rise_s = keys.number("rise_s", TIME_S)?.unwrap_or(0.15);
+        let rise_s = keys.number_or("rise_s", TIME_S, 0.15)?;
         Ok(Shape::Step { rise_s })
     }),
     ("sine", |keys| {
         Ok(Shape::Sine {
-            frequency_hz: keys.number("frequency_hz", FREQUENCY_HZ)?.unwrap_or(0.5),
+            frequency_hz: keys.number_or("frequency_hz", FREQUENCY_HZ, 0.5)?,
             cycles: keys.number("cycles", 0.25..=1e6)?,
         })
     }),
     ("sweep", |keys| {
         Ok(Shape::Sweep {
-            from_hz: keys.number("from_hz", FREQUENCY_HZ)?.unwrap_or(0.2),
-            to_hz: keys.number("to_hz", FREQUENCY_HZ)?.unwrap_or(2.0),
-            duration_s: keys.number("duration_s", 0.1..=MAX_TIME_S)?.unwrap_or(20.0),
+            from_hz: keys.number_or("from_hz", FREQUENCY_HZ, 0.2)?,
+            to_hz: keys.number_or("to_hz", FREQUENCY_HZ, 2.0)?,
+            duration_s: keys.number_or("duration_s", 0.1..=MAX_TIME_S, 20.0)?,
         })
     }),
     ("sine-with-dwell", |keys| {
         Ok(Shape::SineWithDwell {
-            frequency_hz: keys.number("frequency_hz", FREQUENCY_HZ)?.unwrap_or(0.7),
-            dwell_s: keys.number("dwell_s", TIME_S)?.unwrap_or(0.5),
+            frequency_hz: keys.number_or("frequency_hz", FREQUENCY_HZ, 0.7)?,
+            dwell_s: keys.number_or("dwell_s", TIME_S, 0.5)?,
         })
     }),
 ];
 
 fn read_waveform(keys: &mut Keys<'_>, range: &Range) -> Result<Waveform, Error> {
     let key = keys.key;
+    keys.describe(SHAPE_MEANINGS);
     let Some((name, read_shape)) = keys.choice("shape", &SHAPES)? else {
         let hint = brakebench_text::did_you_mean("", SHAPES.map(|(name, _)| name));
         return Err(keys.error(&[], format!("`{key}` needs a `file` or a `shape`{hint}")));
     };
     let shape = read_shape(keys)?;
     let amplitude = keys.number("amplitude", range.clone())?;
-    let start_s = keys.number("start_s", TIME_S)?.unwrap_or(1.0);
+    let start_s = keys.number_or("start_s", TIME_S, 1.0)?;
     keys.finish()?;
     let amplitude =
         amplitude.ok_or_else(|| keys.error(&[], format!("`{key}` needs an `amplitude`")))?;
@@ -275,13 +304,13 @@ impl Field for Profile {
             Value::Table(_) => {
                 let keys = &mut Keys::of(node, key)?;
                 keys.either(&["shape"], &["file"])?;
+                keys.describe(&FILE_MEANINGS[..1]);
                 match keys.node("file") {
-                    Some(file) => Self::Points(super::logged::read_points(
-                        file,
-                        keys,
-                        [&TIME_S, range],
-                        MAX_POINTS,
-                    )?),
+                    Some(file) => {
+                        keys.describe(FILE_MEANINGS);
+                        let ranges = [&TIME_S, range];
+                        Self::Points(super::logged::read_points(file, keys, ranges, MAX_POINTS)?)
+                    }
                     None => Self::Waveform(read_waveform(keys, range)?),
                 }
             }

@@ -16,10 +16,10 @@ const STEEPEST_HUMP: f64 = 1.0;
 table! {
     /// How uneven a road is.
     pub struct ReliefSpec {
-        /// ISO 8608's `Gd(n0)`, in place of a class.
+        /// The road's spectral density Gd(n₀) after ISO 8608, in place of a `roughness` class.
         #[serde(skip_serializing_if = "Option::is_none")]
         roughness_m3: Option<f64> = None, 0.0..=1.0;
-        /// The `[[road.bump]]` tables.
+        /// Humps and potholes.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         bump: Vec<BumpSpec> = Vec::new();
     }
@@ -36,14 +36,14 @@ table! {
 table! {
     /// A hump or a pothole, in world coordinates.
     pub struct BumpSpec {
-        /// From and to along x.
+        /// The bump's extent along x, as `[from, to]`. It is required.
         x_m: Option<[f64; 2]> = None;
-        /// From and to along y; unbounded if absent.
+        /// The bump's extent along y, as `[from, to]`. Without it, the bump crosses the whole road.
         #[serde(skip_serializing_if = "Option::is_none")]
         y_m: Option<[f64; 2]> = None;
-        /// Negative for a pothole.
+        /// The height of a hump or, if it is negative, the depth of a pothole. It is required.
         height_m: f64 = 0.0, -0.5..=0.5;
-        /// Whether a run may pass although no wheel meets it.
+        /// Whether a run may pass although no wheel reaches the bump.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         optional: bool = false;
     }
@@ -55,11 +55,18 @@ table! {
 
 impl ReliefSpec {
     pub(crate) fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        keys.describe(&[
+            ("roughness", "A roughness class of ISO 8608. `A` is a new motorway and `D` a very poor road."),
+            ("roughness_seed", "The seed of the road's heights, in place of `seed`. It keeps the road the same while `seed` varies."),
+        ]);
+        keys.has_default("roughness", &"none");
         let classes = [&[("none", 0.0)], Roughness::CLASSES.as_slice()].concat();
         self.roughness = keys.choice("roughness", &classes)?.map(|(name, _)| name);
-        let mut seed = 0;
-        keys.read("roughness_seed", &mut seed, &(0..=i64::MAX as u64))?;
-        self.roughness_seed = keys.table.has("roughness_seed").then_some(seed);
+        keys.read(
+            "roughness_seed",
+            &mut self.roughness_seed,
+            &(0..=i64::MAX as u64),
+        )?;
         self.read_keys(keys)?;
         keys.either(&["roughness"], &["roughness_m3"])
     }

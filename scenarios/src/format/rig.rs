@@ -18,7 +18,10 @@ pub enum Rig {
 impl Rig {
     pub(crate) fn read(keys: &mut Keys<'_>) -> Result<Self, Error> {
         let options = [("production", Self::Production), ("ideal", Self::Ideal)];
-        let choice = keys.choice("preset", &options)?;
-        Ok(choice.map_or(Self::Production, |(_, rig)| rig))
+        keys.describe(&[(
+            "preset",
+            "The values that the other keys change. `ideal` has no errors, delays or lags.",
+        )]);
+        keys.choice_or_first("preset", &options)
     }
 }

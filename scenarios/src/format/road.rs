@@ -19,11 +19,11 @@ pub(super) const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 table! {
     /// The `[road]` table.
     pub struct RoadSpec {
-        /// Rise over run along world x, times 100.
+        /// The gradient along the world's x axis, positive uphill.
         grade_percent: f64 = 0.0, -100.0..=100.0;
-        /// Density of the air.
+        /// The density of the air.
         air_density_kgpm3: f64 = 1.2, 0.0..=2.0;
-        /// The `[[road.patch]]` tables. Later ones win.
+        /// Rectangles of another surface. Where they overlap, the later one applies.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         patch: Vec<PatchSpec> = Vec::new();
     }
@@ -40,13 +40,13 @@ table! {
 table! {
     /// A rectangle of another surface, in world coordinates.
     pub struct PatchSpec {
-        /// From and to along x; unbounded if absent.
+        /// The patch's extent along x, as `[from, to]`. Without it, the patch is endless along x.
         #[serde(skip_serializing_if = "Option::is_none")]
         x_m: Option<[f64; 2]> = None;
-        /// From and to along y; unbounded if absent.
+        /// The patch's extent along y, as `[from, to]`. Without it, the patch is endless along y.
         #[serde(skip_serializing_if = "Option::is_none")]
         y_m: Option<[f64; 2]> = None;
-        /// Whether a run may pass although no wheel meets it.
+        /// Whether a run may pass although no wheel reaches the patch.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         optional: bool = false;
         /// Whether the car must be braking already when it comes on to the patch, or leaves the one that it starts on.
@@ -104,7 +104,7 @@ impl Section for RoadSpec {
             let has = |key| keys.table.find(&format!("{place}.{key}")).is_some();
             if !has("surface") && !has("mu") {
                 let cause = format!(
-                    "the patch `{name}` needs `surface` or `mu`: it takes none from the road"
+                    "the patch `{name}` needs `surface` or `mu`, because a patch does not inherit the friction of the road"
                 );
                 return Err(keys.error(&[&place], cause));
             }
@@ -123,6 +123,11 @@ impl Default for SurfaceSpec {
 
 impl SurfaceSpec {
     fn read_keys(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        keys.describe(&[(
+            "surface",
+            "A named surface, which sets `mu`, `stiffness` and `plough`. Give either this or `mu`.",
+        )]);
+        keys.has_default("surface", &self.name);
         if let Some((name, values)) = keys.choice("surface", &Surface::NAMED)? {
             (self.name, self.values) = (Some(name), values);
         }
@@ -176,7 +181,9 @@ impl PatchSpec {
         // Most likely a misspelt name, which must not cover the whole road unnoticed.
         if patch.x_m.is_none() && patch.y_m.is_none() {
             let hint = did_you_mean(name, earlier.iter().map(|other| &other.name));
-            let cause = format!("the patch `{name}` is new, and has no `x_m` or `y_m`{hint}");
+            let cause = format!(
+                "the patch `{name}` has no `x_m` or `y_m`, and no patch of that name is inherited{hint}"
+            );
             return Err(keys.error(&[], cause));
         }
         if !["surface", "mu", "stiffness", "plough"]

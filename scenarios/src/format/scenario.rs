@@ -28,43 +28,44 @@ table! {
     ///
     /// It serialises in the shape of a scenario file, and deserialising checks it like one.
     pub struct Scenario {
-        /// What it does, in one line.
+        /// One line that tells the reader of a report what the scenario does.
         description: String = String::new();
-        /// The chassis model.
+        /// The chassis model. A key that needs a motion which the model lacks is an error.
         model: Model = Model::Planar;
-        /// The longest the run may take.
+        /// The longest time that the run may take.
         duration_s: f64 = DEFAULT_DURATION_S, 0.01..=MAX_TIME_S;
-        /// Whether to end once braking has brought the car to rest.
+        /// Whether the run ends once braking has brought the car to rest.
         stop_at_rest: bool = true;
-        /// The plant's integration step.
+        /// The longest integration step. The step used is the longest that also divides the
+        /// controller's period.
         step_ms: f64 = 1.0, 0.1..=5.0;
-        /// How that step is taken.
+        /// The integration method. `runge-kutta` is meant as a reference at small steps.
         integrator: Integrator = Integrator::SemiImplicit;
-        /// Decides all noise, offsets and gains.
+        /// The seed of all sensor noise, offsets and gain errors, and of the road's roughness.
         seed: u64 = 1, 0..=i64::MAX as u64;
-        /// If given, the scenario is this test of many runs.
+        /// A test procedure of many runs, which drives the car in place of `[driver]`.
         #[serde(skip_serializing_if = "Option::is_none")]
         procedure: Option<crate::Procedure> = None;
-        /// The nameplate car.
+        /// The nominal car, as it is described to the controller.
         vehicle: Nameplate = Nameplate::default();
-        /// How the real car differs from it.
+        /// How the simulated car differs from the nominal one. The controller is not told.
         deviation: Deviation = Deviation::default();
-        /// The tyre on all wheels.
+        /// The tyre on all four wheels.
         tyre: TyreSpec = TyreSpec::default();
-        /// The road.
+        /// The road's surface, grade and unevenness.
         road: RoadSpec = RoadSpec::default();
         /// What the driver does.
         driver: Driver = Driver::default();
-        /// What the controller measures with.
+        /// The errors and timing of the sensors.
         sensors: Sensors = Sensors::default();
-        /// What the controller acts through.
+        /// The hydraulic modulator and the delay of the controller's commands.
         actuator: Modulator = Modulator::default();
-        /// What the controller is told.
+        /// The controller's switches and calibration, and the functions that it must have.
         controller: Controller = Controller::default();
-        /// The `[[fault]]` tables.
+        /// The faults that are injected during the run.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         fault: Vec<Fault> = Vec::new();
-        /// The `[[check]]` tables.
+        /// The limits that the run must meet.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         check: Vec<Check> = Vec::new();
     }
@@ -73,13 +74,15 @@ table! {
 table! {
     /// The `[controller]` table.
     pub struct Controller {
-        /// The functions without which a controller cannot be judged here.
+        /// The functions that the scenario tests. It is not applicable to a controller that lacks
+        /// one, but it still runs with `--controller none`.
         needs: Vec<brakebench_interface::Function> = Vec::new();
         /// Whether ABS is switched on.
         abs: bool = true;
         /// Whether ESC is switched on.
         esc: bool = true;
-        /// Values by name, in engineering units. Only the controller knows which names exist.
+        /// Calibration values under the controller's own names, in engineering units. A
+        /// `--calibration` file holds the same `name = value` lines.
         calibration: BTreeMap<String, f64> = BTreeMap::new();
     }
 }
@@ -134,6 +137,16 @@ impl Scenario {
     }
 
     pub(super) fn read_top(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        keys.describe(&[
+            (
+                "extends",
+                "A built-in scenario or a file whose keys this one inherits.",
+            ),
+            (
+                "sweep",
+                "The keys that a campaign varies, and their distributions.",
+            ),
+        ]);
         // Followed already; it is known here for the sake of suggestions.
         keys.node("extends");
         keys.has_form("extends", || json!({ "type": "string" }));

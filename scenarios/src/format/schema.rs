@@ -23,15 +23,57 @@ pub fn scenario_schema() -> String {
     format!("{schema:#}\n")
 }
 
-/// The keys that one run of a reader asked for.
+/// The keys that the dotted `table` takes, in the order in which they are declared, each with its
+/// schema. Which keys there are may depend on the choices `given` there, such as a `kind`.
+pub fn keys_of(table: &str, given: &[(&str, &str)]) -> Vec<(&'static str, Schema)> {
+    let origin = Origin::new(Kind::Value, "schema", "");
+    let mut choices = Table::default();
+    for (name, value) in given {
+        choices.or_insert(name, Node::text(*value, &origin));
+    }
+    let path = Vec::from_iter(table.split_terminator('.'));
+    let top = Table::nesting(&path, Node::new(Value::Table(choices), &origin));
+    let survey = Survey::default();
+    _ = Scenario::default().read_top(&mut Keys::new(&top, Key::surveyed(&survey), &origin));
+    let own = survey.into_keys().filter(|asked| asked.table == table);
+    own.map(|asked| (asked.name, asked.form)).collect()
+}
+
+/// What one run of a reader said about its keys.
 #[derive(Default)]
-pub(crate) struct Survey(RefCell<Vec<Asked>>);
+pub(crate) struct Survey {
+    asked: RefCell<Vec<Asked>>,
+    annotations: RefCell<Vec<Annotation>>,
+}
 
 struct Asked {
+    table: String,
     name: &'static str,
     form: Schema,
     /// Values that may lead the reader on to further keys.
     leads: Vec<&'static str>,
+}
+
+/// A key's description or default. It may be stated before the key is asked for.
+struct Annotation {
+    table: String,
+    name: &'static str,
+    keyword: &'static str,
+    value: Schema,
+}
+
+impl Survey {
+    fn into_keys(self) -> impl Iterator<Item = Asked> {
+        let annotations = self.annotations.into_inner();
+        self.asked.into_inner().into_iter().map(move |mut asked| {
+            for each in &annotations {
+                if each.name == asked.name && each.table == asked.table {
+                    asked.form[each.keyword] = each.value.clone();
+                }
+            }
+            asked
+        })
+    }
 }
 
 impl Keys<'_> {
@@ -51,25 +93,46 @@ impl Keys<'_> {
         form: impl FnOnce() -> Schema,
         leads: impl IntoIterator<Item = &'static str>,
     ) {
-        if let Some(Survey(all)) = self.key.survey {
-            let (form, leads) = (form(), leads.into_iter().collect());
-            all.borrow_mut().retain(|asked| asked.name != name);
-            all.borrow_mut().push(Asked { name, form, leads });
+        if let Some(Survey { asked: all, .. }) = self.key.survey {
+            let (table, form, leads) = (self.key.to_string(), form(), Vec::from_iter(leads));
+            all.borrow_mut()
+                .retain(|asked| asked.name != name || asked.table != table);
+            all.borrow_mut().push(Asked {
+                table,
+                name,
+                form,
+                leads,
+            });
         }
     }
 
-    /// Adds its comment and default to the key that was read last.
-    pub fn explain(&self, comment: &str, default: &impl Serialize) {
-        if let Some(Survey(all)) = self.key.survey
-            && let Some(Asked { form, .. }) = all.borrow_mut().last_mut()
+    /// Tells editors and the manual what each of these keys means.
+    pub fn describe(&self, meanings: &[(&'static str, &str)]) {
+        for (name, meaning) in meanings {
+            self.annotate(name, "description", || {
+                Vec::from_iter(meaning.split_whitespace()).join(" ").into()
+            });
+        }
+    }
+
+    /// Tells them the value that `name` has unless it is given.
+    pub fn has_default(&self, name: &'static str, default: &impl Serialize) {
+        self.annotate(name, "default", || json!(default));
+    }
+
+    fn annotate(&self, name: &'static str, keyword: &'static str, value: impl FnOnce() -> Schema) {
+        if let Some(survey) = self.key.survey
+            && let value = value()
+            && !value.is_null()
+            && !value.is_object()
         {
-            if !comment.is_empty() {
-                form["description"] = comment.trim().into();
-            }
-            let default = json!(default);
-            if !default.is_null() && !default.is_object() {
-                form["default"] = default;
-            }
+            let table = self.key.to_string();
+            survey.annotations.borrow_mut().push(Annotation {
+                table,
+                name,
+                keyword,
+                value,
+            });
         }
     }
 }
@@ -87,9 +150,12 @@ pub(crate) fn table<T>(read: impl Fn(&Node, Key<'_>) -> Result<T, Error>) -> Sch
             &Node::new(Value::Table(given.clone()), &origin),
             Key::surveyed(&survey),
         );
-        let (all, earlier) = (survey.0.into_inner(), followed.clone());
+        let (all, earlier) = (Vec::from_iter(survey.into_keys()), followed.clone());
         followed.extend(all.iter().map(|asked| asked.name));
-        for Asked { name, form, leads } in all {
+        for Asked {
+            name, form, leads, ..
+        } in all
+        {
             for lead in leads.into_iter().filter(|_| !earlier.contains(&name)) {
                 let mut given = given.clone();
                 given.or_insert(name, Node::text(lead, &origin));
@@ -150,10 +216,8 @@ pub(crate) fn named_list<T: Field<Rule = ()> + Default>() -> Schema {
         let list = Value::Table(Table::nesting(&["entry"], node.clone()));
         T::default().read(&Node::new(list, &node.origin), key, &())
     });
-    entry["properties"]["name"] =
-        json!({ "type": "string", "description": "Entries of one name are merged." });
-    entry["properties"]["remove"] =
-        json!({ "type": "boolean", "description": "Deletes the inherited entry of this name." });
+    entry["properties"]["name"] = json!({ "type": "string", "description": "The name of this entry. It merges with an inherited entry of the same name." });
+    entry["properties"]["remove"] = json!({ "type": "boolean", "description": "Whether to delete the inherited entry of this name." });
     json!({ "type": ["array", "object"], "items": entry, "additionalProperties": entry })
 }
 

@@ -1,6 +1,7 @@
 //! `[sensors]`.
 
 use brakebench_text::Error;
+use documented::DocumentedFields;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::keys::{Keys, Section};
@@ -24,28 +25,28 @@ macro_rules! names {
 table! {
     /// The `[sensors]` table.
     pub struct Sensors {
-        /// Factor on every sensor's `noise` and on the tooth error. The harness applies it.
+        /// A factor on the noise of every sensor and on the tooth error.
         noise_scale: f64 = 1.0, 0.0..=100.0;
-        /// All four wheel-speed sensors.
+        /// The four wheel-speed sensors.
         wheel_speed: WheelSpeed = WheelSpeed::default();
-        /// In °/s.
+        /// The yaw-rate sensor.
         yaw_rate: Channel = Channel {
             noise: 0.1,
             offset: 1.0,
             gain_percent: 1.5,
             ..Channel::on_bus(names!("degps"))
         };
-        /// Longitudinal acceleration, in m/s².
+        /// The longitudinal accelerometer.
         ax: Channel = Channel::ACCELEROMETER;
-        /// Lateral acceleration, in m/s².
+        /// The lateral accelerometer.
         ay: Channel = Channel::ACCELEROMETER;
-        /// In degrees.
+        /// The steering-angle sensor.
         steering_wheel: Channel = Channel {
             offset: 2.0,
             resolution: 0.1,
             ..Channel::on_bus(names!("deg"))
         };
-        /// In bar.
+        /// The pressure sensor at the master cylinder.
         master_pressure: Channel = Channel {
             noise: 0.3,
             ..Channel::exact(names!("bar"))
@@ -60,17 +61,18 @@ table! {
 table! {
     /// A toothed wheel and the timer that captures its edges.
     pub struct WheelSpeed {
-        /// Whether the controller gets the true wheel speed in place of the one from edges.
+        /// Whether the controller gets the true wheel speed, in place of the one computed from
+        /// tooth edges.
         exact: bool = false;
-        /// Edges per turn.
+        /// The number of teeth on the tone wheel.
         teeth: u64 = 48, 4..=1024;
-        /// Standard deviation of each edge's place, as a share of the pitch.
+        /// The standard deviation of each tooth's position, as a share of the pitch.
         tooth_error_percent: f64 = 0.3, 0.0..=10.0;
-        /// Step of the capture timer.
+        /// The resolution of the timer that captures the edges.
         capture_us: u64 = 1, 1..=1000;
-        /// Standard deviation of white noise added to the speed.
+        /// The standard deviation of white noise that is added to the speed.
         noise_mps: f64 = 0.0, 0.0..=10.0;
-        /// Age of a reading when it arrives.
+        /// The age of a reading when it reaches the controller.
         latency_ms: f64 = 0.0, 0.0..=1000.0;
     }
 }
@@ -95,22 +97,23 @@ impl Sensors {
 }
 
 /// The errors and timing of one sensor, in the unit of its signal. Its keys end in that unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, DocumentedFields)]
 pub struct Channel {
-    /// Standard deviation of white noise.
+    /// The standard deviation of white noise.
     pub noise: f64,
-    /// Each run draws an offset within plus or minus this.
+    /// The bound of a random offset. Each run draws one between minus and plus this value.
     pub offset: f64,
-    /// A fixed offset on top.
+    /// A fixed offset, which adds to the random one.
     pub bias: f64,
-    /// The step it is rounded to; 0 for none.
+    /// The step to which readings are rounded, or 0 for no rounding.
     pub resolution: f64,
-    /// Each run draws a gain error within plus or minus this.
+    /// The bound of a random gain error. Each run draws one between minus and plus this value.
     pub gain_percent: f64,
-    /// Time between samples; 0 for every controller tick.
+    /// The time between samples, or 0 for a sample at every controller tick.
     pub period_ms: f64,
-    /// Age of a sample when it arrives.
+    /// The age of a sample when it reaches the controller.
     pub latency_ms: f64,
+    /// The keys of the fields above, in their order.
     names: [&'static str; 7],
 }
 
@@ -159,6 +162,9 @@ impl Channel {
 
 impl Section for Channel {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        for (name, meaning) in self.names.into_iter().zip(Self::FIELD_DOCS) {
+            keys.describe(&[(name, meaning)]);
+        }
         self.fields()
             .try_for_each(|(name, (value, range))| keys.read(name, value, &range))
     }

@@ -22,11 +22,11 @@ const MIN_CG_HEIGHT_M: f64 = 0.0;
 /// The `[vehicle]` table. It dereferences to its values.
 #[derive(Clone, Debug, PartialEq, Serialize, DocumentedFields)]
 pub struct Nameplate {
-    /// For reports: the preset's name or the file's stem, unless given.
+    /// What reports call the car. Unless it is given, it is the name of the preset or file.
     pub name: String,
-    /// The body ahead of the front axle.
+    /// The length of the body ahead of the front axle, for the clearance to cones.
     pub overhang_front_m: f64,
-    /// The body behind the rear axle.
+    /// The length of the body behind the rear axle, for the clearance to cones.
     pub overhang_rear_m: f64,
     /// The car.
     #[serde(flatten)]
@@ -60,6 +60,11 @@ impl Section for Nameplate {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
         // Its values have been laid under the others already.
         keys.node("preset");
+        keys.has_default("preset", &DEFAULT_PRESET);
+        keys.describe(&[(
+            "preset",
+            "A built-in vehicle or a vehicle file, which the other keys then change.",
+        )]);
         read_fields!(
             keys,
             &mut *self,

@@ -153,7 +153,9 @@ impl Stack {
             return Err(named_at.error(format!("these files form a cycle: {cycle}{source}")));
         }
         if self.chain.len() == MAX_DEPTH {
-            let cause = format!("a chain of files may be at most {MAX_DEPTH} long");
+            let cause = format!(
+                "a chain of files that extend or name one another may be at most {MAX_DEPTH} long"
+            );
             return Err(named_at.error(cause));
         }
         let keys = Table::parse(source)?;
@@ -230,7 +232,7 @@ fn locate(
 /// A failed export leaves an empty file, for which the defaults would stand in unnoticed.
 fn filled(source: Origin) -> Result<Origin, Error> {
     match source.text().trim().is_empty() {
-        true => Err(source.error("is empty; if that is meant, write a comment in it")),
+        true => Err(source.error("this file is empty; if that is intended, write a comment in it")),
         false => Ok(source),
     }
 }

@@ -45,7 +45,7 @@ impl Node {
     /// Converts a parsed value whose spans point into `source`.
     pub fn parsed(parsed: &Spanned<DeValue<'_>>, source: &Origin) -> Result<Self, Error> {
         let origin = source.at(parsed.span().start);
-        let unreadable = || origin.error("this number cannot be represented");
+        let unreadable = || origin.error("this number is too large, or cannot be represented");
         let value = match parsed.get_ref() {
             DeValue::Boolean(value) => Value::Bool(*value),
             DeValue::String(text) => Value::Text(text.to_string()),

@@ -28,7 +28,7 @@ pub(super) fn check(file: &File<'_>, tyre: &MagicFormula) -> Result<(), Error> {
     let refuse = |cause: String| Err(file.origin(&[]).error(cause));
     if let Some(name) = formula::missing(tyre) {
         return refuse(format!(
-            "the file ends without a value for {name}: it is cut off, or no Magic Formula tyre"
+            "the file ends without a value for {name}: it is cut off, or it does not describe a Magic Formula tyre"
         ));
     }
     let is_full = (MINOR_TERMS.iter()).any(|names| names.iter().all(|name| file.mentions(name)));
@@ -38,7 +38,7 @@ pub(super) fn check(file: &File<'_>, tyre: &MagicFormula) -> Result<(), Error> {
         && (is_full || value.is_empty())
     {
         return refuse(format!(
-            "the file seems cut off in the value of {name}; if it is whole, end it with a line break"
+            "the file seems cut off in the value of {name}; if it is complete, end it with a line break"
         ));
     }
     match expected_in_last_section(file, tyre)
@@ -46,7 +46,7 @@ pub(super) fn check(file: &File<'_>, tyre: &MagicFormula) -> Result<(), Error> {
         .find(|name| !file.mentions(name))
     {
         Some(name) if is_full => refuse(format!(
-            "the file seems cut off: it ends in [{}] without {name}; if it is whole, add {name} = {}",
+            "the file seems cut off: it ends in [{}] without {name}; if it is complete, add {name} = {}",
             file.last_section,
             tyre.get(name)
         )),

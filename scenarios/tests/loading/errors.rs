@@ -33,7 +33,7 @@ fn bad_keys_and_values_give_line_and_cause() {
         ("[road]\nsurface = \"wet\"\nmu = 0.5", 3, "not both"),
         ("[[road.patch]]\nmu = 0.2\nx_m = [5, 1]", 3, "low to high"),
         ("[[road.patch]]\nx_m = [1, 5]", 1, "needs `surface` or `mu`"),
-        ("road.mu = 0.3\n[[road.patch]]\nx_m = [1, 5]\nplough = 0.1", 2, "takes none from the road"),
+        ("road.mu = 0.3\n[[road.patch]]\nx_m = [1, 5]\nplough = 0.1", 2, "does not inherit the friction of the road"),
         ("procedure.kind = \"stop\"\nduration_s = 5", 2, "takes no `duration_s`"),
         ("procedure.kind = \"stop\"\nstop_at_rest = false", 2, "takes no `stop_at_rest`"),
         ("[road.patch]\nmu = 0.2", 1, "`[[road.patch]]`"),

@@ -1,48 +1,57 @@
 //! What can go wrong, where, and the key that says how badly.
 
+use documented::DocumentedVariants;
+
 use super::{FaultTarget, Part};
 use crate::format::keys::Range;
 
 /// What goes wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DocumentedVariants)]
 pub enum FaultKind {
-    /// A sensor reads zero; a wheel gives no edges.
+    /// The sensor reads 0. A wheel sensor gives no edges, so its speed decays as that of a locked
+    /// wheel does.
     Dropout,
-    /// A sensor keeps its last reading.
+    /// The sensor keeps its last reading, while its messages still arrive. A wheel sensor gives
+    /// edges at its last rate.
     Freeze,
-    /// Single readings are off by the size.
+    /// One reading in each interval is wrong by the given size.
     Spikes,
-    /// Every reading is off by the size.
+    /// The given size is added to every reading.
     Bias,
-    /// The error grows by the size each second.
+    /// An error that grows at the given rate is added to the readings.
     Drift,
-    /// Readings are multiplied by the size.
+    /// The readings are multiplied by the factor.
     Gain,
-    /// Readings have the wrong sign.
+    /// The readings have the wrong sign.
     ReversedSign,
-    /// More white noise, whose standard deviation is the size.
+    /// White noise with the given standard deviation is added to the readings.
     Noise,
-    /// As many neighbouring teeth as the size give no edge.
+    /// The given number of neighbouring teeth give no edge.
     MissingTooth,
-    /// Messages arrive later by the size, in milliseconds.
+    /// Messages arrive later by the delay. Their age counts from when they were due.
     LateMessages,
-    /// The size is the share of messages that never arrive.
+    /// The given share of messages, drawn from the seed, never arrives. The last value stays, and
+    /// its age grows.
     LostMessages,
-    /// The size is the share of ticks in which the controller does not run.
+    /// The controller does not run in the given share of ticks, and its last commands stay.
     SkippedTicks,
-    /// A valve stays at the size as its opening, or else where it was.
+    /// The valve ignores commands. It stays at the given opening, where 0 is shut, or else where it
+    /// was.
     StuckValve,
-    /// A valve closes no further than the size.
+    /// The valve closes no further than the opening. A leaking isolation valve lowers the pressure
+    /// that the pump can hold by that share.
     LeakingValve,
-    /// The pump's flow is multiplied by the size.
+    /// The pump's flow is multiplied by the factor.
     WeakPump,
-    /// The pump does not run.
+    /// The pump gives no flow, so the accumulators fill and ABS can release no more pressure.
     DeadPump,
-    /// A circuit holds no pressure, from the pedal or the pump.
+    /// The circuit gets no pressure from the pedal or the pump. The pressure sensor still reads the
+    /// intact circuit.
     FailedCircuit,
-    /// Brake torque is multiplied by the size.
+    /// The torque of the hydraulic brake is multiplied by the factor.
     PadFade,
-    /// A wheel's radius is multiplied by the size.
+    /// The wheel's sensed speed and brake force are divided by the factor. The tyre's grip and the
+    /// gearing stay the same.
     SpareWheel,
 }
 
@@ -81,6 +90,11 @@ impl FaultKind {
     pub fn name(self) -> &'static str {
         let found = Self::ALL.into_iter().find(|(_, kind)| *kind == self);
         found.expect("every kind is listed").0
+    }
+
+    /// What it does, in whole sentences.
+    pub fn meaning(self) -> &'static str {
+        self.get_variant_docs()
     }
 
     /// Whether it can happen to `target`.

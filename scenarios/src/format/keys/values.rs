@@ -73,6 +73,18 @@ impl Field for u64 {
     }
 }
 
+impl Field for Option<u64> {
+    type Rule = RangeInclusive<u64>;
+
+    fn read(&mut self, node: &Node, key: Key<'_>, range: &Self::Rule) -> Result<(), Error> {
+        self.insert(0).read(node, key, range)
+    }
+
+    fn schema(&self, range: &Self::Rule) -> Schema {
+        0_u64.schema(range)
+    }
+}
+
 impl Field for bool {
     type Rule = ();
 

@@ -32,6 +32,43 @@ const CURVES: [(&str, [f64; 3]); 7] = [
 /// Whether the piecewise curve falls as a square root.
 pub(super) const SHAPES: [(&str, bool); 2] = [("linear", false), ("square-root", true)];
 
+/// What editors and the manual say of each key.
+#[rustfmt::skip]
+const MEANINGS: &[(&str, &str)] = &[
+    ("file", "A `.tir` file, or a TOML file of these keys. The keys beside it change what it holds."),
+    ("name", "What reports call the tyre."),
+    ("relaxation", "Whether the forces lag behind slip by the relaxation lengths."),
+    ("fitted_for_braking", "Whether the longitudinal forces come from data. If not, no scenario may brake or drive on the tyre."),
+    ("fitted_for_cornering", "Whether the lateral forces come from data. If not, no scenario may turn the car on the tyre."),
+    ("model", "The tyre model."),
+    ("b", "The stiffness factor B of the simple Magic Formula, which needs `b`, `c` and `d`."),
+    ("c", "The shape factor C."),
+    ("d", "The peak friction coefficient D."),
+    ("e", "The curvature factor E. Without it, E is 0."),
+    ("lateral_b", "The factor B for side force, if it differs from `b`."),
+    ("lateral_c", "The factor C for side force, if it differs from `c`."),
+    ("lateral_d", "The factor D for side force, if it differs from `d`."),
+    ("lateral_e", "The factor E for side force, if it differs from `e`."),
+    ("version", "The Magic Formula version of a full set of coefficients. Without it, the version is 5.2."),
+    ("side", "The side of the car on which a full set of coefficients was measured. Without it, that is the left."),
+    ("coefficients", "Magic Formula coefficients under their `.tir` names, in ISO axes and SI units."),
+    ("curve", "One of Burckhardt's published friction curves. Give either this or `c1`, `c2` and `c3`."),
+    ("c1", "The coefficient c1 of the friction curve c1·(1 − exp(−c2·s)) − c3·s, where s is slip."),
+    ("c2", "The coefficient c2 of the friction curve."),
+    ("c3", "The coefficient c3 of the friction curve."),
+    ("mu", "The peak friction coefficient."),
+    ("peak_slip", "The slip at which friction peaks."),
+    ("shape", "How friction falls after the peak: linearly to half at lock, or as the square root of `peak_slip` over slip."),
+    ("points", "Up to 16 pairs `[slip, friction]`, joined from the origin, in place of `mu`, `peak_slip` and `shape`."),
+    ("load_dependent", "Whether the stiffnesses change in proportion to the wheel load."),
+    ("slip_stiffness_front_n", "The longitudinal slip stiffness of the front axle."),
+    ("slip_stiffness_rear_n", "The longitudinal slip stiffness of the rear axle."),
+    ("cornering_stiffness_front_n_per_rad", "The cornering stiffness of the front axle."),
+    ("cornering_stiffness_rear_n_per_rad", "The cornering stiffness of the rear axle."),
+    ("relaxation_x_m", "The longitudinal relaxation length."),
+    ("relaxation_y_m", "The lateral relaxation length."),
+];
+
 type ReadModel = fn(&mut Keys<'_>) -> Result<TyreModel, Error>;
 
 /// The first is the default.
@@ -44,6 +81,7 @@ const MODELS: [(&str, ReadModel); 4] = [
 
 impl Section for TyreSpec {
     fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        keys.describe(MEANINGS);
         // Read in already; it is known here for the sake of suggestions.
         keys.node("file");
         keys.read("name", &mut self.name, &())?;
@@ -58,7 +96,7 @@ impl Section for TyreSpec {
                 rear_stiffness: Self::REAR_STIFFNESS,
             }
         );
-        let (_, read_model) = keys.choice("model", &MODELS)?.unwrap_or(MODELS[0]);
+        let read_model = keys.choice_or_first("model", &MODELS)?;
         self.model = read_model(keys)?;
         Ok(())
     }
@@ -100,8 +138,8 @@ fn pair(
     range: Range,
     defaults: [f64; 2],
 ) -> Result<[f64; 2], Error> {
-    let given = numbers(keys, names, [range.clone(), range])?;
-    Ok([0, 1].map(|index| given[index].unwrap_or(defaults[index])))
+    let mut read = |index: usize| keys.number_or(names[index], range.clone(), defaults[index]);
+    Ok([read(0)?, read(1)?])
 }
 
 fn lengths(keys: &mut Keys<'_>) -> Result<Relaxation, Error> {
@@ -169,6 +207,7 @@ fn magic_formula(keys: &mut Keys<'_>) -> Result<TyreModel, Error> {
 }
 
 fn burckhardt(keys: &mut Keys<'_>) -> Result<TyreModel, Error> {
+    keys.has_default("curve", &CURVES[0].0);
     let named = keys.choice("curve", &CURVES)?;
     let given = numbers(keys, BURCKHARDT, [MU, 0.1..=1000.0, 0.0..=5.0])?;
     let lengths = lengths(keys)?;
@@ -194,9 +233,9 @@ fn burckhardt(keys: &mut Keys<'_>) -> Result<TyreModel, Error> {
 }
 
 fn piecewise(keys: &mut Keys<'_>) -> Result<TyreModel, Error> {
-    let mu = keys.number("mu", MU)?.unwrap_or(1.0);
-    let peak_slip = keys.number("peak_slip", 0.005..=0.95)?.unwrap_or(0.2);
-    let (_, square_root) = keys.choice("shape", &SHAPES)?.unwrap_or(SHAPES[0]);
+    let mu = keys.number_or("mu", MU, 1.0)?;
+    let peak_slip = keys.number_or("peak_slip", 0.005..=0.95, 0.2)?;
+    let square_root = keys.choice_or_first("shape", &SHAPES)?;
     let table = keys.node("points");
     let lengths = lengths(keys)?;
     finish(keys)?;
