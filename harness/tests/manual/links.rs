@@ -21,7 +21,6 @@ fn anchors(page: &str) -> impl Iterator<Item = String> {
 }
 
 #[test]
-#[ignore = "until all pages are there"]
 fn every_link_leads_somewhere() {
     let (mut followed, mut broken) = (0, Vec::new());
     for (path, page) in pages() {

@@ -77,6 +77,13 @@ impl Field for Option<Procedure> {
 
     fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
         let mut keys = Keys::of(node, key)?;
+        keys.describe(&[
+            ("kind", "The procedure to run. It is required."),
+            (
+                "laden",
+                "Whether the payload is at least `vehicle.laden_payload_kg`.",
+            ),
+        ]);
         let Some((_, default)) = keys.choice("kind", ProcedureKind::ALL)? else {
             let hint = did_you_mean("", ProcedureKind::ALL.iter().map(|(name, _)| name));
             return Err(keys.error(&[], format!("`{key}` needs a `kind`{hint}")));

@@ -26,7 +26,7 @@ fn groups_and_names_select_each_scenario_once() {
     );
     assert_refused(ids(&["abs/dry"]), &["did you mean `abs/dry-1"]);
     assert_refused(ids(&["dry-100"]), &["did you mean `abs/dry-100`?"]);
-    assert_refused(ids(&["base/stop"]), &["no file, folder or built-in"]);
+    assert_refused(ids(&["base/stop"]), &["not a file, a folder or a built-in"]);
     assert_refused(load_one("abs", &Overrides::default()), &["name one"]);
 }
 

@@ -12,11 +12,11 @@ const RADIUS_M: Range = 30.0..=1000.0;
 table! {
     /// ISO 3888-1: the highest clean entry speed of the double lane change.
     pub struct DoubleLaneChange {
-        /// Who steers.
+        /// Who steers. A `human` acts after `driver.reaction_s`, and a `robot` acts at once.
         follower: Follower = Follower::Robot;
-        /// From the entry lane's far edge to the same edge of the side lane.
+        /// The lateral distance from the entry lane's far edge to the same edge of the side lane.
         lane_offset_m: f64 = 3.5, 2.5..=10.0;
-        /// For logs: the `x_m` at which the entry lane starts.
+        /// The position `x_m` at which the entry lane starts in a measured log.
         entry_x_m: f64 = 0.0, -1e6..=1e6;
     }
 }
@@ -24,9 +24,9 @@ table! {
 table! {
     /// ISO 3888-2: the highest clean entry speed of the obstacle avoidance.
     pub struct ObstacleAvoidance {
-        /// Who steers.
+        /// Who steers. A `human` acts after `driver.reaction_s`, and a `robot` acts at once.
         follower: Follower = Follower::Robot;
-        /// For logs: the `x_m` at which the entry lane starts.
+        /// The position `x_m` at which the entry lane starts in a measured log.
         entry_x_m: f64 = 0.0, -1e6..=1e6;
     }
 }
@@ -34,9 +34,9 @@ table! {
 table! {
     /// ISO 7401: step input.
     pub struct StepSteer {
-        /// Held throughout.
+        /// The speed, which is held throughout.
         speed_kph: f64 = 100.0, SPEED_KPH;
-        /// The steady lateral acceleration that sizes the steering.
+        /// The steady lateral acceleration for which the steering amplitude is chosen.
         lateral_mps2: f64 = 4.0, LATERAL_MPS2;
     }
 }
@@ -44,11 +44,11 @@ table! {
 table! {
     /// ISO 7401: one period of a sine.
     pub struct SineSteer {
-        /// Held throughout.
+        /// The speed, which is held throughout.
         speed_kph: f64 = 100.0, SPEED_KPH;
-        /// The steady lateral acceleration that sizes the steering.
+        /// The steady lateral acceleration for which the steering amplitude is chosen.
         lateral_mps2: f64 = 4.0, LATERAL_MPS2;
-        /// Of the sine.
+        /// The frequency of the steering sine.
         frequency_hz: f64 = 0.5, 0.1..=2.0;
     }
 }
@@ -56,13 +56,13 @@ table! {
 table! {
     /// ISO 7401: gain and phase from a sweep.
     pub struct FrequencyResponse {
-        /// Held throughout.
+        /// The speed, which is held throughout.
         speed_kph: f64 = 100.0, SPEED_KPH;
-        /// The steady lateral acceleration that sizes the steering.
+        /// The steady lateral acceleration for which the steering amplitude is chosen.
         lateral_mps2: f64 = 2.0, LATERAL_MPS2;
-        /// The lowest frequency evaluated.
+        /// The lowest frequency that is evaluated.
         from_hz: f64 = 0.2, 0.1..=0.5;
-        /// The highest.
+        /// The highest frequency that is evaluated.
         to_hz: f64 = 2.0, 1.5..=5.0;
     }
 }
@@ -70,9 +70,9 @@ table! {
 table! {
     /// ISO 4138: steady cornering on one circle, at rising speeds.
     pub struct ConstantRadius {
-        /// Of the circle.
+        /// The radius of the circle.
         radius_m: f64 = 100.0, RADIUS_M;
-        /// Gradients are fitted up to this lateral acceleration.
+        /// The highest lateral acceleration that is used to fit the gradients.
         fit_to_mps2: f64 = 4.0, 1.5..=10.0;
     }
 }
@@ -80,9 +80,9 @@ table! {
 table! {
     /// ISO 4138: steady cornering at one steering angle, at rising speeds.
     pub struct ConstantSteer {
-        /// Of the circle that the angle gives at walking pace.
+        /// The radius that the steering angle gives at walking pace.
         radius_m: f64 = 50.0, RADIUS_M;
-        /// Gradients are fitted up to this lateral acceleration.
+        /// The highest lateral acceleration that is used to fit the gradients.
         fit_to_mps2: f64 = 4.0, 1.5..=10.0;
     }
 }
@@ -90,9 +90,9 @@ table! {
 table! {
     /// ISO 4138: steady cornering at one speed, at rising steering angles.
     pub struct ConstantSpeed {
-        /// Held throughout.
+        /// The speed, which is held throughout.
         speed_kph: f64 = 100.0, SPEED_KPH;
-        /// Gradients are fitted up to this lateral acceleration.
+        /// The highest lateral acceleration that is used to fit the gradients.
         fit_to_mps2: f64 = 4.0, 1.5..=10.0;
     }
 }
@@ -100,9 +100,9 @@ table! {
 table! {
     /// ISO 7975: braking in a turn, with the steering held.
     pub struct BrakingInTurn {
-        /// Of the initial circle.
+        /// The radius of the circle before braking.
         radius_m: f64 = 100.0, RADIUS_M;
-        /// On that circle.
+        /// The lateral acceleration before braking.
         lateral_mps2: f64 = 5.0, LATERAL_MPS2;
     }
 }
@@ -110,9 +110,10 @@ table! {
 table! {
     /// ISO 14512: braking on split friction, with the steering held.
     pub struct OpenLoopSplit {
-        /// When the pedal moves.
+        /// The speed at the start of braking.
         speed_kph: f64 = 80.0, SPEED_KPH;
-        /// Friction under one side. The other has the scenario's road.
+        /// The friction coefficient under one side of the car. The other side has the scenario's
+        /// road.
         low_mu: f64 = 0.2, 0.02..=1.0;
     }
 }
@@ -120,9 +121,9 @@ table! {
 table! {
     /// ISO 21994: the mean of straight stops at full pedal.
     pub struct AbsStops {
-        /// When the pedal moves.
+        /// The speed at the start of braking.
         speed_kph: f64 = 100.0, 30.0..=250.0;
-        /// How many.
+        /// The number of stops.
         stops: u64 = 10, 2..=1000;
     }
 }
@@ -130,7 +131,7 @@ table! {
 table! {
     /// The NHTSA fishhook (68 FR 59250).
     pub struct Fishhook {
-        /// The steering-wheel angle for 0.3 g, if it is known already.
+        /// The steering-wheel angle for 0.3 g. Without it, the angle is measured.
         #[serde(skip_serializing_if = "Option::is_none")]
         a_deg: Option<f64> = None, 5.0..=160.0;
     }

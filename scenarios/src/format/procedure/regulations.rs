@@ -26,18 +26,19 @@ table! {
     pub struct SineWithDwell {
         /// The track's peak friction coefficient. The scenario's road stands for 1.02.
         pfc: f64 = 1.02, 0.5..=1.5;
-        /// The steering-wheel angle A, if it is known already.
+        /// The steering-wheel angle A for 0.3 g. Without it, A is measured by slowly increasing
+        /// steer.
         #[serde(skip_serializing_if = "Option::is_none")]
         a_deg: Option<f64> = None, 5.0..=200.0;
-        /// The lateral acceleration from which A is fitted.
+        /// The lowest lateral acceleration in the regression for A. The regulation gives no range.
         fit_from_g: f64 = 0.1, 0.0..=0.25;
-        /// The lateral acceleration up to which it is.
+        /// The highest lateral acceleration in the regression for A.
         fit_to_g: f64 = 0.375, 0.3..=0.5;
-        /// For logs: the accelerometer's place ahead of the centre of gravity.
+        /// The accelerometer's distance ahead of the centre of gravity, for a measured log.
         accelerometer_x_m: f64 = 0.0, -10.0..=10.0;
-        /// Its place to the left.
+        /// The accelerometer's distance to the left of the centre of gravity, for a measured log.
         accelerometer_y_m: f64 = 0.0, -2.0..=2.0;
-        /// Its place above.
+        /// The accelerometer's height above the centre of gravity, for a measured log.
         accelerometer_z_m: f64 = 0.0, -3.0..=3.0;
     }
 }
@@ -72,11 +73,11 @@ choice! {
 table! {
     /// A straight stop with a limit on its distance, made with the best pedal.
     pub struct StraightStop {
-        /// Which one.
+        /// Which stop of UN R13-H or FMVSS 135 is made.
         test: StopTest = StopTest::Type0;
-        /// The pressure that a pedal force of 500 N makes.
+        /// The master-cylinder pressure at a pedal force of 500 N.
         full_pedal_bar: f64 = FULL_PEDAL_BAR, 10.0..=400.0;
-        /// The car's top speed; worked out from its powertrain unless given.
+        /// The car's top speed. Without it, the speed is calculated from the powertrain.
         #[serde(skip_serializing_if = "Option::is_none")]
         top_speed_kph: Option<f64> = None, 50.0..=500.0;
     }
@@ -97,9 +98,9 @@ choice! {
 table! {
     /// UN R13-H Annex 6, 5.2: adhesion utilisation.
     pub struct Adhesion {
-        /// What the road stands for.
+        /// Which of the two surfaces of UN R13-H Annex 6, 5.2.2 the road stands for.
         grip: Grip = Grip::High;
-        /// The pressure that a pedal force of 500 N makes.
+        /// The master-cylinder pressure at a pedal force of 500 N.
         full_pedal_bar: f64 = FULL_PEDAL_BAR, 10.0..=400.0;
     }
 }
@@ -123,23 +124,25 @@ choice! {
 table! {
     /// UN R13-H Annex 6, 5.3: the additional checks. The scenario's road is the high surface.
     pub struct AbsCheck {
-        /// Which one.
+        /// Which check of UN R13-H Annex 6, 5.3 is made. The scenario's road is the high-friction
+        /// surface.
         test: AbsTest = AbsTest::Lock;
-        /// Friction of the low surface, as `road.mu`.
+        /// The friction coefficient of the low-friction surface, like `road.mu`.
         low_mu: f64 = 0.25, 0.05..=1.0;
-        /// Its stiffness, as `road.stiffness`.
+        /// The stiffness factor of the low-friction surface, like `road.stiffness`.
         low_stiffness: f64 = 0.4, 0.01..=10.0;
-        /// The ABS's category. Category 2 is excused the braking rate on split friction.
+        /// The category of the ABS. Category 2 need not meet the braking rate on split friction,
+        /// and category 3 is not supported.
         category: u64 = 1, 1..=2;
-        /// The high surface's k, if it is known already.
+        /// The coefficient of adhesion k of the high-friction surface. Without it, k is measured.
         #[serde(skip_serializing_if = "Option::is_none")]
         k_high: Option<f64> = None, 0.01..=3.0;
-        /// The low surface's.
+        /// The coefficient of adhesion k of the low-friction surface. Without it, k is measured.
         #[serde(skip_serializing_if = "Option::is_none")]
         k_low: Option<f64> = None, 0.01..=3.0;
-        /// The pressure that a pedal force of 500 N makes.
+        /// The master-cylinder pressure at a pedal force of 500 N.
         full_pedal_bar: f64 = FULL_PEDAL_BAR, 10.0..=400.0;
-        /// The car's top speed; worked out from its powertrain unless given.
+        /// The car's top speed. Without it, the speed is calculated from the powertrain.
         #[serde(skip_serializing_if = "Option::is_none")]
         top_speed_kph: Option<f64> = None, 50.0..=500.0;
     }
