@@ -7,6 +7,7 @@ mod keys;
 mod links;
 mod options;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -55,6 +56,10 @@ fn generate(what: &str) -> String {
         ["surfaces"] => surfaces(),
         ["metrics"] => metrics(METRICS.iter()),
         ["procedure-metrics"] => procedure_metrics(),
+        ["procedure-metric-definitions"] => {
+            let mut listed = HashSet::<_>::from_iter(METRICS.iter().map(|kind| kind.name));
+            metrics(brakebench_procedures::all_metrics().filter(|kind| listed.insert(kind.name)))
+        }
         ["signals"] => signals("", TRUE_SIGNALS.iter().copied()),
         ["sensor-signals"] => {
             let ports = SENSOR_PORTS.iter();

@@ -30,10 +30,14 @@ const YAW_METRICS: [&str; 2] = ["yaw_ratio_1000ms_percent", "yaw_ratio_1750ms_pe
 
 #[rustfmt::skip]
 pub static METRICS: [MetricKind; 8] = [
-    MetricKind::declared(YAW_METRICS[0], Lower, [1.0, 5.0], [8.0, 30.0]),
-    MetricKind::declared(YAW_METRICS[1], Lower, [1.0, 5.0], [5.0, 30.0]),
-    MetricKind::declared("lateral_displacement_m", Higher, [0.02, 0.0], [0.15, 0.0]),
-    MetricKind::declared("angle_a_deg", Neither, [0.2, 0.0], [1.0, 0.0]),
+    MetricKind::declared(YAW_METRICS[0], Lower, [1.0, 5.0], [8.0, 30.0])
+        .means("The yaw rate 1 s after the steering ends, as a share of its peak."),
+    MetricKind::declared(YAW_METRICS[1], Lower, [1.0, 5.0], [5.0, 30.0])
+        .means("The yaw rate 1.75 s after the steering ends, as a share of its peak."),
+    MetricKind::declared("lateral_displacement_m", Higher, [0.02, 0.0], [0.15, 0.0])
+        .means("The lateral displacement 1.07 s after the steering begins, in the runs from 5A on."),
+    MetricKind::declared("angle_a_deg", Neither, [0.2, 0.0], [1.0, 0.0])
+        .means("The steering-wheel angle A, which gives a lateral acceleration of 0.3 g."),
     MetricKind::standard("peak_sideslip_deg"),
     MetricKind::standard("peak_yaw_rate_degps"),
     SPEED_ERROR,
