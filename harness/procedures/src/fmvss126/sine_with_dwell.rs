@@ -18,7 +18,7 @@ use criteria::{CRITERIA, METRICS, TestSeries};
 
 /// Two seconds are recorded before the steering, and three after it.
 const STEER_START_S: f64 = 2.0;
-const SWERVE_S: f64 = 7.0;
+const RUN_S: f64 = 7.0;
 /// Ours: the tyre's data, on the scenario's road, stand for a track with this PFC.
 const ROAD_PFC: f64 = 1.02;
 /// S6.3.1.
@@ -110,7 +110,7 @@ fn sine_with_dwell_runs(
     for direction in [1.0, -1.0] {
         for amplitude_deg in amplitudes_deg(a_deg) {
             let mut scenario = coasting.clone();
-            (scenario.duration_s, scenario.seed) = (SWERVE_S, ground.seed(6 + runs.len()));
+            (scenario.duration_s, scenario.seed) = (RUN_S, ground.seed(6 + runs.len()));
             scenario.driver.steering_wheel_deg = Profile::Waveform(Waveform {
                 shape: Shape::SineWithDwell {
                     frequency_hz: 0.7,

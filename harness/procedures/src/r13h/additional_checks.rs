@@ -22,7 +22,7 @@ use criteria::conclude;
 use runs::{make_runs, test_surfaces};
 use validity::check_both_surfaces;
 
-/// Ours, for 5.3.3: deceleration must reach this share of the high surface's k within that time.
+/// Ours, for 5.3.3: deceleration has recovered once it reaches this share of the high surface's k.
 const RECOVERED_SHARE: f64 = 0.75;
 const RATE: &str = "UN R13-H Annex 6, 5.3.5";
 const STEERING: &str = "UN R13-H Annex 6, 5.3.7";
@@ -30,7 +30,7 @@ const STEERING: &str = "UN R13-H Annex 6, 5.3.7";
 const EARLY_S: f64 = 2.0;
 const STEERING_DEG: [f64; 2] = [120.0, 240.0];
 /// Ours: how far from its prescribed speed a run may be.
-pub const SPEED_TOLERANCE_KPH: f64 = 5.0;
+const SPEED_TOLERANCE_KPH: f64 = 5.0;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 13] = [

@@ -40,6 +40,7 @@ pub struct Coverage {
 /// The name of the check that is left out, its clause, and the reason.
 pub type UntestedClause = [&'static str; 3];
 
+// Reasons for not testing a clause, which hold for several regulations.
 pub const INSPECTED: &str = "it is met by inspection or documents, not by a drive";
 pub const NO_PARKING_BRAKE: &str = "the car has no parking brake";
 pub const NO_HEAT: &str = "brakes have no temperature";
@@ -47,7 +48,7 @@ pub const NO_BOOSTER: &str = "the pedal makes a pressure, so there is no booster
 pub const NO_LOCK_ORDER: &str = "the order in which the axles lock is not judged";
 
 impl Coverage {
-    /// With `tested` clauses of the regulation that has these `gaps`.
+    /// The coverage of a procedure that tests `tested`, in a regulation that leaves `untested`.
     pub fn new(
         untested: &'static [UntestedClause],
         tested: &[(&'static str, &'static str)],

@@ -30,7 +30,7 @@ impl RunRecord {
     }
 }
 
-/// `evaluate` of each record, whose complaint names the run.
+/// `evaluate` of each record, with the run's name in any error.
 pub fn read_each<T>(
     records: &[RunRecord],
     evaluate: impl Fn(&RunRecord) -> Result<T, String>,

@@ -15,9 +15,11 @@ const FAULTY_PEDAL_S: f64 = 3.0;
 
 /// One state of the car that the test covers.
 pub struct TestCase {
+    /// What the names of its runs begin with.
     pub prefix: String,
     pub scenario: Scenario,
     pub pedal_s: f64,
+    /// The share of each axle's brakes that works.
     pub sound_share: f64,
 }
 

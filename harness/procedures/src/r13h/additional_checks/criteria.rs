@@ -11,6 +11,7 @@ use crate::r13h::formulas::{ABS_TIMED_KPH, abs_rate, least_split_rate};
 use crate::shared::stop::{CYCLES, LOCK_S, StopStability, stop_in};
 use crate::shared::{Abort, Clause, Evaluation, RunRecord};
 
+/// Ours, for 5.3.3: the time within which deceleration must recover.
 const RECOVERY_S: f64 = 1.0;
 /// Ours: the "brief" lock that 5.3.6 allows after a jump to low friction. An outlet that opens
 /// fully at the very jump still leaves over 0.1 s.

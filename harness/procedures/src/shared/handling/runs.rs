@@ -1,4 +1,4 @@
-//! The runs of a handling test: straight running, a turn-in, and the angle for a lateral acceleration.
+//! The runs of a handling test: straight running, turn-in, and the search for a steering angle.
 
 use brakebench_scenarios::{Profile, Scenario, Shape, Waveform};
 use brakebench_text::quantity;
@@ -27,7 +27,7 @@ pub fn cruising_run(
     scenario
 }
 
-/// On a circle.
+/// The speed that gives `lateral_mps2` on a circle.
 pub fn circle_speed_kph(radius_m: f64, lateral_mps2: f64) -> f64 {
     (radius_m * lateral_mps2).sqrt() * 3.6
 }
