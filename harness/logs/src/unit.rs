@@ -1,69 +1,27 @@
-//! The units that logs and FMUs come in.
+//! Finds the unit of a log's column or an FMU's variable, in what the file states or in the name.
 
-use std::f64::consts::{PI, TAU};
-
+use brakebench_interface::units::dimension::*;
+use brakebench_interface::units::{Dimension, UNITS, UnitDefinition};
 use brakebench_text::excerpt;
 
-const DEG: f64 = PI / 180.0;
-
-/// Per quantity, each unit's size in SI and its spellings. The first is as names end; the second
-/// is for messages.
-const QUANTITIES: &[&[(f64, &[&str])]] = &[
-    &[
-        (
-            1.0,
-            &["s", "s", "sec", "secs", "second", "seconds", "sekunden"],
-        ),
-        (1e-3, &["ms", "ms", "msec"]),
-        (1e-6, &["us", "us", "µs", "μs"]),
-        (1e-9, &["ns", "ns"]),
-    ],
-    &[
-        (1.0, &["m", "m", "metres", "meters"]),
-        (1e-2, &["cm", "cm"]),
-        (1e-3, &["mm", "mm"]),
-        (1e3, &["km", "km"]),
-        (0.3048, &["ft", "ft"]),
-    ],
-    &[
-        (1.0, &["mps", "m/s", "m/sec", "ms-1"]),
-        (1.0 / 3.6, &["kph", "km/h", "kmh", "kmph", "km/hr", "kmh-1"]),
-        (0.44704, &["mph", "mph", "mi/h"]),
-        (0.3048, &["ftps", "ft/s"]),
-    ],
-    &[
-        (
-            1.0,
-            &["mps2", "m/s2", "m/s/s", "m/ss", "m/sec2", "ms2", "ms-2"],
-        ),
-        (9.80665, &["g", "g"]),
-    ],
-    &[
-        (DEG, &["deg", "deg", "degree", "degrees"]),
-        (1.0, &["rad", "rad", "radians"]),
-    ],
-    &[
-        (DEG, &["degps", "deg/s", "deg/sec", "dps", "degs-1"]),
-        (1.0, &["radps", "rad/s", "rad/sec", "rads-1"]),
-        (TAU / 60.0, &["rpm", "rpm", "1/min", "rev/min"]),
-    ],
-    &[
-        (1e5, &["bar", "bar", "barg"]),
-        (1e2, &["mbar", "mbar", "hPa"]),
-        (1.0, &["pa", "Pa"]),
-        (1e3, &["kpa", "kPa"]),
-        (1e6, &["mpa", "MPa"]),
-        (6_894.757_293_168, &["psi", "psi"]),
-    ],
-    &[
-        (1.0, &["n", "N"]),
-        (10.0, &["dan", "daN"]),
-        (1e3, &["kn", "kN"]),
-        (4.448_221_615_260_5, &["lbf", "lbf"]),
-    ],
-    &[(1.0, &["nm", "Nm"])],
-    &[(0.01, &["percent", "%", "pct"])],
+/// What signals measure. Only these are converted.
+const SIGNAL_DIMENSIONS: [Dimension; 10] = [
+    TIME,
+    LENGTH,
+    SPEED,
+    ACCELERATION,
+    ANGLE,
+    ANGULAR_SPEED,
+    PRESSURE,
+    FORCE,
+    TORQUE,
+    RATIO,
 ];
+
+fn signal_units() -> impl Iterator<Item = &'static UnitDefinition> {
+    (UNITS.iter())
+        .filter(|unit| !unit.spellings.is_empty() && SIGNAL_DIMENSIONS.contains(&unit.dimension))
+}
 
 /// Endings of names that are units too, but none that is converted.
 #[rustfmt::skip]
@@ -78,7 +36,7 @@ const SHARES: [&str; 3] = ["slip_", "mu_", "kappa"];
 /// A unit of measure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unit {
-    quantity: usize,
+    dimension: Dimension,
     si: f64,
 }
 
@@ -86,11 +44,26 @@ impl Unit {
     pub(crate) fn spelt(text: &str) -> Option<Self> {
         let text = text.replace('°', "deg").replace('²', "2");
         let text = text.replace([' ', '^', '·', '*', '.'], "");
-        QUANTITIES.iter().enumerate().find_map(|(quantity, units)| {
-            let is_it = |spelling: &&str| spelling.eq_ignore_ascii_case(&text);
-            let &(si, _) = units.iter().find(|unit| unit.1.iter().any(is_it))?;
-            Some(Self { quantity, si })
-        })
+        let is_it = |spelling: &&str| spelling.eq_ignore_ascii_case(&text);
+        let &UnitDefinition { dimension, si, .. } =
+            signal_units().find(|unit| unit.spellings.iter().any(is_it))?;
+        Some(Self { dimension, si })
+    }
+
+    /// The units that measure what this one does.
+    fn alternatives(self) -> impl Iterator<Item = &'static UnitDefinition> {
+        signal_units().filter(move |unit| unit.dimension == self.dimension)
+    }
+
+    /// The size in SI units of the unit of `signal`, if that is of this `dimension`.
+    pub fn size_of_signal(signal: &str, dimension: Dimension) -> Option<f64> {
+        let unit = Self::ending(signal).filter(|unit| unit.dimension == dimension)?;
+        Some(unit.si)
+    }
+
+    /// Whether signals come in `unit`. The others are those of a car's data.
+    pub fn is_of_signals(unit: &UnitDefinition) -> bool {
+        SIGNAL_DIMENSIONS.contains(&unit.dimension)
     }
 
     /// The unit that a name ends in, such as `speed_kph`, `Yaw_rad_s` or `a_m_per_s2`.
@@ -106,7 +79,7 @@ impl Unit {
 
     fn of_signal(signal: &str) -> Option<Self> {
         Self::ending(signal).or(is_share(signal).then_some(Self {
-            quantity: QUANTITIES.len() - 1,
+            dimension: RATIO,
             si: 1.0,
         }))
     }
@@ -120,7 +93,7 @@ impl Unit {
         }
         let unit = Self::spelt(text).filter(|unit| unit.factor_to(wanted).is_some());
         unit.ok_or_else(|| {
-            let known = Vec::from_iter(QUANTITIES[wanted.quantity].iter().map(|unit| unit.1[1]));
+            let known = Vec::from_iter(wanted.alternatives().map(|unit| unit.spellings[0]));
             let (text, known) = (excerpt(text), known.join("`, `"));
             format!("`{signal}` cannot be in `{text}`; give its `unit` as one of `{known}`, with a `scale` for any other")
         })
@@ -172,17 +145,15 @@ impl Unit {
 
     /// Tells that `column` is taken to be in the unit of `signal`.
     pub fn assumption(signal: &str, column: &str) -> String {
-        let unit = Self::ending(signal).and_then(|wanted| {
-            let mut units = QUANTITIES[wanted.quantity].iter();
-            units.find(|unit| unit.0 == wanted.si)
-        });
-        let (column, unit) = (excerpt(column), unit.map_or("1", |unit| unit.1[1]));
+        let unit = Self::ending(signal)
+            .and_then(|wanted| wanted.alternatives().find(|unit| unit.si == wanted.si));
+        let (column, unit) = (excerpt(column), unit.map_or("1", |unit| unit.spellings[0]));
         format!("`{column}` states no unit, so {unit} is assumed for `{signal}`")
     }
 
     /// The unit of this quantity that `name` ends in. Any other unit there is an error.
     fn in_name(self, name: &str) -> Result<Option<Self>, ()> {
-        let is_alike = |unit: &Self| unit.quantity == self.quantity;
+        let is_alike = |unit: &Self| unit.dimension == self.dimension;
         if let Some(unit) = Self::ending(name) {
             return Some(unit).filter(is_alike).map(Some).ok_or(());
         }
@@ -196,21 +167,38 @@ impl Unit {
         if is_rate || UNCONVERTED.contains(&last.to_lowercase().as_str()) {
             return Err(());
         }
-        // As in `SpeedKph`. One letter is too often something else.
-        let humps = name
+        Ok(Self::in_camel_case(name).find(is_alike).or_else(|| {
+            // As in `speed_kph_fl`.
+            let mut stems = name.rmatch_indices(['_', ' ']).map(|(at, _)| &name[..at]);
+            stems.find_map(Self::ending).filter(is_alike)
+        }))
+    }
+
+    /// The units that a name such as `SpeedKph` or `YawRateRadS` may end in, the longest first. One
+    /// letter alone is too often something else.
+    fn in_camel_case(name: &str) -> impl Iterator<Item = Self> {
+        let pairs = name
             .as_bytes()
             .windows(2)
             .zip(1..name.len().saturating_sub(1));
         let humps =
-            humps.filter(|(pair, _)| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        Ok(humps
-            .filter_map(|(_, at)| Self::spelt(&name[at..]))
-            .find(is_alike))
+            pairs.filter(|(pair, _)| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        humps.flat_map(|(_, at)| {
+            let words = name[at..].replace("Per", "");
+            let divided = words.char_indices().flat_map(|(at, letter)| {
+                let slash = (at > 0 && letter.is_ascii_uppercase()).then_some('/');
+                slash.into_iter().chain([letter])
+            });
+            [&name[at..], &String::from_iter(divided)]
+                .map(Self::spelt)
+                .into_iter()
+                .flatten()
+        })
     }
 
     /// What to multiply by to get `other`, if that measures the same quantity.
     pub fn factor_to(self, other: Self) -> Option<f64> {
-        (self.quantity == other.quantity).then(|| self.si / other.si)
+        (self.dimension == other.dimension).then(|| self.si / other.si)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use brakebench_interface::units::{UNITS, definition_of};
 use brakebench_logs::{CsvTable, Unit};
 
 use crate::support::assert_near;
@@ -16,6 +17,10 @@ fn a_unit_in_a_name_is_understood_or_refused() {
         ("yaw_rate_degps", "yaw_deg_s", 1.0),
         ("speed_mps", "v_km_h", 1.0 / 3.6),
         ("speed_mps", "SpeedKph", 1.0 / 3.6),
+        ("yaw_rate_degps", "YawRateRadS", 180.0 / PI),
+        ("yaw_rate_degps", "YawRateRadPerSec", 180.0 / PI),
+        ("yaw_rate_degps", "yaw_rad_s_filt", 180.0 / PI),
+        ("wheel_speed_fl_mps", "speed_kph_fl", 1.0 / 3.6),
         ("ax_mps2", "a_m_s_2", 1.0),
         ("drive_torque_fl_nm", "T_N_m", 1.0),
         ("master_pressure_bar", "BrakeMPa", 10.0),
@@ -34,6 +39,68 @@ fn a_unit_in_a_name_is_understood_or_refused() {
     }
     assert_eq!(factor("speed_mps", "Speed_FL"), Ok(None));
     assert_eq!(factor("speed_mps", "ESP_21/Speed"), Ok(None));
+}
+
+/// The names of all numbers, lists and tables in a JSON schema.
+fn keys_in(schema: &serde_json::Value, names: &mut Vec<String>) {
+    if let Some(properties) = schema["properties"].as_object() {
+        names.extend(properties.keys().cloned());
+    }
+    let within = schema.as_object().into_iter().flat_map(|all| all.values());
+    for part in within.chain(schema.as_array().into_iter().flatten()) {
+        keys_in(part, names);
+    }
+}
+
+/// Whether a word is built as units are: `kg`, `cm3`, `kgpm3` or `per`.
+fn is_unit_like(word: &str) -> bool {
+    let parts = "per percent p 2 3 kg g k m mm cm km s ms us h n rad deg bar pa hz rpm db w j";
+    let mut rests = parts.split(' ').filter_map(|part| word.strip_prefix(part));
+    rests.any(|rest| rest.is_empty() || is_unit_like(rest))
+}
+
+#[test]
+fn every_column_metric_and_key_that_ends_in_a_unit_is_in_the_table() {
+    let mut names = brakebench_sim::columns::Layout::ALL.names(&[]);
+    let metrics = brakebench_sim::judge::METRICS
+        .iter()
+        .chain(brakebench_procedures::all_metrics());
+    names.extend(metrics.map(|metric| metric.name.to_string()));
+    keys_in(
+        &serde_json::from_str(&brakebench_scenarios::scenario_schema()).unwrap(),
+        &mut names,
+    );
+    for sample in ["x_m", "mfdd_mps2", "air_density_kgpm3"] {
+        assert!(names.iter().any(|name| name == sample), "{sample}");
+    }
+    names.retain(|name| {
+        let words = Vec::from_iter(name.split('_').skip(1));
+        // Numbers such as the 2 of `gear_2` are no part of a unit.
+        let is_part = |word: &&&str| is_unit_like(word) && !word.starts_with(['2', '3']);
+        let length: usize = words
+            .iter()
+            .rev()
+            .take_while(is_part)
+            .map(|word| word.len() + 1)
+            .sum();
+        definition_of(name).map_or(0, |unit| unit.ending.len()) != length
+    });
+    assert_eq!(names, [""; 0]);
+}
+
+#[test]
+fn no_ending_or_spelling_stands_for_two_units() {
+    let endings = UNITS
+        .iter()
+        .map(|unit| unit.ending)
+        .filter(|ending| !ending.is_empty());
+    let spellings = UNITS
+        .iter()
+        .flat_map(|unit| unit.spellings.iter().chain(unit.words));
+    let mut seen = std::collections::HashSet::new();
+    for text in endings.chain(spellings.copied()) {
+        assert!(seen.insert(text.to_lowercase()), "{text}");
+    }
 }
 
 #[test]

@@ -1,40 +1,10 @@
 //! The `[UNITS]` section.
 
+use brakebench_interface::units::dimension::{FORCE, LENGTH, PRESSURE};
+use brakebench_interface::units::{Dimension, UNITS, UnitDefinition};
 use brakebench_text::{Error, did_you_mean, excerpt};
 
 use super::syntax::File;
-
-const POUND_FORCE_N: f64 = 4.448_221_615_260_5;
-const INCH_M: f64 = 0.0254;
-
-/// Spellings, without a plural s, and the size in SI units.
-type Sizes = &'static [(&'static [&'static str], f64)];
-
-const LENGTH: Sizes = &[
-    (&["meter", "metre", "m"], 1.0),
-    (&["millimeter", "millimetre", "mm"], 1e-3),
-    (&["centimeter", "centimetre", "cm"], 1e-2),
-    (&["kilometer", "kilometre", "km"], 1e3),
-    (&["inch", "inche", "in"], INCH_M),
-    (&["foot", "feet", "ft"], 12.0 * INCH_M),
-];
-
-const FORCE: Sizes = &[
-    (&["newton", "n"], 1.0),
-    (&["kilonewton", "knewton", "kn"], 1e3),
-    (&["decanewton", "dan"], 10.0),
-    (&["pound_force", "lbf"], POUND_FORCE_N),
-    (&["kpound_force"], 1e3 * POUND_FORCE_N),
-    (&["kilogram_force", "kg_force", "kgf"], 9.806_65),
-];
-
-const PRESSURE: Sizes = &[
-    (&["pascal", "pa"], 1.0),
-    (&["kilopascal", "kpa"], 1e3),
-    (&["megapascal", "mpa"], 1e6),
-    (&["bar"], 1e5),
-    (&["psi"], POUND_FORCE_N / (INCH_M * INCH_M)),
-];
 
 /// The size of the file's units. Those it does not state are SI. No coefficient in use is an angle,
 /// a mass or a time.
@@ -71,17 +41,25 @@ impl Units {
     }
 }
 
-fn size(file: &File<'_>, quantity: &str, sizes: Sizes) -> Result<Option<f64>, Error> {
+fn size(file: &File<'_>, quantity: &str, dimension: Dimension) -> Result<Option<f64>, Error> {
     let key = format!("UNITS.{quantity}");
     let Some(unit) = file.word(&key)?.map(|unit| unit.to_lowercase()) else {
         return Ok(None);
     };
     // One letter and an s is another unit, not a plural.
     let singular = unit.strip_suffix('s').filter(|stem| stem.len() > 1);
-    let spelt = |name: &&str| *name == unit || Some(*name) == singular;
-    let found = sizes.iter().find(|(names, _)| names.iter().any(spelt));
-    found.map(|(_, size)| Some(*size)).ok_or_else(|| {
-        let hint = did_you_mean(&unit, sizes.iter().map(|(names, _)| names[0]));
+    let spelt = |name: &&str| {
+        name.eq_ignore_ascii_case(&unit)
+            || singular.is_some_and(|stem| name.eq_ignore_ascii_case(stem))
+    };
+    let names = |known: &'static UnitDefinition| known.words.iter().chain(known.spellings);
+    let known = || UNITS.iter().filter(|known| known.dimension == dimension);
+    let found = known().find(|known| names(known).any(spelt));
+    found.map(|known| Some(known.si)).ok_or_else(|| {
+        let hint = did_you_mean(
+            &unit,
+            known().filter_map(|known| names(known).next().copied()),
+        );
         let cause = format!("unknown {quantity} unit `{}`{hint}", excerpt(&unit));
         file.origin(&[&key]).error(cause)
     })

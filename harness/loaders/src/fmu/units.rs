@@ -1,5 +1,6 @@
 //! The units that an FMU declares, and the way from its values to the bench's.
 
+use brakebench_interface::units::{Dimension, UnitDefinition, definition_of, dimension};
 use brakebench_logs::Unit;
 use brakebench_scenarios::MappedVariable;
 use brakebench_text::xml::Element;
@@ -9,17 +10,6 @@ use super::plan::Linear;
 
 /// The exponents of a `BaseUnit` that the bench's quantities have; then those that none has.
 const BASES: [&str; 8] = ["kg", "m", "s", "rad", "A", "K", "mol", "cd"];
-
-/// The exponents of kg, m, s and rad.
-type Dimension = [i8; 4];
-
-/// The units of the nameplate that logs do not have: how names end, a spelling, and what each is in SI.
-const NAMEPLATE: [(&str, &str, Dimension, f64); 4] = [
-    ("_kg", "kg", [1, 0, 0, 0], 1.0),
-    ("_kgm2", "kg.m2", [1, 2, 0, 0], 1.0),
-    ("_m2", "m2", [0, 2, 0, 0], 1.0),
-    ("_nm_per_bar", "N.m/bar", [0, 3, 0, 0], 1e-5),
-];
 
 /// A unit, as `modelDescription.xml` has it.
 #[derive(Clone)]
@@ -39,12 +29,12 @@ impl Declared {
     }
 
     fn factor_to(&self, signal: &str, variable: &str) -> Result<f64, String> {
-        let from = |unit| Unit::conversion(signal, variable, None, Some(unit));
-        from(&self.name).or_else(|unknown| {
-            let defined = self
-                .size
-                .and_then(|(size, of)| Some(size * from(si_unit(of)?).ok()?));
-            defined.ok_or(unknown)
+        Unit::conversion(signal, variable, None, Some(&self.name)).or_else(|unknown| {
+            // A unit without a dimension may be anything, such as a count.
+            let defined = self.size.filter(|&(_, of)| of != dimension::RATIO);
+            let factor = defined
+                .and_then(|(size, of)| Some(size * (1.0 / Unit::size_of_signal(signal, of)?)));
+            factor.ok_or(unknown)
         })
     }
 }
@@ -60,29 +50,20 @@ fn size_in_si(base: &Element) -> Option<(f64, Dimension)> {
     (number("offset", 0.0)? == 0.0).then_some((size, dimension))
 }
 
-fn si_unit(dimension: Dimension) -> Option<&'static str> {
-    Some(match dimension {
-        [0, 0, 1, 0] => "s",
-        [0, 1, 0, 0] => "m",
-        [0, 1, -1, 0] => "m/s",
-        [0, 1, -2, 0] => "m/s2",
-        [0, 0, 0, 1] => "rad",
-        [0, 0, -1, 1] => "rad/s",
-        [1, -1, -2, 0] => "Pa",
-        [1, 1, -2, 0] => "N",
-        [1, 2, -2, 0] => "Nm",
-        _ => return None,
-    })
-}
-
-/// The factor to `signal`, if that is in one of the [`NAMEPLATE`] units.
+/// The factor to `signal`, if that is in a unit which only a car's data have, such as kg.
 fn nameplate_factor(
     entry: &MappedVariable,
     declared: Option<&Declared>,
     stem: &str,
     signal: &str,
 ) -> Option<Result<f64, String>> {
-    let &(_, spelling, dimension, si) = NAMEPLATE.iter().find(|unit| signal.ends_with(unit.0))?;
+    let &UnitDefinition {
+        spellings,
+        dimension,
+        si,
+        ..
+    } = definition_of(signal).filter(|unit| !Unit::is_of_signals(unit))?;
+    let spelling = spellings.first()?;
     let Some(name) = entry.unit.as_ref().or(declared.map(|unit| &unit.name)) else {
         // The unit that such a name ends in is a divisor.
         let per = || Unit::ending(signal)?.factor_to(Unit::ending(stem)?);
