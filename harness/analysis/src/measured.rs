@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use brakebench_logs::{ColumnMap, Log, Trace};
+use brakebench_interface::units::unit_of;
+use brakebench_logs::{ColumnMap, DeadSignal, Log, Trace, dead_signals};
 use brakebench_plant::Start;
 use brakebench_procedures as procedure;
 use brakebench_procedures::RunRecord;
@@ -13,10 +14,10 @@ use brakebench_sim::ecu::OpenLoop;
 use brakebench_sim::judge::braking::pedal_remark;
 use brakebench_sim::judge::{SlowDown, judge_trace_against, with_derived_signals};
 use brakebench_sim::run::{Outcome, leave_out_unlogged};
-use brakebench_text::Error;
+use brakebench_text::{Error, quantity};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::log_conditions;
+use crate::log_conditions::{self, LoggedTest};
 use crate::run_charts::with_signal_limits;
 use crate::run_result::run_result;
 
@@ -47,7 +48,10 @@ pub fn read_log(
     log.hold_to_physics()?;
     let record = record_of(&log)?;
     check_wheels(&loaded.scenario, &record).map_err(|cause| Error::in_file(path, cause))?;
-    if let Some(remark) = pedal_remark(&record.trace) {
+    // A scenario that stages a stop chooses it, and the result then says which it was.
+    let is_chosen_later = loaded.scenario.procedure.is_none()
+        && log_conditions::is_found_by_pedal(&loaded.scenario, &record.trace);
+    if let Some(remark) = pedal_remark(&record.trace).filter(|_| !is_chosen_later) {
         log.warn(remark);
     }
     Ok((record, log.warnings().collect()))
@@ -110,17 +114,40 @@ fn shortest_m(scenario: &Scenario, log: &Trace, part: SlowDown) -> Result<f64, S
         .ok_or_else(|| "the tyres have no friction limit that stops the car".into())
 }
 
-fn plain_outcome(loaded: &Loaded, log: RunRecord) -> Outcome {
-    let scenario = &loaded.scenario;
-    let (trace, checks) = (&log.trace, &scenario.check);
+/// Removes the signals of dead sensors, so that no check believes them, and gives a warning for each.
+fn remove_dead_signals(label: &str, log: &mut Trace) -> Vec<String> {
+    let dead = dead_signals(log);
+    let is_dead = |name: &str| dead.iter().any(|signal| signal.name == name);
+    // Slips follow from these, and the others alone would leave a lock unseen.
+    let spoils_slips = |name: &str| {
+        name == "vx_mps" || name.starts_with("wheel_speed_") || name.starts_with("slip_")
+    };
+    let has_slips = !dead.iter().any(|signal| spoils_slips(&signal.name));
+    log.retain_columns(|name| !is_dead(name) && (has_slips || !name.starts_with("slip_")));
+    let warning = |DeadSignal {
+                       name,
+                       value,
+                       although,
+                   }: &DeadSignal| {
+        let value = quantity(*value, unit_of(name));
+        format!(
+            "{label}: `{name}` stays at exactly {value} although {although}, so it counts as missing."
+        )
+    };
+    dead.iter().map(warning).collect()
+}
+
+fn plain_outcome(scenario: &Scenario, test: LoggedTest, trace_hash: u64) -> Outcome {
+    let trace = &test.trace;
+    let judge = |shortest_m: &dyn Fn(SlowDown) -> Result<f64, String>| {
+        judge_trace_against(trace, &scenario.check, test.brake_start_s, shortest_m)
+    };
     let mut outcome = Outcome {
-        unmet: log_conditions::unmet(loaded, trace),
         skipped_checks: log_conditions::unconfirmed(scenario),
-        trace_hash: hash(std::slice::from_ref(&log)),
+        trace_hash,
         ..Outcome::default()
     };
-    (outcome.metrics, outcome.checks) =
-        judge_trace_against(trace, checks, |part| shortest_m(scenario, trace, part));
+    (outcome.metrics, outcome.checks) = judge(&|part| shortest_m(scenario, trace, part));
     if let Some(efficiency) = outcome
         .metric(EFFICIENCY)
         .filter(|&share| share > MOST_EFFICIENCY)
@@ -129,28 +156,58 @@ fn plain_outcome(loaded: &Loaded, log: RunRecord) -> Outcome {
             "the car slowed {efficiency:.2} times as hard as the scenario's road allows; set \
              `road.mu` to the measured friction"
         );
-        (outcome.metrics, outcome.checks) =
-            judge_trace_against(trace, checks, |_| Err(cause.clone()));
+        (outcome.metrics, outcome.checks) = judge(&|_| Err(cause.clone()));
     }
     Outcome {
-        trace: Some(log.trace),
+        unmet: test.unmet,
+        trace: Some(test.trace),
         ..outcome
     }
 }
 
 /// Judges `logs` by `loaded`, which gives the car's data and the limits. No run is simulated.
-pub fn judge_logs(loaded: &Loaded, logs: Vec<RunRecord>, command: &str) -> Vec<Judged> {
-    if let Some(mut outcome) = procedure::judge(&loaded.scenario, &logs) {
-        outcome.trace_hash = hash(&logs);
-        return vec![reported(loaded, outcome, command)];
+pub fn judge_logs(loaded: &Loaded, mut logs: Vec<RunRecord>, command: &str) -> Vec<Judged> {
+    if loaded.scenario.procedure.is_none() {
+        return Vec::from_iter(
+            logs.into_iter()
+                .map(|log| judge_alone(loaded, &log, command)),
+        );
     }
-    let alone = |log: RunRecord| {
-        let mut loaded = loaded.clone();
-        loaded.id.clone_from(&log.label);
-        leave_out_unlogged(&mut loaded, log.trace.columns());
-        reported(&loaded, plain_outcome(&loaded, log), command)
-    };
-    logs.into_iter().map(alone).collect()
+    let (trace_hash, mut warnings) = (hash(&logs), Vec::new());
+    for log in &mut logs {
+        warnings.extend(remove_dead_signals(&log.label, &mut log.trace));
+        log_conditions::align_heading(&mut log.trace, &loaded.scenario);
+    }
+    let outcome = procedure::judge(&loaded.scenario, &logs).expect("the scenario has a procedure");
+    let mut judged = reported(
+        loaded,
+        Outcome {
+            trace_hash,
+            ..outcome
+        },
+        command,
+    );
+    judged.result.warnings = warnings;
+    vec![judged]
+}
+
+fn judge_alone(loaded: &Loaded, log: &RunRecord, command: &str) -> Judged {
+    let mut loaded = loaded.clone();
+    loaded.id.clone_from(&log.label);
+    leave_out_unlogged(&mut loaded, log.trace.columns());
+    let mut test = log_conditions::find_test(&loaded, &log.trace);
+    let warnings = remove_dead_signals(&log.label, &mut test.trace);
+    let note = test.span_s.map(|[from_s, to_s]| {
+        format!(
+            "The test is the part of the log from {from_s:.2} s to {to_s:.2} s. All other times are on the \
+             scenario's clock."
+        )
+    });
+    let outcome = plain_outcome(&loaded.scenario, test, hash(std::slice::from_ref(log)));
+    let mut judged = reported(&loaded, outcome, command);
+    judged.result.warnings = warnings;
+    judged.result.notes.extend(note);
+    judged
 }
 
 fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {

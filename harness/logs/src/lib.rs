@@ -2,6 +2,7 @@
 
 mod column_map;
 mod csv_table;
+mod dead_signals;
 mod log;
 mod sampled;
 pub mod statistics;
@@ -10,6 +11,7 @@ mod unit;
 
 pub use column_map::{ColumnMap, LogTime, MappedSignal};
 pub use csv_table::{CsvTable, MAX_CSV_BYTES};
+pub use dead_signals::{DeadSignal, dead_signals};
 pub use log::{Cursor, Log, Signal};
 pub use sampled::Sampled;
 pub use trace::{Column, Trace, spreadsheet_text};

@@ -32,6 +32,23 @@ impl Trace {
         self.values.extend_from_slice(row);
     }
 
+    /// Replaces the values of the column `name`, if there is one, from the first row on.
+    pub fn set_column(&mut self, name: &str, values: impl IntoIterator<Item = f64>) {
+        if let Some(column) = self.column_index(name) {
+            for (row, value) in self.values.chunks_exact_mut(self.columns.len()).zip(values) {
+                row[column] = value;
+            }
+        }
+    }
+
+    /// Removes the columns whose names `keep` refuses.
+    pub fn retain_columns(&mut self, keep: impl Fn(&str) -> bool) {
+        let kept = Vec::from_iter(self.columns.iter().map(|name| keep(name)));
+        let mut cells = kept.iter().cycle();
+        self.values.retain(|_| cells.next() == Some(&true));
+        self.columns.retain(|name| keep(name));
+    }
+
     /// Keeps the first row, and every second one from there.
     pub fn halve(&mut self) {
         let (width, kept) = (self.columns.len(), self.len().div_ceil(2));

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod faults;
+mod manoeuvre;
 mod pedal;
 #[path = "../support/mod.rs"]
 mod support;

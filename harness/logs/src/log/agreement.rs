@@ -60,7 +60,7 @@ pub(super) fn check<'a>(
     log: &Log,
     find: impl Fn(&str) -> Option<&'a Signal>,
 ) -> Result<(), String> {
-    // A column that never moves only fills a place.
+    // A column that never moves only fills a place. `dead_signals` keeps checks from believing it.
     let rows = |name: &str| {
         let signal = find(name)
             .filter(|signal| signal.values.iter().any(|&value| value != signal.values[0]))?;

@@ -138,22 +138,22 @@ impl Log {
         limits.spike_per_s += turning_mps2;
         limits.most_per_s = limits.most_per_s.map(|most| most + turning_mps2);
         let mut samples = Samples::of(&mut self.signals[index], self.duration_us);
-        match name.as_str() {
-            "x_m" | "y_m" | "distance_m" => {
-                limits.spike_per_s = limits.spike_per_s.min(1.5 * samples.usual_rate() + 5.0);
-            }
-            "yaw_deg" if samples.unwrap_turns() => {
-                (self.warnings)
-                    .push("`yaw_deg` starts again after a full turn, and is continued".into());
-            }
-            _ => {}
-        }
         let speeds_mps =
             speeds_mps.filter(|_| ["yaw_deg", "sideslip_deg"].contains(&name.as_str()));
         let counts = |time_us: i64| {
             let row = ((time_us - zero_us) / Clock::micros(SPEED_STEP_S)) as usize;
             speeds_mps.is_none_or(|speeds_mps| speeds_mps[row].abs() > MOVING_MPS)
         };
+        match name.as_str() {
+            "x_m" | "y_m" | "distance_m" => {
+                limits.spike_per_s = limits.spike_per_s.min(1.5 * samples.usual_rate() + 5.0);
+            }
+            "yaw_deg" if samples.unwrap_turns(counts) => {
+                (self.warnings)
+                    .push("`yaw_deg` starts again after a full turn, and is continued".into());
+            }
+            _ => {}
+        }
         self.warnings.extend(samples.bridge_spikes(&limits, counts));
         samples.check(&limits, counts)
     }

@@ -80,16 +80,16 @@ impl<'a> Samples<'a> {
         )
     }
 
-    /// Makes a heading go on where it passes a full turn, and tells whether it did.
-    pub fn unwrap_turns(&mut self) -> bool {
+    /// Makes a heading go on where it passes a full turn, and tells whether it did at a time that `counts`.
+    pub fn unwrap_turns(&mut self, counts: impl Fn(i64) -> bool) -> bool {
         let (mut turns_deg, mut has_wrapped) = (0.0, false);
         for at in 1..self.values.len() {
             let step_deg = self.values[at] + turns_deg - self.values[at - 1];
             if (315.0..=365.0).contains(&step_deg.abs()) {
                 turns_deg -= 360.0_f64.copysign(step_deg);
-                has_wrapped = true;
+                has_wrapped |= counts(self.times_us[at]);
             }
-            if has_wrapped {
+            if turns_deg != 0.0 {
                 self.values[at] += turns_deg;
             }
         }

@@ -6,7 +6,7 @@ use brakebench_logs::{Sampled, Trace};
 use brakebench_plant::{Vehicle, WHEELS};
 
 use super::stability::LOCK_SLIP;
-pub use pedal::{pedal_onset_s, pedal_remark};
+pub use pedal::{pedal_onset_s, pedal_onsets_s, pedal_remark};
 
 /// Ours: deceleration is the slope of speed over this long.
 const SLOPE_WINDOW_S: f64 = 0.1;
@@ -78,12 +78,13 @@ impl<'a> Braking<'a> {
         slope.map(|kph_per_s| -kph_per_s / 3.6)
     }
 
-    /// The longest that any wheel stayed locked above a speed.
+    /// The longest that any wheel stayed locked above a speed, during the stop.
     pub fn longest_lock_s(&self, above_kph: f64) -> Result<f64, String> {
         let mut longest = 0_u32;
         for slip in self.wheels(["slip_", ""])? {
             let mut rows = 0;
-            for (&slip, &speed_kph) in slip.values.iter().zip(&self.speed_kph.values) {
+            let during = |signal| Sampled::between(signal, self.onset_s, self.end_s);
+            for ([_, slip], [_, speed_kph]) in during(&slip).zip(during(&self.speed_kph)) {
                 let is_locked = slip < LOCK_SLIP && speed_kph > above_kph;
                 rows = if is_locked { rows + 1 } else { 0 };
                 longest = longest.max(rows);

@@ -1,4 +1,6 @@
-//! Judging a trace that is already with_derived_signals, such as a measured log.
+//! Judging a trace that is already complete, such as a measured log.
+
+mod standstill;
 
 use brakebench_interface::Clock;
 use brakebench_logs::Trace;
@@ -9,22 +11,22 @@ use brakebench_scenarios::Check;
 use super::braking::pedal_onset_s;
 use super::{Columns, Judge, SlowDown};
 
-/// Ours: a measured speed may never read zero, so it is taken as zero below this.
-const NOISE_MPS: f64 = 0.15;
 /// Slip is taken against at least this speed, so that it is defined at rest.
 const LEAST_SLIP_MPS: f64 = 1.0;
 
 /// Every one of [`METRICS`](super::METRICS) and each check's result, for evenly spaced rows.
 pub fn judge_trace(trace: &Trace, checks: &[Check]) -> (Vec<Metric>, Vec<CheckResult>) {
-    judge_trace_against(trace, checks, |_| {
+    judge_trace_against(trace, checks, pedal_onset_s(trace).ok(), |_| {
         Err("signals do not show the physical limit".into())
     })
 }
 
-/// The same with a physical limit, as for [`Judge::conclude`].
+/// The same for a stop that begins at `brake_start_s`, and with a physical limit as for
+/// [`Judge::conclude`]. All times are those of the trace's `time_s`.
 pub fn judge_trace_against(
     trace: &Trace,
     checks: &[Check],
+    brake_start_s: Option<f64>,
     shortest_m: impl Fn(SlowDown) -> Result<f64, String>,
 ) -> (Vec<Metric>, Vec<CheckResult>) {
     let mut times_s = trace.column("time_s").into_iter().flatten();
@@ -33,8 +35,8 @@ pub fn judge_trace_against(
         names: trace.columns(),
         period_us: Clock::micros(times_s.next().unwrap_or(1.0) - start_s).max(1),
     };
-    let brake_start_s = pedal_onset_s(trace).ok().map(|onset_s| onset_s - start_s);
     let mut judge = Judge::new(columns, checks, brake_start_s);
+    judge.time_us = Clock::micros(start_s);
     trace.rows().for_each(|row| judge.observe(row));
     judge.conclude(shortest_m)
 }
@@ -42,7 +44,7 @@ pub fn judge_trace_against(
 /// A measured `trace`, with the signals that evaluation needs and that follow from those it has.
 ///
 /// `speed_mps` and `vx_mps` stand in for each other, `distance_m` is the integral of speed, and
-/// `slip_fl` and so on follow from the wheel speeds.
+/// `slip_fl` and so on follow from the wheel speeds. A car at rest has no speed, and keeps its heading.
 pub fn with_derived_signals(trace: &Trace) -> Trace {
     let column = |name: &str| Some(Vec::from_iter(trace.column(name)?));
     let combined = |a: &[f64], b: &[f64], combine: fn(f64, f64) -> f64| {
@@ -55,7 +57,7 @@ pub fn with_derived_signals(trace: &Trace) -> Trace {
     };
     let vy_mps = column("vy_mps").unwrap_or(vec![0.0; vx_mps.len()]);
     let mut speed_mps = column("speed_mps").unwrap_or(combined(&vx_mps, &vy_mps, libm::hypot));
-    (speed_mps.iter_mut().filter(|speed| speed.abs() < NOISE_MPS)).for_each(|speed| *speed = 0.0);
+    standstill::zero_speed_at_rest(trace, &times_s, &mut speed_mps);
     let steps = times_s.windows(2).zip(speed_mps.windows(2));
     let covered = steps.scan(0.0, |sum, (time_s, speed)| {
         *sum += 0.5 * (speed[0] + speed[1]) * (time_s[1] - time_s[0]);
@@ -73,17 +75,18 @@ pub fn with_derived_signals(trace: &Trace) -> Trace {
     }
     derived.push(("vx_mps".into(), vx_mps));
     derived.retain(|(name, _)| trace.column_index(name).is_none());
-    derived.push(("speed_mps".into(), speed_mps));
+    derived.push(("speed_mps".into(), speed_mps.clone()));
 
     let kept = || (trace.columns().iter().enumerate()).filter(|(_, name)| *name != "speed_mps");
     let names = kept().map(|(_, name)| name);
-    let mut whole = Trace::new(names.chain(derived.iter().map(|(name, _)| name)));
+    let mut extended = Trace::new(names.chain(derived.iter().map(|(name, _)| name)));
     let (kept, mut cells) = (Vec::from_iter(kept().map(|(index, _)| index)), Vec::new());
     for (number, row) in trace.rows().enumerate() {
         cells.clear();
         cells.extend(kept.iter().map(|&index| row[index]));
         cells.extend(derived.iter().map(|(_, values)| values[number]));
-        whole.push_row(&cells);
+        extended.push_row(&cells);
     }
-    whole
+    standstill::hold_heading_at_rest(&mut extended, &times_s, &speed_mps);
+    extended
 }

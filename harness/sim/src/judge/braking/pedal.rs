@@ -158,6 +158,22 @@ pub fn pedal_onset_s(trace: &Trace) -> Result<f64, String> {
     }
 }
 
+/// The same for every stop whose start is recorded: that one first, and then the others in turn.
+pub fn pedal_onsets_s(trace: &Trace) -> Vec<f64> {
+    let Ok(pedal) = Pedal::of(trace) else {
+        return Vec::new();
+    };
+    let mut brakings = pedal.brakings();
+    let likeliest = pedal.under_test(&brakings);
+    brakings.retain(|braking| !braking.is_cut);
+    brakings.sort_by_key(|&braking| Some(braking) != likeliest);
+    Vec::from_iter(
+        brakings
+            .iter()
+            .map(|braking| pedal.bar.time_s(braking.onset)),
+    )
+}
+
 /// Which stop is judged, if the pedal leaves any doubt.
 pub fn pedal_remark(trace: &Trace) -> Option<String> {
     let pedal = Pedal::of(trace).ok()?;
