@@ -64,7 +64,12 @@ fn entries(help: &str) -> Vec<[String; 2]> {
     for line in help.lines().filter(|line| !line.trim().is_empty()) {
         let text = line.trim();
         match line.len() - line.trim_start().len() {
-            0 => is_listing = text.ends_with(':') && !text.starts_with("Example"),
+            0 => {
+                is_listing = text.ends_with(':')
+                    && !["Example", "Exit"]
+                        .iter()
+                        .any(|other| text.starts_with(other))
+            }
             _ if !is_listing => {}
             ..=NAME_INDENT => {
                 let (name, meaning) = text.split_once("  ").unwrap_or((text, ""));
@@ -78,8 +83,10 @@ fn entries(help: &str) -> Vec<[String; 2]> {
                 {
                     Some((value, about)) => format!("<br>`{value}`: {about}"),
                     None if text == "Possible values:" => String::new(),
-                    None if meaning.is_empty() => text.into(),
-                    None => format!("<br>{text}"),
+                    None if meaning.contains("<br>") && text.starts_with('[') => {
+                        format!("<br>{text}")
+                    }
+                    None => format!(" {text}"),
                 };
             }
         }
