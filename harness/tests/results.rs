@@ -230,6 +230,55 @@ fn an_input_among_the_earlier_results_stays() {
 }
 
 #[test]
+fn an_error_says_where_a_result_has_moved() {
+    let desk = desk();
+    let search = "search slide.toml --controller none --vary road.mu=0.2..0.8 --out q";
+    let found = "q/slide-found/scenario.toml";
+    desk.expect(1, search).says(&[found]);
+    desk.expect(0, &format!("{RUN} --out q"));
+    let moved = "q/kept/search-1/slide-found/scenario.toml";
+    desk.write("child.toml", format!("extends = '{found}'"));
+    for command in ["run", "show", "sweep"] {
+        for target in [found, "child.toml"] {
+            desk.expect(2, &format!("{command} {target}"))
+                .says(&[moved]);
+        }
+    }
+    desk.expect(1, &format!("run {moved} --controller none"));
+    (desk.expect(2, "run q/never-found/scenario.toml")).never_says(&["moved"]);
+}
+
+#[test]
+fn a_fitted_file_that_was_used_stays_until_another_fit_replaces_it() {
+    let desk = desk();
+    let fit = |peak: f64| {
+        let rows = (-40..=40).map(|step| {
+            let slip = f64::from(step) / 100.0;
+            let force_n = peak * 4000.0 * libm::sin(1.6 * libm::atan(14.0 * slip));
+            format!("4000,{slip},0,0,{force_n},0\n")
+        });
+        let table =
+            "fz_n,kappa,alpha_rad,gamma_rad,fx_n,fy_n\n".to_owned() + &String::from_iter(rows);
+        desk.write("forces.csv", table)
+            .expect(0, "fit --forces forces.csv --out o");
+        desk.read("o/tyre.toml")
+    };
+    let first = fit(1.0);
+    let with_it =
+        "run abs/dry-100 --controller none --set driver.speed_kph=30 --tyre o/tyre.toml --out o";
+    for _ in 0..2 {
+        desk.expect(1, with_it);
+        desk.expect(0, &format!("{RUN} --out o"));
+        assert_eq!(desk.read("o/tyre.toml"), first);
+    }
+    // No command has read this one.
+    (desk.expect(2, &format!("{RUN} --vehicle o/vehicle.toml")))
+        .says(&["o/kept/fit-1/vehicle.toml"]);
+    assert_ne!(fit(0.8), first);
+    assert_eq!(desk.read("o/kept/fit-1/tyre.toml"), first);
+}
+
+#[test]
 fn an_input_whose_place_a_result_needs_is_kept() {
     let desk = desk();
     desk.write("scenario.toml", SLIDE)

@@ -234,11 +234,13 @@ impl Loaded {
 }
 
 /// A tyre alone, from a `.tir` file or a TOML file of `[tyre]` keys.
-pub fn load_tyre(path: &Path) -> Result<TyreSpec, Error> {
+pub fn load_tyre(path: &Path, files_read: &FilesRead) -> Result<TyreSpec, Error> {
     // Names the file plainly if it cannot be read; there is no scenario line to point at.
+    files_read.note(path);
     brakebench_text::open(path)?;
     let overrides = Overrides {
         tyre: Some(path.to_owned()),
+        files_read: files_read.clone(),
         ..Overrides::default()
     };
     Ok(Loaded::from_toml("", "", &overrides)?.scenario.tyre)

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use brakebench::cli;
 use brakebench_interface::{Software, seconds};
 use brakebench_plant::{Gear, Input, Valves};
 use brakebench_sim::rig::Controls;
@@ -11,7 +10,7 @@ use brakebench_sim::run::{BareCar, ByHand, Ending, Hand, Run};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict};
 
-use crate::command::Call;
+use crate::command::load;
 use crate::io::{COMMANDS, Inputs, Outputs, asks_for_pressures};
 use crate::{InputError, RunError};
 
@@ -44,8 +43,8 @@ pub struct Plant {
 #[pymethods]
 impl Plant {
     #[new]
-    fn new(py: Python<'_>, call: &Call) -> PyResult<Self> {
-        let scenario = call.perform(py, cli::Call::load)?.scenario;
+    fn new(target: String, options: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let scenario = load("Plant", target, options)?.scenario;
         Ok(Self {
             car: BareCar::new(&scenario),
             gear: scenario.driver.gear.0,
@@ -138,12 +137,17 @@ pub struct Rig {
 #[pymethods]
 impl Rig {
     #[new]
-    fn new(py: Python<'_>, call: &Call, period_us: u32, commands: &str) -> PyResult<Self> {
+    fn new(
+        target: String,
+        options: &Bound<'_, PyDict>,
+        period_us: u32,
+        commands: &str,
+    ) -> PyResult<Self> {
         let pressures = asks_for_pressures(commands).map_err(InputError::new_err)?;
         let hand = Hand::new(period_us, pressures, COMMANDS);
         let invalid = |cause| InputError::new_err(format!("the rig cannot start: {cause}"));
         hand.describe().validate().map_err(invalid)?;
-        let mut loaded = call.perform(py, cli::Call::load)?;
+        let mut loaded = load("Rig", target, options)?;
         // It is meant for a controller, and there is none.
         loaded.scenario.controller.calibration.clear();
         run::leave_out_unwatchable(&mut loaded, &hand);

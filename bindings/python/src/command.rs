@@ -1,13 +1,18 @@
-//! The command line's commands, done in the interpreter's process.
+//! The bench's commands, done in the interpreter's process.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use brakebench::cli::{self, CommandError, Exit};
+use brakebench::__python::{self as command_line, Terminal};
+use brakebench_analysis::commands::{self, CommandError, Context, Exit, ShowRequest, SweepRequest};
+use brakebench_scenarios::{Loaded, Project};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
+use crate::keywords::Arguments;
 use crate::{InputError, RunError};
 
 /// How often Python may handle a signal such as Ctrl-C.
@@ -15,108 +20,150 @@ const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 /// What a program's main thread has, so that input nests as deeply here as there.
 const STACK_BYTES: usize = 8 << 20;
 
-/// A command line, and what Python adds to it.
-#[pyclass(frozen, module = "brakebench._core")]
-pub struct Call {
-    words: Vec<OsString>,
-    recorded: Option<Vec<OsString>>,
-    controller_files: HashMap<String, String>,
-    parcel: Option<String>,
-}
-
-fn raised(stop: CommandError) -> PyErr {
-    let message = stop.to_string();
-    let message = message.trim_start_matches("error: ").trim_end().to_owned();
-    match stop.exit() {
-        Exit::Incomplete => RunError::new_err(message),
-        _ => InputError::new_err(message),
+fn raised(error: impl Into<CommandError>) -> PyErr {
+    let error = error.into();
+    match error.exit() {
+        Exit::Incomplete => RunError::new_err(error.to_string()),
+        _ => InputError::new_err(error.to_string()),
     }
 }
 
-impl Call {
-    fn for_library(&self, py: Python<'_>) -> PyResult<cli::Call> {
-        let interpreter = py.import("sys")?.getattr("executable")?.extract()?;
-        // Unbuffered, as a job ends without Python's exit; and blind to files in the working folder.
-        let options = ["-u", "-P", "-m", "brakebench"].map(OsString::from);
-        let parcel = self.parcel.as_deref().map(serde_json::from_str).transpose();
-        Ok(cli::Call {
-            words: self.words.clone(),
-            recorded: self.recorded.clone(),
-            launcher: Some([interpreter].into_iter().chain(options).collect()),
-            controller_files: self.controller_files.clone(),
-            parcel: parcel.map_err(|cause| {
+/// What starts a worker.
+fn launcher(py: Python<'_>) -> PyResult<Vec<OsString>> {
+    let interpreter = py.import("sys")?.getattr("executable")?.extract()?;
+    // Unbuffered, as a job ends without Python's exit; and blind to files in the working folder.
+    let options = ["-u", "-P", "-m", "brakebench"].map(OsString::from);
+    Ok([interpreter].into_iter().chain(options).collect())
+}
+
+/// The context of a command that prints nothing, in the project of the working folder.
+fn silent_context(py: Python<'_>) -> PyResult<Context> {
+    Ok(Context {
+        project: Project::find().map_err(raised)?,
+        ..command_line::context(launcher(py)?, &Terminal::capturing())
+    })
+}
+
+/// Does `work` on another thread, while this one waits without the GIL and heeds signals.
+fn perform<T: Send>(
+    py: Python<'_>,
+    context: &Context,
+    work: impl FnOnce() -> Result<T, CommandError> + Send,
+) -> PyResult<T> {
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (sender, receiver) = channel();
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            thread.spawn_scoped(scope, move || _ = sender.send(work()))?;
+            loop {
+                match receiver.recv_timeout(SIGNAL_PERIOD) {
+                    Ok(result) => return result.map_err(raised),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
+                        .inspect_err(|_| context.interrupt.request())?,
+                    Err(_) => return Err(RunError::new_err("the bench panicked")),
+                }
+            }
+        })
+    })
+}
+
+/// Does a command. Returns its exit code, and what the command line would have printed.
+///
+/// The keywords fill the fields of its `Context` that have their names.
+#[pyfunction]
+#[pyo3(signature = (
+    command, positional, options, *,
+    controller_files = None, temporary_out = None, parcel = None, sweep_command = None,
+))]
+pub fn execute(
+    command: &str,
+    positional: Vec<String>,
+    options: &Bound<'_, PyDict>,
+    controller_files: Option<HashMap<String, String>>,
+    temporary_out: Option<PathBuf>,
+    parcel: Option<&str>,
+    sweep_command: Option<String>,
+) -> PyResult<(i32, String)> {
+    let py = options.py();
+    let arguments = Arguments {
+        name: command,
+        positional,
+        keywords: options,
+    };
+    let request = arguments.request()?;
+    let mut terminal = Terminal::capturing();
+    terminal.names_report = temporary_out.is_none();
+    // A cluster's workers may all share one terminal.
+    terminal.shows_progress = parcel.is_none();
+    let mut context = Context {
+        parcel: parcel
+            .map(serde_json::from_str)
+            .transpose()
+            .map_err(|cause| {
                 InputError::new_err(format!("the scenario that was sent is damaged: {cause}"))
             })?,
-            ..cli::Call::default()
-        })
+        temporary_out,
+        sweep_command,
+        ..command_line::context(launcher(py)?, &terminal)
+    };
+    context.controllers.files = controller_files.unwrap_or_default();
+    if request.uses_project() && parcel.is_none() {
+        context.project = Project::find().map_err(raised)?;
     }
-
-    /// Does `work` on another thread, while this one waits without the GIL and heeds signals.
-    pub fn perform<T: Send>(
-        &self,
-        py: Python<'_>,
-        work: impl FnOnce(cli::Call) -> Result<T, CommandError> + Send,
-    ) -> PyResult<T> {
-        let call = self.for_library(py)?;
-        let interrupt = call.interrupt.clone();
-        py.detach(|| {
-            std::thread::scope(|scope| {
-                let (sender, receiver) = channel();
-                let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-                thread.spawn_scoped(scope, move || _ = sender.send(work(call)))?;
-                loop {
-                    match receiver.recv_timeout(SIGNAL_PERIOD) {
-                        Ok(result) => return result.map_err(raised),
-                        Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
-                            .inspect_err(|_| interrupt.request())?,
-                        Err(_) => return Err(RunError::new_err("the bench panicked")),
-                    }
-                }
-            })
-        })
-    }
+    let response = perform(py, &context, || request.execute(&context))?;
+    terminal.response(&response).map_err(raised)?;
+    Ok((response.exit() as i32, terminal.text()))
 }
 
-#[pymethods]
-impl Call {
-    #[new]
-    #[pyo3(signature = (words, *, recorded = None, controller_files = None, parcel = None))]
-    fn new(
-        words: Vec<OsString>,
-        recorded: Option<Vec<OsString>>,
-        controller_files: Option<HashMap<String, String>>,
-        parcel: Option<String>,
-    ) -> Self {
-        Self {
-            words,
-            recorded,
-            controller_files: controller_files.unwrap_or_default(),
-            parcel,
-        }
-    }
+/// Checks a sweep. Returns its parcel for other machines, its number of runs and its command.
+#[pyfunction]
+pub fn pack_sweep(
+    target: String,
+    options: &Bound<'_, PyDict>,
+    controller_files: HashMap<String, String>,
+) -> PyResult<(String, u64, String)> {
+    let arguments = Arguments {
+        name: "sweep",
+        positional: vec![target],
+        keywords: options,
+    };
+    let request: SweepRequest = arguments.read(&["target"])?;
+    let mut context = silent_context(options.py())?;
+    context.controllers.files = controller_files;
+    let packed = perform(options.py(), &context, || {
+        context.supervise(|| commands::pack_sweep(&request, &context))
+    })?;
+    let parcel = serde_json::to_string(&packed.parcel)
+        .map_err(|cause| InputError::new_err(format!("cannot send the scenario: {cause}")))?;
+    Ok((parcel, packed.runs, packed.command))
+}
 
-    /// Is the command line, on this thread. Returns the exit code.
-    fn print(&self, py: Python<'_>) -> PyResult<i32> {
-        let call = self.for_library(py)?;
-        Ok(py.detach(|| call.print()) as i32)
-    }
+/// The scenario for the class `name`, which is stepped by hand.
+pub fn load(name: &str, target: String, options: &Bound<'_, PyDict>) -> PyResult<Loaded> {
+    let arguments = Arguments {
+        name,
+        positional: vec![target],
+        keywords: options,
+    };
+    let request: ShowRequest = arguments.read(&["target"])?;
+    let context = silent_context(options.py())?;
+    let loaded = perform(options.py(), &context, || {
+        context.supervise(|| commands::show(&request, &context))
+    })?;
+    brakebench_scenarios::check_settings_act(std::slice::from_ref(&loaded)).map_err(raised)?;
+    Ok(loaded)
+}
 
-    /// Returns the exit code, and what the command line would have printed.
-    fn capture(&self, py: Python<'_>) -> PyResult<(i32, String)> {
-        let (exit, text) = self.perform(py, cli::Call::capture)?;
-        Ok((exit as i32, text))
-    }
-
-    /// Checks a sweep. Returns its parcel for other machines, and its number of runs.
-    fn pack(&self, py: Python<'_>) -> PyResult<(String, u64)> {
-        let (parcel, runs) = self.perform(py, cli::Call::pack)?;
-        let unsendable = |cause| InputError::new_err(format!("cannot send the scenario: {cause}"));
-        Ok((serde_json::to_string(&parcel).map_err(unsendable)?, runs))
-    }
+/// Is the command line, on this thread. Returns the exit code.
+#[pyfunction]
+#[pyo3(name = "main")]
+pub fn command_line_main(py: Python<'_>, words: Vec<OsString>) -> PyResult<i32> {
+    let launcher = launcher(py)?;
+    Ok(py.detach(|| command_line::main(words, launcher)) as i32)
 }
 
 /// The files that make up a controller, the one that is named first.
 #[pyfunction]
-pub fn controller_files(name: &str) -> Vec<std::path::PathBuf> {
-    cli::controller_files(name)
+pub fn controller_files(name: &str) -> Vec<PathBuf> {
+    commands::controller_files(name)
 }

@@ -5,6 +5,7 @@ mod command;
 #[cfg(unix)]
 mod controller;
 mod io;
+mod keywords;
 
 use pyo3::prelude::*;
 
@@ -16,7 +17,7 @@ mod _core {
     #[pymodule_export]
     use crate::by_hand::{Plant, Rig};
     #[pymodule_export]
-    use crate::command::{Call, controller_files};
+    use crate::command::{command_line_main, controller_files, execute, pack_sweep};
     #[cfg(unix)]
     #[pymodule_export]
     use crate::controller::serve;

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -105,7 +107,8 @@ def test_a_sweep_has_the_command_lines_rows_whole_or_in_shards(native, library):
         ("abs/wet-80", {"controller": "bad.toml"}, ["--controller=bad.toml"]),
         ("abs/wet-80", {"set": {"road.mu": -1}}, ["--set=road.mu=-1"]),
         ("abs/wet-80", {"seeds": 0}, ["--seeds=0"]),
-        ("abs/wet-80", {"vehicel": "van"}, ["--vehicel=van"]),
+        ("abs/wet-80", {"partial": True}, ["--partial"]),
+        ("abs/wet-80", {"jobs": 0}, ["--jobs=0"]),
     ],
 )
 def test_bad_input_raises_the_command_lines_message(native, target, options, words):
@@ -113,6 +116,54 @@ def test_bad_input_raises_the_command_lines_message(native, target, options, wor
     with pytest.raises(bb.InputError) as raised:
         bb.run(target, **options)
     assert native("run", target, *words).stderr == f"error: {raised.value}\n"
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "message"),
+    [
+        ("run", {"vehicel": "van"}, "`run` has no option `vehicel`; did you mean `vehicle`?"),
+        ("run", {"seeds": "3"}, "`seeds` must be a whole number that is not negative, not '3'"),
+        ("run", {"seed": -1}, "`seed` must be a whole number that is not negative, not -1"),
+        ("run", {"seed": 1.5}, "`seed` must be a whole number that is not negative, not 1.5"),
+        ("run", {"partial": "no"}, "`partial` must be True or False, not 'no'"),
+        ("run", {"tyre": 3}, "`tyre` must be a name or a path, not 3"),
+        ("run", {"trace": "all"}, "`trace` cannot be 'all'"),
+        ("sweep", {"shard": "3/2"}, "`shard` cannot be '3/2': expected I/N"),
+        ("margin", {"to": float("nan")}, "`to` must be a finite number, not nan"),
+        ("accept", {}, "`accept` needs `--baseline`"),
+        ("swep", {}, "did you mean `sweep`?"),
+    ],
+)
+def test_an_unknown_or_mistyped_keyword_is_named(call, options, message):
+    with pytest.raises(bb.InputError) as raised:
+        bb.command(call, "abs/wet-80", **options)
+    assert message in str(raised.value)
+
+
+def test_results_are_true_if_only_known_failures_remain():
+    options = {"controller": "none", "set": SHORT, "baseline": Path("base.toml")}
+    refused = bb.accept("abs/wet-80", seeds=2, **options)
+    assert not refused
+    assert "base.toml was not written" in refused.text
+    assert bb.accept("abs/wet-80", seeds=np.int64(2), known_failures=True, **options)
+    results = bb.run("abs/wet-80", **options)
+    assert (bool(results), results[0].verdict) == (True, "fail")
+
+
+def test_any_command_gives_the_command_lines_text_and_records_its_command(native):
+    bb.run("abs/wet-80", set=SHORT, out="recorded")
+    log = "recorded/abs/wet-80/trace.csv"
+    for call, targets, options in [
+        ("margin", ["abs/wet-80"], {"key": "road.mu", "to": 0.5, "seeds": 1, "set": SHORT}),
+        ("search", ["abs/wet-80"], {"vary": {"road.mu": "0.5..1"}, "runs": 4, "set": SHORT}),
+        ("replay", [log], {"tolerance": 0.01, "time_tolerance_ms": 5, "against": "none"}),
+        ("judge", ["abs/wet-80", log], {"trace": "none"}),
+    ]:
+        results = bb.command(call, *targets, out=call, **options)
+        command = json.loads(Path(call, "summary.json").read_text())["command"]
+        shutil.rmtree(call)
+        again = native(*shlex.split(command)[1:])
+        assert (again.returncode, again.stdout) == (results.exit_code, results.text)
 
 
 def test_an_fmu_runs_with_its_map(fmu):

@@ -38,7 +38,7 @@ pub use report::{CampaignReport, Report};
 pub use run::{RunReport, RunRequest, run};
 pub use search::{SearchRequest, search};
 pub use sweep::{MergeRequest, PackedSweep, SweepRequest, merge, pack_sweep, sweep, sweep_row};
-pub use tyre::{TyreReport, TyreRequest, tyre};
+pub use tyre::{TyreOutput, TyreRequest, tyre};
 
 /// Any command that writes a results folder.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +67,7 @@ pub enum Response {
     Judge(Report),
     Replay(ReplayReport),
     Fit(Box<FitReport>),
-    Tyre(Box<TyreReport>),
+    Tyre(TyreOutput),
 }
 
 impl Request {
@@ -90,7 +90,7 @@ impl Request {
                 Self::Judge(request) => Response::Judge(judge(request, context)?),
                 Self::Replay(request) => Response::Replay(replay(request, context)?),
                 Self::Fit(request) => Response::Fit(fit(request, context)?.into()),
-                Self::Tyre(request) => Response::Tyre(tyre(request, context)?.into()),
+                Self::Tyre(request) => Response::Tyre(tyre(request, context)?),
             })
         })
     }

@@ -197,7 +197,7 @@ fn an_empty_file_is_the_standard_rig() {
 #[test]
 fn a_tyre_loads_alone() {
     let folder = Folder::with(&[("flat.toml", "model = 'piecewise'\nmu = 0.8")]);
-    let tyre = load_tyre(&folder.path("flat.toml")).unwrap();
+    let tyre = load_tyre(&folder.path("flat.toml"), &Default::default()).unwrap();
     let Tyre::Friction(curve, _) = tyre.build(&Scenario::default().vehicle) else {
         panic!("not a friction curve");
     };

@@ -15,7 +15,7 @@ def main() -> int:
         case ["worker", "--", path] if Path(path).suffix.lower() in _worker.SUFFIXES:
             _core.serve(lambda: _worker.load(Path(path)))
         case words:
-            return _core.Call(words).print()
+            return _core.main(words)
 
 
 if __name__ == "__main__":

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self, Unpack
 
 from . import _core
 from ._errors import InputError
-from ._options import ScenarioOptions, StrPath, words
+from ._options import ScenarioOptions, StrPath, fields
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def _loading(target: StrPath, options: ScenarioOptions) -> _core.Call:
+def _fields(options: ScenarioOptions) -> dict[str, object]:
     if "calibration" in options:
         raise InputError("`calibration` is for a controller, and a car stepped by hand has none")
-    return _core.Call(words("show", [target], options))
+    return fields(options)
 
 
 class Plant(_core.Plant):
     """The car and road of a scenario, with no driver, sensors, faults or dead time."""
 
     def __new__(cls, target: StrPath, **options: Unpack[ScenarioOptions]) -> Self:
-        return super().__new__(cls, _loading(target, options))
+        return super().__new__(cls, os.fspath(target), _fields(options))
 
 
 class Rig(_core.Rig):
@@ -37,7 +38,7 @@ class Rig(_core.Rig):
         commands: str = "valves",
         **options: Unpack[ScenarioOptions],
     ) -> Self:
-        return super().__new__(cls, _loading(target, options), period_us, commands)
+        return super().__new__(cls, os.fspath(target), _fields(options), period_us, commands)
 
 
 @dataclass(frozen=True, eq=False)

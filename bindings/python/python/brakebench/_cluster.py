@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import Any
 from uuid import uuid4
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from . import _core, _worker
 from ._errors import InputError, RunError
-from ._options import StrPath, words
 from ._request import Request
 from ._results import Results
 
@@ -35,7 +33,8 @@ class _Job:
     """All that a worker needs for any shard."""
 
     version: str
-    words: list[str]
+    target: str
+    options: dict[str, object]
     parcel: str
     controller: str
     controller_files: dict[str, bytes]
@@ -52,8 +51,10 @@ class _Job:
             for name, content in self.controller_files.items():
                 (files / name).write_bytes(content)
                 brought.setdefault(self.controller, str(files / name))
-            given = [self.words[0], f"--shard={shard}", f"--out={out}", *self.words[1:]]
-            _core.Call(given, controller_files=brought, parcel=self.parcel).capture()
+            options = {**self.options, "shard": shard, "out": str(out)}
+            _core.execute(
+                "sweep", [self.target], options, controller_files=brought, parcel=self.parcel
+            )
             packed = BytesIO()
             with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 for path in out.rglob("*"):
@@ -136,14 +137,16 @@ def sweep(asked: Request, client: Any, shards: int | None) -> Results:
         raise InputError("a cluster does every shard, so give `shard` or `client`")
     if shards is not None and shards < 1:
         raise InputError(f"`shards` must be at least 1, not {shards}")
-    parcel, runs = asked.call().pack()
-    controller = os.fspath(cast(StrPath, asked.options.get("controller") or "reference"))
+    (target,) = asked.targets
+    parcel, runs, command = _core.pack_sweep(target, asked.options, asked.packed)
+    controller = str(asked.options.get("controller") or "reference")
     # Dask counts one thread for a task.
-    options = {**asked.options, "jobs": asked.options.get("jobs") or 1}
-    given = words("sweep", asked.targets, options)
-    job = _Job(_core.VERSION, given, parcel, controller, _controller_files(asked, controller))
+    options = {**asked.options, "out": None, "jobs": asked.options.get("jobs") or 1}
+    files = _controller_files(asked, controller)
+    job = _Job(_core.VERSION, target, options, parcel, controller, files)
 
     # Finished shards wait here, so that the same call takes up an interrupted one.
+    given = sorted((name, value) for name, value in options.items() if value is not None)
     identity = hashlib.sha256(repr((job.version, given, parcel, shards)).encode())
     for name, content in job.controller_files.items():
         is_packed = name.endswith(_worker.PACKED)
@@ -159,10 +162,9 @@ def sweep(asked: Request, client: Any, shards: int | None) -> Results:
         raise RunError(f"cannot write {asked.out}: {error.strerror}") from error
     story = _complete(client, job, folders, asked.out / "kept" / f"shards-{uuid4().hex[:8]}")
 
-    merging = {name: asked.options.get(name) for name in ("allow_unchecked", "trace")}
-    merging["out"] = asked.out
-    merge = _core.Call(words("merge", folders.values(), merging), recorded=asked.recorded)
-    results = asked.results(merge)
+    merging = {name: asked.options.get(name) for name in ("allow_unchecked", "trace", "out")}
+    parts = [str(folder) for folder in folders.values()]
+    results = replace(asked, verb="merge", targets=parts, options=merging).results(command)
     results.text = story + results.text
     shutil.rmtree(waiting)
     return results

@@ -1,4 +1,4 @@
-"""The command line's commands. `brakebench COMMAND --help` explains each option."""
+"""The bench's commands. `brakebench COMMAND --help` explains each option."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def command(verb: str, /, *targets: StrPath, **options: object) -> Results:
     if "row" in options:
         raise InputError("`--row` gives no results; use it on the command line")
     with request(verb, targets, options) as asked:
-        results = asked.results(asked.call())
+        results = asked.results()
     causes = [f"{each.id}: {each.cause}" for each in results if each.verdict == "error"]
     if causes and verb not in ("sweep", "merge"):
         more = f"\n{len(causes) - 1} more could not be completed." if causes[1:] else ""
@@ -43,7 +43,7 @@ def compare(*targets: StrPath, **options: Unpack[CompareOptions]) -> Results:
 
 
 def accept(*targets: StrPath, **options: Unpack[AcceptOptions]) -> Results:
-    """Records a baseline for `run`, if everything passes."""
+    """Records a baseline for `run`, if everything passes or `known_failures` is true."""
     return command("accept", *targets, **options)
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn, Self, TypeAlias, final
+from typing import NoReturn, Self, final
 
 from typing_extensions import disjoint_base
 
@@ -9,41 +9,42 @@ from ._controller import Controller
 
 __all__ = [
     "VERSION",
-    "Call",
     "Inputs",
     "Outputs",
     "Plant",
     "Rig",
     "Vehicle",
     "controller_files",
+    "execute",
+    "main",
+    "pack_sweep",
     "serve",
 ]
-
-_Wheels: TypeAlias = tuple[float, float, float, float]
 
 VERSION: str
 
 def controller_files(name: str) -> list[Path]: ...
 def serve(load: Callable[[], tuple[type[Controller], str]]) -> NoReturn: ...
+def main(words: Sequence[str]) -> int: ...
+def execute(
+    command: str,
+    positional: Sequence[str],
+    options: dict[str, object],
+    *,
+    controller_files: dict[str, str] | None = None,
+    temporary_out: Path | None = None,
+    parcel: str | None = None,
+    sweep_command: str | None = None,
+) -> tuple[int, str]: ...
+def pack_sweep(
+    target: str, options: dict[str, object], controller_files: dict[str, str]
+) -> tuple[str, int, str]: ...
 
-@final
-class Call:
-    def __new__(
-        cls,
-        words: Sequence[str],
-        *,
-        recorded: Sequence[str] | None = None,
-        controller_files: dict[str, str] | None = None,
-        parcel: str | None = None,
-    ) -> Self: ...
-    def print(self) -> int: ...
-    def capture(self) -> tuple[int, str]: ...
-    def pack(self) -> tuple[str, int]: ...
-
+# `Inputs` and `Vehicle` follow from the tables of ports: `UPDATE_EXPECT=1 cargo test` writes them.
 @final
 class Inputs:
     @property
-    def wheel_speed_mps(self) -> _Wheels: ...
+    def wheel_speed_mps(self) -> tuple[float, float, float, float]: ...
     @property
     def yaw_rate_degps(self) -> float: ...
     @property
@@ -67,9 +68,9 @@ class Inputs:
     @property
     def gear(self) -> int: ...
     @property
-    def drive_torque_nm(self) -> _Wheels: ...
+    def drive_torque_nm(self) -> tuple[float, float, float, float]: ...
     @property
-    def drive_demand_nm(self) -> _Wheels: ...
+    def drive_demand_nm(self) -> tuple[float, float, float, float]: ...
     @property
     def engine_speed_rpm(self) -> float: ...
     @property
@@ -140,7 +141,7 @@ class Vehicle:
 
 @disjoint_base
 class Plant:
-    def __new__(cls, call: Call) -> Self: ...
+    def __new__(cls, target: str, options: dict[str, object]) -> Self: ...
     @property
     def step_s(self) -> float: ...
     @property
@@ -162,7 +163,9 @@ class Plant:
 
 @disjoint_base
 class Rig:
-    def __new__(cls, call: Call, period_us: int, commands: str) -> Self: ...
+    def __new__(
+        cls, target: str, options: dict[str, object], period_us: int, commands: str
+    ) -> Self: ...
     @property
     def inputs(self) -> Inputs: ...
     @property

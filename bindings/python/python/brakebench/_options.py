@@ -1,8 +1,8 @@
-"""Keyword arguments, as the command line's options."""
+"""Keyword arguments, which are the fields of the bench's requests."""
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import TypeAlias, TypedDict
 
@@ -46,6 +46,7 @@ class AcceptOptions(Options, total=False):
     baseline: StrPath
     seeds: int | None
     prune: bool
+    known_failures: bool
 
 
 class SweepOptions(Options, total=False):
@@ -80,29 +81,31 @@ def _spread(values: object) -> str:
     return _toml(values if isinstance(values, Mapping) else {"values": values})
 
 
-def _option(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
+_SPELLINGS: dict[str, Callable[[object], str]] = {"set": _toml, "vary": _spread, "tolerance": str}
+"""The options that take a dict, and how each writes its values."""
+
+
+def _plain(value: object) -> object:
     match value:
-        case None | False:
-            return []
-        case True:
-            return [flag]
-        case Mapping() if name == "calibration":
-            return _option("set", {f"controller.calibration.{key}": value[key] for key in value})
-        case Mapping():
-            spell = _spread if name == "vary" else _toml
-            return [f"{flag}={key}={spell(value[key])}" for key in value]
-        case list() | tuple():
-            return [word for each in value for word in _option(name, each)]
         case os.PathLike():
-            return [f"{flag}={os.fspath(value)}"]
-    return [f"{flag}={value}"]
+            return os.fspath(value)
+        case list() | tuple():
+            return [_plain(each) for each in value]
+    return value
 
 
-def words(verb: str, targets: Iterable[StrPath], options: Mapping[str, object]) -> list[str]:
-    """The command line. It is the judge of every name and value."""
-    given = [word for name, value in options.items() for word in _option(name, value)]
-    names = [os.fspath(target) for target in targets]
-    if any(name.startswith("-") for name in names):
-        return [verb, *given, "--", *names]
-    return [verb, *names, *given]
+def fields(options: Mapping[str, object]) -> dict[str, object]:
+    """`options` with paths as text, and each dict as the `KEY=VALUE`s that it stands for.
+
+    The request is the judge of every name and value.
+    """
+    made = {name: _plain(value) for name, value in options.items()}
+    for name, spell in _SPELLINGS.items():
+        if isinstance(table := made.get(name), Mapping):
+            made[name] = [f"{key}={spell(table[key])}" for key in table]
+    if isinstance(values := made.get("calibration"), Mapping):
+        given = made.get("set") or []
+        more = [f"controller.calibration.{key}={_toml(values[key])}" for key in values]
+        made["set"] = [*(given if isinstance(given, list) else [given]), *more]
+        del made["calibration"]
+    return made

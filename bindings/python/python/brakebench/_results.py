@@ -86,7 +86,8 @@ class Result:
 class Results:
     """What came of a command: a `Result` for each scenario, by id or position.
 
-    It is true only if the command passed. A sweep's own result is followed by its worst runs'.
+    It is true only if the command passed, as it does if only known failures remain.
+    A sweep's own result is followed by its worst runs'.
     """
 
     def __init__(self, folder: Path, exit_code: int, text: str) -> None:

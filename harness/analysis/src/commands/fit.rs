@@ -93,7 +93,7 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitReport, Command
         (TYRE_FILE, fit.tyre_file()),
         (
             "fit.svg",
-            fit.page(&prior, &request.command(context)).to_svg(),
+            fit.report(&prior, &request.command(context)).svg(),
         ),
         (
             FIGURES_FILE,

@@ -2,18 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::{Judged, check_wheels, judge_logs};
-use brakebench_logs::Log;
 use brakebench_procedures::{RunRecord, check_metric_names};
 use brakebench_reports::TracePolicy;
 use brakebench_scenarios::{LogMap, load_one};
-use brakebench_sim::judge::braking::pedal_remark;
-use brakebench_text::Error;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::{refuse_repeats, require};
 use super::{CarOptions, CommandError, Context, Report};
+use crate::{Judged, judge_logs, read_log};
 
 /// Applies a scenario's procedure or checks to measured logs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,16 +43,7 @@ pub fn judge(request: &JudgeRequest, context: &Context) -> Result<Report, Comman
     loaded.check_settings_act_on_logs()?;
     refuse_repeats(&request.logs)?;
 
-    let read = |path: &PathBuf| -> Result<_, Error> {
-        let mut read = Log::read(path, map.as_ref().map(|map| &map.columns))?;
-        read.hold_to_physics()?;
-        let log = crate::record_of(&read)?;
-        check_wheels(&loaded.scenario, &log).map_err(|cause| Error::in_file(path, cause))?;
-        if let Some(remark) = pedal_remark(&log.trace) {
-            read.warn(remark);
-        }
-        Ok((log, Vec::from_iter(read.warnings())))
-    };
+    let read = |path: &PathBuf| read_log(&loaded, path, map.as_ref().map(|map| &map.columns));
     let read: Vec<_> = request.logs.par_iter().map(read).collect();
     let (mut logs, warnings): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
     label_apart(&mut logs);

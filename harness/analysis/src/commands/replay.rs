@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::replay::{Counterpart, Replay, Tolerances, check_motion};
 use brakebench_logs::Log;
 use brakebench_scenarios as scenarios;
 use brakebench_scenarios::{Loaded, LogMap, Overrides};
@@ -14,6 +13,7 @@ use super::against::Against;
 use super::context::DEFAULT_OUT;
 use super::options::{require, require_within};
 use super::{CommandError, Context, Report, RunOptions};
+use crate::replay::{Counterpart, Replay, Tolerances, check_motion};
 
 /// Feeds recorded sensor signals to a controller, or to two back to back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

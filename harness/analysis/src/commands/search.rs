@@ -35,6 +35,7 @@ pub fn search(request: &SearchRequest, context: &Context) -> Result<CampaignRepo
     let search = Search::new(space.with_settings_that_act()?, runs)?;
     let found_id = format!("{}-found", loaded.id);
     let destination = options.destination(context, Some(Work::Search));
+    search.space.check_trace_size(destination.traces)?;
     let folder = destination.open([&loaded.id, &found_id])?;
     context.tell(Event::Started(runs));
     let mut searched = context.on_threads(options.jobs, || {

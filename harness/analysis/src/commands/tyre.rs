@@ -3,15 +3,15 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use crate::tyre_page;
 use brakebench_logs::CsvTable;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::SteadyTyre;
-use brakebench_reports::{Page, TracePolicy};
-use brakebench_scenarios::{Loaded, Nameplate, Overrides, TyreSpec};
+use brakebench_reports::{TracePolicy, TyreReport};
+use brakebench_scenarios::{Nameplate, TyreSpec, load_tyre};
 use serde::{Deserialize, Serialize};
 
 use super::{CommandError, Context};
+use crate::tyre_report;
 
 const POINT_COLUMNS: [&str; 4] = ["fz_n", "kappa", "alpha_rad", "gamma_rad"];
 /// Far beyond any tyre's load or slip, and well within single precision.
@@ -30,42 +30,35 @@ pub struct TyreRequest {
 }
 
 /// What came of a [`TyreRequest`].
-pub enum TyreReport {
+pub enum TyreOutput {
     /// The points with their forces, as CSV.
     Forces(String),
     /// The tyre's figures.
     Description {
         /// What the charts show.
-        page: Box<Page>,
+        report: Box<TyreReport>,
         /// The file that holds the charts.
         charts: PathBuf,
     },
 }
 
 /// Does `tyre`.
-pub fn tyre(request: &TyreRequest, context: &Context) -> Result<TyreReport, CommandError> {
-    context.note_inputs([&request.file].into_iter().chain(&request.points));
-    // This names the file plainly if it cannot be read; there is no scenario line to point at.
-    brakebench_text::open(&request.file)?;
-    let overrides = Overrides {
-        tyre: Some(request.file.clone()),
-        files_read: context.files_read.clone(),
-        ..Overrides::default()
-    };
-    let spec = Loaded::from_toml("", "", &overrides)?.scenario.tyre;
+pub fn tyre(request: &TyreRequest, context: &Context) -> Result<TyreOutput, CommandError> {
+    context.note_inputs(&request.points);
+    let spec = load_tyre(&request.file, &context.files_read)?;
     let vehicle = Nameplate::default();
     if let Some(points) = &request.points {
         let csv = forces(&spec, &vehicle, points)?;
         if let Some(out) = &request.out {
-            write(&page(&spec, &vehicle), out, context)?;
+            write(&describe(&spec, &vehicle), out, context)?;
         }
-        return Ok(TyreReport::Forces(csv));
+        return Ok(TyreOutput::Forces(csv));
     }
-    let page = page(&spec, &vehicle);
+    let report = describe(&spec, &vehicle);
     let out = context.out_below(request.out.as_deref(), "tyre");
-    Ok(TyreReport::Description {
-        charts: write(&page, &out, context)?,
-        page: page.into(),
+    Ok(TyreOutput::Description {
+        charts: write(&report, &out, context)?,
+        report: report.into(),
     })
 }
 
@@ -79,19 +72,19 @@ fn unfitted(spec: &TyreSpec) -> impl Iterator<Item = (usize, String)> {
     lacking.map(|(_, column, what)| (column, format!("was not fitted for {what}")))
 }
 
-fn page(spec: &TyreSpec, vehicle: &Vehicle) -> Page {
-    let mut page = tyre_page(spec, vehicle);
+fn describe(spec: &TyreSpec, vehicle: &Vehicle) -> TyreReport {
+    let mut report = tyre_report(spec, vehicle);
     let note = |(_, lack)| format!("The tyre {lack}: those figures and curves are placeholders.");
-    (page.facts).extend(unfitted(spec).map(|lack| ("Note".into(), note(lack))));
-    page
+    report.notes.extend(unfitted(spec).map(note));
+    report
 }
 
-fn write(page: &Page, out: &Path, context: &Context) -> Result<PathBuf, CommandError> {
+fn write(report: &TyreReport, out: &Path, context: &Context) -> Result<PathBuf, CommandError> {
     const NAME: &str = "tyre.svg";
     let folder = context
         .destination(out, TracePolicy::default(), None)
         .open([""; 0])?;
-    folder.write_file(NAME, page.to_svg().as_bytes())?;
+    folder.write_file(NAME, report.svg().as_bytes())?;
     folder.close()?;
     Ok(out.join(NAME))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use brakebench_analysis::commands::{
     AcceptReport, Accepted, CampaignReport, CommandError, CompareReport, FitReport, Report,
-    Response, TyreReport,
+    Response, TyreOutput,
 };
 use brakebench_reports::{ScenarioResult, Verdict};
 use brakebench_text::counted;
@@ -138,18 +138,17 @@ impl Terminal {
         self.line(&format!("Wrote {names} in {}", report.out.display()));
     }
 
-    fn tyre(&self, report: &TyreReport) -> Result<(), CommandError> {
-        let (page, charts) = match report {
-            TyreReport::Forces(csv) => return self.data(csv),
-            TyreReport::Description { page, charts } => (page, charts),
+    fn tyre(&self, output: &TyreOutput) -> Result<(), CommandError> {
+        let (report, charts) = match output {
+            TyreOutput::Forces(csv) => return self.data(csv),
+            TyreOutput::Description { report, charts } => (report, charts),
         };
-        self.line(&page.title);
-        let facts = (page.facts.iter().cloned()).map(|(name, value)| vec![name, value]);
+        self.line(&report.name);
+        let facts = (report.facts().into_iter()).map(|(name, value)| vec![name, value]);
         self.line(&aligned(&Vec::from_iter(facts), 2).join("\n"));
-        for table in &page.tables {
-            let rows = [std::slice::from_ref(&table.header), &table.rows].concat();
-            self.line(&format!("\n{}", aligned(&rows, 0).join("\n")));
-        }
+        let table = report.table();
+        let lines = aligned(&[vec![table.header], table.rows].concat(), 0);
+        self.line(&format!("\n{}", lines.join("\n")));
         self.line(&format!("\nCharts: {}", charts.display()));
         Ok(())
     }
