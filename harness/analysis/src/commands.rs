@@ -23,22 +23,22 @@ mod suite;
 mod sweep;
 mod tyre;
 
-pub use accept::{AcceptReport, AcceptRequest, Accepted, Refusal, accept};
-pub use compare::{CompareReport, CompareRequest, compare};
+pub use accept::{AcceptRequest, AcceptResponse, Accepted, NotAccepted, accept};
+pub use compare::{CompareRequest, CompareResponse, compare};
 pub use context::{Context, Event};
 pub use controllers::{Controllers, controller_files};
 pub use error::{CommandError, Exit};
-pub use fit::{FitReport, FitRequest, fit};
+pub use fit::{FitRequest, FitResponse, fit};
 pub use judge::{JudgeRequest, judge};
 pub use library::{ListRequest, Listing, ShowRequest, list, show};
 pub use margin::{MarginRequest, margin};
 pub use options::{CarOptions, RunOptions, ScenarioOptions};
-pub use replay::{ReplayReport, ReplayRequest, replay};
-pub use report::{CampaignReport, Report};
-pub use run::{RunReport, RunRequest, run};
+pub use replay::{ReplayRequest, ReplayResponse, replay};
+pub use report::{CampaignResponse, Report};
+pub use run::{RunRequest, RunResponse, run};
 pub use search::{SearchRequest, search};
 pub use sweep::{MergeRequest, PackedSweep, SweepRequest, merge, pack_sweep, sweep, sweep_row};
-pub use tyre::{TyreOutput, TyreRequest, tyre};
+pub use tyre::{TyreRequest, TyreResponse, tyre};
 
 /// Any command that writes a results folder.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,16 +58,16 @@ pub enum Request {
 }
 
 /// What came of a [`Request`].
-#[expect(missing_docs, reason = "each report says what it is")]
+#[expect(missing_docs, reason = "each response says what it is")]
 pub enum Response {
-    Run(RunReport),
-    Compare(CompareReport),
-    Accept(AcceptReport),
-    Campaign(CampaignReport),
+    Run(RunResponse),
+    Compare(CompareResponse),
+    Accept(AcceptResponse),
+    Campaign(CampaignResponse),
     Judge(Report),
-    Replay(ReplayReport),
-    Fit(Box<FitReport>),
-    Tyre(TyreOutput),
+    Replay(ReplayResponse),
+    Fit(Box<FitResponse>),
+    Tyre(TyreResponse),
 }
 
 impl Request {
@@ -100,11 +100,11 @@ impl Response {
     /// How the command ends.
     pub fn exit(&self) -> Exit {
         match self {
-            Self::Run(RunReport { report, .. })
-            | Self::Compare(CompareReport { report, .. })
-            | Self::Accept(AcceptReport { report, .. })
-            | Self::Campaign(CampaignReport { report, .. })
-            | Self::Replay(ReplayReport { report, .. })
+            Self::Run(RunResponse { report, .. })
+            | Self::Compare(CompareResponse { report, .. })
+            | Self::Accept(AcceptResponse { report, .. })
+            | Self::Campaign(CampaignResponse { report, .. })
+            | Self::Replay(ReplayResponse { report, .. })
             | Self::Judge(report) => report.exit(),
             Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
             Self::Fit(_) | Self::Tyre(_) => Exit::Passed,

@@ -12,10 +12,10 @@ use brakebench_sim::run::Keep;
 use brakebench_text::Error;
 
 use crate::MetricsBySeed;
-use crate::baseline::{FIRST_REVISION, StoredRevision, fingerprint};
+use crate::baseline::{FIRST_REVISION, StoredRevision, checks_lost_since, fingerprint};
 use crate::samples::run_seeds;
 
-/// The other side of one scenario's comparison.
+/// What one scenario's results are compared with.
 pub enum Counterpart<'a> {
     /// It is run now, with the same noise.
     Live {
@@ -27,12 +27,12 @@ pub enum Counterpart<'a> {
         scenario: Box<Scenario>,
     },
     /// It was read from a results folder.
-    Stored(Box<Side>),
+    Stored(Box<CounterpartResults>),
 }
 
-/// The results of the other side.
+/// The results of a counterpart.
 #[derive(Clone)]
-pub struct Side {
+pub struct CounterpartResults {
     pub(super) comparison: Comparison,
     pub(super) samples: MetricsBySeed,
     pub(super) trace: Option<Trace>,
@@ -113,7 +113,8 @@ impl<'a> Counterpart<'a> {
             &Overrides::default(),
         )?;
         let since = StoredRevision(result.bench_revision.unwrap_or(FIRST_REVISION));
-        let differs = fingerprint(&earlier.scenario) != fingerprint(&loaded.scenario);
+        // A check that comes or goes with a signal of the controller is no edit.
+        let differs = checks_lost_since(&fingerprint(&earlier.scenario), loaded).is_none();
         let bench_change = since.change(loaded, differs);
         if differs && bench_change.is_none() {
             notes.push("The earlier results are of a scenario that has been edited since.".into());
@@ -141,7 +142,7 @@ impl<'a> Counterpart<'a> {
             metrics,
             differences: Vec::new(),
         };
-        Ok(Self::Stored(Box::new(Side {
+        Ok(Self::Stored(Box::new(CounterpartResults {
             comparison,
             samples,
             trace,
@@ -153,13 +154,13 @@ impl<'a> Counterpart<'a> {
 
     /// Whether it comes from a bench that has changed too much since for a comparison.
     pub fn is_of_another_bench(&self) -> bool {
-        matches!(self, Self::Stored(side) if side.bench_change.is_some())
+        matches!(self, Self::Stored(stored) if stored.bench_change.is_some())
     }
 
     /// Its results, running it with `seeds` seeds if it is live.
-    pub(super) fn results(&self, seeds: usize) -> Side {
+    pub(super) fn results(&self, seeds: usize) -> CounterpartResults {
         let (label, software, scenario) = match self {
-            Self::Stored(side) => return Side::clone(side),
+            Self::Stored(stored) => return CounterpartResults::clone(stored),
             Self::Live {
                 label,
                 software,
@@ -169,7 +170,7 @@ impl<'a> Counterpart<'a> {
         let mut outcomes = run_seeds(*software, scenario, 0..seeds, Keep::ForCharts);
         let samples = MetricsBySeed::of(*software, scenario, &outcomes);
         let first = outcomes.swap_remove(0);
-        Side {
+        CounterpartResults {
             notes: Vec::from_iter(
                 first
                     .error()

@@ -11,7 +11,7 @@ use brakebench_sim::run::{Keep, Outcome};
 use rayon::prelude::*;
 
 use crate::baseline::{Baseline, Entry, SeedRuns, missed_event, revision};
-use crate::counterpart::Side;
+use crate::counterpart::CounterpartResults;
 use crate::period::PeriodEffect;
 use crate::reference_stops::{is_straight_stop, reference_stops};
 use crate::run_charts::run_charts;
@@ -231,7 +231,7 @@ impl<'a> Suite<'a> {
         loaded: &Loaded,
         outcome: &Outcome,
         samples: &MetricsBySeed,
-        other: &Side,
+        other: &CounterpartResults,
     ) {
         let mut comparison = other.comparison.clone();
         result.notes.extend(other.notes.iter().cloned());
@@ -288,7 +288,11 @@ impl<'a> Suite<'a> {
 }
 
 /// Those of a procedure, or else of the trace, with the `other` side's laid over them.
-fn charts(scenario: &Scenario, outcome: &Outcome, other: Option<&Side>) -> Vec<Chart> {
+fn charts(
+    scenario: &Scenario,
+    outcome: &Outcome,
+    other: Option<&CounterpartResults>,
+) -> Vec<Chart> {
     let other = other.map(|side| (side.comparison.label.as_str(), side));
     match (&outcome.details, &outcome.trace) {
         (Some(details), _) => {

@@ -2,7 +2,7 @@
 
 use crate::support::Desk;
 
-/// The command lines under "Example:" in `help`, without the program's name or a redirection.
+/// The command line under "Example:" in `help`, without the program's name or a redirection.
 fn example(help: &str) -> &str {
     let (_, rest) = help.split_once("Example:\n  brakebench ").expect(help);
     rest.split(['\n', '>']).next().unwrap().trim()
@@ -13,8 +13,9 @@ fn every_command_has_an_example_with_options_that_it_takes() {
     let desk = Desk::new();
     let help = desk.expect(0, "--help").stdout;
     let listed = help.split("Commands:\n").nth(1).unwrap().lines();
-    let names = listed.map_while(|line| line.split_whitespace().next());
-    let names = Vec::from_iter(names.filter(|&name| name != "help"));
+    // A description that is wrapped goes on in a line that is indented further.
+    let names = listed.map_while(|line| line.strip_prefix("  ")?.split(' ').next());
+    let names = Vec::from_iter(names.filter(|name| !["help", ""].contains(name)));
     assert!(names.contains(&"run") && names.contains(&"tyre"));
     for name in names {
         let help = desk.expect(0, &format!("{name} --help")).stdout;

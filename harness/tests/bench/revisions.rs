@@ -117,7 +117,14 @@ fn results_of_another_revision_are_shown_but_not_judged() {
         summary.replace(&of_revision(revision()), &of_revision(revision() + 1)),
     );
     let printed = desk.expect(1, compare);
-    printed.says(&["The bench changed", "stopping_distance_m"]);
+    let cause = "The bench changed since the earlier results of `abs/dry-100`";
+    printed.says(&[cause, "stopping_distance_m", "1 fail"]);
+    assert_eq!(desk.results()[0]["verdict"], "fail");
+    let junit = desk.read("brakebench-out/junit.xml");
+    assert!(
+        junit.contains("<failure") && junit.contains(cause),
+        "{junit}"
+    );
     printed.never_says(&["better", "worse", "edited"]);
     desk.write(
         "earlier/summary.json",
@@ -125,6 +132,19 @@ fn results_of_another_revision_are_shown_but_not_judged() {
     );
     desk.expect(0, compare)
         .says(&["defined them anew", "rms_jerk_mps3"]);
+}
+
+#[test]
+fn equal_results_of_another_revision_are_not_said_to_agree() {
+    let desk = Desk::new();
+    desk.expect(0, "run abs/dry-100 --out earlier");
+    let compare = "compare abs/dry-100 --against earlier --seeds 1";
+    desk.expect(0, compare)
+        .says(&["no difference from earlier results matters"]);
+    let [now, later] = [0, 1].map(|more| format!("\"bench_revision\": {},", revision() + more));
+    let summary = desk.read("earlier/summary.json").replace(&now, &later);
+    desk.write("earlier/summary.json", summary);
+    desk.expect(1, compare).never_says(&["matters", "1 pass"]);
 }
 
 #[test]

@@ -31,13 +31,13 @@ pub struct AcceptRequest {
 }
 
 /// What came of an [`AcceptRequest`].
-pub struct AcceptReport {
+pub struct AcceptResponse {
     /// The verdicts.
     pub report: Report,
     /// The baseline's file.
     pub baseline: PathBuf,
     /// What was written to it, or why nothing was.
-    pub accepted: Result<Accepted, Refusal>,
+    pub accepted: Result<Accepted, NotAccepted>,
 }
 
 /// What `accept` changed in a baseline.
@@ -59,7 +59,7 @@ pub struct Accepted {
 
 /// Why a baseline was not written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum NotAccepted {
     /// A scenario failed, and known failures were not asked for.
     #[error("only passing runs are accepted without `--known-failures`")]
     Failed,
@@ -72,7 +72,7 @@ pub enum Refusal {
 }
 
 /// Does `accept`.
-pub fn accept(request: &AcceptRequest, context: &Context) -> Result<AcceptReport, CommandError> {
+pub fn accept(request: &AcceptRequest, context: &Context) -> Result<AcceptResponse, CommandError> {
     let AcceptRequest {
         targets,
         options,
@@ -114,11 +114,11 @@ pub fn accept(request: &AcceptRequest, context: &Context) -> Result<AcceptReport
     let (report, done) = selection.run(&suite, &cases, Vec::new(), command, false)?;
     let accepted = match report.exit() {
         Exit::Passed => Ok(record(request, baseline, seeds, &cases, done)?),
-        Exit::Failed if !request.known_failures => Err(Refusal::Failed),
-        Exit::Failed => Err(Refusal::Untested),
-        Exit::BadInput | Exit::Incomplete => Err(Refusal::Incomplete),
+        Exit::Failed if !request.known_failures => Err(NotAccepted::Failed),
+        Exit::Failed => Err(NotAccepted::Untested),
+        Exit::BadInput | Exit::Incomplete => Err(NotAccepted::Incomplete),
     };
-    Ok(AcceptReport {
+    Ok(AcceptResponse {
         report,
         baseline: path.clone(),
         accepted,

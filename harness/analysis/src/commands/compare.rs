@@ -26,7 +26,7 @@ pub struct CompareRequest {
 }
 
 /// What came of a [`CompareRequest`].
-pub struct CompareReport {
+pub struct CompareResponse {
     /// The verdicts, each with its comparison.
     pub report: Report,
     /// The scenarios whose differences were not judged, as the bench has changed since the earlier
@@ -35,7 +35,10 @@ pub struct CompareReport {
 }
 
 /// Does `compare`.
-pub fn compare(request: &CompareRequest, context: &Context) -> Result<CompareReport, CommandError> {
+pub fn compare(
+    request: &CompareRequest,
+    context: &Context,
+) -> Result<CompareResponse, CommandError> {
     let CompareRequest {
         targets, options, ..
     } = request;
@@ -67,7 +70,7 @@ pub fn compare(request: &CompareRequest, context: &Context) -> Result<CompareRep
     let (report, _) = selection.run(&suite, &cases, Vec::new(), request.command(context), true)?;
     let outdated = (cases.iter())
         .filter(|case| (case.other.as_ref()).is_some_and(Counterpart::is_of_another_bench));
-    Ok(CompareReport {
+    Ok(CompareResponse {
         report,
         not_judged: outdated.map(|case| case.loaded.id.clone()).collect(),
     })

@@ -39,7 +39,7 @@ pub struct FitRequest {
 }
 
 /// What came of a [`FitRequest`].
-pub struct FitReport {
+pub struct FitResponse {
     /// The estimates and their validation.
     pub fit: Fit,
     /// The values that the estimates rest on, in words.
@@ -51,7 +51,7 @@ pub struct FitReport {
 }
 
 /// Does `fit`.
-pub fn fit(request: &FitRequest, context: &Context) -> Result<FitReport, CommandError> {
+pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, CommandError> {
     request.check()?;
     let tables = request.map.iter().chain(&request.forces);
     context.note_inputs(request.logs.iter().chain(&request.validate).chain(tables));
@@ -106,7 +106,7 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitReport, Command
         folder.write_file(name, text.as_bytes())?;
     }
     folder.close()?;
-    Ok(FitReport {
+    Ok(FitResponse {
         taken_as_known: fit.taken_as_known(&prior),
         fit,
         out,

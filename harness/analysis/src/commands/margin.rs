@@ -8,7 +8,7 @@ use brakebench_text::Error;
 use serde::{Deserialize, Serialize};
 
 use super::options::{refuse_mf4, require, require_within};
-use super::{CampaignReport, CommandError, Context, Event, Report, RunOptions};
+use super::{CampaignResponse, CommandError, Context, Event, Report, RunOptions};
 use crate::campaign::{Margin, Walk};
 use crate::{Case, Suite};
 
@@ -38,7 +38,10 @@ pub struct MarginRequest {
 }
 
 /// Does `margin`.
-pub fn margin(request: &MarginRequest, context: &Context) -> Result<CampaignReport, CommandError> {
+pub fn margin(
+    request: &MarginRequest,
+    context: &Context,
+) -> Result<CampaignResponse, CommandError> {
     let (options, command) = (&request.options, request.command(context));
     let walks = request.walks()?;
     let software = options.load_controller(context)?;
@@ -88,7 +91,7 @@ pub fn margin(request: &MarginRequest, context: &Context) -> Result<CampaignRepo
     results.extend(listed.into_iter().map(|case| case.result));
     let mut report = Report::write(folder, command, results, false, None)?;
     report.find_untested(&request.targets, scenarios);
-    Ok(CampaignReport {
+    Ok(CampaignResponse {
         report,
         own_results,
         runs: None,

@@ -41,7 +41,7 @@ pub struct ReplayRequest {
 }
 
 /// What came of a [`ReplayRequest`].
-pub struct ReplayReport {
+pub struct ReplayResponse {
     /// The verdict.
     pub report: Report,
     /// How well the outputs agree, in sentences.
@@ -49,7 +49,7 @@ pub struct ReplayReport {
 }
 
 /// Does `replay`.
-pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayReport, CommandError> {
+pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayResponse, CommandError> {
     let ReplayRequest {
         log: path, options, ..
     } = request;
@@ -98,7 +98,7 @@ pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayReport
         Some(&scenario),
     )?;
     let results = vec![replayed.result];
-    Ok(ReplayReport {
+    Ok(ReplayResponse {
         report: Report::write(folder, command, results, request.allow_unchecked, None)?,
         agreement: Vec::from_iter(replayed.agreement),
     })

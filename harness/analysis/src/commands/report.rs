@@ -20,7 +20,7 @@ pub struct Report {
 }
 
 /// What came of a sweep, merge, search or margin.
-pub struct CampaignReport {
+pub struct CampaignResponse {
     /// The campaign's own results, and then those of the runs that it shows.
     pub report: Report,
     /// How many of the results are the campaign's own.

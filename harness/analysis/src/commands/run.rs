@@ -32,7 +32,7 @@ pub struct RunRequest {
 }
 
 /// What came of a [`RunRequest`].
-pub struct RunReport {
+pub struct RunResponse {
     /// The verdicts.
     pub report: Report,
     /// The command that renews the baseline, if a change of the bench has outdated it.
@@ -40,7 +40,7 @@ pub struct RunReport {
 }
 
 /// Does `run`.
-pub fn run(request: &RunRequest, context: &Context) -> Result<RunReport, CommandError> {
+pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, CommandError> {
     let RunRequest {
         targets, options, ..
     } = request;
@@ -91,7 +91,7 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunReport, Command
         options: options.for_repeating(),
         ..AcceptRequest::default()
     });
-    Ok(RunReport {
+    Ok(RunResponse {
         report,
         accept_command: renewal.map(|request| request.command(context)),
     })

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::require_within;
 use super::sweep::load_varied;
-use super::{CampaignReport, CommandError, Context, Event, Report, RunOptions};
+use super::{CampaignResponse, CommandError, Context, Event, Report, RunOptions};
 use crate::campaign::{Search, Space};
 use crate::{Case, Counterpart, Suite};
 
@@ -27,7 +27,10 @@ pub struct SearchRequest {
 }
 
 /// Does `search`.
-pub fn search(request: &SearchRequest, context: &Context) -> Result<CampaignReport, CommandError> {
+pub fn search(
+    request: &SearchRequest,
+    context: &Context,
+) -> Result<CampaignResponse, CommandError> {
     require_within("runs", request.runs, 1..=1_000_000)?;
     let (options, runs) = (&request.options, request.runs.unwrap_or(DEFAULT_RUNS));
     let (software, loaded) = load_varied(&request.target, &request.vary, options, context)?;
@@ -72,7 +75,7 @@ pub fn search(request: &SearchRequest, context: &Context) -> Result<CampaignRepo
     folder.write_scenario(&result, &charts, None, Some(&loaded.to_toml()))?;
     let failures = failures.into_iter().map(|case| case.result);
     let results = [result].into_iter().chain(failures).collect();
-    Ok(CampaignReport {
+    Ok(CampaignResponse {
         report: Report::write(folder, command, results, false, None)?,
         own_results: 1,
         runs: None,

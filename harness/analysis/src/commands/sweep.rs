@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::options::{refuse_mf4, require};
 use super::{
-    CampaignReport, CommandError, Context, Event, Exit, Report, RunOptions, controller_files,
+    CampaignResponse, CommandError, Context, Event, Exit, Report, RunOptions, controller_files,
 };
 use crate::campaign::{self, Design, Progress, Sampling, Shard, Space, Sweep, Swept};
 
@@ -67,7 +67,7 @@ fn shard_from_text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Shard>, 
 }
 
 /// Does `sweep`.
-pub fn sweep(request: &SweepRequest, context: &Context) -> Result<CampaignReport, CommandError> {
+pub fn sweep(request: &SweepRequest, context: &Context) -> Result<CampaignResponse, CommandError> {
     let options = &request.options;
     let (software, loaded) = request.load(context)?;
     let is_replaced = controller_watch(options.controller.as_deref(), software.as_ref(), context);
@@ -121,7 +121,7 @@ pub fn pack_sweep(request: &SweepRequest, context: &Context) -> Result<PackedSwe
 }
 
 /// Does `merge`.
-pub fn merge(request: &MergeRequest, context: &Context) -> Result<CampaignReport, CommandError> {
+pub fn merge(request: &MergeRequest, context: &Context) -> Result<CampaignResponse, CommandError> {
     let MergeRequest { folders, trace, .. } = request;
     require(!folders.is_empty(), "`merge` needs the folder of a shard")?;
     refuse_mf4(*trace, "merge")?;
@@ -137,9 +137,9 @@ fn conclude(
     swept: Swept,
     command: String,
     allow_unchecked: bool,
-) -> Result<CampaignReport, CommandError> {
+) -> Result<CampaignResponse, CommandError> {
     let runs = Some(&swept.runs);
-    Ok(CampaignReport {
+    Ok(CampaignResponse {
         report: Report::write(swept.folder, command, swept.results, allow_unchecked, runs)?,
         own_results: 1,
         runs: Some(swept.runs),

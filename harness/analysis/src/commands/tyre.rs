@@ -30,7 +30,7 @@ pub struct TyreRequest {
 }
 
 /// What came of a [`TyreRequest`].
-pub enum TyreOutput {
+pub enum TyreResponse {
     /// The points with their forces, as CSV.
     Forces(String),
     /// The tyre's figures.
@@ -43,7 +43,7 @@ pub enum TyreOutput {
 }
 
 /// Does `tyre`.
-pub fn tyre(request: &TyreRequest, context: &Context) -> Result<TyreOutput, CommandError> {
+pub fn tyre(request: &TyreRequest, context: &Context) -> Result<TyreResponse, CommandError> {
     context.note_inputs(&request.points);
     let spec = load_tyre(&request.file, &context.files_read)?;
     let vehicle = Nameplate::default();
@@ -52,11 +52,11 @@ pub fn tyre(request: &TyreRequest, context: &Context) -> Result<TyreOutput, Comm
         if let Some(out) = &request.out {
             write(&describe(&spec, &vehicle), out, context)?;
         }
-        return Ok(TyreOutput::Forces(csv));
+        return Ok(TyreResponse::Forces(csv));
     }
     let report = describe(&spec, &vehicle);
     let out = context.out_below(request.out.as_deref(), "tyre");
-    Ok(TyreOutput::Description {
+    Ok(TyreResponse::Description {
         charts: write(&report, &out, context)?,
         report: report.into(),
     })

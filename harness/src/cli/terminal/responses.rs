@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use brakebench_analysis::commands::{
-    AcceptReport, Accepted, CampaignReport, CommandError, CompareReport, FitReport, Report,
-    Response, TyreOutput,
+    AcceptResponse, Accepted, CampaignResponse, CommandError, CompareResponse, FitResponse, Report,
+    Response, TyreResponse,
 };
 use brakebench_reports::{ScenarioResult, Verdict};
 use brakebench_text::counted;
@@ -26,7 +26,7 @@ impl Terminal {
                 }
                 self.untested_targets(&run.report);
             }
-            Response::Compare(CompareReport { report, not_judged }) => {
+            Response::Compare(CompareResponse { report, not_judged }) => {
                 verdicts(self, report, None, |result| {
                     differences(result, !not_judged.contains(&result.id))
                 });
@@ -57,7 +57,7 @@ impl Terminal {
         }
     }
 
-    fn accept(&self, accept: &AcceptReport) {
+    fn accept(&self, accept: &AcceptResponse) {
         let (report, file) = (&accept.report, accept.baseline.display());
         self.verdicts(report);
         self.untested_targets(report);
@@ -85,12 +85,16 @@ impl Terminal {
             (pruned, _) => format!("; {pruned} removed"),
         };
         let Accepted { entries, seeds, .. } = accepted;
+        let at_least = match accepted.extended_seeds.is_empty() {
+            true => "",
+            false => "at least ",
+        };
         self.line(&format!(
-            "Baseline: {file} ({entries} accepted with {seeds} seeds each{known}{rest})"
+            "Baseline: {file} ({entries} accepted with {at_least}{seeds} seeds each{known}{rest})"
         ));
     }
 
-    fn campaign(&self, campaign: &CampaignReport) {
+    fn campaign(&self, campaign: &CampaignResponse) {
         let report = &campaign.report;
         for result in report.summary.scenarios.iter().take(campaign.own_results) {
             self.tables_and_notes(result);
@@ -117,7 +121,7 @@ impl Terminal {
         self.line("");
     }
 
-    fn fit(&self, report: &FitReport) {
+    fn fit(&self, report: &FitResponse) {
         let fit = &report.fit;
         for finding in &fit.findings {
             self.line(&format!("{}. {}\n", finding.title, finding.notes.join(" ")));
@@ -138,10 +142,10 @@ impl Terminal {
         self.line(&format!("Wrote {names} in {}", report.out.display()));
     }
 
-    fn tyre(&self, output: &TyreOutput) -> Result<(), CommandError> {
+    fn tyre(&self, output: &TyreResponse) -> Result<(), CommandError> {
         let (report, charts) = match output {
-            TyreOutput::Forces(csv) => return self.data(csv),
-            TyreOutput::Description { report, charts } => (report, charts),
+            TyreResponse::Forces(csv) => return self.data(csv),
+            TyreResponse::Description { report, charts } => (report, charts),
         };
         self.line(&report.name);
         let facts = (report.facts().into_iter()).map(|(name, value)| vec![name, value]);
