@@ -200,10 +200,12 @@ fn a_campaign_whose_traces_cannot_be_held_is_refused_before_it_runs() {
         "--set duration_s=3600 --set stop_at_rest=false --vary road.mu=0.3,0.8",
         "--vary duration_s=1,2,3600,3,4 --vary stop_at_rest=false,true",
     ] {
-        let words = format!("sweep slide.toml --controller ./fast.so {options}");
-        desk.expect(2, &words)
-            .says(&["72000001 rows", "--trace none"]);
-        assert!(!desk.path("brakebench-out").exists());
+        for verb in ["sweep", "search"] {
+            let words = format!("{verb} slide.toml --controller ./fast.so {options}");
+            desk.expect(2, &words)
+                .says(&["72000001 rows", "--trace none"]);
+            assert!(!desk.path("brakebench-out").exists());
+        }
     }
 }
 

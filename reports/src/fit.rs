@@ -12,7 +12,7 @@ const MOST_DRAWN_ROWS: usize = 9000;
 
 /// What `fit.svg` shows.
 #[derive(Clone, Debug)]
-pub struct FitReport<'a> {
+pub struct FitSummary<'a> {
     /// The name of the car.
     pub vehicle: &'a str,
     /// The command that made the fit.
@@ -119,14 +119,9 @@ pub struct SensorError {
     pub value: f64,
 }
 
-impl FitReport<'_> {
+impl FitSummary<'_> {
     /// The text of `fit.svg`.
     pub fn svg(&self) -> String {
-        self.page().to_svg()
-    }
-
-    /// The page of `fit.svg`.
-    pub fn page(&self) -> Page {
         let mut page = Page {
             title: format!("Fit of {}", self.vehicle),
             description: self.conclusion.clone(),
@@ -145,7 +140,7 @@ impl FitReport<'_> {
             page.tables.extend(identification.sensor_table());
             (page.charts).extend(identification.validations.iter().map(Validation::chart));
         }
-        page
+        page.to_svg()
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A run gives a trace and a [`ScenarioResult`], and [`standard_charts`] turns the trace into
 //! [`Chart`]s. Other work gives a report of its own kind, such as a [`SweepReport`] or a
-//! [`FitReport`], whose file here chooses its tables and charts. An [`OutputFolder`] writes
+//! [`FitSummary`], whose file here chooses its tables and charts. An [`OutputFolder`] writes
 //! everything down. Equal input gives equal bytes.
 
 mod back_to_back;
@@ -46,7 +46,7 @@ pub use comparison::{
 };
 pub use driver_charts::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
 pub use fit::{
-    Estimate, FitReport, Identification, SensorError, Validation, ValidationCurves, ValidationRows,
+    Estimate, FitSummary, Identification, SensorError, Validation, ValidationCurves, ValidationRows,
 };
 pub use folder::*;
 pub use junit::junit_xml;

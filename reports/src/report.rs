@@ -217,7 +217,10 @@ fn baseline(
             },
             match result.only_changed(metric) {
                 true => Cell::toned("changed", Tone::Bad),
-                false => change_cell(metric.change, Tone::Bad),
+                false => change_cell(metric.change, Tone::Bad).with_detail(
+                    (metric.outlier)
+                        .map_or(String::new(), |worst| format!("at seed {}", worst.seed)),
+                ),
             },
         ]
     };

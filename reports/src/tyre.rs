@@ -106,20 +106,16 @@ impl TyreReport {
 
     /// The text of `tyre.svg`.
     pub fn svg(&self) -> String {
-        self.page().to_svg()
-    }
-
-    /// The page of `tyre.svg`.
-    pub fn page(&self) -> Page {
         let description =
             "Steady-state forces in ISO axes, at zero camber, on the surface of the tyre's data.";
-        Page {
+        let page = Page {
             title: self.name.clone(),
             description: description.into(),
             facts: self.facts(),
             tables: vec![self.table()],
             charts: self.charts(),
-        }
+        };
+        page.to_svg()
     }
 
     fn charts(&self) -> Vec<Chart> {

@@ -20,10 +20,10 @@ use brakebench_reports::OutputError;
 pub use design::{Design, Sampling, Shard};
 pub use margin::{Margin, Walk};
 pub use merge::merge;
-pub use search::{Found, Search, Searched};
+pub use search::{FoundFailure, Search, SearchOutcome};
 pub use space::{Point, Space};
 pub use sweep::{Progress, Sweep};
-pub use sweep_file::Swept;
+pub use sweep_file::SweepResults;
 
 /// What keeps a campaign from its results.
 #[derive(Debug, thiserror::Error)]

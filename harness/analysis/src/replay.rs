@@ -17,7 +17,7 @@ use brakebench_text::Error;
 
 use feed::Feed;
 pub use motion::check_motion;
-pub use result::Replayed;
+pub use result::ReplayResults;
 pub use tolerance::{Tolerance, Tolerances};
 
 /// What begins the name of all that a controller says.
@@ -32,7 +32,7 @@ pub struct Replay<'a> {
 }
 
 /// What a controller's outputs are compared with.
-pub enum Counterpart<'a> {
+pub enum ComparedOutputs<'a> {
     /// The `controller.` columns of the log.
     Recorded,
     /// Another controller or calibration on the same log, and its name in reports.
@@ -82,15 +82,15 @@ impl<'a> Replay<'a> {
 
     /// Whether the log has anything that this controller says.
     pub fn has_recorded_outputs(&self) -> bool {
-        !self.shared_with(&Counterpart::Recorded).is_empty()
+        !self.shared_with(&ComparedOutputs::Recorded).is_empty()
     }
 
     /// The columns of all that the controller says and `other` does too.
-    pub fn shared_with(&self, other: &Counterpart<'_>) -> Vec<String> {
+    pub fn shared_with(&self, other: &ComparedOutputs<'_>) -> Vec<String> {
         let mut names = self.outputs();
         match other {
-            Counterpart::Recorded => names.retain(|name| self.log.signal(name).is_some()),
-            Counterpart::Live(_, other) => {
+            ComparedOutputs::Recorded => names.retain(|name| self.log.signal(name).is_some()),
+            ComparedOutputs::Live(_, other) => {
                 let theirs = other.outputs();
                 names.retain(|name| theirs.contains(name));
             }

@@ -45,11 +45,6 @@ pub fn tyre_report(spec: &TyreSpec, vehicle: &Vehicle) -> TyreReport {
     }
 }
 
-/// The page of [`tyre_report`].
-pub fn tyre_page(spec: &TyreSpec, vehicle: &Vehicle) -> brakebench_reports::Page {
-    tyre_report(spec, vehicle).page()
-}
-
 /// From −1 to 1, crowded around zero where the curves bend.
 fn slips() -> impl Iterator<Item = f64> {
     (-100..=100).map(|point: i32| f64::from(point * point.abs()) / 1e4)

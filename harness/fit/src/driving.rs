@@ -7,7 +7,7 @@ use brakebench_scenarios::Scenario;
 use brakebench_text::{number, quantity};
 use rayon::prelude::*;
 
-use crate::Choices;
+use crate::FitOptions;
 use crate::follow::car_of;
 use crate::manoeuvre::Manoeuvre;
 use crate::parameters::Parameters;
@@ -22,11 +22,11 @@ use crate::validation::{as_loaded, check_explained, validate};
 pub fn fit(
     manoeuvre: Manoeuvre,
     logs: &[Recording],
-    choices: &Choices,
+    options: &FitOptions,
     scenario: &mut Scenario,
 ) -> Identification {
     let residuals = Residuals { manoeuvre, logs };
-    residuals.identify(choices, scenario).unwrap_or_else(|why| {
+    residuals.identify(options, scenario).unwrap_or_else(|why| {
         let parameters = Parameters::of(manoeuvre, scenario);
         let unknowns = parameters.map(|of| of.unknowns).unwrap_or_default();
         not_identified(manoeuvre.title(), &unknowns, &why)
@@ -36,10 +36,10 @@ pub fn fit(
 impl Residuals<'_> {
     fn identify(
         &self,
-        choices: &Choices,
+        options: &FitOptions,
         scenario: &mut Scenario,
     ) -> Result<Identification, String> {
-        let pieces = self.pieces(choices, scenario)?;
+        let pieces = self.pieces(options, scenario)?;
         let first = self.manoeuvre.outputs()[0].channel;
         let measured = pieces
             .fitted
@@ -80,12 +80,12 @@ impl Residuals<'_> {
         Ok(identification)
     }
 
-    fn pieces(&self, choices: &Choices, scenario: &Scenario) -> Result<Pieces, String> {
+    fn pieces(&self, options: &FitOptions, scenario: &Scenario) -> Result<Pieces, String> {
         let manoeuvre = self.manoeuvre;
         if manoeuvre == Manoeuvre::Handling && !scenario.model.has_yaw() {
             return Err("this `model` cannot steer".into());
         }
-        let needs = manoeuvre.needs(choices.only.contains(&manoeuvre));
+        let needs = manoeuvre.needs(options.only.contains(&manoeuvre));
         let is_complete = |log: &Recording| needs.iter().all(|&channel| log.has(channel));
         if !self.logs.iter().any(is_complete) {
             let lacking = needs.iter().filter(|&&channel| !self.logs[0].has(channel));
@@ -100,7 +100,7 @@ impl Residuals<'_> {
             };
             return Err(format!("{} has no `{names}`{hint}", self.logs[0].name));
         }
-        let pieces = Pieces::of(manoeuvre, self.logs, choices.hold_out, |log, row| {
+        let pieces = Pieces::of(manoeuvre, self.logs, options.hold_out, |log, row| {
             is_complete(log) && manoeuvre.is_at(log, row, &scenario.vehicle)
         });
         match pieces.fitted.is_empty() {

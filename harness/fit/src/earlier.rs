@@ -25,10 +25,11 @@ pub struct EarlierIdentification {
     estimates: Vec<Estimate>,
 }
 
-/// What a later fit needs of `fit.json`. Version 0.1.0 wrote only the findings.
+/// What a later fit needs of `fit.json`. Version 0.1.0 wrote only the `findings`.
 #[derive(Deserialize)]
 struct Figures {
-    findings: Vec<EarlierIdentification>,
+    #[serde(rename = "findings")]
+    identifications: Vec<EarlierIdentification>,
     #[serde(default)]
     carried_over: Vec<EarlierIdentification>,
     #[serde(default)]
@@ -37,7 +38,7 @@ struct Figures {
 }
 
 /// The last fit that determined something and did not fail its validation.
-pub struct Earlier {
+pub struct EarlierFit {
     folder: PathBuf,
     scenario: Scenario,
     found: Vec<EarlierIdentification>,
@@ -46,7 +47,7 @@ pub struct Earlier {
 
 /// The files of an earlier fit that take the place of the prior's.
 #[derive(Default, PartialEq)]
-pub struct Start {
+pub struct StartingFiles {
     /// For `--vehicle`.
     pub vehicle: Option<PathBuf>,
     /// For `--tyre`.
@@ -70,7 +71,10 @@ impl EarlierIdentification {
 
     /// The values that `fit` has not determined again in the same way.
     fn beyond<'a>(&'a self, fit: &'a Fit) -> impl Iterator<Item = &'a Estimate> {
-        let again = fit.findings.iter().filter(|own| own.title == self.title);
+        let again = fit
+            .identifications
+            .iter()
+            .filter(|own| own.title == self.title);
         let again = again
             .flat_map(|own| &own.estimates)
             .filter(|own| own.interval.is_some());
@@ -79,7 +83,7 @@ impl EarlierIdentification {
     }
 }
 
-impl Earlier {
+impl EarlierFit {
     /// The one in `out`, or else among those that are kept there.
     pub fn find(out: &Path) -> Option<Self> {
         let folders = [out.to_owned()].into_iter().chain(Work::Fit.kept_in(out));
@@ -89,7 +93,7 @@ impl Earlier {
     fn read(folder: PathBuf) -> Option<Self> {
         let json = read_text(&folder.join(FIGURES_FILE), MAX_FILE_BYTES).ok()?;
         let figures: Figures = serde_json::from_str(&json).ok()?;
-        let mut found = [figures.carried_over, figures.findings].concat();
+        let mut found = [figures.carried_over, figures.identifications].concat();
         found.retain(|each| each.determined().next().is_some());
         if figures.is_distrusted || found.is_empty() {
             return None;
@@ -109,14 +113,14 @@ impl Earlier {
 
     /// What a fit from `prior` starts from instead, unless the user gave another car or tyre.
     /// `usual` is the prior when they give nothing.
-    pub fn start(&self, prior: &Scenario, usual: &Scenario, has_logs: bool) -> Start {
+    pub fn start(&self, prior: &Scenario, usual: &Scenario, has_logs: bool) -> StartingFiles {
         let has_car = self.found.iter().any(|each| !each.is_of_forces());
         // A table of forces says nothing of the car, so the usual one is not meant as its car.
         let names_no_car = !has_logs && prior.vehicle == usual.vehicle;
         let is_of_car = names_no_car || is_same_car(&prior.vehicle, &self.scenario.vehicle);
         let is_of_tyre = [&usual.tyre, &self.scenario.tyre].contains(&&prior.tyre)
             || self.given_tyre == Some(fingerprint(&prior.tyre));
-        Start {
+        StartingFiles {
             vehicle: (has_car && is_of_car).then(|| self.folder.join(VEHICLE_FILE)),
             tyre: (is_of_tyre && (is_of_car || !has_car)).then(|| self.folder.join(TYRE_FILE)),
         }
@@ -130,7 +134,7 @@ impl Earlier {
     }
 
     /// Records in `fit`, which was made from `start` in place of `given`, what became of each value.
-    pub fn hand_over(&self, start: &Start, given: &Scenario, fit: &mut Fit) {
+    pub fn carry_over(&self, start: &StartingFiles, given: &Scenario, fit: &mut Fit) {
         fit.given_tyre = fingerprint(&given.tyre);
         let (mut carried, mut replaced, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
         for found in &self.found {

@@ -10,9 +10,9 @@ mod manoeuvre;
 mod parameters;
 mod pieces;
 mod recording;
-mod report;
 mod residuals;
 mod solver;
+mod summary;
 mod unknown;
 mod validation;
 
@@ -20,7 +20,7 @@ use brakebench_reports::{Identification, Validation};
 use brakebench_scenarios::Scenario;
 use serde::Serialize;
 
-pub use earlier::{Earlier, FIGURES_FILE, Start, TYRE_FILE, VEHICLE_FILE};
+pub use earlier::{EarlierFit, FIGURES_FILE, StartingFiles, TYRE_FILE, VEHICLE_FILE};
 pub use forces::ForceTable;
 pub use manoeuvre::Manoeuvre;
 pub use pieces::HoldOut;
@@ -28,7 +28,7 @@ pub use recording::Recording;
 
 /// How to fit.
 #[derive(Clone, Debug)]
-pub struct Choices {
+pub struct FitOptions {
     /// The manoeuvres to look for; all if empty.
     pub only: Vec<Manoeuvre>,
     /// What to validate on.
@@ -42,7 +42,8 @@ pub struct Fit {
     #[serde(skip)]
     pub scenario: Scenario,
     /// One for each identification that was tried.
-    pub findings: Vec<Identification>,
+    #[serde(rename = "findings")]
+    pub identifications: Vec<Identification>,
     /// What was assumed or bridged in the logs.
     pub warnings: Vec<String>,
     /// What earlier fits found that the files still hold.
@@ -64,26 +65,26 @@ impl Fit {
         prior: &Scenario,
         forces: Option<&ForceTable>,
         logs: &[Recording],
-        choices: &Choices,
+        options: &FitOptions,
     ) -> Self {
         let mut scenario = prior.basis();
-        let mut findings = Vec::from_iter(forces.map(|table| table.fit(&mut scenario)));
+        let mut identifications = Vec::from_iter(forces.map(|table| table.fit(&mut scenario)));
         for manoeuvre in Manoeuvre::ALL {
-            if !logs.is_empty() && (choices.only.is_empty() || choices.only.contains(&manoeuvre)) {
-                findings.push(driving::fit(manoeuvre, logs, choices, &mut scenario));
+            if !logs.is_empty() && (options.only.is_empty() || options.only.contains(&manoeuvre)) {
+                identifications.push(driving::fit(manoeuvre, logs, options, &mut scenario));
             }
         }
         if scenario.tyre != prior.tyre {
             scenario.tyre.name = Some(format!("{} fitted", prior.vehicle.name));
         }
-        let of_logs = findings[usize::from(forces.is_some())..].iter();
+        let of_logs = identifications[usize::from(forces.is_some())..].iter();
         let held_out = of_logs
             .flat_map(|identification| &identification.validations)
             .map(|each| each.is_held_out);
-        let lacks_validation = choices.hold_out != HoldOut::Pieces && held_out.max() == Some(false);
+        let lacks_validation = options.hold_out != HoldOut::Pieces && held_out.max() == Some(false);
         let mut fit = Self {
             scenario,
-            findings,
+            identifications,
             warnings: logs.iter().flat_map(|log| log.warnings.clone()).collect(),
             carried_over: Vec::new(),
             history: Vec::new(),
@@ -97,7 +98,7 @@ impl Fit {
 
     /// Whether something was determined, and no validation failed.
     pub fn has_succeeded(&self) -> bool {
-        self.findings
+        self.identifications
             .iter()
             .any(Identification::determines_something)
             && !self.is_distrusted
@@ -105,6 +106,8 @@ impl Fit {
 
     /// The first validation that failed, and how.
     fn failed_validation(&self) -> Option<(&Validation, &'static str)> {
-        self.findings.iter().find_map(validation::first_failure)
+        self.identifications
+            .iter()
+            .find_map(validation::first_failure)
     }
 }

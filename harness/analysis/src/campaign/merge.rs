@@ -9,7 +9,7 @@ use brakebench_reports::{Destination, ScenarioResult};
 use brakebench_text::{MAX_FILE_BYTES, read_text};
 
 use super::design::Shard;
-use super::sweep_file::{SweepFile, Swept, id_of};
+use super::sweep_file::{SweepFile, SweepResults, id_of};
 use super::tally::Tally;
 use super::{CampaignError, rows};
 use crate::suite::SHOWN_FILE;
@@ -20,7 +20,7 @@ pub fn merge(
     folders: &[PathBuf],
     destination: &Destination,
     command: String,
-) -> Result<Swept, CampaignError> {
+) -> Result<SweepResults, CampaignError> {
     let mut shards = all_shards(folders)?;
     let first = &shards[0];
     let merged = SweepFile {
@@ -82,7 +82,7 @@ pub fn merge(
         }
         results.push(result.clone());
     }
-    Ok(Swept {
+    Ok(SweepResults {
         folder,
         results,
         runs: statistics.verdicts,

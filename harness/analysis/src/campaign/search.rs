@@ -35,7 +35,7 @@ pub struct Search<'a> {
 }
 
 /// A failure that also fails at half the step.
-pub struct Found {
+pub struct FoundFailure {
     /// Where it was found.
     pub first: Point,
     /// As near to nominal as it still fails.
@@ -45,9 +45,9 @@ pub struct Found {
 }
 
 /// What came of a search.
-pub struct Searched {
+pub struct SearchOutcome {
     /// The failure, if there is one.
-    pub found: Option<Found>,
+    pub found: Option<FoundFailure>,
     /// The runs that looking took.
     pub runs: u64,
     /// Failures that went away at half the step.
@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
     }
 
     /// Calls `progress` with each number of new runs.
-    pub fn run(&self, progress: impl Fn(u64)) -> Result<Searched, Error> {
+    pub fn run(&self, progress: impl Fn(u64)) -> Result<SearchOutcome, Error> {
         let (space, nominal) = (&self.space, self.space.nominal);
         let mut state = SearchState {
             search: self,
@@ -116,14 +116,14 @@ impl<'a> Search<'a> {
             .min_by(Trial::by_margin);
         let found = first.map(|first| {
             let shrunk = shrink(space, &first);
-            Ok::<_, Error>(Found {
+            Ok::<_, Error>(FoundFailure {
                 loaded: space.scenario(&shrunk, None)?,
                 first,
                 shrunk,
             })
         });
         let mut untested = trials.iter().filter_map(|trial| trial.untested.as_ref());
-        Ok(Searched {
+        Ok(SearchOutcome {
             untested: (untested.next()).map(|why| (1 + untested.count(), why.clone())),
             skipped_checks: distinct(trials.iter().flat_map(|trial| &trial.skipped_checks)),
             found: found.transpose()?,

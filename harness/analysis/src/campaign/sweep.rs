@@ -19,7 +19,7 @@ use super::design::{Design, Shard};
 use super::row_statistics::RowStatistics;
 use super::rows::{self, Sorter};
 use super::space::Space;
-use super::sweep_file::{SweepFile, Swept, id_of};
+use super::sweep_file::{SweepFile, SweepResults, id_of};
 use super::tally::Tally;
 use crate::baseline::revision;
 use crate::run_result::run_result;
@@ -77,7 +77,7 @@ impl Sweep<'_> {
         )
     }
 
-    fn description(&self) -> SweepFile {
+    fn sweep_file(&self) -> SweepFile {
         let Self { space, design, .. } = self;
         // The space's hash has the ends of each range and whatever each listed value resolves to.
         let shapes: Vec<_> = design
@@ -117,8 +117,8 @@ impl Sweep<'_> {
         destination: &Destination,
         progress: impl Fn(Progress) + Sync,
         repeating: impl Fn(&[String], u64) -> String,
-    ) -> Result<Swept, CampaignError> {
-        let (nominal, mut description) = (self.space.nominal, self.description());
+    ) -> Result<SweepResults, CampaignError> {
+        let (nominal, mut sweep_file) = (self.space.nominal, self.sweep_file());
         if self.shard.count(&self.design) == 0 {
             return Err(Error::new(format!(
                 "shard {} is empty, because the sweep has only {} runs",
@@ -128,16 +128,16 @@ impl Sweep<'_> {
         }
         self.space.check_trace_size(destination.traces)?;
         // Before any rows are tried, so that no change falls between the two.
-        description.control_runs = self.common_control_runs();
+        sweep_file.control_runs = self.common_control_runs();
         let mut sampled = None;
-        let (folder, file) = description.resume(destination, &nominal.id, |rows| {
-            sampled = self.repeats_rows(&description, rows);
+        let (folder, file) = sweep_file.resume(destination, &nominal.id, |rows| {
+            sampled = self.repeats_rows(&sweep_file, rows);
             if sampled.is_none() && rows.parent() == Some(&destination.root) {
                 progress(Progress::Stale);
             }
             sampled.is_some()
         })?;
-        let (mut journal, retried) = RowJournal::open(&description, &folder, file)?;
+        let (mut journal, retried) = RowJournal::open(&sweep_file, &folder, file)?;
         if let Some(checks) = sampled {
             let done = journal.rows;
             progress(Progress::Resumed { done, retried });
@@ -145,7 +145,7 @@ impl Sweep<'_> {
         }
 
         let mut done = Sorter::new(self.shard.runs(&self.design));
-        for row in description.rows(journal.file.path())? {
+        for row in sweep_file.rows(journal.file.path())? {
             done.push(row?, |_| Ok::<_, Error>(()))?;
         }
         let mut missing = done.missing().peekable();
@@ -154,11 +154,11 @@ impl Sweep<'_> {
                 .by_ref()
                 .take(BATCH_PER_THREAD * rayon::current_num_threads())
                 .collect();
-            self.run_batch(&batch, &description, &folder, &mut journal, &progress)?;
+            self.run_batch(&batch, &sweep_file, &folder, &mut journal, &progress)?;
         }
 
-        let written = description.rows(journal.file.path())?;
-        let statistics = description.complete(&folder, journal.file, written)?;
+        let written = sweep_file.rows(journal.file.path())?;
+        let statistics = sweep_file.complete(&folder, journal.file, written)?;
         let mut result = run_result(
             nominal,
             self.space.software,
@@ -167,7 +167,7 @@ impl Sweep<'_> {
         );
         result.trace_hash = String::new();
         result.warnings.extend(self.space.warnings_of_idle_axes());
-        description.publish(
+        sweep_file.publish(
             &statistics,
             journal.tally,
             &mut result,
@@ -176,7 +176,7 @@ impl Sweep<'_> {
         )?;
         let mut results = vec![result];
         results.extend(self.show_worst(&statistics, &folder, repeating)?);
-        Ok(Swept {
+        Ok(SweepResults {
             folder,
             results,
             runs: statistics.verdicts,
@@ -221,7 +221,7 @@ impl Sweep<'_> {
     fn run_batch(
         &self,
         batch: &[u64],
-        description: &SweepFile,
+        sweep_file: &SweepFile,
         folder: &OutputFolder,
         journal: &mut RowJournal<'_>,
         progress: &(impl Fn(Progress) + Sync),
@@ -229,7 +229,7 @@ impl Sweep<'_> {
         let (mut first, mut has_errors, mut written) = (Vec::new(), false, Ok(()));
         let shared = Mutex::new((&mut *journal, &mut first, &mut has_errors, &mut written));
         self.for_each_outcome(batch, |run, outcome| {
-            let (record, tally) = (self.record(run, outcome, description), Tally::of(outcome));
+            let (record, tally) = (self.record(run, outcome, sweep_file), Tally::of(outcome));
             let (journal, first, has_errors, written) =
                 &mut *shared.lock().expect("adding cannot panic");
             // After a failed write, another line would be joined to its remains.
@@ -248,8 +248,8 @@ impl Sweep<'_> {
 
         // Each run compares the file's hash, so those that a new file let end are of the old one.
         let is_replaced = (self.is_replaced)(has_errors);
-        first.retain(|own| !description.control_runs.contains(own));
-        if !is_replaced && self.repeats(&[&description.control_runs[..], &first].concat()) {
+        first.retain(|own| !sweep_file.control_runs.contains(own));
+        if !is_replaced && self.repeats(&[&sweep_file.control_runs[..], &first].concat()) {
             return Ok(());
         }
         let batch = HashSet::<_>::from_iter(batch);
@@ -264,14 +264,14 @@ impl Sweep<'_> {
         self.space.software.is_isolated()
     }
 
-    fn record(&self, run: u64, outcome: &Outcome, description: &SweepFile) -> StringRecord {
+    fn record(&self, run: u64, outcome: &Outcome, sweep_file: &SweepFile) -> StringRecord {
         let point = self.space.point(&self.design.coordinates(run));
         rows::record(
             run,
             &point,
             self.design.seed_of(run),
             outcome,
-            &description.metrics,
+            &sweep_file.metrics,
         )
     }
 

@@ -20,7 +20,7 @@ use super::tally::Tally;
 use super::{CampaignError, rows};
 
 /// A sweep that lacks only its summary.
-pub struct Swept {
+pub struct SweepResults {
     /// Where it is written.
     pub folder: OutputFolder,
     /// The sweep's own result, and then its worst runs'.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use brakebench_fit::{
-    Choices, Earlier, FIGURES_FILE, Fit, ForceTable, HoldOut, Manoeuvre, Recording, Start,
-    TYRE_FILE, VEHICLE_FILE,
+    EarlierFit, FIGURES_FILE, Fit, FitOptions, ForceTable, HoldOut, Manoeuvre, Recording,
+    StartingFiles, TYRE_FILE, VEHICLE_FILE,
 };
 use brakebench_logs::Log;
 use brakebench_reports::{TracePolicy, Work};
@@ -58,8 +58,8 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, Comma
     let out = context.out_below(request.out.as_deref(), "fit");
     let map = request.map.as_deref().map(LogMap::read).transpose()?;
     let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
-    let load = |start: &Start| request.car_from(start).load(context, map.as_ref(), unnamed);
-    let mut prior = load(&Start::default())?;
+    let load = |start: &StartingFiles| request.car_from(start).load(context, map.as_ref(), unnamed);
+    let mut prior = load(&StartingFiles::default())?;
     let forces = request
         .forces
         .as_deref()
@@ -71,29 +71,29 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, Comma
         let log = Log::read_with_gaps(path, map.as_ref().map(|map| &map.columns))?;
         logs.push(Recording::of(&log, &prior.scenario.vehicle));
     }
-    let choices = Choices {
+    let options = FitOptions {
         only: request.only.clone(),
         hold_out: request.hold_out()?,
     };
 
-    let fitted = |prior: &Loaded| Fit::new(&prior.scenario, forces.as_ref(), &logs, &choices);
+    let fitted = |prior: &Loaded| Fit::new(&prior.scenario, forces.as_ref(), &logs, &options);
     let mut fit = fitted(&prior);
-    if let Some(earlier) = Earlier::find(&out).filter(|own| !own.is_repeated_by(&fit)) {
+    if let Some(earlier) = EarlierFit::find(&out).filter(|own| !own.is_repeated_by(&fit)) {
         let given = prior.scenario.clone();
         let usual = unnamed(&context.overrides())?.scenario;
         let start = earlier.start(&given, &usual, !logs.is_empty());
-        if start != Start::default() {
+        if start != StartingFiles::default() {
             prior = load(&start)?;
             fit = fitted(&prior);
         }
-        earlier.hand_over(&start, &given, &mut fit);
+        earlier.carry_over(&start, &given, &mut fit);
     }
     let files = [
         (VEHICLE_FILE, fit.vehicle_file()),
         (TYRE_FILE, fit.tyre_file()),
         (
             "fit.svg",
-            fit.report(&prior, &request.command(context)).svg(),
+            fit.summary(&prior, &request.command(context)).svg(),
         ),
         (
             FIGURES_FILE,
@@ -136,7 +136,7 @@ impl FitRequest {
     }
 
     /// The car, with the files of an earlier fit.
-    fn car_from(&self, start: &Start) -> CarOptions {
+    fn car_from(&self, start: &StartingFiles) -> CarOptions {
         let vehicle = (start.vehicle.as_ref()).map(|path| path.to_string_lossy().into_owned());
         CarOptions {
             set: self.car.set.clone(),

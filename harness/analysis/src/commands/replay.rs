@@ -13,7 +13,7 @@ use super::against::Against;
 use super::context::DEFAULT_OUT;
 use super::options::{require, require_within};
 use super::{CommandError, Context, Report, RunOptions};
-use crate::replay::{Counterpart, Replay, Tolerances, check_motion};
+use crate::replay::{ComparedOutputs, Replay, Tolerances, check_motion};
 
 /// Feeds recorded sensor signals to a controller, or to two back to back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,9 +70,8 @@ pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayRespon
         Some(against) => {
             Some(request.counterpart(against, &log, map.as_ref(), software.as_ref(), context)?)
         }
-        None => {
-            (!request.no_compare && replay.has_recorded_outputs()).then_some(Counterpart::Recorded)
-        }
+        None => (!request.no_compare && replay.has_recorded_outputs())
+            .then_some(ComparedOutputs::Recorded),
     };
     match &other {
         Some(other) => tolerances.check_names(&replay.shared_with(other))?,
@@ -176,7 +175,7 @@ impl ReplayRequest {
         map: Option<&LogMap>,
         tested: &'a dyn Ecu,
         context: &Context,
-    ) -> Result<Counterpart<'a>, CommandError> {
+    ) -> Result<ComparedOutputs<'a>, CommandError> {
         let Some((label, software, overrides)) = against.live(tested, &self.options, context)
         else {
             return Err(CommandError::usage(
@@ -185,7 +184,7 @@ impl ReplayRequest {
         };
         let mut loaded = self.load_scenario(map, &overrides)?;
         loaded.scenario.check.clear();
-        Ok(Counterpart::Live(
+        Ok(ComparedOutputs::Live(
             label,
             Box::new(Replay::new(log, loaded, software)?),
         ))

@@ -70,7 +70,7 @@ pub fn search(
         failures = Suite::plain(software.as_ref()).run(&[case], &folder, || {})?;
     }
     let command = request.command(context);
-    let (mut result, charts) = search.present(&searched, command.clone());
+    let (mut result, charts) = search.result(&searched, command.clone());
     result.notes.extend(saved);
     folder.write_scenario(&result, &charts, None, Some(&loaded.to_toml()))?;
     let failures = failures.into_iter().map(|case| case.result);

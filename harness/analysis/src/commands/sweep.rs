@@ -13,7 +13,7 @@ use super::options::{refuse_mf4, require};
 use super::{
     CampaignResponse, CommandError, Context, Event, Exit, Report, RunOptions, controller_files,
 };
-use crate::campaign::{self, Design, Progress, Sampling, Shard, Space, Sweep, Swept};
+use crate::campaign::{self, Design, Progress, Sampling, Shard, Space, Sweep, SweepResults};
 
 /// Runs one scenario many times, varying its seed and other keys.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -134,7 +134,7 @@ pub fn merge(request: &MergeRequest, context: &Context) -> Result<CampaignRespon
 }
 
 fn conclude(
-    swept: Swept,
+    swept: SweepResults,
     command: String,
     allow_unchecked: bool,
 ) -> Result<CampaignResponse, CommandError> {

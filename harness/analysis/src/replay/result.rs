@@ -7,12 +7,12 @@ use brakebench_sim::run::{Completion, Outcome};
 use brakebench_text::quantity;
 
 use super::back_to_back::{BackToBack, logged_output, traced_output};
-use super::{Counterpart, Replay, Tolerances};
+use super::{ComparedOutputs, Replay, Tolerances};
 use crate::run_charts::run_charts;
 use crate::run_result::run_result;
 
 /// What came of a replay.
-pub struct Replayed {
+pub struct ReplayResults {
     /// As reported.
     pub result: ScenarioResult,
     /// The log's signals, what the controller received, and what it said.
@@ -27,14 +27,14 @@ impl Replay<'_> {
     /// Replays, compares with `other` if there is one, and describes it all for the reports.
     pub fn report(
         &self,
-        other: Option<(&Counterpart<'_>, &Tolerances)>,
+        other: Option<(&ComparedOutputs<'_>, &Tolerances)>,
         command: String,
-    ) -> Replayed {
+    ) -> ReplayResults {
         let names = other.map_or_else(Vec::new, |(other, _)| self.shared_with(other));
         let (mut outcome, live) = rayon::join(
             || self.outcome(),
             || match other {
-                Some((Counterpart::Live(label, other), _)) => {
+                Some((ComparedOutputs::Live(label, other), _)) => {
                     Some((label, other.period_us(), other.output_trace(&names)))
                 }
                 _ => None,
@@ -85,7 +85,7 @@ impl Replay<'_> {
             result.tables.extend(compared.report.table());
             charts.splice(..0, compared.report.chart());
         }
-        Replayed {
+        ReplayResults {
             result,
             trace,
             charts,

@@ -123,9 +123,13 @@ impl Terminal {
 
     fn fit(&self, report: &FitResponse) {
         let fit = &report.fit;
-        for finding in &fit.findings {
-            self.line(&format!("{}. {}\n", finding.title, finding.notes.join(" ")));
-            for table in finding.tables() {
+        for identification in &fit.identifications {
+            self.line(&format!(
+                "{}. {}\n",
+                identification.title,
+                identification.notes.join(" ")
+            ));
+            for table in identification.tables() {
                 let lines = aligned(&[vec![table.header], table.rows].concat(), 1);
                 self.line(&format!("{}\n{}\n", table.title, lines.join("\n")));
             }

@@ -5,14 +5,18 @@ use brakebench_reports::{
 };
 use brakebench_sim::run::Outcome;
 
-use super::{Search, Searched};
+use super::{Search, SearchOutcome};
 use crate::campaign::space::{Point, label, range_text};
 use crate::run_result::run_result;
 
 impl Search<'_> {
     /// The search's own result, and its charts.
-    pub fn present(&self, searched: &Searched, command: String) -> (ScenarioResult, Vec<Chart>) {
-        let Searched {
+    pub fn result(
+        &self,
+        searched: &SearchOutcome,
+        command: String,
+    ) -> (ScenarioResult, Vec<Chart>) {
+        let SearchOutcome {
             found,
             runs,
             unconfirmed,
@@ -87,7 +91,7 @@ impl Search<'_> {
         (result, report.charts())
     }
 
-    fn report(&self, searched: &Searched) -> SearchReport {
+    fn report(&self, searched: &SearchOutcome) -> SearchReport {
         let texts = |point: &Point| Vec::from_iter(point.iter().map(|own| own.as_ref().map(label)));
         let inputs = self
             .space

@@ -83,12 +83,12 @@ impl Sweep<'_> {
     }
 
     /// The checks of a sample of the rows in `path`, if those come out the same when run again.
-    pub(super) fn repeats_rows(&self, description: &SweepFile, path: &Path) -> Option<Tally> {
+    pub(super) fn repeats_rows(&self, sweep_file: &SweepFile, path: &Path) -> Option<Tally> {
         if path.metadata().is_ok_and(|file| file.len() == 0) {
             return Some(Tally::default());
         }
         let (mut sample, mut last) = (Lowest::new(SAMPLED_ROWS), VecDeque::new());
-        let rows = description.rows(path).ok()?.flatten();
+        let rows = sweep_file.rows(path).ok()?.flatten();
         for (place, row) in rows.filter(|row| row.verdict != Verdict::Error).enumerate() {
             // The first and the last rows differ in their controller, if any do.
             let rank = if place == 0 { 0 } else { splitmix64(row.run) };
@@ -102,7 +102,7 @@ impl Sweep<'_> {
         self.for_each_outcome(&Vec::from_iter(chosen.keys().copied()), |run, outcome| {
             let mut tally = tally.lock().expect("adding cannot panic");
             match &mut *tally {
-                Some(tally) if self.record(run, outcome, description) == chosen[&run] => {
+                Some(tally) if self.record(run, outcome, sweep_file) == chosen[&run] => {
                     tally.add(Tally::of(outcome).uncounted())
                 }
                 _ => *tally = None,

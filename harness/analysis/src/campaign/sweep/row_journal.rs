@@ -11,7 +11,7 @@ use crate::campaign::tally::Tally;
 use crate::campaign::{CampaignError, rows};
 
 pub struct RowJournal<'a> {
-    description: &'a SweepFile,
+    sweep_file: &'a SweepFile,
     pub file: Journal,
     pub tally: Tally,
     /// How many rows it has.
@@ -27,15 +27,15 @@ fn note(run: u64, tally: &Tally) -> Vec<u8> {
 impl<'a> RowJournal<'a> {
     /// Returns it without its `error` rows, and how many those were.
     pub fn open(
-        description: &'a SweepFile,
+        sweep_file: &'a SweepFile,
         folder: &OutputFolder,
         mut file: Journal,
     ) -> Result<(Self, u64), CampaignError> {
         if file.path().metadata().is_ok_and(|own| own.len() == 0) {
-            file.append(b"", &rows::line(&description.header()))?;
+            file.append(b"", &rows::line(&sweep_file.header()))?;
         }
         let mut journal = Self {
-            description,
+            sweep_file,
             file,
             tally: Tally::default(),
             rows: 0,
@@ -66,11 +66,11 @@ impl<'a> RowJournal<'a> {
         folder: &OutputFolder,
         mut wanted: impl FnMut(&Row) -> bool,
     ) -> Result<(), CampaignError> {
-        let (rows, mut notes) = (self.description.rows(self.file.path())?, self.file.notes());
+        let (rows, mut notes) = (self.sweep_file.rows(self.file.path())?, self.file.notes());
         let (mut tally, mut count) = (Tally::default(), 0);
         self.file.rewrite(folder, |new_notes, out| {
             let mut writer = csv::Writer::from_writer(out);
-            writer.write_record(&self.description.header())?;
+            writer.write_record(&self.sweep_file.header())?;
             for row in rows {
                 let noted = notes
                     .next()

@@ -1,6 +1,6 @@
 //! What a fit concludes and what it relied on, for its report.
 
-use brakebench_reports::FitReport;
+use brakebench_reports::FitSummary;
 use brakebench_scenarios::Loaded;
 use brakebench_text::number;
 
@@ -17,22 +17,17 @@ const TAKEN_AS_KNOWN: [&str; 6] = [
 ];
 
 impl Fit {
-    /// The report of the fit that `command` made from `prior`.
-    pub fn report<'a>(&'a self, prior: &'a Loaded, command: &'a str) -> FitReport<'a> {
-        FitReport {
+    /// The summary of the fit that `command` made from `prior`.
+    pub fn summary<'a>(&'a self, prior: &'a Loaded, command: &'a str) -> FitSummary<'a> {
+        FitSummary {
             vehicle: &prior.scenario.vehicle.name,
             command,
             conclusion: self.conclusion(),
             taken_as_known: self.taken_as_known(prior),
             history: &self.history,
             warnings: &self.warnings,
-            identifications: &self.findings,
+            identifications: &self.identifications,
         }
-    }
-
-    /// The page of [`Self::report`].
-    pub fn page(&self, prior: &Loaded, command: &str) -> brakebench_reports::Page {
-        self.report(prior, command).page()
     }
 
     /// The values that a fit of logs cannot check, marking those that the user did not give.
@@ -53,7 +48,7 @@ impl Fit {
         };
         let groups = [group("", false), group("the preset's ", true)];
         let has_logs = self
-            .findings
+            .identifications
             .iter()
             .any(|each| each.title != crate::forces::TITLE);
         has_logs.then(|| Vec::from_iter(groups.into_iter().flatten()).join("; "))
@@ -62,7 +57,7 @@ impl Fit {
     /// The outcome in a sentence.
     pub fn conclusion(&self) -> String {
         let estimates = || {
-            self.findings
+            self.identifications
                 .iter()
                 .flat_map(|identification| &identification.estimates)
         };
