@@ -152,10 +152,10 @@ def test_results_are_true_if_only_known_failures_remain():
 
 def test_any_command_gives_the_command_lines_text_and_records_its_command(native):
     bb.run("abs/wet-80", set=SHORT, out="recorded")
-    log = "recorded/abs/wet-80/trace.csv"
+    log, short = "recorded/abs/wet-80/trace.csv", {"set": SHORT}
     for call, targets, options in [
-        ("margin", ["abs/wet-80"], {"key": "road.mu", "to": 0.5, "seeds": 1, "set": SHORT}),
-        ("search", ["abs/wet-80"], {"vary": {"road.mu": "0.5..1"}, "runs": 4, "set": SHORT}),
+        ("margin", ["abs/wet-80"], {"key": "actuator.delay_ms", "to": 6, "seeds": 1, **short}),
+        ("search", ["abs/wet-80"], {"vary": {"road.mu": "0.5..1"}, "runs": 4, **short}),
         ("replay", [log], {"tolerance": 0.01, "time_tolerance_ms": 5, "against": "none"}),
         ("judge", ["abs/wet-80", log], {"trace": "none"}),
     ]:
