@@ -26,31 +26,31 @@ enum { BRAKEBENCH_FL, BRAKEBENCH_FR, BRAKEBENCH_RL, BRAKEBENCH_RR, BRAKEBENCH_WH
 
 /* The sensor signals of one tick: all that a controller learns about the car as it drives. */
 typedef struct {
-    double wheel_speed_mps[4];     /* Computed from the edges below, and never negative. */
-    double yaw_rate_degps;         /* Positive in a left turn. */
-    double ax_mps2;                /* Negative under braking. It reads gravity on a grade. */
-    double ay_mps2;                /* Positive in a left turn. */
-    double steering_wheel_deg;     /* Positive to the left. */
-    double master_pressure_bar;    /* The pressure that the driver makes. */
+    double wheel_speed_mps[4];     /* The wheel speed, computed from the tooth edges. It is never negative. */
+    double yaw_rate_degps;         /* The yaw rate, positive in a left turn. */
+    double ax_mps2;                /* The longitudinal acceleration, negative under braking. It includes gravity on a gradient. */
+    double ay_mps2;                /* The lateral acceleration, positive in a left turn. */
+    double steering_wheel_deg;     /* The steering-wheel angle, positive to the left. */
+    double master_pressure_bar;    /* The master-cylinder pressure. */
     uint32_t edge_count[4];        /* The teeth that have passed so far. It wraps. */
     uint32_t last_edge_us[4];      /* When the last tooth passed, on the clock of time_us. */
     uint32_t time_us;              /* The ECU's clock. It does not start at 0, and it wraps. */
     uint32_t inertial_age_us;      /* The time since yaw rate and accelerations last arrived. */
     uint32_t steering_age_us;      /* The time since the steering angle last arrived. */
-    int32_t gear;                  /* From 1, or -1 in reverse. In neutral all the powertrain's signals are 0. */
-    double drive_torque_nm[4];     /* What the engine or motors give, at the wheels. */
-    double drive_demand_nm[4];     /* What the accelerator asks for, at the wheels. */
-    double engine_speed_rpm;       /* Of the engine, or the mean of the motors. */
-    double accelerator_percent;    /* From 0 to 100. */
-    uint8_t shifting;              /* The clutch is open for a shift. */
+    int32_t gear;                  /* The gear, from 1, or -1 in reverse. In neutral all the powertrain's signals are 0. */
+    double drive_torque_nm[4];     /* The torque that the engine or motors deliver to each wheel. */
+    double drive_demand_nm[4];     /* The torque that the accelerator demands for each wheel. */
+    double engine_speed_rpm;       /* The engine speed, or the mean speed of the motors. */
+    double accelerator_percent;    /* The position of the accelerator pedal, from 0 to 100. */
+    uint8_t shifting;              /* It is 1 while the clutch is open for a gear shift. */
     uint8_t reserved[7];
 } brakebench_inputs;
 
 /* The commands of one tick. Before each step they are reset to those of an ordinary brake, so set
  * only what differs. Any difference but the lamp counts as an intervention. */
 typedef struct {
-    double inlet[4];               /* With BRAKEBENCH_VALVES: the opening, from 0 to 1. It is reset to 1. */
-    double outlet[4];              /* With BRAKEBENCH_VALVES: the opening, from 0 to 1. It is reset to 0. */
+    double inlet[4];               /* The inlet valve's opening, from 0 to 1, with BRAKEBENCH_VALVES. It is reset to 1. */
+    double outlet[4];              /* The outlet valve's opening, from 0 to 1, with BRAKEBENCH_VALVES. It is reset to 0. */
     uint8_t isolation_shut[2];     /* Cuts off the master cylinder: first from fl and rr, then from fr and rl. */
     uint8_t pump_on;               /* Empties the accumulators, and builds pressure in a circuit that is cut off. */
     uint8_t warning_lamp;          /* Tells the driver that a function is lost. */
@@ -59,7 +59,7 @@ typedef struct {
     uint8_t reserved[2];
     double drive_max_nm[4];        /* The most drive torque at each wheel. It wins over drive_min_nm. */
     double drive_min_nm[4];        /* The least drive torque at each wheel. */
-    double pressure_bar[4];        /* With BRAKEBENCH_PRESSURES: reset to master_pressure_bar. More than that is pumped. */
+    double pressure_bar[4];        /* The wheel pressure to hold, with BRAKEBENCH_PRESSURES. It is reset to master_pressure_bar, and the pump builds anything above that. */
 } brakebench_outputs;
 
 /* The car as its maker describes it: the [vehicle] table of a scenario. */

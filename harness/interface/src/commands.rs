@@ -111,9 +111,9 @@ macro_rules! command_ports {
 }
 
 command_ports! {
-    /// With BRAKEBENCH_VALVES: the opening, from 0 to 1. It is reset to 1.
+    /// The inlet valve's opening, from 0 to 1, with BRAKEBENCH_VALVES. It is reset to 1.
     inlet: [f64; 4] = "inlet_*";
-    /// With BRAKEBENCH_VALVES: the opening, from 0 to 1. It is reset to 0.
+    /// The outlet valve's opening, from 0 to 1, with BRAKEBENCH_VALVES. It is reset to 0.
     outlet: [f64; 4] = "outlet_*";
     /// Cuts off the master cylinder: first from fl and rr, then from fr and rl.
     isolation_shut: [u8; 2] = "isolation_*";
@@ -129,7 +129,7 @@ command_ports! {
     drive_max_nm: [f64; 4] = "drive_max_*_nm";
     /// The least drive torque at each wheel.
     drive_min_nm: [f64; 4] = "drive_min_*_nm";
-    /// With BRAKEBENCH_PRESSURES: reset to master_pressure_bar. More than that is pumped.
+    /// The wheel pressure to hold, with BRAKEBENCH_PRESSURES. It is reset to master_pressure_bar, and the pump builds anything above that.
     pressure_bar: [f64; 4] = "request_*_bar";
 }
 

@@ -72,17 +72,17 @@ pub struct Sensed {
 #[doc(hidden)]
 macro_rules! with_sensor_ports {
     ($then:ident) => { $then! {
-        /// Computed from the edges below, and never negative.
+        /// The wheel speed, computed from the tooth edges. It is never negative.
         wheel_speed_mps: [f64; 4] = "wheel_speed_*_mps", Measured, 1, |all, wheel| all.wheels[wheel].speed_mps;
-        /// Positive in a left turn.
+        /// The yaw rate, positive in a left turn.
         yaw_rate_degps: f64 = "yaw_rate_degps", Measured, 4, |all, _| all.yaw_rate_degps;
-        /// Negative under braking. It reads gravity on a grade.
+        /// The longitudinal acceleration, negative under braking. It includes gravity on a gradient.
         ax_mps2: f64 = "ax_mps2", Measured, 5, |all, _| all.ax_mps2;
-        /// Positive in a left turn.
+        /// The lateral acceleration, positive in a left turn.
         ay_mps2: f64 = "ay_mps2", Measured, 6, |all, _| all.ay_mps2;
-        /// Positive to the left.
+        /// The steering-wheel angle, positive to the left.
         steering_wheel_deg: f64 = "steering_wheel_deg", Measured, 7, |all, _| all.steering_wheel_deg;
-        /// The pressure that the driver makes.
+        /// The master-cylinder pressure.
         master_pressure_bar: f64 = "master_pressure_bar", Measured, 8, |all, _| all.master_pressure_bar;
         /// The teeth that have passed so far. It wraps.
         edge_count: [u32; 4] = "edge_count_*", Timing, 2, |all, wheel| all.wheels[wheel].edge_count;
@@ -94,17 +94,17 @@ macro_rules! with_sensor_ports {
         inertial_age_us: u32 = "inertial_age_us", Optional, 9, |all, _| all.inertial_age_us;
         /// The time since the steering angle last arrived.
         steering_age_us: u32 = "steering_age_us", Optional, 10, |all, _| all.steering_age_us;
-        /// From 1, or -1 in reverse. In neutral all the powertrain's signals are 0.
+        /// The gear, from 1, or -1 in reverse. In neutral all the powertrain's signals are 0.
         gear: i32 = "gear", Powertrain, 15, |all, _| all.drive.gear;
-        /// What the engine or motors give, at the wheels.
+        /// The torque that the engine or motors deliver to each wheel.
         drive_torque_nm: [f64; 4] = "drive_torque_*_nm", Powertrain, 11, |all, wheel| all.drive.torque_nm[wheel];
-        /// What the accelerator asks for, at the wheels.
+        /// The torque that the accelerator demands for each wheel.
         drive_demand_nm: [f64; 4] = "drive_demand_*_nm", Powertrain, 12, |all, wheel| all.drive.demand_nm[wheel];
-        /// Of the engine, or the mean of the motors.
+        /// The engine speed, or the mean speed of the motors.
         engine_speed_rpm: f64 = "engine_speed_rpm", Powertrain, 13, |all, _| all.drive.engine_speed_rpm;
-        /// From 0 to 100.
+        /// The position of the accelerator pedal, from 0 to 100.
         accelerator_percent: f64 = "accelerator_percent", Powertrain, 14, |all, _| all.drive.accelerator_percent;
-        /// The clutch is open for a shift.
+        /// It is 1 while the clutch is open for a gear shift.
         shifting: u8, reserved[7] = "shifting", Powertrain, 16, |all, _| all.drive.shifting;
     } };
 }
