@@ -49,7 +49,7 @@ fn tasks_that_do_not_go_together_are_refused() {
     for (text, setting, cause) in [
         (LANE_CHANGE, "driver.steering_wheel_deg=5", "both steer"),
         (LANE_CHANGE, "driver.speed_kph=-10", "forwards only"),
-        (LANE_CHANGE, "driver.heading_deg=90", "along x"),
+        (LANE_CHANGE, "driver.heading_deg=90", "along the x axis"),
         (LANE_CHANGE, "model=quarter-car", "cannot steer"),
         (LANE_CHANGE, "driver.path.radius_m=50", "unknown key"),
         (

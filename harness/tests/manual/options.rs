@@ -71,7 +71,7 @@ fn entries(help: &str) -> Vec<[String; 2]> {
                         .any(|other| text.starts_with(other))
             }
             _ if !is_listing => {}
-            ..=NAME_INDENT => {
+            1..=NAME_INDENT => {
                 let (name, meaning) = text.split_once("  ").unwrap_or((text, ""));
                 entries.push([name.into(), meaning.into()]);
             }
