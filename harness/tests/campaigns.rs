@@ -259,7 +259,7 @@ fn a_search_shrinks_a_failure_to_the_inputs_that_cause_it() {
         "'road.mu' = { uniform = [0.4, 1.2] }\n'deviation.payload_kg' = { uniform = [0, 300] }\n'sensors.noise_scale' = { values = [2, 3] }",
     );
     desk.expect(1, "search slide.toml --controller none")
-        .says(&["confirmed it at half the step"]);
+        .says(&["confirmed it at half the integration step"]);
     assert!(desk.results()[0]["metrics"]["runs"].as_f64().unwrap() < 80.0);
     let saved = desk.read("brakebench-out/slide-found/scenario.toml");
     let found = scenario(&saved);

@@ -1,7 +1,8 @@
 //! A result set against a baseline, another controller, or what physics allows.
 
-use crate::{Metric, SkippedCheck, Verdict};
 use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{Metric, SkippedCheck, Verdict};
 
 /// Which way a metric moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,10 +149,10 @@ impl BenchChange {
     /// What changed, as a clause.
     pub fn as_str(self) -> &'static str {
         match self {
-            Self::Physics => "its physics is new",
-            Self::Defaults => "its defaults are new",
-            Self::BuiltIn => "a built-in scenario or vehicle is new",
-            Self::Procedure => "the procedure is new",
+            Self::Physics => "its physics has changed",
+            Self::Defaults => "its defaults have changed",
+            Self::BuiltIn => "a built-in scenario or vehicle has changed",
+            Self::Procedure => "the procedure has changed",
             Self::Later => "this one is the older",
         }
     }

@@ -29,11 +29,40 @@ pub struct FitSummary<'a> {
     pub identifications: &'a [Identification],
 }
 
+/// The kind of data that an identification uses. The serialised names are those of `fit.json`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+pub enum FitData {
+    /// A table of measured forces.
+    #[default]
+    #[serde(rename = "Tyre forces")]
+    TyreForces,
+    /// Rolling in neutral.
+    #[serde(rename = "Coast-down")]
+    CoastDown,
+    /// Working the accelerator.
+    Drive,
+    /// Steering.
+    Handling,
+}
+
+impl FitData {
+    /// As a heading.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::TyreForces => "Tyre forces",
+            Self::CoastDown => "Coast-down",
+            Self::Drive => "Drive",
+            Self::Handling => "Handling",
+        }
+    }
+}
+
 /// The parameters that one kind of data gave: a manoeuvre, or a table of tyre forces.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Identification {
     /// The kind of data.
-    pub title: &'static str,
+    #[serde(rename = "title")]
+    pub data: FitData,
     /// What data it used, or why it used none.
     pub notes: Vec<String>,
     /// Its parameters.
@@ -135,7 +164,7 @@ impl FitSummary<'_> {
         add_facts("Earlier fit", self.history);
         add_facts("Warning", self.warnings);
         for identification in self.identifications {
-            add_facts(identification.title, &identification.notes);
+            add_facts(identification.data.title(), &identification.notes);
             page.tables.extend(identification.tables());
             page.tables.extend(identification.sensor_table());
             (page.charts).extend(identification.validations.iter().map(Validation::chart));
@@ -157,12 +186,12 @@ impl Identification {
         };
         vec![
             Table::of_rows(
-                &format!("{}: parameters", self.title),
+                &format!("{}: parameters", self.data.title()),
                 &["Parameter", "Prior", "Written", "95 % interval"],
                 self.estimates.iter().map(Estimate::row),
             ),
             Table::of_rows(
-                &format!("{}: rms errors on {}", self.title, first.data_text()),
+                &format!("{}: rms errors on {}", self.data.title(), first.data_text()),
                 &[
                     "Signal",
                     "Its own variation",
@@ -178,7 +207,7 @@ impl Identification {
     fn sensor_table(&self) -> Option<Table> {
         let rows = (self.sensor_errors.iter())
             .map(|error| vec![error.name.clone(), number(error.value), error.log.clone()]);
-        let title = format!("{}: sensor errors allowed for", self.title);
+        let title = format!("{}: sensor errors allowed for", self.data.title());
         let table = Table::of_rows(&title, &["Error", "Size", "Log"], rows);
         (!table.rows.is_empty()).then_some(table)
     }

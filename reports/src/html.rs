@@ -23,7 +23,7 @@ struct Index<'a> {
     counts: Vec<(Verdict, usize)>,
     facts: Vec<(&'static str, String)>,
     /// The heading of the other side's column, if any scenario has one.
-    other_side: Option<String>,
+    compared_label: Option<String>,
     rows: Vec<Row<'a>>,
     requirements: Vec<Requirement<'a>>,
 }
@@ -92,7 +92,7 @@ pub(crate) fn index_html(
         headline: format!("{passed} of {} passed", counted(all, noun)),
         counts,
         facts: facts(&results),
-        other_side: Some(distinct(others.map(|other| other.label.as_str())))
+        compared_label: Some(distinct(others.map(|other| other.label.as_str())))
             .filter(|s| !s.is_empty()),
         rows: rows.collect(),
         requirements: requirements(&results),

@@ -46,7 +46,8 @@ pub use comparison::{
 };
 pub use driver_charts::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
 pub use fit::{
-    Estimate, FitSummary, Identification, SensorError, Validation, ValidationCurves, ValidationRows,
+    Estimate, FitData, FitSummary, Identification, SensorError, Validation, ValidationCurves,
+    ValidationRows,
 };
 pub use folder::*;
 pub use junit::junit_xml;

@@ -62,12 +62,12 @@ fn differences([theirs, ours]: &[Curve; 2], until_s: f64) -> [f64; 3] {
 }
 
 /// Tables in Markdown, and whether every figure is within what is allowed.
-struct Findings {
+struct ValidationTables {
     text: String,
     all_within: bool,
 }
 
-impl Findings {
+impl ValidationTables {
     /// Adds a cell, bold if any of `values` is beyond its limit.
     fn cell(&mut self, text: &str, values: &[f64], [limits, allowed]: [&[f64]; 2]) {
         let within = |limits: &[f64]| {
@@ -139,21 +139,21 @@ impl Findings {
     }
 
     fn measure() -> Self {
-        let mut findings = Self {
+        let mut tables = Self {
             text: "| Car | Manoeuvre | `bicycle` | `planar` | `full`, patches fixed | `full` | Limit |\n|---|---|--:|--:|--:|--:|--:|".into(),
             all_within: true,
         };
         for car in &CARS {
             for manoeuvre in MANOEUVRES {
-                findings.add_motion(car, manoeuvre);
+                tables.add_motion(car, manoeuvre);
             }
         }
-        findings.text +=
+        tables.text +=
             "\n\n| Car | Steady value | CommonRoad | `full` | Difference |\n|---|---|--:|--:|--:|";
         for car in &CARS {
-            findings.add_tilt(car);
+            tables.add_tilt(car);
         }
-        findings
+        tables
     }
 }
 
@@ -207,8 +207,8 @@ fn page(car: &Car) -> Page {
 }
 
 fn main() -> std::io::Result<ExitCode> {
-    let findings = Findings::measure();
-    println!("{}", findings.text);
+    let tables = ValidationTables::measure();
+    println!("{}", tables.text);
     if let Some(folder) = std::env::args_os().nth(1).map(PathBuf::from) {
         std::fs::create_dir_all(&folder)?;
         for car in &CARS {
@@ -218,12 +218,12 @@ fn main() -> std::io::Result<ExitCode> {
             )?;
         }
     }
-    Ok(ExitCode::from(u8::from(!findings.all_within)))
+    Ok(ExitCode::from(u8::from(!tables.all_within)))
 }
 
 #[test]
 #[ignore = "needs BRAKEBENCH_REFERENCE"]
 fn the_plant_follows_commonroad() {
-    let findings = Findings::measure();
-    assert!(findings.all_within, "{}", findings.text);
+    let tables = ValidationTables::measure();
+    assert!(tables.all_within, "{}", tables.text);
 }

@@ -29,7 +29,7 @@ pub fn fit(
     residuals.identify(options, scenario).unwrap_or_else(|why| {
         let parameters = Parameters::of(manoeuvre, scenario);
         let unknowns = parameters.map(|of| of.unknowns).unwrap_or_default();
-        not_identified(manoeuvre.title(), &unknowns, &why)
+        not_identified(manoeuvre.data(), &unknowns, &why)
     })
 }
 
@@ -64,7 +64,7 @@ impl Residuals<'_> {
         let solution = self.fit(&parameters, &parameters.unknowns, &pieces.fitted);
         check_explained(first.name(), solution.noise[0], &measured)?;
 
-        let mut identification = solution.identification(self.manoeuvre.title());
+        let mut identification = solution.identification(self.manoeuvre.data());
         let fitted = match identification.determines_something() {
             true => as_loaded(&parameters.scenario(&solution.values))?,
             false => scenario.clone(),

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use brakebench_reports::{Estimate, Work};
+use brakebench_reports::{Estimate, FitData, Work};
 use brakebench_scenarios::{Loaded, Overrides, Scenario, TyreSpec};
 use brakebench_text::{MAX_FILE_BYTES, number, read_text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::Fit;
 use crate::parameters::{is_same_car, tyre_value};
-use crate::{Fit, forces};
 
 /// The fitted car.
 pub const VEHICLE_FILE: &str = "vehicle.toml";
@@ -21,7 +21,8 @@ pub const FIGURES_FILE: &str = "fit.json";
 /// What one identification of an earlier fit found.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EarlierIdentification {
-    title: String,
+    #[serde(rename = "title")]
+    data: FitData,
     estimates: Vec<Estimate>,
 }
 
@@ -62,7 +63,7 @@ pub(super) fn fingerprint(tyre: &TyreSpec) -> String {
 
 impl EarlierIdentification {
     fn is_of_forces(&self) -> bool {
-        self.title == forces::TITLE
+        self.data == FitData::TyreForces
     }
 
     fn determined(&self) -> impl Iterator<Item = &Estimate> {
@@ -74,7 +75,7 @@ impl EarlierIdentification {
         let again = fit
             .identifications
             .iter()
-            .filter(|own| own.title == self.title);
+            .filter(|own| own.data == self.data);
         let again = again
             .flat_map(|own| &own.estimates)
             .filter(|own| own.interval.is_some());
@@ -161,9 +162,9 @@ impl EarlierFit {
                 }
             }
             carried.extend(estimates.iter().map(|each| each.name.clone()));
-            let title = found.title.clone();
+            let data = found.data;
             (fit.carried_over).extend(
-                (!estimates.is_empty()).then_some(EarlierIdentification { title, estimates }),
+                (!estimates.is_empty()).then_some(EarlierIdentification { data, estimates }),
             );
         }
         fit.history = [

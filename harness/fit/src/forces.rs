@@ -6,7 +6,7 @@ use std::path::Path;
 use brakebench_logs::CsvTable;
 use brakebench_plant::Vehicle;
 use brakebench_plant::tyre::{MagicFormula, SteadyTyre, Tyre, Version};
-use brakebench_reports::{Identification, ValidationCurves, ValidationRows};
+use brakebench_reports::{FitData, Identification, ValidationCurves, ValidationRows};
 use brakebench_scenarios::{Scenario, TyreModel};
 use brakebench_text::Error;
 use rayon::prelude::*;
@@ -15,7 +15,6 @@ use crate::solver::solve;
 use crate::unknown::{Unknown, not_identified, rounded};
 use crate::validation::{as_loaded, check_explained, standard_deviation, validate};
 
-pub(super) const TITLE: &str = "Tyre forces";
 pub(super) const STIFFNESS: &str = "cornering_stiffness_n_per_rad";
 const COLUMNS: [&str; 6] = ["fz_n", "kappa", "alpha_rad", "gamma_rad", "fx_n", "fy_n"];
 /// The most that each may be, either way: far beyond any tyre.
@@ -106,7 +105,7 @@ impl ForceTable {
         let stiffness = Unknown::positive(STIFFNESS, stiffness, [1e2, 1e7]);
         let unknowns = Vec::from_iter([stiffness].into_iter().chain(positive).chain(signed));
         (self.identify(&start, &unknowns, scenario))
-            .unwrap_or_else(|why| not_identified(TITLE, &unknowns, &why))
+            .unwrap_or_else(|why| not_identified(FitData::TyreForces, &unknowns, &why))
     }
 
     /// The prior's coefficients if it has its own, or else the built-in ones at the table's median load.
@@ -167,7 +166,7 @@ impl ForceTable {
             check_explained(COLUMNS[4 + axis], solution.noise[axis], &shares(axis))?;
         }
 
-        let mut identification = solution.identification(TITLE);
+        let mut identification = solution.identification(FitData::TyreForces);
         let mut fitted = scenario.clone();
         if identification.determines_something() {
             fitted.tyre.model = TyreModel::Coefficients(Box::new(with_values(

@@ -1,6 +1,7 @@
 //! The kinds of driving that identify something: where a log holds each, and what is compared.
 
 use brakebench_plant::{Motor, RADPS_PER_RPM, Vehicle};
+use brakebench_reports::FitData;
 
 use crate::recording::{Channel, Recording};
 
@@ -58,11 +59,11 @@ const SIDESLIP: Output = output(Channel::Sideslip, 0.005, [2.0, 0.0, 100.0]);
 impl Manoeuvre {
     pub(super) const ALL: [Self; 3] = [Self::CoastDown, Self::Drive, Self::Handling];
 
-    pub(super) fn title(self) -> &'static str {
+    pub(super) fn data(self) -> FitData {
         match self {
-            Self::CoastDown => "Coast-down",
-            Self::Drive => "Drive",
-            Self::Handling => "Handling",
+            Self::CoastDown => FitData::CoastDown,
+            Self::Drive => FitData::Drive,
+            Self::Handling => FitData::Handling,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Least squares over any model, keeping the prior of what the data cannot determine.
 
-use brakebench_reports::{Estimate, Identification};
+use brakebench_reports::{Estimate, FitData, Identification};
 use brakebench_sim::exec::Interrupt;
 use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
 use nalgebra::{DMatrix, DVector, Dyn, Owned};
@@ -48,8 +48,8 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// Its estimates under `title`, not yet validated.
-    pub fn identification(&self, title: &'static str) -> Identification {
+    /// Its estimates under `data`, not yet validated.
+    pub fn identification(&self, data: FitData) -> Identification {
         let contradiction = (self.cost_of_priors > CONTRADICTED).then(|| {
             format!(
                 "The data does not agree with the priors that were kept: they make an error {:.1} \
@@ -58,7 +58,7 @@ impl Solution {
             )
         });
         Identification {
-            title,
+            data,
             notes: Vec::from_iter(contradiction),
             estimates: self.estimates.clone(),
             ..Identification::default()
@@ -105,7 +105,7 @@ pub fn solve(
     }
 
     let affordable = |stand_in: fn(&Unknown) -> f64| {
-        let kept = joint.keeping(stand_in, &intervals, least_noise);
+        let kept = joint.with_priors_kept(stand_in, &intervals, least_noise);
         let growths = kept.noise.iter().zip(&joint.noise);
         let cost = growths.map(|(kept, free)| kept / free).fold(1.0, f64::max);
         (cost <= most_cost).then_some((kept, cost))
@@ -192,7 +192,7 @@ impl Descent<'_> {
 
     /// The solution with each parameter that has no interval at its `stand_in`. The others stay within
     /// theirs, or they would bend to make up for a wrong prior.
-    fn keeping(
+    fn with_priors_kept(
         &self,
         stand_in: fn(&Unknown) -> f64,
         intervals: &[Option<[f64; 2]>],

@@ -1,6 +1,6 @@
 //! What a fit concludes and what it relied on, for its report.
 
-use brakebench_reports::FitSummary;
+use brakebench_reports::{FitData, FitSummary};
 use brakebench_scenarios::Loaded;
 use brakebench_text::number;
 
@@ -50,7 +50,7 @@ impl Fit {
         let has_logs = self
             .identifications
             .iter()
-            .any(|each| each.title != crate::forces::TITLE);
+            .any(|each| each.data != FitData::TyreForces);
         has_logs.then(|| Vec::from_iter(groups.into_iter().flatten()).join("; "))
     }
 

@@ -1,6 +1,6 @@
 //! What a fit looks for, and what it found.
 
-use brakebench_reports::{Estimate, Identification};
+use brakebench_reports::{Estimate, FitData, Identification};
 
 /// Ours: a parameter is determined if its interval is within this share of its size, either way.
 const WIDEST_SHARE: f64 = 0.25;
@@ -124,10 +124,10 @@ impl Unknown {
     }
 }
 
-/// The identification `title` when it could not be made, for the reason `why`.
-pub fn not_identified(title: &'static str, unknowns: &[Unknown], why: &str) -> Identification {
+/// The identification `data` when it could not be made, for the reason `why`.
+pub fn not_identified(data: FitData, unknowns: &[Unknown], why: &str) -> Identification {
     Identification {
-        title,
+        data,
         notes: vec![format!("Not determined, so the priors are kept: {why}.")],
         estimates: unknowns.iter().map(Unknown::undetermined).collect(),
         ..Identification::default()

@@ -1,7 +1,7 @@
 //! Signals that stay exactly constant while the others show that they must have changed, as those of
 //! a dead sensor or an unconnected channel do. Every threshold is ours.
 
-use brakebench_plant::WHEELS;
+use brakebench_interface::WHEELS;
 
 use crate::statistics::extent;
 use crate::{Sampled, Trace};

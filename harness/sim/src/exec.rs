@@ -85,7 +85,7 @@ pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: Done<'_>) {
     });
 }
 
-struct Lane<'a, Tag> {
+struct RunInLane<'a, Tag> {
     tag: Tag,
     closed_loop: ClosedLoop<'a>,
     recorder: Recorder<'a>,
@@ -112,7 +112,7 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
     };
     let steps = first.clock(controller).steps();
     let mut batch = Batch::new(&first.car(controller), width, instructions);
-    let mut lanes: Vec<Option<Lane<'a, Tag>>> = (0..batch.lanes()).map(|_| None).collect();
+    let mut lanes: Vec<Option<RunInLane<'a, Tag>>> = (0..batch.lanes()).map(|_| None).collect();
     let mut truths = vec![Truth::default(); lanes.len()];
     let mut inputs = vec![Input::default(); lanes.len() * steps];
     let mut measured = vec![Measurable::default(); inputs.len()];
@@ -127,7 +127,7 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
                 batch.read(&mut truths);
                 match ClosedLoop::new(run, software, &truths[index]) {
                     Ok(closed_loop) => {
-                        *slot = Some(Lane {
+                        *slot = Some(RunInLane {
                             tag,
                             closed_loop,
                             recorder,
@@ -166,7 +166,7 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
 
 /// One stage of a tick, in every lane that has a run.
 fn each<'a, Tag>(
-    lanes: &mut [Option<Lane<'a, Tag>>],
+    lanes: &mut [Option<RunInLane<'a, Tag>>],
     mut stage: impl FnMut(&mut ClosedLoop<'a>, usize),
 ) {
     for (index, slot) in lanes.iter_mut().enumerate() {

@@ -42,7 +42,7 @@ const LIMITS: [(&[&str], &str, Range); 14] = [
 ];
 
 /// Why a set of coefficients is no tyre, and which of them to look at.
-pub(crate) struct Fault {
+pub(crate) struct BadCoefficients {
     pub names: &'static [&'static str],
     pub cause: String,
 }
@@ -91,8 +91,8 @@ pub(crate) fn cornering_stiffness(tyre: &MagicFormula) -> f64 {
 }
 
 /// Refuses coefficients that the plant could make no sense of.
-pub(crate) fn validate(tyre: &MagicFormula) -> Result<(), Fault> {
-    let refuse = |names, cause| Err(Fault { names, cause });
+pub(crate) fn validate(tyre: &MagicFormula) -> Result<(), BadCoefficients> {
+    let refuse = |names, cause| Err(BadCoefficients { names, cause });
     if let Some(name) = missing(tyre) {
         return refuse(&[], format!("the tyre has no {name}, which has no default"));
     }
@@ -133,7 +133,7 @@ pub(crate) fn validate(tyre: &MagicFormula) -> Result<(), Fault> {
     Ok(())
 }
 
-fn validate_pressure(tyre: &MagicFormula) -> Result<(), Fault> {
+fn validate_pressure(tyre: &MagicFormula) -> Result<(), BadCoefficients> {
     let names = &["INFLPRES", "NOMPRES"];
     let (actual, nominal) = (tyre.get("INFLPRES"), tyre.get("NOMPRES"));
     let excess = (actual - nominal) / nominal;
@@ -153,7 +153,7 @@ fn validate_pressure(tyre: &MagicFormula) -> Result<(), Fault> {
         return Ok(());
     };
     let cause = cause.to_owned();
-    Err(Fault { names, cause })
+    Err(BadCoefficients { names, cause })
 }
 
 /// A term that MF 5.2 would ignore, and that would change the forces under MF 6.

@@ -74,7 +74,12 @@ pub(crate) fn read_points(
 
     let csv = csv_named_by(file, keys.key, &[&time_column, &column])?;
     let time_scale = time_scale.map_or_else(|| csv.factor_to("time_s", 0), Ok)?;
-    let scale = scale.map_or_else(|| csv.factor_to(&key, 1), Ok)?;
+    let scale = scale
+        .map_or_else(|| csv.factor_to(&key, 1), Ok)
+        .map_err(|mut error| {
+            error.cause += "; give the profile a `scale`";
+            error
+        })?;
     let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);
     csv.for_each_row(csv.required(), |row| {
         if row[0].is_finite() {

@@ -83,16 +83,12 @@ impl Sensors {
     /// Whether `noise_scale` has anything to scale.
     pub(crate) fn has_noise(&self) -> bool {
         let wheels = &self.wheel_speed;
-        let channels = [
-            self.yaw_rate,
-            self.ax,
-            self.ay,
-            self.steering_wheel,
-            self.master_pressure,
-        ];
-        (channels.iter().map(|channel| channel.noise))
-            .chain([wheels.noise_mps, wheels.tooth_error_percent])
-            .any(|noise| noise > 0.0)
+        (self
+            .channels()
+            .into_iter()
+            .map(|(_, channel)| channel.noise))
+        .chain([wheels.noise_mps, wheels.tooth_error_percent])
+        .any(|noise| noise > 0.0)
     }
 }
 
@@ -181,9 +177,12 @@ impl Serialize for Channel {
 }
 
 impl Sensors {
+    /// How many sampled sensors there are.
+    pub const CHANNELS: usize = 5;
+
     /// The sampled sensors with their names, in the order in which they follow the wheels in
     /// [`Part::Sensor`](crate::Part::Sensor).
-    pub fn channels(&self) -> [(&'static str, &Channel); 5] {
+    pub fn channels(&self) -> [(&'static str, &Channel); Self::CHANNELS] {
         [
             ("yaw_rate", &self.yaw_rate),
             ("ax", &self.ax),

@@ -33,7 +33,11 @@ pub(crate) fn is_in(setting: &str, table: &Table) -> bool {
 fn parse(setting: &str) -> Result<Table, Error> {
     let (key, text) = setting.split_once('=').unwrap_or_default();
     let (path, text) = (split_key(key), text.trim());
-    let origin = Origin::new(Kind::Option, format!("--set {setting}"), text);
+    let option = match path[..] {
+        ["sweep", varied] => format!("--vary {varied}"),
+        _ => format!("--set {setting}"),
+    };
+    let origin = Origin::new(Kind::Option, option, text);
     if path.len() > MAX_KEY_PARTS || path.contains(&"") {
         return Err(origin.error("expected KEY=VALUE, such as `road.mu=0.4`"));
     }

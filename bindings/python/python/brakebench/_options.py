@@ -103,6 +103,8 @@ def fields(options: Mapping[str, object]) -> dict[str, object]:
     for name, spell in _SPELLINGS.items():
         if isinstance(table := made.get(name), Mapping):
             made[name] = [f"{key}={spell(table[key])}" for key in table]
+    if isinstance(only := made.get("only"), str):
+        made["only"] = only.split(",")
     if isinstance(values := made.get("calibration"), Mapping):
         given = made.get("set") or []
         more = [f"controller.calibration.{key}={_toml(values[key])}" for key in values]

@@ -34,7 +34,7 @@ pub struct Search<'a> {
     budget: u64,
 }
 
-/// A failure that also fails at half the step.
+/// A failure that also fails at half the integration step.
 pub struct FoundFailure {
     /// Where it was found.
     pub first: Point,
@@ -50,7 +50,7 @@ pub struct SearchOutcome {
     pub found: Option<FoundFailure>,
     /// The runs that looking took.
     pub runs: u64,
-    /// Failures that went away at half the step.
+    /// Failures that went away at half the integration step.
     pub unconfirmed: u64,
     /// How many runs tested nothing, and why the first did not.
     untested: Option<(usize, String)>,

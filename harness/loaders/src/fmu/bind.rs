@@ -139,7 +139,7 @@ impl Binder<'_> {
         likeness: Likeness,
     ) -> Option<Namesake<'n>> {
         let scalar = &self.scalars.all[index];
-        let (name, array) = (&scalar.whole, self.scalars.around(scalar));
+        let (name, array) = (&scalar.array_name, self.scalars.around(scalar));
         let (known, all) = match likeness {
             // An output in another unit, such as `pressure_kpa`, is as likely to be an estimate.
             Likeness::Structured => {

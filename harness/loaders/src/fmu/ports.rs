@@ -90,7 +90,7 @@ impl Names {
     fn add(
         &mut self,
         port: usize,
-        whole: &str,
+        array_name: &str,
         columns: impl Iterator<Item = String>,
         is_setup: bool,
     ) {
@@ -99,8 +99,8 @@ impl Names {
             name,
             is_setup,
         }));
-        self.0.push((whole.into(), ports.clone()));
-        let others = ports.into_iter().filter(|port| port.name != whole);
+        self.0.push((array_name.into(), ports.clone()));
+        let others = ports.into_iter().filter(|port| port.name != array_name);
         (self.0).extend(others.map(|port| (port.name.clone(), vec![port])));
     }
 

@@ -17,7 +17,7 @@ pub struct Scalar<'a> {
     /// Elements count from 1, as in `gain[2,1]`.
     pub name: String,
     /// That name without indices, which stands for its whole array.
-    pub whole: String,
+    pub array_name: String,
 }
 
 /// In the order of the variables.
@@ -83,7 +83,7 @@ impl<'a> Scalars<'a> {
                 Scalar {
                     variable,
                     element,
-                    whole: without_indices(&name).0,
+                    array_name: without_indices(&name).0,
                     name,
                 }
             })
@@ -92,7 +92,7 @@ impl<'a> Scalars<'a> {
         let mut aliases: HashMap<Storage, Vec<usize>> = HashMap::new();
         for (index, scalar) in all.iter().enumerate() {
             let innermost = split(&scalar.name).map_or(&*scalar.name, |(array, _)| array);
-            let mut names = vec![&*scalar.name, innermost, &scalar.whole];
+            let mut names = vec![&*scalar.name, innermost, &scalar.array_name];
             names.dedup();
             for name in names {
                 named.entry(name.into()).or_default().push(index);
@@ -130,7 +130,7 @@ impl<'a> Scalars<'a> {
 
     /// The elements of the array that `scalar` belongs to, or itself alone.
     pub fn around(&self, scalar: &Scalar<'_>) -> &[usize] {
-        &self.named[&scalar.whole]
+        &self.named[&scalar.array_name]
     }
 
     /// Those that `entry` names, which must have one of `roles` or be aliases of such.
@@ -150,7 +150,7 @@ impl<'a> Scalars<'a> {
                 let mut seen = HashSet::new();
                 let known = (0..self.all.len())
                     .filter(fits)
-                    .map(|at| &self.all[at].whole);
+                    .map(|at| &self.all[at].array_name);
                 let hint = did_you_mean(name, known.filter(|&name| seen.insert(name)));
                 format!("the FMU has no {what} `{name}`{hint}")
             }

@@ -1,7 +1,7 @@
 //! Whether the signals of a log tell of one motion. The allowances are ours: they let delays, grades
 //! and sensors' errors pass, and catch wrong units and sensors that fail.
 
-use brakebench_plant::WHEELS;
+use brakebench_interface::WHEELS;
 
 use super::physics::{MOVING_MPS, SLIDING_DEGPS};
 use super::spikes::hold_s;

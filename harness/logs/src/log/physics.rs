@@ -70,7 +70,7 @@ fn is_named(name: &str, pattern: &str) -> bool {
     match pattern.split_once('*') {
         Some((before, after)) => (name.strip_prefix(before))
             .and_then(|rest| rest.strip_suffix(after))
-            .is_some_and(|wheel| brakebench_plant::WHEELS.contains(&wheel)),
+            .is_some_and(|wheel| brakebench_interface::WHEELS.contains(&wheel)),
         None => name == pattern,
     }
 }

@@ -243,7 +243,7 @@ impl Watch {
                 result.status = CheckStatus::Fail;
                 result.margin = result.margin.filter(|&margin| margin < 0.0);
                 result.reason = Some(format!(
-                    "the run ended with no answer to the onset at {}",
+                    "the signal never came within its limits after the condition began at {}",
                     quantity(seconds(since_us), "s")
                 ));
             }

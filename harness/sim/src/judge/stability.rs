@@ -50,7 +50,7 @@ pub fn missing(name: &str) -> Absence {
 
 /// Where the car was at the first row, and which way it pointed.
 #[derive(Clone, Copy)]
-struct Line {
+struct StartingLine {
     origin_m: [f64; 2],
     yaw_deg: f64,
     sin_cos: (f64, f64),
@@ -61,7 +61,7 @@ pub struct Stability {
     brake_start_s: Option<f64>,
     speed: Tally,
     x: Tally,
-    line: Option<Line>,
+    line: Option<StartingLine>,
     /// Each wheel's slip column, and the rows it has been locked for.
     locks: Vec<(usize, i64)>,
     longest_lock_rows: i64,
@@ -149,7 +149,7 @@ impl Stability {
             [self.x.read(row), self.deviation.read(row)],
             self.heading.read(row),
         );
-        let line = *self.line.get_or_insert_with(|| Line {
+        let line = *self.line.get_or_insert_with(|| StartingLine {
             origin_m: position_m,
             yaw_deg,
             sin_cos: libm::sincos(yaw_deg.to_radians()),

@@ -60,8 +60,8 @@ impl Channel {
         self.latency_us + self.period_us
     }
 
-    /// The latest value to have arrived.
-    pub fn read(&mut self, history: &History, now_us: i64) -> f64 {
+    /// Takes the latest value to have arrived.
+    pub fn read(&mut self, history: &History, now_us: i64) {
         let waited_us = now_us - self.arrival_us;
         if waited_us >= self.period_us {
             let messages = if waited_us < 2 * self.period_us {
@@ -84,7 +84,6 @@ impl Channel {
             // The trace holds no −0, and must hold exactly what the controller received.
             self.value += 0.0;
         }
-        self.value
     }
 
     /// That value with its time, counted from `start_us`.
@@ -93,10 +92,5 @@ impl Channel {
             due_us: self.arrival_us - start_us,
             value: self.value,
         }
-    }
-
-    /// Time since that value arrived.
-    pub fn age_us(&self, now_us: i64) -> u32 {
-        (now_us - self.arrival_us) as u32
     }
 }

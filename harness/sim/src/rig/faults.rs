@@ -11,20 +11,20 @@ use brakebench_plant::{Input, Measurable};
 use brakebench_scenarios::{Fault, FaultKind, Part, Scenario};
 
 use super::noise::Noise;
-use messages::Line;
 pub use messages::Message;
+use messages::MessageLine;
 use reading::Memory;
 
 /// Sensors are numbered as in [`Part::Sensor`]; the wheels come first.
 const WHEELS: usize = 4;
-const SENSORS: usize = 9;
+const SENSORS: usize = WHEELS + super::sensors::CHANNELS;
 
 /// The faults of one run.
 pub struct Faults {
     each: Vec<Injected>,
     period_us: i64,
     now_us: i64,
-    lines: [Line; SENSORS - WHEELS],
+    lines: [MessageLine; SENSORS - WHEELS],
     /// Whether any of them ever does.
     misleads_wheels: bool,
     /// What each wheel's sensor took its speed to be, at the end of the last step.
@@ -194,20 +194,10 @@ impl Faults {
 
     /// Replaces all but the wheels with what gets through of the sound sensors' `latest` messages.
     pub(super) fn deliver(&mut self, latest: [Message; SENSORS - WHEELS], sensed: &mut Sensed) {
-        let [yaw_rate, ax, ay, steering_wheel, master_pressure] = std::array::from_fn(|line| {
+        let passed = std::array::from_fn(|line| {
             self.lines[line].pass(latest[line], WHEELS + line, &mut self.each, self.now_us)
         });
-        let age_us = |due_us: i64| (self.now_us - due_us) as u32;
-        *sensed = Sensed {
-            yaw_rate_degps: yaw_rate.value,
-            ax_mps2: ax.value,
-            ay_mps2: ay.value,
-            steering_wheel_deg: steering_wheel.value,
-            master_pressure_bar: master_pressure.value,
-            inertial_age_us: age_us(yaw_rate.due_us.min(ax.due_us).min(ay.due_us)),
-            steering_age_us: age_us(steering_wheel.due_us),
-            ..*sensed
-        };
+        super::sensors::receive(passed, self.now_us, sensed);
     }
 
     /// Changes what acts on the car in each step of the coming tick.

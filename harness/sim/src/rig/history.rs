@@ -1,10 +1,12 @@
 //! The recent past of what sensors measure, so that each can sample at its own times.
 
+use super::sensors::CHANNELS;
+
 /// True values at the end of one step.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
-    /// Yaw rate, both accelerations, steering angle and master pressure, in their sensors' units.
-    pub channels: [f64; 5],
+    /// What each sampled sensor measures, in its unit.
+    pub channels: [f64; CHANNELS],
     pub wheel_speed_mps: [f64; 4],
     /// How far each rim has rolled since time 0.
     pub rolled_m: [f64; 4],
@@ -44,7 +46,7 @@ impl History {
     }
 
     #[inline]
-    pub fn push(&mut self, channels: [f64; 5], wheel_speed_mps: [f64; 4]) {
+    pub fn push(&mut self, channels: [f64; CHANNELS], wheel_speed_mps: [f64; 4]) {
         let (last, half_s) = (self.sample(self.newest), self.step_us as f64 * 0.5e-6);
         let rolled_m = std::array::from_fn(|wheel| {
             last.rolled_m[wheel] + (last.wheel_speed_mps[wheel] + wheel_speed_mps[wheel]) * half_s

@@ -18,14 +18,17 @@ pub fn ecu_time_us(time_us: i64) -> u32 {
     (time_us + ECU_START_US) as u32
 }
 
+/// How many sampled sensors there are.
+pub const CHANNELS: usize = brakebench_scenarios::Sensors::CHANNELS;
+
 pub struct Sensors {
     history: History,
     wheels: [ToneWheel; 4],
     /// In the order of [`channel_values`].
-    channels: [Channel; 5],
+    channels: [Channel; CHANNELS],
 }
 
-fn channel_values(measured: &Measurable, controls: Controls) -> [f64; 5] {
+fn channel_values(measured: &Measurable, controls: Controls) -> [f64; CHANNELS] {
     let [ax_mps2, ay_mps2] = measured.felt_mps2.map(f64::from);
     [
         f64::from(measured.yaw_rate_radps).to_degrees(),
@@ -34,6 +37,20 @@ fn channel_values(measured: &Measurable, controls: Controls) -> [f64; 5] {
         controls.steering_wheel_deg,
         controls.master_pressure_bar,
     ]
+}
+
+/// Puts the `messages` of the sampled sensors into `sensed`, in the order of [`channel_values`].
+#[inline]
+pub fn receive(messages: [Message; CHANNELS], now_us: i64, sensed: &mut Sensed) {
+    let [yaw_rate, ax, ay, steering_wheel, master_pressure] = messages;
+    let age_us = |due_us: i64| (now_us - due_us) as u32;
+    sensed.yaw_rate_degps = yaw_rate.value;
+    sensed.ax_mps2 = ax.value;
+    sensed.ay_mps2 = ay.value;
+    sensed.steering_wheel_deg = steering_wheel.value;
+    sensed.master_pressure_bar = master_pressure.value;
+    sensed.inertial_age_us = age_us(yaw_rate.due_us.min(ax.due_us).min(ay.due_us));
+    sensed.steering_age_us = age_us(steering_wheel.due_us);
 }
 
 impl Sensors {
@@ -87,7 +104,7 @@ impl Sensors {
     }
 
     /// The latest message of each sampled sensor, timed from `start_us`.
-    pub fn messages(&self, start_us: i64) -> [Message; 5] {
+    pub fn messages(&self, start_us: i64) -> [Message; CHANNELS] {
         self.channels
             .each_ref()
             .map(|channel| channel.message(start_us))
@@ -96,18 +113,11 @@ impl Sensors {
     /// Sets all of `sensed` but the powertrain's part.
     pub fn read(&mut self, now_us: i64, sensed: &mut Sensed) {
         let history = &self.history;
-        let [yaw_rate, ax, ay, steering_wheel, master_pressure] = &mut self.channels;
         ToneWheel::read_all(&mut self.wheels, history, now_us, &mut sensed.wheels);
-        sensed.yaw_rate_degps = yaw_rate.read(history, now_us);
-        sensed.ax_mps2 = ax.read(history, now_us);
-        sensed.ay_mps2 = ay.read(history, now_us);
-        sensed.steering_wheel_deg = steering_wheel.read(history, now_us);
-        sensed.master_pressure_bar = master_pressure.read(history, now_us);
+        for channel in &mut self.channels {
+            channel.read(history, now_us);
+        }
+        receive(self.messages(0), now_us, sensed);
         sensed.time_us = ecu_time_us(now_us);
-        sensed.inertial_age_us = yaw_rate
-            .age_us(now_us)
-            .max(ax.age_us(now_us))
-            .max(ay.age_us(now_us));
-        sensed.steering_age_us = steering_wheel.age_us(now_us);
     }
 }

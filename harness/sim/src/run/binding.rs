@@ -49,6 +49,14 @@ pub fn check_names_with(
             "; it is a metric, so write `metric`".into()
         } else if signal.starts_with("fault") && scenario.fault.is_empty() {
             "; the scenario has no `[[fault]]`".into()
+        } else if let Some(own) = signal.strip_prefix("controller.") {
+            let known = columns
+                .iter()
+                .filter_map(|name| name.strip_prefix("controller."));
+            match brakebench_text::closest(own, known) {
+                Some(alike) => format!("; did you mean `controller.{alike}`?"),
+                None => "; the controller does not report it, so remove what names it".into(),
+            }
         } else {
             did_you_mean(signal, &columns)
         };

@@ -67,7 +67,7 @@ impl Terminal {
         };
         if let Some(most) = accepted.extended_seeds.iter().max() {
             self.line(&format!(
-                "{} took up to {most} seeds, because a cap or a limit lay inside the noise.",
+                "{} took up to {most} seeds, because the results scatter widely.",
                 counted(accepted.extended_seeds.len(), "scenario")
             ));
         }
@@ -126,7 +126,7 @@ impl Terminal {
         for identification in &fit.identifications {
             self.line(&format!(
                 "{}. {}\n",
-                identification.title,
+                identification.data.title(),
                 identification.notes.join(" ")
             ));
             for table in identification.tables() {

@@ -108,7 +108,7 @@ pub fn too_noisy<'a>(
     let lines = Vec::from_iter(scenarios.filter_map(|(id, names)| named(id, names.into_iter())));
     if !lines.is_empty() {
         terminal.line(&format!(
-            "\nToo noisy for their caps, and gated on their noise:\n  {}",
+            "\nThese metrics are too noisy for small regressions to be detected:\n  {}",
             lines.join("\n  ")
         ));
     }

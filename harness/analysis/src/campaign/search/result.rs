@@ -43,14 +43,14 @@ impl Search<'_> {
             Some(found) => (
                 Verdict::Fail,
                 Some(format!(
-                    "found a failure in {runs} runs, and confirmed it at half the step: {}",
+                    "found a failure in {runs} runs, and confirmed it at half the integration step: {}",
                     found.loaded.scenario.description
                 )),
             ),
             None if *unconfirmed > 0 => (
                 Verdict::Fail,
                 Some(format!(
-                    "{unconfirmed} of {runs} runs failed, but none of them at half the step"
+                    "{unconfirmed} of {runs} runs failed, but none of them at half the integration step"
                 )),
             ),
             None if tested == 0 => (

@@ -118,7 +118,7 @@ impl Binder<'_> {
             return Ok(());
         };
         let name = match self.scalars.around(scalar).iter().all(is_unfed) {
-            true => &scalar.whole,
+            true => &scalar.array_name,
             false => &scalar.name,
         };
         Err(scalar.variable.origin.error(format!(

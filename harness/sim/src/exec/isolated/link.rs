@@ -98,13 +98,13 @@ impl OwnedSetup {
 }
 
 /// One end of the socket.
-pub struct Line {
+pub struct Connection {
     socket: BufReader<UnixStream>,
     /// A message so far, kept if reading times out.
     partial: Vec<u8>,
 }
 
-impl Line {
+impl Connection {
     pub fn new(socket: UnixStream) -> Self {
         Self {
             socket: BufReader::new(socket),

@@ -15,7 +15,7 @@ use brakebench_interface::{
 use brakebench_plant::{Batch, Input, Measurable, Truth};
 use brakebench_scenarios::Scenario;
 
-use super::link::{Job, Line, Order, Reply, Ring, Shared, Stage, VARIABLE};
+use super::link::{Connection, Job, Order, Reply, Ring, Shared, Stage, VARIABLE};
 use super::stepped;
 use crate::run::{ClosedLoop, Ending, Run};
 
@@ -55,7 +55,7 @@ pub fn serve(load: impl Fn() -> Result<Box<dyn Software>, String>) -> io::Error 
     }
 }
 
-fn connect() -> io::Result<(Line, &'static Shared)> {
+fn connect() -> io::Result<(Connection, &'static Shared)> {
     let passed = std::env::var(VARIABLE).unwrap_or_default();
     let passed: Vec<RawFd> = passed.split(' ').flat_map(str::parse).collect();
     let [socket, memory] = passed[..] else {
@@ -78,7 +78,7 @@ fn connect() -> io::Result<(Line, &'static Shared)> {
         leave()
     })?;
     started.wait();
-    Ok((Line::new(socket), shared))
+    Ok((Connection::new(socket), shared))
 }
 
 /// Otherwise a crash would swallow the last lines that a controller printed.
@@ -136,7 +136,7 @@ fn in_new_process(job: impl FnOnce()) -> io::Result<i32> {
 fn work(
     load: impl Fn() -> Result<Box<dyn Software>, String>,
     order: Order<'_>,
-    line: &mut Line,
+    line: &mut Connection,
     shared: &'static Shared,
 ) -> Reply {
     shared.enter(Stage::Load);
@@ -167,7 +167,12 @@ fn work(
 }
 
 /// Simulates `run`, and puts its rows in the ring.
-fn stream(run: &Run, software: &dyn crate::ecu::Ecu, line: &mut Line, shared: &Shared) -> Ending {
+fn stream(
+    run: &Run,
+    software: &dyn crate::ecu::Ecu,
+    line: &mut Connection,
+    shared: &Shared,
+) -> Ending {
     shared.prefetch();
     let steps = run.clock(software.describe()).steps();
     let mut batch = Batch::single(&run.car(software.describe()));

@@ -6,7 +6,7 @@ use brakebench_interface::abi::{Inputs, Outputs};
 use brakebench_interface::{Command, Controller, Failure, Refusal, Sensed};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::link::{Line, Order, Reply, Shared};
+use super::link::{Connection, Order, Reply, Shared};
 use super::worker::Worker;
 
 // Where each part of a tick lies in shared memory.
@@ -57,7 +57,7 @@ impl Controller for Stepped {
 pub fn obey(
     controller: &mut dyn Controller,
     signal_count: usize,
-    line: &mut Line,
+    line: &mut Connection,
     shared: &Shared,
 ) -> Result<Reply, Failure> {
     let (mut inputs, mut signals) = (Inputs::zeroed(), vec![0.0; signal_count]);

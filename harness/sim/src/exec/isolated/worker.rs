@@ -12,7 +12,7 @@ use std::time::Duration;
 use brakebench_interface::Failure;
 
 use super::Workers;
-use super::link::{Line, Order, Reply, Shared, Stage, VARIABLE};
+use super::link::{Connection, Order, Reply, Shared, Stage, VARIABLE};
 use crate::exec::Interrupt;
 
 /// How often progress is looked at. Looks are counted, so a suspended bench blames nobody.
@@ -23,7 +23,7 @@ const START_PATIENCE: Duration = Duration::from_secs(60);
 pub struct Worker {
     /// When its standard input closes, however the bench ends, it kills its process group.
     process: Child,
-    line: Line,
+    line: Connection,
     shared: Shared,
     patience: Duration,
 }
@@ -73,7 +73,7 @@ impl Worker {
         Ok(Self {
             shared: Shared::map(&memory)?,
             process: command.spawn()?,
-            line: Line::new(ours),
+            line: Connection::new(ours),
             patience: workers.patience,
         })
     }

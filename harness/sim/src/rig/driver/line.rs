@@ -22,13 +22,13 @@ impl Segment {
 
 /// It runs straight on before its start and after its end, unless it ends where it has been.
 #[derive(Clone, Debug)]
-pub struct Line {
+pub struct Polyline {
     segments: Vec<Segment>,
     /// The segment that follows the last.
     lap_from: Option<usize>,
 }
 
-impl Line {
+impl Polyline {
     /// At least two points, no two in a row alike.
     pub fn new(points_m: &[[f64; 2]]) -> Self {
         let segment = |pair: &[[f64; 2]]| {
@@ -84,7 +84,7 @@ mod tests {
             [0.0, 10.0],
             [0.0, 0.0],
         ];
-        let (line, mut at) = (Line::new(&square), 0);
+        let (line, mut at) = (Polyline::new(&square), 0);
         for (point_m, left_m, segment) in [
             ([-5.0, -1.0], -1.0, 0),
             ([8.0, 1.0], 1.0, 0),

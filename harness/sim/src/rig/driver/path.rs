@@ -3,14 +3,14 @@
 use brakebench_plant::Truth;
 use brakebench_scenarios::{PathSpec, Scenario};
 
-use super::line::Line;
+use super::line::Polyline;
 use super::preview::Preview;
 use super::track::{Lane, Outline, Track};
 use super::view::View;
 use crate::columns::Tracking;
 
 pub struct OnPath {
-    line: Line,
+    line: Polyline,
     lanes: Vec<Lane>,
     outline: Outline,
     /// The segment beside the car.
@@ -22,7 +22,7 @@ impl OnPath {
     pub fn new(scenario: &Scenario, path: &PathSpec) -> Self {
         let track = Track::new(&path.route, scenario.vehicle.width_m);
         Self {
-            line: Line::new(&track.points_m),
+            line: Polyline::new(&track.points_m),
             outline: Outline::of(scenario),
             at: 0,
             preview: Preview::new(scenario, path, &track),

@@ -9,7 +9,7 @@ use brakebench_scenarios::{Course, Follower, PathSpec, Route, Scenario};
 
 use super::handling::{Handling, Step};
 use super::least_squares::LeastSquares;
-use super::line::Line;
+use super::line::Polyline;
 use super::track::{Lane, Outline, Track};
 use super::view::{LOOK_S, View};
 
@@ -163,7 +163,7 @@ impl Preview {
     }
 
     /// Decides the next move. `at` is the segment of `line` beside the car.
-    pub fn look(&mut self, view: &View, line: &Line, at: usize) {
+    pub fn look(&mut self, view: &View, line: &Polyline, at: usize) {
         let (now_rad, last_rad) = (
             self.decided_rad[0],
             self.decided_rad[self.decided_rad.len() - 1],
@@ -203,7 +203,7 @@ impl Preview {
         self.wheel_deg
     }
 
-    fn improve_plan(&mut self, view: &View, line: &Line, mut at: usize) {
+    fn improve_plan(&mut self, view: &View, line: &Polyline, mut at: usize) {
         let vx_mps = view.vx_mps;
         let step_s = STEP_S.max(LEAST_STEP_M / vx_mps);
         let passed = LOOK_S / (step_s * STEPS_PER_MOVE as f64);

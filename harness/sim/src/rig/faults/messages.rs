@@ -16,13 +16,13 @@ pub struct Message {
 }
 
 #[derive(Default)]
-pub struct Line {
+pub struct MessageLine {
     sent: Option<Message>,
     on_the_way: VecDeque<Message>,
     received: Option<Message>,
 }
 
-impl Line {
+impl MessageLine {
     /// The newest message to have got through, when the sound sensor's newest is `latest`.
     pub(super) fn pass(
         &mut self,
