@@ -279,12 +279,12 @@ fn an_on_off_abs_raises_no_alarm_at_other_seeds_but_does_with_a_late_start() {
         .expect(0, &format!("accept {suite} --known-failures"))
         .says(&[
             "up to 128 seeds",
-            "Too noisy",
+            "too noisy",
             "abs/reverse-snow: stopping_distance_m",
         ]);
     for seed in [201, 401, 601, 801] {
         desk.expect(0, &format!("run {suite} --seed {seed}"))
-            .says(&["Too noisy"]);
+            .says(&["too noisy"]);
     }
     desk.expect(
         1,
