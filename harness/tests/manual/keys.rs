@@ -41,20 +41,22 @@ pub fn of_sampled_sensors() -> String {
     let sensors = names.map(|name| rows(&format!("sensors.{name}"), &[]));
     let rows = sensors[0].iter().enumerate().map(|(index, row)| {
         let [key, _, values, meaning] = row.clone();
-        let [a, b, c, d, e] = sensors.each_ref().map(|rows| rows[index][1].clone());
+        let defaults = sensors.each_ref().map(|rows| rows[index][1].clone());
         [
-            key.replace("_degps", "_UNIT"),
-            a,
-            b,
-            c,
-            d,
-            e,
-            values,
-            meaning,
+            &[key.replace("_degps", "_UNIT")][..],
+            &defaults,
+            &[values, meaning],
         ]
+        .concat()
     });
-    let [a, b, c, d, e] = names.map(|name| code([name]));
-    table(["Key", &a, &b, &c, &d, &e, "Values", "Meaning"], rows)
+    let names = names.map(|name| code([name]));
+    let head = [
+        &["Key".into()][..],
+        &names,
+        &["Values".into(), "Meaning".into()],
+    ]
+    .concat();
+    crate::table_of_any_width(head, rows)
 }
 
 /// The keys of a fault of `kind` on its first target, and the targets that it may have.

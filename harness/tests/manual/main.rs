@@ -82,13 +82,22 @@ fn generate(what: &str) -> String {
 
 /// A Markdown table.
 fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let line = |cells: [String; N]| {
-        let cells = cells.map(|cell| cell.replace('|', "\\|").replace('\n', " "));
-        format!("| {} |\n", cells.join(" | "))
+    table_of_any_width(
+        head.map(String::from).into(),
+        rows.into_iter().map(Vec::from),
+    )
+}
+
+fn table_of_any_width(head: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let line = |cells: Vec<String>| {
+        let cells = cells
+            .iter()
+            .map(|cell| cell.replace('|', "\\|").replace('\n', " "));
+        format!("| {} |\n", Vec::from_iter(cells).join(" | "))
     };
-    let rows = String::from_iter(rows.into_iter().map(line));
+    let (rows, rule) = (String::from_iter(rows.map(line)), "|---".repeat(head.len()));
     assert!(!rows.is_empty(), "the table {head:?} is empty");
-    line(head.map(String::from)) + &"|---".repeat(N) + "|\n" + &rows
+    line(head) + &rule + "|\n" + &rows
 }
 
 /// The names as code, with commas between them.
