@@ -13,8 +13,8 @@ use brakebench_reports::SkippedCheck;
 use brakebench_scenarios::{DriverInput, Fault, Loaded, Scenario};
 use brakebench_sim::ecu::OpenLoop;
 use brakebench_sim::exec;
-use brakebench_sim::judge::Columns;
 use brakebench_sim::judge::braking::pedal_onset_s;
+use brakebench_sim::judge::{Columns, UNDER_WAY_MPS};
 use brakebench_sim::run::{Event, Events, Run, Unmet};
 use brakebench_text::quantity;
 
@@ -28,8 +28,6 @@ const SPEED_TOLERANCE_SHARE: f64 = 0.05;
 const RESPONSE_S: f64 = 2.0;
 /// A log may end this much before that.
 const END_TOLERANCE_S: f64 = 0.25;
-/// Slower than this, a car has not been driven.
-const MOVING_MPS: f64 = 0.5;
 
 /// The part of a log that is judged.
 pub struct LoggedTest {
@@ -179,7 +177,7 @@ fn starting_speed(speed_mps: &Sampled, start_s: f64, staged_kph: Option<f64>) ->
             )
         })
     } else {
-        (speed_mps.peak(speed_mps.start_s, f64::INFINITY) < MOVING_MPS).then(|| {
+        (speed_mps.peak(speed_mps.start_s, f64::INFINITY) < UNDER_WAY_MPS).then(|| {
             "the car never moves in the log; set `driver.speed_kph = 0` if that is intended".into()
         })
     };
@@ -241,7 +239,7 @@ fn as_in_a_run(scenario: &Scenario, log: &Trace) -> Vec<Unmet> {
 
 fn end(scenario: &Scenario, speed_mps: &Sampled, zero_s: f64) -> Option<Unmet> {
     let end_s = speed_mps.end_s();
-    let moving_s = speed_mps.rises_to(MOVING_MPS, zero_s + first_action_s(scenario));
+    let moving_s = speed_mps.rises_to(UNDER_WAY_MPS, zero_s + first_action_s(scenario));
     let stops = moving_s.is_some_and(|from_s| speed_mps.falls_to(0.0, from_s).is_some());
     let cause = if ends_at_rest(scenario) {
         let left_kph = 3.6 * speed_mps.at(end_s);

@@ -22,7 +22,7 @@ pub use check::{check_metric, complaint};
 use effort::Effort;
 pub use metrics::{METRICS, MetricKind, Tolerance};
 pub use recorded::{judge_trace, judge_trace_against, with_derived_signals};
-pub use rest::Rest;
+pub use rest::{Rest, UNDER_WAY_MPS};
 use stability::Stability;
 pub use stability::missing;
 use stop::StopProgress;

@@ -4,11 +4,12 @@
 use brakebench_interface::{Clock, seconds};
 use brakebench_logs::{Sampled, Trace};
 use brakebench_scenarios::{Fault, Profile, Scenario};
+use brakebench_sim::judge::UNDER_WAY_MPS;
 use brakebench_sim::judge::braking::pedal_onsets_s;
 
 use super::inputs::{Followed, LEAST_PEDAL_SHARE};
 use super::profile_match::{MARGIN_S, SHIFT_STEP_S, matches_anywhere, sample};
-use super::{MOVING_MPS, RESPONSE_S, ends_at_rest, response_end_s};
+use super::{RESPONSE_S, ends_at_rest, response_end_s};
 
 /// The rows go on for this long after the car has come to rest.
 const SETTLING_S: f64 = 0.25;
@@ -209,7 +210,7 @@ impl Signals {
             .or(driver.works_pedals().then_some(0.0)))
         .filter(|_| scenario.stop_at_rest);
         let rest_s = braking_s.and_then(|braking_s| {
-            let moving_s = speed_mps.rises_to(MOVING_MPS, shift_s)?;
+            let moving_s = speed_mps.rises_to(UNDER_WAY_MPS, shift_s)?;
             Some(speed_mps.falls_to(0.0, moving_s.max(shift_s + braking_s))? + SETTLING_S)
         });
         let end_s = rest_s.unwrap_or(speed_mps.end_s());

@@ -1,7 +1,7 @@
 //! When a moving car has come to rest.
 
 /// A car has been under way once it passes this, so settling on a grade is no stop.
-const UNDER_WAY_MPS: f64 = 0.5;
+pub const UNDER_WAY_MPS: f64 = 0.5;
 const AT_REST_MPS: f64 = 0.01;
 /// Rocking back on its tyres, a car can pass through rest between two rows, but no faster than this.
 const ROCKING_MPS: f64 = 0.25;

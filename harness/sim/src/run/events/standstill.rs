@@ -3,10 +3,7 @@
 use brakebench_scenarios::{DriverInput, Fault, FaultKind, Scenario};
 
 use super::{Event, Unmet};
-use crate::judge::Columns;
-
-/// Ours: slower than this, a car is only settling.
-const MOVING_MPS: f64 = 0.5;
+use crate::judge::{Columns, UNDER_WAY_MPS};
 
 /// What has not yet met a moving car.
 pub struct Standstill<'a> {
@@ -37,7 +34,7 @@ impl<'a> Standstill<'a> {
             return;
         }
         let [time_s, speed_mps] = self.columns.map(|column| row[column]);
-        if speed_mps > MOVING_MPS {
+        if speed_mps > UNDER_WAY_MPS {
             self.steering_s.take_if(|onset_s| time_s >= *onset_s);
             self.faults.retain(|&(column, _)| row[column] == 0.0);
         }
