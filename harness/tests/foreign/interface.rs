@@ -172,7 +172,7 @@ fn a_function_that_is_lacking_is_not_applicable_and_never_a_pass() {
         .write("both/stop.toml", "extends = 'ordinary/gentle-stop'");
     desk.expect(0, "run both --controller probe.so");
     desk.expect(1, "margin esc --controller probe.so")
-        .says(&[" not applicable"]);
+        .says(&["not applicable, ", "checks not tested. Report"]);
     desk.expect(
         0,
         "accept both --controller probe.so --seeds 2 --baseline b.toml",
