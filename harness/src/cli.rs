@@ -104,6 +104,7 @@ impl Program<'_> {
             Command::Replay(arguments) => Request::Replay(arguments.into()),
             Command::Fit(arguments) => Request::Fit(arguments.into()),
             Command::Tyre(arguments) => Request::Tyre(arguments.into()),
+            Command::History(arguments) => Request::History(arguments.into()),
             Command::List(arguments) => {
                 let rows = commands::list(&arguments.into(), &in_project(context)?)?;
                 let lines = terminal::aligned(&rows, usize::MAX).into_iter();

@@ -9,7 +9,7 @@ libcontroller.so: $(SOURCES) $(wildcard *.h) Makefile
 test: libcontroller.so
 	$(BRAKEBENCH) run --controller ./libcontroller.so $(addprefix --baseline ,$(wildcard baseline.toml))
 
-# Commit baseline.toml: from then on, `make test` also fails if a metric gets worse.
+# Commit baseline.toml and baseline.runs.zip: from then on, `make test` also fails if a metric gets worse.
 accept: libcontroller.so
 	$(BRAKEBENCH) accept --controller ./libcontroller.so --baseline baseline.toml --prune
 

@@ -40,6 +40,10 @@ jobs:
       - name: Test the controller
         run: make test
 
+      - name: Publish the summary
+        if: ${{ !cancelled() }}
+        run: cat brakebench-out/summary.md >> "$GITHUB_STEP_SUMMARY"
+
       - name: Publish the JUnit results
         if: ${{ !cancelled() }}
         uses: test-summary/action@v2

@@ -8,6 +8,9 @@ pub use margin::{MarginLevel, MarginReport};
 pub use search::{SearchEnd, SearchReport, SearchedInput};
 pub use sweep::{MetricDistribution, PassCount, SampledRun, SweepReport, SweptInput, WorstRun};
 
+use brakebench_interface::units::unit_of;
+
+use crate::figures::axis_label;
 use crate::{Limit, Style};
 
 const MARGIN_LABEL: &str = "Smallest check margin";
@@ -21,6 +24,11 @@ fn limit_line() -> Limit {
         y: 0.0,
         spans: Vec::new(),
     }
+}
+
+/// `actuator.delay_ms (ms)`.
+fn key_label(key: &str) -> String {
+    axis_label(key, unit_of(key))
 }
 
 fn dot_style(runs: u64) -> Style {

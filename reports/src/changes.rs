@@ -1,98 +1,14 @@
-//! What moved against a baseline or another side, in words, with what matters first.
+//! What moved against a baseline, in words.
 
 use brakebench_interface::units::unit_of;
-use brakebench_text::{counted, quantity, signed, with_digits, with_unit};
+use brakebench_text::counted;
 
+use crate::figures::amount;
 use crate::{
-    BaselineComparison, BaselineMetric, Better, Change, Comparison, Failing, Metric, Outlier,
-    ScenarioResult, metric,
+    BaselineComparison, BaselineMetric, Better, Change, Failing, Metric, Outlier, ScenarioResult,
 };
 
-/// One metric on both sides of a comparison.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Contrast<'a> {
-    /// The metric's name.
-    pub name: &'a str,
-    /// Its value on this side and on the other.
-    pub values: [String; 2],
-    /// This side minus the other, with any confidence interval. Empty if a side lacks the metric.
-    pub difference: String,
-    /// The judgement, where there are seeds enough for one and the metric has a direction.
-    pub change: Option<Change>,
-    /// Whether the sides differ by more than noise explains, and by enough to matter.
-    pub matters: bool,
-}
-
-impl Comparison {
-    /// The other side's value of a metric, in words.
-    pub(crate) fn text_of(&self, name: &str) -> String {
-        value_text(metric::value_of(&self.metrics, name), name)
-    }
-
-    /// `is_key` makes it matter that only one side has the metric.
-    fn contrast<'a>(&self, ours: &'a Metric, is_key: bool) -> Option<Contrast<'a>> {
-        let (name, unit) = (ours.name.as_str(), unit_of(&ours.name));
-        let [value, theirs] = [
-            ours.value.as_ref().ok().copied(),
-            metric::value_of(&self.metrics, name),
-        ];
-        value.or(theirs)?;
-        let mut contrast = Contrast {
-            name,
-            values: [value, theirs].map(|value| value_text(value, name)),
-            difference: String::new(),
-            change: None,
-            matters: is_key || value.is_none(),
-        };
-        let paired = self.differences.iter().find(|paired| paired.name == name);
-        let (mean, half_width, floor) = match (paired, value.zip(theirs)) {
-            (Some(paired), _) => (paired.mean, paired.half_width, paired.floor),
-            (None, Some((value, theirs))) => (value - theirs, None, 0.0),
-            (None, None) => return Some(contrast),
-        };
-        let is_small = mean.abs() <= floor || half_width.is_some_and(|half| mean.abs() <= half);
-        contrast.matters = !is_small;
-        let Some(half_width) = half_width else {
-            contrast.difference = signed(mean, unit);
-            return Some(contrast);
-        };
-        let text = format!("{} ± {}", signed(mean, ""), with_digits(half_width, 2));
-        contrast.difference = with_unit(text, unit);
-        contrast.change = match ours.better {
-            _ if mean.is_nan() || half_width.is_nan() => None,
-            _ if is_small => Some(Change::Unchanged),
-            Better::Neither => None,
-            better if (better == Better::Higher) == (mean > 0.0) => Some(Change::Better),
-            _ => Some(Change::Worse),
-        };
-        Some(contrast)
-    }
-}
-
-fn value_text(value: Option<f64>, name: &str) -> String {
-    value.map_or("absent".to_owned(), |value| quantity(value, unit_of(name)))
-}
-
-impl BaselineMetric {
-    pub(crate) fn means(&self) -> [String; 2] {
-        [self.baseline_mean, self.current_mean].map(|mean| value_text(mean, &self.name))
-    }
-}
-
 impl ScenarioResult {
-    /// Every metric that either side of the comparison has: first those that matter, and last
-    /// those that only this side measures.
-    pub fn contrasts(&self) -> Vec<Contrast<'_>> {
-        let Some(other) = &self.comparison else {
-            return Vec::new();
-        };
-        let key = self.key_metrics(crate::report::KEY_METRICS);
-        let contrast = |metric| other.contrast(metric, key.contains(&metric));
-        let mut contrasts = Vec::from_iter(self.metrics.iter().filter_map(contrast));
-        contrasts.sort_by_key(|each| (!each.matters, !each.matters && each.difference.is_empty()));
-        contrasts
-    }
-
     /// The metrics that the baseline judged as `change`.
     pub fn against_baseline(&self, change: Change) -> Vec<&BaselineMetric> {
         let Some(BaselineComparison::Compared(metrics)) = &self.baseline else {
@@ -110,14 +26,19 @@ impl ScenarioResult {
 
     /// How a metric moved against the baseline, in a line.
     pub fn baseline_line(&self, metric: &BaselineMetric) -> String {
-        let ([was, now], name) = (metric.means(), &metric.name);
-        let allowed = quantity(metric.allowed_change, unit_of(name));
+        self.baseline_line_of(metric, &metric.name)
+    }
+
+    /// The same with the metric called `name`.
+    fn baseline_line_of(&self, metric: &BaselineMetric, name: &str) -> String {
+        let (contrast, unit) = (metric.contrast(), unit_of(&metric.name));
+        let ([now, was], allowed) = (&contrast.values, amount(metric.allowed_change, unit));
         let how = match self.only_changed(metric) {
             true => "changed from".to_owned(),
-            false => format!("{} than", metric.change.as_str()),
+            false => format!("{} than", contrast.judgement()),
         };
         if let (Some(outlier), Change::Worse) = (&metric.outlier, metric.change) {
-            let seed = self.outlier_text(outlier, unit_of(name));
+            let seed = self.outlier_text(outlier, unit);
             return format!("{how} the baseline: {name} {seed}; the mean went from {was} to {now}");
         }
         let why = if metric.too_noisy {
@@ -144,7 +65,7 @@ impl ScenarioResult {
     /// The value of `outlier` beside the accepted ones, and the command that shows it.
     pub(crate) fn outlier_text(&self, outlier: &Outlier, unit: &str) -> String {
         let [value, accepted, allowed] = [outlier.value, outlier.accepted_worst, outlier.allowed]
-            .map(|value| quantity(value, unit));
+            .map(|value| amount(value, unit));
         format!(
             "is {value} at seed {}, against {accepted} at the worst accepted seed, and is beyond {allowed} at {} (see `{}`)",
             outlier.seed,
@@ -169,6 +90,11 @@ impl ScenarioResult {
 
     /// Why the baseline is not met; empty if it is.
     pub fn baseline_problems(&self) -> Vec<String> {
+        self.baseline_problems_by(str::to_owned)
+    }
+
+    /// The same with each metric called as `naming` says.
+    pub(crate) fn baseline_problems_by(&self, naming: fn(&str) -> String) -> Vec<String> {
         let problem = match self.baseline {
             Some(BaselineComparison::Missing) => "missing from the baseline; `accept` it",
             Some(BaselineComparison::Edited) => {
@@ -188,7 +114,8 @@ impl ScenarioResult {
             }
             _ => {
                 let worse = self.against_baseline(Change::Worse).into_iter();
-                let metrics = worse.map(|metric| self.baseline_line(metric));
+                let metrics =
+                    worse.map(|metric| self.baseline_line_of(metric, &naming(&metric.name)));
                 let failures = self.failing.iter().filter(|each| each.fails_the_gate());
                 return failures
                     .map(|each| self.failing_line(each))

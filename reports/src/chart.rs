@@ -1,5 +1,7 @@
 //! What a chart shows, apart from how it is drawn.
 
+use serde::{Deserialize, Serialize};
+
 /// One chart. Axes fit the data unless given a range; a non-finite point leaves a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chart {
@@ -17,6 +19,8 @@ pub struct Chart {
     pub shades: Vec<Shade>,
     /// Vertical lines, from left to right.
     pub dividers: Vec<Divider>,
+    /// Red vertical lines, where checks were broken.
+    pub violations: Vec<Divider>,
     /// Filled rectangles behind the data. They do not widen the axes.
     pub regions: Vec<Region>,
     /// Single marked points, such as cones.
@@ -27,6 +31,12 @@ pub struct Chart {
     pub log_x: bool,
     /// Takes the page's whole width. Others stand two to a row.
     pub wide: bool,
+    /// Leaves it out of the printed pages.
+    pub is_only_in_viewer: bool,
+    /// The dots that tell in a browser which runs they are.
+    pub spots: Vec<Spot>,
+    /// The command that repeats such a run, if its number is put between the pieces.
+    pub spot_command: Vec<String>,
 }
 
 /// One axis of a chart.
@@ -38,6 +48,8 @@ pub struct Axis {
     pub range: Option<[f64; 2]>,
     /// What to show at least, so that noise about zero is not magnified.
     pub include: Option<[f64; 2]>,
+    /// What stands at 1, 2 and so on, if the values are no numbers.
+    pub names: Vec<String>,
 }
 
 /// A line or a cloud of points.
@@ -51,6 +63,34 @@ pub struct Series {
     pub style: Style,
     /// Its colour.
     pub colour: Colour,
+    /// Lets it leave the vertical axis, which then fits the others.
+    pub is_background: bool,
+    /// The signal that it shows against time, if it is one.
+    pub source: Option<Source>,
+}
+
+/// Where the values of a series come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// The column of the trace.
+    pub column: String,
+    /// What its values are multiplied by.
+    pub factor: f64,
+    /// Whether the trace is that of the run that is compared with.
+    pub is_of_other: bool,
+}
+
+/// One run of a campaign, where its dot is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spot {
+    /// `[x, y]`.
+    pub at: [f64; 2],
+    /// Its number.
+    pub run: u64,
+    /// Its verdict and inputs.
+    pub hint: String,
+    /// The id of its results, if it has any.
+    pub link: Option<String>,
 }
 
 /// How a series is drawn.
@@ -89,9 +129,9 @@ pub enum Colour {
 }
 
 /// A horizontal limit line.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limit {
-    /// Written beside the line.
+    /// Its entry in the legend.
     pub label: String,
     /// Its height.
     pub y: f64,
@@ -109,9 +149,9 @@ pub struct Shade {
 }
 
 /// A vertical line at which something begins, such as a step.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Divider {
-    /// Written to its right, where there is room.
+    /// Written above the chart, where there is room.
     pub label: String,
     /// Where it stands.
     pub x: f64,
@@ -131,7 +171,7 @@ pub struct Region {
 /// One point marked with a triangle.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marker {
-    /// Written beside it; may be empty.
+    /// Written above the chart; may be empty.
     pub label: String,
     /// `[x, y]`.
     pub at: [f64; 2],
@@ -150,6 +190,11 @@ impl Chart {
         (chart.title, chart.x.label, chart.y.label) =
             (title.into(), x_label.into(), y_label.into());
         chart
+    }
+
+    /// Whether it shows only signals against time, so that the viewer can take its place.
+    pub(crate) fn is_zoomable(&self) -> bool {
+        !self.series.is_empty() && self.series.iter().all(|series| series.source.is_some())
     }
 
     /// The chart with one more series.

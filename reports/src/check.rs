@@ -13,6 +13,8 @@ pub enum CheckStatus {
     /// The check's condition never occurred.
     #[default]
     NotTriggered,
+    /// The run broke off before the check was broken or met.
+    NotJudged,
 }
 
 /// One check, judged. Values and limits are in `unit`.
@@ -38,8 +40,14 @@ pub struct CheckResult {
     pub margin: Option<f64>,
     /// Symbol of the unit, as [`unit_of`](brakebench_interface::units::unit_of) gives it.
     pub unit: String,
-    /// When the check was first broken.
+    /// When the check was first broken. For a figure of a whole stop or run, when that ended.
     pub first_violation_s: Option<f64>,
+    /// At which wheel, if it is about one: `fl`, `fr`, `rl` or `rr`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wheel: Option<String>,
+    /// The run that its figures are of, if that is not the one that is traced: `seed 7`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
     /// For how long in all a signal was outside its limits, tolerated stretches included.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_outside_s: Option<f64>,
@@ -49,6 +57,7 @@ pub struct CheckResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub signals: Vec<String>,
     /// From when to when a signal check applied. Empty means throughout, unless not triggered.
+    /// For a failed figure of a whole stop or run, the time that it covers.
     pub spans_s: Vec<[f64; 2]>,
     /// Why it did not pass, where the numbers alone do not say.
     pub reason: Option<String>,
@@ -75,6 +84,14 @@ pub enum Subject {
     Signal(String),
 }
 
+impl CheckResult {
+    /// From when to when its metric was measured, if it failed at no single moment.
+    pub fn measured_over_s(&self) -> Option<[f64; 2]> {
+        let is_on_metric = matches!(self.subject, Some(Subject::Metric(_)));
+        self.spans_s.first().copied().filter(|_| is_on_metric)
+    }
+}
+
 impl Subject {
     /// What begins the name of the column that holds a check's expression.
     pub const CHECK_COLUMN: &str = "check.";
@@ -87,6 +104,7 @@ impl CheckStatus {
             Self::Pass => "pass",
             Self::Fail => "fail",
             Self::NotTriggered => "not triggered",
+            Self::NotJudged => "not judged",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Metric, SkippedCheck, Verdict};
+use crate::{Metric, SkippedCheck, Spread, Verdict};
 
 /// Which way a metric moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +70,9 @@ pub struct BaselineMetric {
     /// The worst seed, if it lies far beyond all accepted ones while the mean does not show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outlier: Option<Outlier>,
+    /// Its values now, and the accepted ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spreads: Option<[Spread; 2]>,
 }
 
 /// A seed whose value is far worse than that of every accepted seed.
@@ -116,6 +119,9 @@ pub struct Difference {
     /// A difference this small does not matter, however certain it is.
     #[serde(default)]
     pub floor: f64,
+    /// This side's values at those seeds, and the other side's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spreads: Option<[Spread; 2]>,
 }
 
 /// One bar in the comparison of stopping distances.
@@ -131,6 +137,13 @@ pub struct ReferenceStop {
 /// JSON writes a non-finite number as `null`, which must not make the whole summary unreadable.
 fn null_as_nan<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or(f64::NAN))
+}
+
+impl Comparison {
+    /// The label of the same car without a controller.
+    pub const OPEN_LOOP: &str = "open loop";
+    /// The label of the results that a baseline holds.
+    pub const ACCEPTED: &str = "accepted";
 }
 
 impl Change {

@@ -1,7 +1,7 @@
 //! Charts of a car against its path, its cones and the vehicle ahead.
 
-use crate::standard_charts::points;
-use crate::{Chart, ChartInputs, Colour, Marker, Series, Style, standard_charts};
+use crate::standard_charts::{charts_with, signal_line};
+use crate::{Chart, ChartInputs, Colour, Marker, Series, Style};
 
 /// The body is drawn at this spacing, and a course with this much road before and after it.
 const SPACING_M: f64 = 6.5;
@@ -35,6 +35,15 @@ pub struct BodyPosition {
     pub corners_m: [[f64; 2]; 4],
 }
 
+impl ConeLane {
+    /// Where its cones stand, edge by edge.
+    pub fn cones_m(&self) -> impl Iterator<Item = [f64; 2]> + use<> {
+        let [start_m, end_m] = self.x_m;
+        let edge = move |y_m| [start_m, start_m.midpoint(end_m), end_m].map(|x_m| [x_m, y_m]);
+        self.y_m.into_iter().flat_map(edge)
+    }
+}
+
 impl DrivenCourse {
     /// The lanes from above, with the body's outline along the way. There is none without lanes.
     pub fn chart(&self, title: &str) -> Option<Chart> {
@@ -52,13 +61,12 @@ impl DrivenCourse {
             for y_m in lane.y_m {
                 let [start_m, end_m] = lane.x_m;
                 edges.extend([[start_m, y_m], [end_m, y_m], [f64::NAN; 2]]);
-                let cones = [start_m, 0.5 * (start_m + end_m), end_m].map(|x_m| Marker {
-                    label: String::new(),
-                    at: [x_m, y_m],
-                    colour: Colour::Orange,
-                });
-                chart.markers.extend(cones);
             }
+            chart.markers.extend(lane.cones_m().map(|at| Marker {
+                label: String::new(),
+                at,
+                colour: Colour::Orange,
+            }));
         }
         let mut next_m = from_m + self.rear_length_m;
         let is_shown = |position: &&BodyPosition| (from_m..=to_m).contains(&position.centre_m[0]);
@@ -93,14 +101,10 @@ pub struct DriverTask {
 impl DriverTask {
     /// How well the driver kept to the course, path, gap and speed, and then the standard charts.
     pub fn charts(&self, run: &ChartInputs<'_>) -> Vec<Chart> {
-        let dividers = crate::steps::step_dividers(run.trace);
         let over_time = |title, y_label, signals: &[(&str, &str)]| {
             let lines = (signals.iter())
-                .filter_map(|(name, label)| Some((*label, points(run.trace, "time_s", name)?)))
-                .filter(|(_, points)| !points.is_empty())
-                .map(|(label, points)| Series::line(label, points));
-            let mut chart = lines.fold(Chart::new(title, "Time (s)", y_label), Chart::with);
-            chart.dividers.clone_from(&dividers);
+                .filter_map(|(name, label)| signal_line(run.trace, name, label, 1.0));
+            let chart = lines.fold(Chart::new(title, "Time (s)", y_label), Chart::with);
             (!chart.series.is_empty()).then_some(chart)
         };
         let gaps = [("gap_m", "gap"), ("gap_error_m", "beyond the wanted gap")];
@@ -110,19 +114,15 @@ impl DriverTask {
             ("target_speed_mps", "target"),
         ];
         let charts = [
-            (self.course.as_ref()).and_then(|course| course.chart("Course")),
             over_time(
                 "Path error",
                 "Left of the path (m)",
                 &[("path_error_m", "")],
             ),
             over_time("Gap", "Gap (m)", &gaps),
-            over_time("Speed kept", "Speed (m/s)", &speeds).filter(|_| self.keeps_speed),
+            over_time("Speed kept", "Speed (km/h)", &speeds).filter(|_| self.keeps_speed),
         ];
-        charts
-            .into_iter()
-            .flatten()
-            .chain(standard_charts(run))
-            .collect()
+        let course = (self.course.as_ref()).and_then(|course| course.chart("Course"));
+        charts_with(run, course, charts.into_iter().flatten().collect())
     }
 }

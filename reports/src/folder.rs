@@ -8,9 +8,11 @@ mod names;
 mod taking;
 mod traces;
 
-use brakebench_logs::Trace;
-
-use crate::{Chart, ScenarioResult, Summary, Verdict, html, junit_xml, report_svg, summary};
+use crate::html::{ScenarioPage, index_html};
+use crate::markdown::summary_markdown;
+use crate::overview::Overview;
+use crate::viewer::Signals;
+use crate::{Chart, ScenarioResult, ShownRun, Summary, Verdict, junit_xml, report_svg, summary};
 use earlier::Earlier;
 pub use journal::{Journal, JournalName};
 pub use kept::{Kept, Work};
@@ -34,8 +36,10 @@ const REPORT: &str = "report.svg";
 const TRACE: &str = "trace.csv";
 const TRACE_MF4: &str = "trace.mf4";
 const SCENARIO: &str = "scenario.toml";
-const RUN_FILES: [&str; 3] = [summary::FILE, JUNIT, INDEX];
-const SCENARIO_FILES: [&str; 4] = [REPORT, TRACE, TRACE_MF4, SCENARIO];
+const MARKDOWN: &str = "summary.md";
+const PAGE: &str = "page.js";
+const RUN_FILES: [&str; 4] = [summary::FILE, JUNIT, INDEX, MARKDOWN];
+const SCENARIO_FILES: [&str; 5] = [REPORT, TRACE, TRACE_MF4, SCENARIO, PAGE];
 
 /// Why results cannot be written.
 #[derive(Debug, thiserror::Error)]
@@ -112,26 +116,33 @@ impl OutputFolder {
         self.traces
     }
 
-    /// Writes a scenario's `report.svg`, its `scenario.toml` if given, and its trace if wanted.
+    /// Writes a scenario's `report.svg` and `page.js`, its `scenario.toml` if given, and its trace if wanted.
     ///
     /// `result` must be final: the one that [`finish`](Self::finish) will be given.
     pub fn write_scenario(
         &self,
         result: &ScenarioResult,
         charts: &[Chart],
-        trace: Option<&Trace>,
+        run: Option<ShownRun<'_>>,
         scenario_toml: Option<&str>,
     ) -> Result<(), OutputError> {
         let name = |file| format!("{}/{file}", result.id);
         if let Some(toml) = scenario_toml {
             self.write_file(&name(SCENARIO), toml.as_bytes())?;
         }
-        if let Some(trace) = trace.filter(|_| self.traces.keeps(result.verdict)) {
+        let is_traced = self.traces.keeps(result.verdict);
+        if let Some(ShownRun { trace, .. }) = run.as_ref().filter(|_| is_traced) {
             self.write_with(&name(TRACE), |out| trace.write_csv(out))?;
             if self.traces == TracePolicy::WithMf4 {
                 self.write_with(&name(TRACE_MF4), |out| trace.write_mf4(out))?;
             }
         }
+        let signals = match is_traced || result.verdict <= Verdict::Fail {
+            true => Signals::All,
+            false => Signals::Drawn,
+        };
+        let page = ScenarioPage::new(result, charts, run.as_ref(), signals);
+        self.write_with(&name(PAGE), |out| page.write_script(out))?;
         self.write_file(&name(REPORT), report_svg(result, charts).as_bytes())
     }
 
@@ -199,7 +210,7 @@ impl OutputFolder {
         written.map_err(|cause| self.earlier.failure(path, cause))
     }
 
-    /// Writes `index.html`, `junit.xml` and, last of all, `summary.json`; then frees the folder.
+    /// Writes `index.html`, `summary.md`, `junit.xml` and, last of all, `summary.json`; then frees the folder.
     pub fn finish(self, summary: &Summary) -> Result<(), OutputError> {
         self.finish_counting(summary, None)
     }
@@ -213,17 +224,21 @@ impl OutputFolder {
         let written: HashSet<_> = (self.manifest.entries()?.into_iter())
             .map(|entry| entry.name)
             .collect();
-        // Reports are read back, so that none need stay in memory while the others run.
-        let index = html::index_html(summary, runs, |id| {
+        let files_of = |id: &str| {
             let mut files = SCENARIO_FILES.to_vec();
             files.retain(|file| written.contains(&format!("{id}/{file}")));
-            let path = files
-                .contains(&REPORT)
-                .then(|| self.root.join(id).join(REPORT));
-            let report = path.and_then(|path| fs::read_to_string(path).ok());
-            html::Written { files, report }
-        });
-        self.write_file(INDEX, index.as_bytes())?;
+            files
+        };
+        // Pages are read back, so that none need stay in memory while the others run.
+        let page_of = |id: &str| {
+            let path = files_of(id)
+                .contains(&PAGE)
+                .then(|| self.root.join(id).join(PAGE))?;
+            ScenarioPage::from_script(&fs::read_to_string(path).ok()?)
+        };
+        let overview = Overview::new(summary, runs);
+        self.write_file(INDEX, index_html(&overview, files_of, page_of).as_bytes())?;
+        self.write_file(MARKDOWN, summary_markdown(&overview).as_bytes())?;
         self.write_file(JUNIT, junit_xml(summary).as_bytes())?;
         self.write_file(summary::FILE, summary.to_json().as_bytes())?;
         self.close()

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use brakebench_text::quantity;
 use serde::{Deserialize, Serialize};
 
+use crate::figures::amount;
 use crate::{CheckResult, Outlier, ScenarioResult};
 
 /// At how many seeds something failed.
@@ -140,7 +140,7 @@ impl ScenarioResult {
             ("time outside the limits", failing.time_outside_s, "s"),
         ] {
             let Some(change) = change else { continue };
-            let [was, now] = change.means.map(|mean| quantity(mean, unit));
+            let [was, now] = change.means.map(|mean| amount(mean, unit));
             line += &format!("; mean {name} {was} → {now}");
             if let Some(outlier) = &change.outlier {
                 line += &format!("; the {name} {}", self.outlier_text(outlier, unit));
@@ -153,7 +153,7 @@ impl ScenarioResult {
     }
 
     /// The failure of `check`, or else of the run as a whole, if it is as the baseline knows it.
-    pub(crate) fn known(&self, check: Option<&CheckResult>) -> Option<&Failing> {
+    pub fn known(&self, check: Option<&CheckResult>) -> Option<&Failing> {
         let name = check.map(|check| check.name.as_str());
         let own = || (self.failing.iter()).filter(|each| each.kind.check() == name);
         let known = own().find(|each| matches!(each.standing, Standing::Known | Standing::Latent));

@@ -1,15 +1,16 @@
-//! Lays out an SVG page from top to bottom.
+//! Lays out a [`Document`] as an SVG page, from top to bottom.
 
 mod charts;
+mod sheets;
 mod table;
 
-pub use table::Cell;
-
 use crate::Chart;
+use crate::document::{Bar, Block, Document, Role, Tile};
 use crate::summary::BENCH_VERSION;
 use crate::svg::{
-    Align, BODY, Face, Font, INK, MUTED, PANEL, RULE, SANS, SMALL, Svg, Tone, WHITE, escaped,
+    Align, BLUE, BODY, Face, Font, INK, MUTED, PANEL, RULE, SMALL, Svg, Tone, WHITE, escaped,
 };
+use sheets::Strip;
 
 const PAGE_WIDTH: f64 = 1120.0;
 const MARGIN: f64 = 32.0;
@@ -20,25 +21,48 @@ const MOST_LINES: usize = 40;
 /// Charts lose detail until the page fits.
 const MOST_BYTES: usize = 290_000;
 
-/// A figure shown large.
-pub struct Tile {
-    pub label: String,
-    pub value: String,
-    pub remark: String,
+impl Document<'_> {
+    pub fn to_svg(&self) -> String {
+        let mut layout = PageLayout::new(self.title, self.verdict);
+        let mut charts = (0, &[][..]);
+        for block in &self.blocks {
+            match block {
+                Block::Text(role, text) => layout.text(*role, text),
+                Block::Code(pieces) => {
+                    _ = layout.boxed(
+                        BODY.in_face(Face::Mono).sized(12.5),
+                        PANEL,
+                        &pieces.join("N"),
+                    )
+                }
+                Block::Tiles(tiles) => layout.tiles(tiles),
+                Block::Bars(bars) => layout.bars(bars),
+                Block::Facts(facts) => layout.facts(facts),
+                Block::Table(columns, rows) => layout.table(columns, rows),
+                Block::Charts(own) => charts = (layout.strips.len(), own),
+                Block::Viewer => {}
+            }
+            // A heading stays with what follows it.
+            if !matches!(block, Block::Text(Role::Heading, _)) {
+                layout.end_strip();
+            }
+        }
+        layout.finish(charts)
+    }
 }
 
 /// A page being written.
-pub struct PageLayout<'a> {
+struct PageLayout<'a> {
     title: &'a str,
+    strips: Vec<Strip>,
+    /// The strip being written, and how far down it is filled.
     svg: Svg,
     y: f64,
-    /// What came before the charts, and its height. They are drawn last, into the bytes left.
-    before_charts: Option<(Svg, f64, &'a [Chart])>,
 }
 
 impl<'a> PageLayout<'a> {
     /// Starts a page with its title and, on the right, a verdict.
-    pub fn new(title: &'a str, verdict: Option<(&str, Tone)>) -> Self {
+    fn new(title: &'a str, verdict: Option<(&str, Tone)>) -> Self {
         const BADGE_HEIGHT: f64 = 36.0;
         let mut svg = Svg::default();
         let mut room = WIDTH;
@@ -62,12 +86,20 @@ impl<'a> PageLayout<'a> {
         }
         let font = BODY.sized(26.0).bold();
         let height = svg.lines([0.0, 28.0], font, &font.wrap(title, room, 4));
+        let height = 32.0 + height.max(BADGE_HEIGHT);
         Self {
             title,
-            svg,
-            y: 32.0 + height.max(BADGE_HEIGHT),
-            before_charts: None,
+            strips: vec![Strip { svg, height }],
+            svg: Svg::default(),
+            y: 0.0,
         }
+    }
+
+    /// A new sheet may begin here.
+    fn end_strip(&mut self) {
+        let (svg, height) = (std::mem::take(&mut self.svg), std::mem::take(&mut self.y));
+        self.strips
+            .extend((height > 0.0).then_some(Strip { svg, height }));
     }
 
     fn paragraph(&mut self, font: Font, text: &str) {
@@ -77,32 +109,22 @@ impl<'a> PageLayout<'a> {
         }
     }
 
-    /// The sentence under the title.
-    pub fn lead(&mut self, text: &str) {
-        self.paragraph(BODY.sized(15.0).coloured(MUTED), text);
-    }
-
-    /// Small print.
-    pub fn remark(&mut self, text: &str) {
-        self.paragraph(SMALL, text);
-    }
-
-    pub fn heading(&mut self, text: &str) {
-        self.y += GAP;
-        self.paragraph(BODY.sized(16.0).bold(), text);
-        self.y -= GAP / 2.0;
-    }
-
-    /// Text in a tinted box with a coloured edge.
-    pub fn callout(&mut self, tone: Tone, text: &str) {
-        let top = self.y;
-        let height = self.boxed(BODY, tone.tint(), text);
-        self.svg.rect([0.0, top], [4.0, height], 0, tone.ink());
-    }
-
-    /// A command in a box.
-    pub fn code(&mut self, text: &str) {
-        self.boxed(BODY.in_face(Face::Mono).sized(12.5), PANEL, text);
+    fn text(&mut self, role: Role, text: &str) {
+        match role {
+            Role::Conclusion => self.paragraph(BODY.sized(18.0), text),
+            Role::Lead => self.paragraph(BODY.sized(15.0).coloured(MUTED), text),
+            Role::Remark => self.paragraph(SMALL, text),
+            Role::Heading => {
+                self.y += GAP;
+                self.paragraph(BODY.sized(16.0).bold(), text);
+                self.y -= GAP / 2.0;
+            }
+            Role::Callout(tone) => {
+                let top = self.y;
+                let height = self.boxed(BODY, tone.tint(), text);
+                self.svg.rect([0.0, top], [4.0, height], 0, tone.ink());
+            }
+        }
     }
 
     fn boxed(&mut self, font: Font, fill: &str, text: &str) -> f64 {
@@ -114,16 +136,13 @@ impl<'a> PageLayout<'a> {
         height
     }
 
-    /// One row of large figures.
-    pub fn tiles(&mut self, tiles: &[Tile]) {
-        if tiles.is_empty() {
-            return;
-        }
+    fn tiles(&mut self, tiles: &[Tile]) {
         let pitch = (WIDTH + GAP) / tiles.len().max(4) as f64;
         let has_remarks = tiles.iter().any(|tile| !tile.remark.is_empty());
         let height = if has_remarks { 80.0 } else { 64.0 };
         for (index, tile) in tiles.iter().enumerate() {
-            let (left, room) = (pitch * index as f64, pitch - GAP - 24.0);
+            let (left, room) = (pitch * index as f64, pitch - GAP - 16.0);
+            write!(self.svg, "<g><title>{}</title>", escaped(&tile.hint));
             self.svg
                 .rect([left, self.y], [pitch - GAP, height], 4, PANEL);
             let large = BODY.sized(22.0).bold();
@@ -133,81 +152,49 @@ impl<'a> PageLayout<'a> {
                 (55.0, SMALL, &tile.remark),
             ] {
                 self.svg
-                    .label([left + 14.0, self.y + down], room, font, text);
+                    .label([left + 12.0, self.y + down], room, font, text);
             }
+            writeln!(self.svg, "</g>");
         }
         self.y += height + GAP;
     }
 
-    /// Horizontal bars from zero, each with a label, a length and a caption. The first stands out.
-    pub fn bars(&mut self, bars: &[(&str, f64, String)]) {
+    fn bars(&mut self, bars: &[Bar]) {
         const CAPTION_WIDTH: f64 = 150.0;
-        let widest = bars
-            .iter()
-            .map(|(label, ..)| BODY.width(label))
-            .fold(0.0, f64::max);
+        let widest = (bars.iter().map(|bar| BODY.width(&bar.label))).fold(0.0, f64::max);
         let left = widest.min(WIDTH / 3.0) + GAP;
-        let longest = crate::plot::extent(bars.iter().map(|bar| bar.1)).map_or(1.0, |ends| ends[1]);
-        for (index, (label, value, caption)) in bars.iter().enumerate() {
-            let share = value / longest;
-            let share = if (0.0..=1.0).contains(&share) {
-                share
-            } else {
-                0.0
+        for (index, bar) in bars.iter().enumerate() {
+            let length = bar.share * (WIDTH - left - CAPTION_WIDTH);
+            let (fill, font) = match index {
+                0 => (BLUE, BODY.bold()),
+                _ => ("#b4bcc5", BODY),
             };
-            let length = share * (WIDTH - left - CAPTION_WIDTH);
-            let (fill, font) = if index == 0 {
-                ("#0072b2", BODY.bold())
-            } else {
-                ("#b4bcc5", BODY)
-            };
-            self.svg.label([0.0, self.y], left - GAP, BODY, label);
+            self.svg.label([0.0, self.y], left - GAP, BODY, &bar.label);
             self.svg.rect([left, self.y + 1.0], [length, 15.0], 2, fill);
-            self.svg
-                .label([left + length + 8.0, self.y], CAPTION_WIDTH, font, caption);
+            (self.svg).label(
+                [left + length + 8.0, self.y],
+                CAPTION_WIDTH,
+                font,
+                &bar.caption,
+            );
             self.y += 22.0;
         }
         self.y += GAP / 2.0;
     }
 
-    /// Reserves this place for the page's charts.
-    pub fn charts(&mut self, charts: &'a [Chart]) {
-        let above = std::mem::take(&mut self.svg);
-        self.before_charts = Some((above, std::mem::take(&mut self.y), charts));
-    }
-
-    /// Adds the footer and gives the document.
-    pub fn finish(mut self) -> String {
+    /// Adds the footer, and the `charts` before the strip at `place`. They get the bytes that are left.
+    fn finish(mut self, (place, charts): (usize, &[&Chart])) -> String {
         self.y += GAP;
         self.svg.rect([0.0, self.y], [WIDTH, 1.0], 0, RULE);
         self.y += GAP;
-        self.remark(&format!(
+        let footer = format!(
             "Made by brakebench {BENCH_VERSION}. A pass on this bench is not type approval."
-        ));
-        let (mut body, mut height, charts) = self.before_charts.unwrap_or_default();
-        let bytes_left = MOST_BYTES.saturating_sub(body.0.len() + self.svg.0.len());
-        let (drawn, charts_height) = charts::draw(charts, bytes_left);
-        body.place([0.0, height], &drawn);
-        height += charts_height;
-        body.place([0.0, height], &self.svg);
-        let height = (height + self.y + GAP).ceil();
-
-        let mut page = Svg::default();
-        write!(
-            page,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{PAGE_WIDTH}" height="{height}""#
         );
-        write!(
-            page,
-            r#" viewBox="0 0 {PAGE_WIDTH} {height}" font-family="{SANS}" font-size="13""#
-        );
-        writeln!(
-            page,
-            r#" fill="{INK}" stroke-linecap="round" stroke-linejoin="round">"#
-        );
-        writeln!(page, "<title>{}</title>", escaped(self.title));
-        page.rect([0.0; 2], [PAGE_WIDTH, height], 0, WHITE);
-        page.place([MARGIN, 0.0], &body);
-        page.0 + "</svg>\n"
+        self.text(Role::Remark, &footer);
+        self.end_strip();
+        let bytes_left = MOST_BYTES.saturating_sub(Strip::bytes(&self.strips));
+        self.strips
+            .splice(place..place, charts::draw(charts, bytes_left));
+        sheets::stacked(self.title, &self.strips)
     }
 }

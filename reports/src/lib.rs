@@ -11,27 +11,38 @@ mod changes;
 mod chart;
 mod check;
 mod comparison;
+mod conclusion;
+mod contrast;
+mod document;
 mod driver_charts;
+mod figures;
 mod fit;
 mod folder;
+mod glossary;
 mod grid;
+mod history;
 mod html;
 mod junit;
 mod known;
 mod label;
 mod layout;
+mod markdown;
 mod metric;
+mod overview;
 mod page;
 mod plot;
 pub mod procedure_charts;
 mod report;
 mod requirements;
 mod result;
+mod shell_command;
+mod spread;
 mod standard_charts;
 mod steps;
 mod summary;
 mod svg;
 mod tyre;
+mod viewer;
 mod wording;
 
 pub use back_to_back::{BackToBackReport, OutputDifference, SampledOutput};
@@ -39,29 +50,39 @@ pub use campaign::{
     MarginLevel, MarginReport, MetricDistribution, PassCount, SampledRun, SearchEnd, SearchReport,
     SearchedInput, SweepReport, SweptInput, WorstRun,
 };
-pub use changes::Contrast;
-pub use chart::{Axis, Chart, Colour, Divider, Limit, Marker, Region, Series, Shade, Style};
+pub use chart::{
+    Axis, Chart, Colour, Divider, Limit, Marker, Region, Series, Shade, Source, Spot, Style,
+};
 pub use check::{CheckResult, CheckStatus, SkippedCheck, Subject};
 pub use comparison::{
     BaselineComparison, BaselineMetric, BenchChange, Change, Comparison, Difference, Outlier,
     ReferenceStop,
 };
+pub use contrast::Contrast;
 pub use driver_charts::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
 pub use fit::{
     Estimate, FitData, FitSummary, Identification, SensorError, Validation, ValidationCurves,
     ValidationRows,
 };
 pub use folder::*;
+pub use glossary::{MetricTerm, TRUE_SIGNALS, requirement_title, title_of};
 pub use grid::Grid;
+pub use history::{History, Stage};
 pub use junit::junit_xml;
 pub use known::{Failing, FailureKind, FigureChange, Share, Standing};
 pub use label::label_of;
 pub use metric::{Absence, Better, Metric};
+pub use overview::HEADLINE_METRICS;
 pub use page::{Page, Table};
 pub use report::report_svg;
 pub use requirements::{ListedRequirement, RequirementStatus};
 pub use result::{Provenance, ScenarioResult, Setting, VariantOf, Verdict};
-pub use standard_charts::{ChartInputs, FrictionCurve, RoadPatch, WHEEL_LINES, standard_charts};
+pub use shell_command::ShellCommand;
+pub use spread::Spread;
+pub use standard_charts::{
+    ChartInputs, FrictionCurve, RoadPatch, WHEEL_LINES, beside_procedure, standard_charts,
+};
 pub use steps::step_table;
 pub use summary::{Summary, SummaryError};
 pub use tyre::{CombinedSlipCurve, TyreAtLoad, TyreReport};
+pub use viewer::{Scene, ShownRun};

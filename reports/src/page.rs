@@ -1,7 +1,7 @@
 //! A self-contained SVG page with any content.
 
 use crate::Chart;
-use crate::layout::PageLayout;
+use crate::document::{Block, Document, Role};
 use serde::{Deserialize, Serialize};
 
 /// A page of facts, tables and charts that is not a scenario's report.
@@ -28,6 +28,9 @@ pub struct Table {
     pub header: Vec<String>,
     /// The cells, row by row.
     pub rows: Vec<Vec<String>>,
+    /// For each row, the id of the result that it leads to. Empty if the rows lead nowhere.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
 }
 
 impl Table {
@@ -40,6 +43,7 @@ impl Table {
             title: title.into(),
             header: header.iter().map(|&heading| heading.into()).collect(),
             rows: rows.collect(),
+            links: Vec::new(),
         }
     }
 }
@@ -47,17 +51,22 @@ impl Table {
 impl Page {
     /// The page as an SVG document.
     pub fn to_svg(&self) -> String {
-        let mut layout = PageLayout::new(&self.title, None);
-        layout.lead(&self.description);
-        layout.facts(
+        let mut document = Document {
+            title: &self.title,
+            ..Document::default()
+        };
+        document.text(Role::Lead, &self.description);
+        document.facts(
             self.facts
                 .iter()
-                .map(|(name, value)| (name.as_str(), value.as_str().into())),
+                .map(|(name, value)| (name.as_str(), value.as_str())),
         );
         for table in &self.tables {
-            layout.plain_table(table);
+            document.plain_table(table);
         }
-        layout.charts(&self.charts);
-        layout.finish()
+        document
+            .blocks
+            .push(Block::Charts(self.charts.iter().collect()));
+        document.to_svg()
     }
 }

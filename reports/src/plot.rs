@@ -4,14 +4,17 @@
 //! finite ranges and points that lie inside them.
 
 mod annotations;
+mod labels;
 mod legend;
 mod scale;
 mod thin;
 
+pub use legend::{hex, pens};
 pub use scale::extent;
 
 use crate::svg::{Align, BODY, Px, SMALL, Svg};
-use crate::{Chart, Colour};
+use crate::{Axis, Chart, Colour};
+use labels::Label;
 use legend::{Pen, Sample};
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -33,28 +36,32 @@ type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 /// A chart whose data has been brought to pixels, ready to draw at any level of detail.
 pub struct Plot<'a> {
     chart: &'a Chart,
+    /// The room for the vertical axis.
+    left: f64,
     size: Point,
     scales: [Scale; 2],
     /// For each series, its unbroken pieces; dots are one piece.
     series: Vec<(Pen, Vec<Vec<Point>>)>,
+    labels: Vec<Label<'a>>,
 }
 
 impl<'a> Plot<'a> {
     pub fn new(chart: &'a Chart, width: f64) -> Self {
-        let size = [width - LEFT - RIGHT, PLOT_HEIGHT];
+        let names = chart.y.names.iter().map(|name| SMALL.width(name));
+        let left = (names.fold(0.0, f64::max) + 28.0)
+            .clamp(LEFT, width / 3.0)
+            .ceil();
+        let size = [width - left - RIGHT, PLOT_HEIGHT];
         let mut plot = Self {
             chart,
+            left,
             size,
             scales: scale::scales(chart, size),
             series: Vec::new(),
+            labels: Vec::new(),
         };
-        let mut turn = 0;
-        for series in &chart.series {
-            let pen = Pen {
-                colour: series.colour.rgb(turn),
-                style: series.style,
-            };
-            turn += usize::from(series.colour == Colour::Auto);
+        plot.labels = plot.placed_labels();
+        for (series, pen) in chart.series.iter().zip(pens(chart)) {
             let points = series.points.iter().map(|&point| plot.pixel(point));
             let pieces = if series.style.is_line() {
                 thin::clipped(points, size)
@@ -88,11 +95,11 @@ impl<'a> Plot<'a> {
         (0.0..=self.size[0]).contains(&x) && (0.0..=self.size[1]).contains(&y)
     }
 
-    /// Draws title and legend. Returns their height.
+    /// Draws title and legend. Returns their height, with that of the labels above the plot.
     pub fn draw_heading(&self, svg: &mut Svg) -> f64 {
         let chart = self.chart;
         let title = BODY.bold().wrap(&chart.title, self.size[0], 2);
-        let height = svg.lines([LEFT, 0.0], BODY.bold(), &title) + 2.0;
+        let height = svg.lines([self.left, 0.0], BODY.bold(), &title) + 2.0;
         let pens = self.series.iter().map(|&(pen, _)| Sample::Pen(pen));
         let mut entries: Vec<_> = chart
             .series
@@ -101,6 +108,10 @@ impl<'a> Plot<'a> {
             .zip(pens)
             .collect();
         entries.extend(
+            self.shown_limits()
+                .map(|limit| (limit.label.as_str(), Sample::Pen(Pen::limit()))),
+        );
+        entries.extend(
             self.shades()
                 .map(|(shade, fill)| (shade.label.as_str(), Sample::Fill(fill))),
         );
@@ -108,7 +119,9 @@ impl<'a> Plot<'a> {
             self.regions()
                 .map(|(label, fill, _)| (label, Sample::Fill(fill))),
         );
-        height + legend::draw(svg, &entries, [LEFT, height], self.size[0])
+        height
+            + legend::draw(svg, &entries, [self.left, height], self.size[0])
+            + self.labels_height()
     }
 
     /// Draws the plot under a heading that ends at `top`, with about `most_points` in each series.
@@ -120,6 +133,7 @@ impl<'a> Plot<'a> {
         }
         self.draw_shades(&mut plot, most_points);
         self.draw_axes(&mut plot);
+        self.draw_dividers(&mut plot);
         for (pen, pieces) in self.series.iter().rev() {
             if pen.style.is_line() {
                 self.draw_line(&mut plot, *pen, &thin::envelope(pieces, most_points));
@@ -127,31 +141,32 @@ impl<'a> Plot<'a> {
                 draw_dots(&mut plot, *pen, &thin::scattered(&pieces[0], most_points));
             }
         }
-        self.draw_dividers(&mut plot);
         self.draw_limits(&mut plot, most_points);
         self.draw_markers(&mut plot);
-        svg.place([LEFT, top + ABOVE], &plot);
+        self.draw_labels(&mut plot);
+        svg.place([self.left, top + ABOVE], &plot);
         top + ABOVE + self.size[1] + BELOW
     }
 
     fn draw_axes(&self, svg: &mut Svg) {
         let [width, height] = self.size;
         let [x, y] = self.scales;
-        let outer = [LEFT + width + RIGHT, ABOVE + height + BELOW];
-        layer(svg, [-LEFT, -ABOVE], outer, "", |area| {
+        let x_room = (width / self.chart.x.names.len().max(1) as f64).max(45.0);
+        let outer = [self.left + width + RIGHT, ABOVE + height + BELOW];
+        layer(svg, [-self.left, -ABOVE], outer, "", |area| {
             // Plotters divides font sizes by 1.24.
             let font = ("inherit", 11.0 * UNITS * 1.24).into_font();
             ChartBuilder::on(area)
                 .margin_top(units(ABOVE))
                 .margin_right(units(RIGHT))
-                .y_label_area_size(units(LEFT))
+                .y_label_area_size(units(self.left))
                 .x_label_area_size(units(BELOW))
                 .build_cartesian_2d(x, y)?
                 .configure_mesh()
                 .x_labels((width / 45.0) as usize)
-                .y_labels(8)
-                .x_label_formatter(&|&at| x.label(at))
-                .y_label_formatter(&|&at| y.label(at))
+                .y_labels(self.chart.y.names.len().clamp(8, 14))
+                .x_label_formatter(&|&at| tick(&self.chart.x, x, at, x_room))
+                .y_label_formatter(&|&at| tick(&self.chart.y, y, at, self.left - 24.0))
                 .label_style(font.color(&RGBColor(0x5a, 0x65, 0x72)))
                 .set_all_tick_mark_size(units(3.0))
                 .bold_line_style(BLACK.mix(0.09).stroke_width(UNITS as u32))
@@ -167,7 +182,7 @@ impl<'a> Plot<'a> {
         );
         write!(svg, r#"<g transform="rotate(-90)">"#);
         svg.label(
-            [-height / 2.0, -LEFT],
+            [-height / 2.0, -self.left],
             height + 2.0 * ABOVE,
             font,
             &self.chart.y.label,
@@ -194,6 +209,17 @@ impl<'a> Plot<'a> {
     }
 }
 
+/// The label of the tick `at` a place on `axis`. A name is cut to `room`.
+fn tick(axis: &Axis, scale: Scale, at: f64, room: f64) -> String {
+    if axis.names.is_empty() {
+        return scale.label(at);
+    }
+    let name = (at.round() as usize)
+        .checked_sub(1)
+        .and_then(|place| axis.names.get(place));
+    name.map_or(String::new(), |name| SMALL.wrap(name, room, 1).concat())
+}
+
 fn units(pixels: f64) -> i32 {
     (pixels * UNITS).round() as i32
 }
@@ -214,6 +240,8 @@ fn layer(
     // Without its own <svg> element, which would clip the strokes along its edges.
     let content = document.split_once('>').map_or("", |(_, rest)| rest);
     let content = content.trim_end().trim_end_matches("</svg>");
+    // What plotters repeats on every element, though it is the default, is a third of a chart's bytes.
+    let content = (content.replace(r#" opacity="1""#, "")).replace(r#" font-family="inherit""#, "");
     let scale = 1.0 / UNITS;
     writeln!(
         svg,

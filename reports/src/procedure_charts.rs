@@ -11,6 +11,6 @@ mod warning_lamp;
 
 pub use braking::{AxleStops, RepeatedStops, StopCurves};
 pub use figure::{Curve, Figure, Reading};
-pub use overlay::overlay;
+pub use overlay::{is_overlaid, overlay};
 pub use sides::{Direction, RunsPerSide};
 pub use warning_lamp::LampDrive;

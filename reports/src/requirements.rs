@@ -1,6 +1,6 @@
 //! Each requirement with the evidence for it, over all the scenarios of one command.
 
-use crate::{ScenarioResult, Summary, Verdict};
+use crate::{ScenarioResult, Summary, Verdict, requirement_title};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
@@ -16,7 +16,7 @@ pub struct ListedRequirement {
     pub status: RequirementStatus,
 }
 
-/// How far a requirement is met. Ordered from worst to best, as reports list them.
+/// How far a requirement is met. Ordered from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RequirementStatus {
@@ -77,18 +77,20 @@ impl Summary {
 /// One row of the table of requirements.
 pub(crate) struct Requirement<'a> {
     pub id: &'a str,
-    /// What it asks for, if the project lists it.
+    /// What it asks for, if the project lists it or the bench knows it.
     pub text: Option<&'a str>,
+    /// Its place in the project's list.
+    pub listed: Option<usize>,
     /// The scenarios that name it, the worst first.
     pub evidence: Vec<Evidence<'a>>,
 }
 
 /// What one scenario shows of a requirement.
 pub(crate) struct Evidence<'a> {
-    /// The scenario's place among the results.
-    pub place: usize,
+    /// The id of its result.
+    pub id: &'a str,
     pub scenario: &'a str,
-    /// How many of its variants show the same, if it has any. `place` is that of the first.
+    /// How many of its variants show the same, if it has any. `id` is that of the first.
     pub variants: usize,
     pub verdict: Verdict,
     /// Why some of the requirement was not tested there.
@@ -121,15 +123,15 @@ pub(crate) fn worst(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
     worst.unwrap_or(Verdict::Unchecked)
 }
 
-/// The requirements that `results` name or that are `listed`, the worst first.
+/// The requirements that `results` name or that are `listed`: in the list's order, and then in that of their numbers.
 pub(crate) fn requirements<'a>(
     results: &[&'a ScenarioResult],
     listed: &'a [ListedRequirement],
 ) -> Vec<Requirement<'a>> {
-    let texts = HashMap::<_, _>::from_iter(listed.iter().map(|each| (&*each.id, &*each.text)));
+    let texts = IndexMap::<_, _>::from_iter(listed.iter().map(|each| (&*each.id, &*each.text)));
     let mut by_id = BTreeMap::from_iter(texts.keys().map(|&id| (id, Vec::<Evidence>::new())));
-    for (place, result) in results.iter().enumerate() {
-        for (id, evidence) in evidence_in(result, place) {
+    for result in results {
+        for (id, evidence) in evidence_in(result) {
             let all = by_id.entry(id).or_default();
             let is_alike = |other: &&mut Evidence| {
                 (other.scenario, other.verdict) == (evidence.scenario, evidence.verdict)
@@ -147,17 +149,35 @@ pub(crate) fn requirements<'a>(
         evidence.sort_by_key(|each| each.verdict);
         Requirement {
             id,
-            text: texts.get(id).copied(),
+            text: texts.get(id).copied().or(requirement_title(id)),
+            listed: texts.get_index_of(id),
             evidence,
         }
     }));
-    // By the length of a closing number too, so that ABS-2 comes before ABS-12.
-    let stem = |id: &'a str| id.trim_end_matches(|c: char| c.is_ascii_digit());
-    requirements.sort_by_cached_key(|each| (each.status(), stem(each.id), each.id.len()));
+    requirements
+        .sort_by_cached_key(|each| (each.listed.unwrap_or(usize::MAX), clause_order(each.id)));
     requirements
 }
 
-fn evidence_in(result: &ScenarioResult, place: usize) -> IndexMap<&str, Evidence<'_>> {
+/// Sorts numbers by their value, so that S7.8 comes before S7.10.
+pub(crate) fn clause_order(id: &str) -> Vec<(usize, Vec<u8>)> {
+    let parts = id
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let key = |part: &[u8]| {
+        (
+            if part[0].is_ascii_digit() {
+                part.len()
+            } else {
+                0
+            },
+            part.to_vec(),
+        )
+    };
+    parts.map(key).collect()
+}
+
+fn evidence_in(result: &ScenarioResult) -> IndexMap<&str, Evidence<'_>> {
     let judged = (result.checks.iter()).map(|check| {
         // A check that passed in a test that did not take place shows nothing.
         let verdict = match result.verdict_of(check) {
@@ -174,7 +194,7 @@ fn evidence_in(result: &ScenarioResult, place: usize) -> IndexMap<&str, Evidence
     for (id, verdict, untested) in judged.chain(skipped) {
         let Some(id) = id.as_deref() else { continue };
         let evidence = by_id.entry(id).or_insert_with(|| Evidence {
-            place,
+            id: &result.id,
             scenario: result.scenario_id(),
             variants: usize::from(result.variant.is_some()),
             verdict,

@@ -1,8 +1,8 @@
 //! Everything known about one scenario after it ran, apart from its trace.
 
 use crate::{
-    BaselineComparison, CheckResult, Comparison, Failing, Metric, ReferenceStop, SkippedCheck,
-    Table, metric,
+    BaselineComparison, CheckResult, Comparison, Failing, Metric, ReferenceStop, ShellCommand,
+    SkippedCheck, Table, metric,
 };
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -49,8 +49,11 @@ pub struct ScenarioResult {
     pub skipped_checks: Vec<SkippedCheck>,
     /// Equal for equal traces.
     pub trace_hash: String,
-    /// The seed of the noise.
+    /// The seed of the run that is traced and drawn, and that the metrics are of.
     pub seed: u64,
+    /// How many seeds were run, if more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seeds: Option<usize>,
     /// The shell command that repeats the run.
     pub command: String,
     /// What was tested, on what.
@@ -129,17 +132,23 @@ impl ScenarioResult {
         metric::value_of(&self.metrics, name)
     }
 
-    /// The shell command that repeats the run with `seed` as the seed that is traced and drawn.
+    /// The shell command that runs and draws `seed` alone.
     pub fn command_for_seed(&self, seed: u64) -> String {
-        let mut words = shlex::split(&self.command).unwrap_or_default();
-        if let Some(place) = words.iter().position(|word| word == "--seed") {
-            words.drain(place..words.len().min(place + 2));
+        let mut command = ShellCommand::parse(&self.command);
+        for option in ["--seed", "--seeds", "--baseline"] {
+            command.take(option);
         }
-        words.extend(["--seed".into(), seed.to_string()]);
-        shlex::Quoter::new()
-            .allow_nul(true)
-            .join(words.iter().map(String::as_str))
-            .expect("only a NUL can be refused")
+        command.0.retain(|word| word != "--partial");
+        if command.0.get(1).is_some_and(|verb| verb == "compare") {
+            command.add("--seeds", "1");
+        }
+        command.add("--seed", &seed.to_string());
+        command.to_string()
+    }
+
+    /// Lowest for what needs attention most. A known failure comes after the new ones.
+    pub fn urgency(&self) -> (Verdict, bool) {
+        (self.verdict, self.known_failure)
     }
 
     /// The verdict in lower-case words, which tell a known failure from a new one.

@@ -1,11 +1,19 @@
 //! The charts of an ordinary run.
 
+mod close_up;
+mod scales;
 mod time;
+mod topics;
+mod violations;
 
 use brakebench_logs::Trace;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::plot::extent;
 use crate::{Chart, CheckResult, Colour, Region, Series, Style};
+pub(crate) use scales::pressure_range;
+pub(crate) use time::signal_line;
+use violations::Violation;
 
 /// The wheels, as columns and legends name them, and their colours.
 pub const WHEEL_LINES: [(&str, &str, Colour); 4] = [
@@ -14,9 +22,6 @@ pub const WHEEL_LINES: [(&str, &str, Colour); 4] = [
     ("rl", "rear left", Colour::Orange),
     ("rr", "rear right", Colour::Purple),
 ];
-/// A longer run also gets close-ups of this length.
-const LONGEST_LEGIBLE_S: f64 = 9.0;
-const CLOSE_UP_S: f64 = 2.0;
 /// A path that strays less is a straight line.
 const LEAST_SWERVE_M: f64 = 0.1;
 /// Below these, slip and friction are ratios of next to nothing.
@@ -34,21 +39,50 @@ pub struct ChartInputs<'a> {
     pub other: Option<(&'a str, &'a Trace)>,
     /// The checks, whose limits are drawn.
     pub checks: &'a [CheckResult],
+    /// The true signals whose sensors have a fault. Their readings are drawn too.
+    pub faulty_sensors: &'a [String],
     /// Road patches; later ones lie on top.
     pub patches: &'a [RoadPatch],
     /// The tyre's curve on each surface.
     pub friction_curves: &'a [FrictionCurve],
 }
 
+impl<'a> ChartInputs<'a> {
+    /// Nothing but a run and its checks.
+    pub fn new(trace: &'a Trace, checks: &'a [CheckResult]) -> Self {
+        Self {
+            trace,
+            other: None,
+            checks,
+            faulty_sensors: &[],
+            patches: &[],
+            friction_curves: &[],
+        }
+    }
+}
+
 /// A stretch of road with a surface of its own, in world coordinates.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RoadPatch {
     /// The name of its surface.
     pub surface: String,
     /// Where it starts and ends, if it does.
+    #[serde(deserialize_with = "open_ended")]
     pub x_m: Option<[f64; 2]>,
     /// Its right and left edge, if it has them.
+    #[serde(deserialize_with = "open_ended")]
     pub y_m: Option<[f64; 2]>,
+}
+
+/// JSON writes an edge that is infinitely far away as `null`.
+fn open_ended<'de, D: Deserializer<'de>>(input: D) -> Result<Option<[f64; 2]>, D::Error> {
+    let edges = Option::<[Option<f64>; 2]>::deserialize(input)?;
+    Ok(edges.map(|[low, high]| {
+        [
+            low.unwrap_or(f64::NEG_INFINITY),
+            high.unwrap_or(f64::INFINITY),
+        ]
+    }))
 }
 
 /// A tyre's braking friction against braking slip on one surface.
@@ -60,43 +94,58 @@ pub struct FrictionCurve {
     pub points: Vec<[f64; 2]>,
 }
 
-/// The charts that have something to show for this run, and one for any other checked signal.
+/// Close-ups of what failed, and then the charts that have something to show for this run.
 pub fn standard_charts(inputs: &ChartInputs<'_>) -> Vec<Chart> {
-    let mut charts = time::charts(inputs);
-    let after_wide = charts.iter().take_while(|chart| chart.wide).count();
-    let others = [path(inputs), friction(inputs)].into_iter().flatten();
-    let further: Vec<Chart> = charts.iter().filter_map(close_up).chain(others).collect();
-    charts.splice(after_wide..after_wide, further);
-    charts
+    charts_with(inputs, None, Vec::new())
 }
 
-/// The wheels' slip or pressure as the intervention starts, if single cycles are too narrow to see.
-fn close_up(chart: &Chart) -> Option<Chart> {
-    let [start_s, end_s] = chart.x.range?;
-    let spans = &chart.shades.first()?.spans;
-    let acting_s: f64 = spans.iter().map(|[from, to]| to - from).sum();
-    let is_wanted = [time::SLIP, time::PRESSURE].contains(&chart.title.as_str());
-    if !is_wanted || end_s - start_s < LONGEST_LEGIBLE_S || acting_s < CLOSE_UP_S {
-        return None;
-    }
-    let from_s = (spans.first()?[0] - 0.1 * CLOSE_UP_S).max(start_s);
-    let mut close = Chart::new(
-        format!("{}, close up", chart.title),
-        &chart.x.label,
-        &chart.y.label,
+/// The same with a `course`, and with `further` charts against time, before the usual ones.
+pub(crate) fn charts_with(
+    inputs: &ChartInputs<'_>,
+    course: Option<Chart>,
+    mut further: Vec<Chart>,
+) -> Vec<Chart> {
+    let (violations, count) = (Violation::all(inputs.checks), further.len());
+    further.extend(time::charts(inputs));
+    let mut charts = further;
+    time::annotate(&mut charts, inputs, &violations);
+    let close_ups = violations::close_ups(&violations, &charts);
+    let after_wide = count
+        + charts[count..]
+            .iter()
+            .take_while(|chart| chart.wide)
+            .count();
+    let others = [path(inputs, &violations), friction(inputs, &violations)];
+    let between = Vec::from_iter(
+        charts
+            .iter()
+            .filter_map(close_up::first_cycles)
+            .chain(others.into_iter().flatten()),
     );
-    close.x.range = Some([from_s, from_s + CLOSE_UP_S]);
-    close.shades.clone_from(&chart.shades);
-    close.dividers.clone_from(&chart.dividers);
-    for (wheel, label, colour) in WHEEL_LINES {
-        let whole = chart.series.iter().find(|series| series.label == label);
-        let line =
-            |whole: &Series| Series::line(wheel.to_uppercase(), whole.points.iter().copied());
-        close
-            .series
-            .extend(whole.map(|whole| line(whole).coloured(colour)));
-    }
-    Some(close)
+    charts.splice(after_wide..after_wide, between);
+    close_ups.into_iter().chain(course).chain(charts).collect()
+}
+
+/// Of the standard `charts` of one run of a procedure, its record takes only the close-ups of what failed.
+pub fn beside_procedure(charts: Vec<Chart>) -> impl Iterator<Item = Chart> {
+    let close_ups = charts
+        .iter()
+        .take_while(|chart| !chart.is_zoomable())
+        .count();
+    let kept = charts
+        .into_iter()
+        .enumerate()
+        .filter(move |(place, chart)| *place < close_ups || chart.is_zoomable());
+    kept.map(|(_, chart)| Chart {
+        is_only_in_viewer: chart.is_zoomable(),
+        ..chart
+    })
+}
+
+/// The row of `trace` at `time_s`.
+fn row_at(trace: &Trace, time_s: f64) -> Option<&[f64]> {
+    let time = trace.column_index("time_s")?;
+    trace.rows().find(|row| row[time] >= time_s)
 }
 
 pub(crate) fn points(trace: &Trace, x: &str, y: &str) -> Option<Vec<[f64; 2]>> {
@@ -109,7 +158,7 @@ pub(crate) fn points(trace: &Trace, x: &str, y: &str) -> Option<Vec<[f64; 2]>> {
     )
 }
 
-fn path(inputs: &ChartInputs<'_>) -> Option<Chart> {
+fn path(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart> {
     let mut chart = Chart::new("Path from above", "x (m)", "y (m), left is up");
     let label = if inputs.other.is_some() {
         "this run"
@@ -139,6 +188,13 @@ fn path(inputs: &ChartInputs<'_>) -> Option<Chart> {
         chart.title += " (y stretched)";
         chart.y.include = Some([-1.0, 1.0]);
     }
+    let [x, y] = ["x_m", "y_m"].map(|name| inputs.trace.column_index(name));
+    chart
+        .markers
+        .extend(violations.iter().filter_map(|violation| {
+            let row = row_at(inputs.trace, violation.time_s)?;
+            Some(violation.marker([row[x?], row[y?]]))
+        }));
     let anywhere = [f64::NEG_INFINITY, f64::INFINITY];
     chart.regions = Vec::from_iter(inputs.patches.iter().map(|patch| Region {
         label: patch.surface.clone(),
@@ -148,8 +204,12 @@ fn path(inputs: &ChartInputs<'_>) -> Option<Chart> {
     Some(chart)
 }
 
-/// `[−slip, −fx/fz]` of one wheel, whenever it brakes.
-fn operating_points(trace: &Trace, wheel: &str) -> Option<Vec<[f64; 2]>> {
+/// `[−slip, −fx/fz]` of one wheel, in those of the `rows` of `trace` in which it brakes.
+fn operating_points<'a>(
+    trace: &Trace,
+    rows: impl Iterator<Item = &'a [f64]>,
+    wheel: &str,
+) -> Option<Vec<[f64; 2]>> {
     let names = [
         "vx_mps".to_owned(),
         format!("slip_{wheel}"),
@@ -158,9 +218,7 @@ fn operating_points(trace: &Trace, wheel: &str) -> Option<Vec<[f64; 2]>> {
     ];
     let [speed, slip, fx, fz] = names.map(|name| trace.column_index(&name));
     let (speed, slip, fx, fz) = (speed?, slip?, fx?, fz?);
-    let telling = trace
-        .rows()
-        .filter(|row| row[speed] > LEAST_SPEED_MPS && row[fz] > LEAST_LOAD_N);
+    let telling = rows.filter(|row| row[speed] > LEAST_SPEED_MPS && row[fz] > LEAST_LOAD_N);
     let points = telling.map(|row| [-row[slip], -row[fx] / row[fz]]);
     Some(
         points
@@ -169,9 +227,10 @@ fn operating_points(trace: &Trace, wheel: &str) -> Option<Vec<[f64; 2]>> {
     )
 }
 
-fn friction(inputs: &ChartInputs<'_>) -> Option<Chart> {
-    let dots = |label: &str, colour, trace, wheel| {
-        let points = operating_points(trace, wheel).filter(|points| !points.is_empty())?;
+fn friction(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart> {
+    let dots = |label: &str, colour, trace: &Trace, wheel| {
+        let points =
+            operating_points(trace, trace.rows(), wheel).filter(|points| !points.is_empty())?;
         Some(
             Series::line(label, points)
                 .styled(Style::Dots)
@@ -206,6 +265,13 @@ fn friction(inputs: &ChartInputs<'_>) -> Option<Chart> {
             .series
             .extend(WHEEL_LINES.iter().filter_map(|&(wheel, ..)| theirs(wheel)));
     }
+    chart
+        .markers
+        .extend(violations.iter().filter_map(|violation| {
+            let row = row_at(inputs.trace, violation.time_s).into_iter();
+            let at = operating_points(inputs.trace, row, violation.check.wheel.as_deref()?)?;
+            Some(violation.marker(*at.first()?))
+        }));
     chart.x.range = Some([0.0, 1.02]);
     chart.y.include = Some([0.0, 0.1]);
     Some(chart)

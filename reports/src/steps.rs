@@ -3,7 +3,7 @@
 use brakebench_logs::Trace;
 use brakebench_text::quantity;
 
-use crate::{Divider, Table};
+use crate::{CheckResult, CheckStatus, Divider, Table};
 
 /// Each step's name, start and end. It has begun by the last row of the one before.
 fn steps(trace: &Trace) -> Vec<(String, [f64; 2])> {
@@ -34,17 +34,35 @@ pub(crate) fn step_dividers(trace: &Trace) -> Vec<Divider> {
     steps.map(|(label, [x, _])| Divider { label, x }).collect()
 }
 
-/// When each step ran, if the run had steps.
-pub fn step_table(trace: &Trace) -> Option<Table> {
+/// When each step ran, if the run had steps, and which of the `checks` were first broken in it.
+pub fn step_table(trace: &Trace, checks: &[CheckResult]) -> Option<Table> {
+    let failed = (checks.iter())
+        .filter(|check| check.status == CheckStatus::Fail && check.measured_over_s().is_none());
     let rows = (1..)
         .zip(steps(trace))
         .map(|(number, (name, [from_s, to_s]))| {
+            let is_within = |time_s: f64| (number == 1 || from_s < time_s) && time_s <= to_s;
+            let broken = failed
+                .clone()
+                .filter(|check| check.first_violation_s.is_some_and(is_within));
+            let broken = Vec::from_iter(broken.map(|check| check.name.as_str())).join(", ");
             let times = [from_s, to_s, to_s - from_s].map(|time_s| quantity(time_s, "s"));
+            let result = if broken.is_empty() { "" } else { "fail" };
             [number.to_string(), name]
                 .into_iter()
                 .chain(times)
+                .chain([result.into(), broken])
                 .collect()
         });
-    let table = Table::of_rows("Steps", &["Number", "Step", "From", "To", "Duration"], rows);
+    let header = [
+        "Number",
+        "Step",
+        "From",
+        "To",
+        "Duration",
+        "Result",
+        "Checks first broken",
+    ];
+    let table = Table::of_rows("Steps", &header, rows);
     (!table.rows.is_empty()).then_some(table)
 }

@@ -10,8 +10,10 @@ pub const MUTED: &str = "#5a6572";
 pub const RULE: &str = "#dde1e6";
 pub const PANEL: &str = "#f3f5f7";
 pub const WHITE: &str = "#fff";
-/// These three share their glyph widths.
-pub const SANS: &str = "Helvetica,Arial,'Liberation Sans',sans-serif";
+pub const BLUE: &str = "#0072b2";
+pub const GREY: &str = "#858d96";
+/// What every drawing starts from. The three fonts share their glyph widths.
+pub const SVG_STYLE: &str = r##"font-family="Helvetica,Arial,'Liberation Sans',sans-serif" font-size="13" fill="#1b2530" stroke-linecap="round" stroke-linejoin="round""##;
 const MONO: &str = "Menlo,Consolas,'Liberation Mono',monospace";
 const LINE_SPACING: f64 = 1.35;
 
@@ -162,6 +164,13 @@ impl Font {
 /// SVG elements, without the enclosing document.
 #[derive(Clone, Debug, Default)]
 pub struct Svg(pub String);
+
+/// A small drawing within a table.
+#[derive(Clone, Debug)]
+pub struct Sketch {
+    pub svg: Svg,
+    pub size: [f64; 2],
+}
 
 /// A coordinate to a tenth of a pixel.
 pub struct Px(pub f64);

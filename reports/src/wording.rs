@@ -1,10 +1,14 @@
 //! Results in words. Every output takes them from here, so that all say the same.
 
 use brakebench_interface::units::unit_of;
-use brakebench_text::{quantity, signed, with_digits, with_unit};
+use brakebench_text::{number, quantity, signed, with_digits, with_unit};
 
+use crate::conclusion::in_sentence;
+use crate::figures::{amount, shown_unit};
 use crate::svg::Tone;
-use crate::{CheckResult, CheckStatus, Metric, ScenarioResult, Subject, Verdict, metric};
+use crate::{
+    CheckResult, CheckStatus, Metric, ScenarioResult, Subject, Verdict, WHEEL_LINES, metric,
+};
 
 /// Enough to show a limit as it was typed.
 const LIMIT_DIGITS: usize = 6;
@@ -23,25 +27,28 @@ impl Verdict {
 impl CheckResult {
     /// The value, with as many digits as it takes to tell it from a limit.
     pub(crate) fn value_text(&self) -> String {
-        let Some(value) = self.value else {
+        let (factor, unit) = shown_unit(&self.unit);
+        let Some(value) = self.value.map(|value| factor * value) else {
             return String::new();
         };
         let limits = || {
             [self.min, self.max]
                 .into_iter()
                 .flatten()
+                .map(|limit| factor * limit)
                 .filter(|&limit| limit != value)
         };
         let is_distinct =
             |&n: &usize| limits().all(|limit| with_digits(limit, n) != with_digits(value, n));
         with_unit(
             with_digits(value, (4..17).find(is_distinct).unwrap_or(17)),
-            &self.unit,
+            unit,
         )
     }
 
     pub(crate) fn limit_text(&self) -> String {
-        let text = |limit| with_digits(limit, LIMIT_DIGITS);
+        let (factor, unit) = shown_unit(&self.unit);
+        let text = |limit: f64| with_digits(factor * limit, LIMIT_DIGITS);
         let limit = match (self.min, self.max) {
             (Some(min), Some(max)) if min == max => format!("= {}", text(min)),
             (Some(min), Some(max)) => format!("{} to {}", text(min), text(max)),
@@ -49,25 +56,54 @@ impl CheckResult {
             (None, Some(max)) => format!("≤ {}", text(max)),
             (None, None) => return String::new(),
         };
-        with_unit(limit, &self.unit)
+        with_unit(limit, unit)
     }
 
     pub(crate) fn margin_text(&self) -> String {
-        self.margin
-            .map(|margin| signed(margin, &self.unit))
-            .unwrap_or_default()
+        let (factor, unit) = shown_unit(&self.unit);
+        (self.margin).map_or(String::new(), |margin| signed(factor * margin, unit))
+    }
+
+    /// `1.235 s`, or `0.8 to 3.5 s` for a figure of a whole stop or run.
+    pub(crate) fn time_text(&self) -> Option<String> {
+        let end = quantity(self.first_violation_s?, "s");
+        Some(match self.measured_over_s() {
+            Some([from_s, _]) => format!("{} to {end}", number(from_s)),
+            None => end,
+        })
+    }
+
+    /// `front left`.
+    pub(crate) fn wheel_name(&self) -> Option<&'static str> {
+        let own = WHEEL_LINES
+            .iter()
+            .find(|(wheel, ..)| self.wheel.as_deref() == Some(wheel));
+        own.map(|(_, name, _)| *name)
     }
 
     /// How the check ended, in a line: `52.1 m, limit ≤ 50 m, margin -2.1 m`.
     pub fn outcome(&self) -> String {
-        let first = self.first_violation_s.map(|time_s| quantity(time_s, "s"));
-        let untriggered = (self.status == CheckStatus::NotTriggered).then(|| self.status.as_str());
+        let is_open = matches!(
+            self.status,
+            CheckStatus::NotTriggered | CheckStatus::NotJudged
+        );
+        let when = self
+            .measured_over_s()
+            .map_or("first violated at ", |_| "measured from ");
         let parts = [
-            ("", untriggered.unwrap_or_default().to_owned()),
+            (
+                "",
+                if is_open { self.status.as_str() } else { "" }.to_owned(),
+            ),
             ("", self.value_text()),
             ("limit ", self.limit_text()),
             ("margin ", self.margin_text()),
-            ("first violated at ", first.unwrap_or_default()),
+            (when, self.time_text().unwrap_or_default()),
+            (
+                "",
+                self.wheel_name()
+                    .map_or(String::new(), |name| format!("{name} wheel")),
+            ),
         ];
         let given = parts.iter().filter(|(_, text)| !text.is_empty());
         let figures = given
@@ -85,7 +121,7 @@ impl CheckResult {
 impl Metric {
     /// The value with its unit, if it has one.
     pub fn text(&self) -> Option<String> {
-        Some(quantity(*self.value.as_ref().ok()?, unit_of(&self.name)))
+        Some(amount(*self.value.as_ref().ok()?, unit_of(&self.name)))
     }
 }
 
@@ -107,13 +143,14 @@ impl ScenarioResult {
         match (self.verdict, check.status) {
             (Verdict::NotApplicable, _) => Verdict::NotApplicable,
             (_, CheckStatus::Fail) => Verdict::Fail,
-            (Verdict::Error, _) => Verdict::Error,
+            (Verdict::Error, _) | (_, CheckStatus::NotJudged) => Verdict::Error,
             (_, CheckStatus::NotTriggered) => Verdict::Fail,
             (_, CheckStatus::Pass) => Verdict::Pass,
         }
     }
 
-    pub(crate) fn failed_checks(&self) -> impl Iterator<Item = &CheckResult> {
+    /// The checks that count against it.
+    pub fn failed_checks(&self) -> impl Iterator<Item = &CheckResult> {
         self.checks
             .iter()
             .filter(|check| self.verdict_of(check) == Verdict::Fail)
@@ -140,7 +177,7 @@ impl ScenarioResult {
             .map(|problem| self.marked(None, problem))
             .into_iter()
             .chain(checks)
-            .chain(self.baseline_problems())
+            .chain(self.baseline_problems_by(in_sentence))
             .chain(self.fixed_failures())
             .collect()
     }

@@ -13,7 +13,7 @@ use crate::InputError;
 type Reader = fn(&Arguments<'_, '_>) -> PyResult<Request>;
 
 /// Each command that writes results, with the fields that its positional arguments fill.
-const COMMANDS: [(&str, Reader); 11] = [
+const COMMANDS: [(&str, Reader); 12] = [
     ("run", |all| all.read(&["targets"]).map(Request::Run)),
     ("compare", |all| {
         all.read(&["targets"]).map(Request::Compare)
@@ -28,6 +28,9 @@ const COMMANDS: [(&str, Reader); 11] = [
     }),
     ("replay", |all| all.read(&["log"]).map(Request::Replay)),
     ("fit", |all| all.read(&["logs"]).map(Request::Fit)),
+    ("history", |all| {
+        all.read(&["folders"]).map(Request::History)
+    }),
     ("tyre", |all| all.read(&["file"]).map(Request::Tyre)),
 ];
 

@@ -1,7 +1,8 @@
 //! Accepted results, and the test of whether a controller has fallen behind them.
 //!
-//! ABS cycles drift in phase after any change, so traces cannot be compared. Means over seeds can.
+//! ABS cycles drift in phase after any change, so traces cannot be judged against each other. Means over seeds can.
 
+mod accepted_runs;
 mod file;
 mod gate;
 mod known;
@@ -24,6 +25,7 @@ use indexmap::IndexMap;
 use crate::period::PeriodEffect;
 use crate::samples::{common_seeds, run_seeds};
 use crate::{MAX_SEEDS, MetricsBySeed};
+pub use accepted_runs::{AcceptedRun, AcceptedRuns};
 pub use file::BaselineFile;
 use gate::{Certainty, Gate, OutlierRule, is_too_noisy};
 pub use known::FailureRecord;
@@ -242,7 +244,8 @@ impl Baseline {
         wanted
     }
 
-    fn comparable_entry(&self, loaded: &Loaded) -> Result<&Entry, BaselineComparison> {
+    /// The entry that `loaded` can be compared with, or why there is none.
+    pub(crate) fn comparable_entry(&self, loaded: &Loaded) -> Result<&Entry, BaselineComparison> {
         let entry = self
             .entries
             .get(&loaded.id)
@@ -290,6 +293,7 @@ impl Baseline {
                     change: Change::NotCompared,
                     too_noisy: false,
                     outlier: None,
+                    spreads: None,
                 });
             };
             let mean = gate::mean(accepted)?.value;
@@ -305,6 +309,7 @@ impl Baseline {
                 allowed_change: shift.allowed,
                 change: shift.change,
                 outlier: shift.outlier,
+                spreads: gate.spreads([accepted, current], &shift),
                 too_noisy: too_noisy.contains(&name.as_str()),
             })
         });

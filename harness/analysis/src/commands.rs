@@ -10,6 +10,7 @@ mod context;
 mod controllers;
 mod error;
 mod fit;
+mod history;
 mod judge;
 mod library;
 mod margin;
@@ -30,6 +31,7 @@ pub use context::{Context, Event};
 pub use controllers::{Controllers, controller_files};
 pub use error::{CommandError, Exit};
 pub use fit::{FitRequest, FitResponse, fit};
+pub use history::{HistoryRequest, HistoryResponse, history};
 pub use judge::{JudgeRequest, judge};
 pub use library::{ListRequest, Listing, ShowRequest, list, show};
 pub use margin::{MarginRequest, margin};
@@ -56,6 +58,7 @@ pub enum Request {
     Replay(ReplayRequest),
     Fit(FitRequest),
     Tyre(TyreRequest),
+    History(HistoryRequest),
 }
 
 /// What came of a [`Request`].
@@ -69,12 +72,13 @@ pub enum Response {
     Replay(ReplayResponse),
     Fit(Box<FitResponse>),
     Tyre(TyreResponse),
+    History(HistoryResponse),
 }
 
 impl Request {
     /// Whether a project file applies to it.
     pub fn uses_project(&self) -> bool {
-        !matches!(self, Self::Tyre(_))
+        !matches!(self, Self::Tyre(_) | Self::History(_))
     }
 
     /// Carries it out, under [`Context::supervise`].
@@ -92,6 +96,7 @@ impl Request {
                 Self::Replay(request) => Response::Replay(replay(request, context)?),
                 Self::Fit(request) => Response::Fit(fit(request, context)?.into()),
                 Self::Tyre(request) => Response::Tyre(tyre(request, context)?),
+                Self::History(request) => Response::History(history(request, context)?),
             })
         })
     }
@@ -108,7 +113,7 @@ impl Response {
             | Self::Replay(ReplayResponse { report, .. })
             | Self::Judge(report) => report.exit(),
             Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
-            Self::Fit(_) | Self::Tyre(_) => Exit::Passed,
+            Self::Fit(_) | Self::Tyre(_) | Self::History(_) => Exit::Passed,
         }
     }
 }

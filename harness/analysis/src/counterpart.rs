@@ -4,7 +4,7 @@ use std::path::Path;
 
 use brakebench_interface::Clock;
 use brakebench_logs::{CsvTable, Trace};
-use brakebench_reports::{BenchChange, Chart, Comparison, Summary};
+use brakebench_reports::{BenchChange, Chart, Comparison, ScenarioResult, Summary, Verdict};
 use brakebench_scenarios as scenarios;
 use brakebench_scenarios::{Loaded, Overrides, Scenario};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
@@ -12,7 +12,9 @@ use brakebench_sim::run::Keep;
 use brakebench_text::Error;
 
 use crate::MetricsBySeed;
-use crate::baseline::{FIRST_REVISION, StoredRevision, checks_lost_since, fingerprint};
+use crate::baseline::{
+    AcceptedRuns, Entry, FIRST_REVISION, StoredRevision, checks_lost_since, fingerprint,
+};
 use crate::samples::run_seeds;
 
 /// What one scenario's results are compared with.
@@ -28,6 +30,13 @@ pub enum Counterpart<'a> {
     },
     /// It was read from a results folder.
     Stored(Box<CounterpartResults>),
+    /// It is what a baseline holds.
+    Accepted {
+        /// The scenario's entry.
+        entry: &'a Entry,
+        /// The curves that were kept with the baseline.
+        runs: &'a AcceptedRuns,
+    },
 }
 
 /// The results of a counterpart.
@@ -36,6 +45,8 @@ pub struct CounterpartResults {
     pub(super) comparison: Comparison,
     pub(super) samples: MetricsBySeed,
     pub(super) trace: Option<Trace>,
+    /// The seed of that trace or of the charts, if there are any.
+    pub(super) drawn_seed: Option<u64>,
     /// A procedure's.
     pub(super) charts: Vec<Chart>,
     pub(super) notes: Vec<String>,
@@ -64,7 +75,7 @@ impl<'a> Counterpart<'a> {
     /// The same scenario with no controller.
     pub fn open_loop(scenario: &Scenario) -> Self {
         Self::Live {
-            label: "open loop".into(),
+            label: Comparison::OPEN_LOOP.into(),
             software: &OpenLoop,
             scenario: Box::new(scenario.clone()),
         }
@@ -88,14 +99,7 @@ impl<'a> Counterpart<'a> {
             ));
         };
         let file = |name| folder.join(&result.id).join(name);
-        let mut samples: MetricsBySeed = match file(MetricsBySeed::FILE) {
-            path if path.exists() => serde_json::from_str(&brakebench_text::read_text(
-                &path,
-                brakebench_text::MAX_FILE_BYTES,
-            )?)
-            .map_err(|cause| Error::in_file(&path, cause.to_string()))?,
-            _ => MetricsBySeed::new(vec![result.seed], [result.metrics.as_slice()]),
-        };
+        let mut samples = MetricsBySeed::stored(folder, result)?;
         // A procedure is not compared by a trace, and may have left none.
         let is_plain = loaded.scenario.procedure.is_none();
         let has_trace = is_plain && file("trace.csv").exists();
@@ -130,12 +134,6 @@ impl<'a> Counterpart<'a> {
                 "Not compared, as the bench has defined them anew: {redefined}."
             ));
         }
-        if result.seed != loaded.scenario.seed {
-            notes.push(format!(
-                "The earlier trace had other noise: its seed was {}.",
-                result.seed
-            ));
-        }
         let comparison = Comparison {
             label: "earlier results".into(),
             verdict: result.verdict,
@@ -145,6 +143,7 @@ impl<'a> Counterpart<'a> {
         Ok(Self::Stored(Box::new(CounterpartResults {
             comparison,
             samples,
+            drawn_seed: trace.as_ref().map(|_| result.seed),
             trace,
             bench_change,
             charts: Vec::new(),
@@ -157,35 +156,101 @@ impl<'a> Counterpart<'a> {
         matches!(self, Self::Stored(stored) if stored.bench_change.is_some())
     }
 
-    /// Its results, running it with `seeds` seeds if it is live.
-    pub(super) fn results(&self, seeds: usize) -> CounterpartResults {
-        let (label, software, scenario) = match self {
-            Self::Stored(stored) => return CounterpartResults::clone(stored),
+    /// Its results for the scenario `id`, running it with `seeds` seeds if it is live.
+    pub(super) fn results(&self, id: &str, seeds: usize) -> CounterpartResults {
+        match self {
+            Self::Stored(stored) => CounterpartResults::clone(stored),
             Self::Live {
                 label,
                 software,
                 scenario,
-            } => (label, software, scenario),
-        };
-        let mut outcomes = run_seeds(*software, scenario, 0..seeds, Keep::ForCharts);
-        let samples = MetricsBySeed::of(*software, scenario, &outcomes);
-        let first = outcomes.swap_remove(0);
-        CounterpartResults {
-            notes: Vec::from_iter(
-                first
-                    .error()
-                    .map(|cause| format!("The {label} run was not completed: {cause}.")),
-            ),
-            comparison: Comparison {
-                label: label.clone(),
-                verdict: first.verdict(),
-                metrics: first.metrics,
-                differences: Vec::new(),
-            },
-            samples,
-            trace: first.trace,
-            bench_change: None,
-            charts: first.details.map(|own| own.charts).unwrap_or_default(),
+            } => live(label, *software, scenario, seeds),
+            Self::Accepted { entry, runs } => {
+                let run = runs.of(id, entry);
+                let missing = "The accepted run is not drawn, as the baseline's file of runs is missing or from \
+                    another time. `accept` writes that file beside the baseline; commit both.";
+                CounterpartResults {
+                    comparison: Comparison {
+                        label: Comparison::ACCEPTED.into(),
+                        verdict: match entry
+                            .known
+                            .values()
+                            .any(|record| record.failed.contains(&true))
+                        {
+                            true => Verdict::Fail,
+                            false => Verdict::Pass,
+                        },
+                        ..Comparison::default()
+                    },
+                    samples: entry.samples.clone(),
+                    trace: run.as_ref().and_then(|run| run.trace()),
+                    drawn_seed: run.as_ref().map(|run| run.seed),
+                    charts: run.as_ref().map(|run| run.charts()).unwrap_or_default(),
+                    notes: Vec::from_iter(run.is_none().then(|| missing.into())),
+                    bench_change: None,
+                }
+            }
         }
+    }
+
+    /// Its `results` with the metrics, and if possible the curves, of the seed that `ours` shows.
+    pub(super) fn at_seed_of(
+        &self,
+        ours: &ScenarioResult,
+        mut results: CounterpartResults,
+    ) -> CounterpartResults {
+        if let Self::Live {
+            label,
+            software,
+            scenario,
+        } = self
+        {
+            if ours.seed == scenario.seed {
+                return results;
+            }
+            let reseeded = Scenario {
+                seed: ours.seed,
+                ..Scenario::clone(scenario)
+            };
+            return CounterpartResults {
+                samples: results.samples,
+                ..live(label, *software, &reseeded, 1)
+            };
+        }
+        if results.drawn_seed != Some(ours.seed) || results.comparison.metrics.is_empty() {
+            let same_seed = results.samples.at_seed(ours.seed, &ours.metrics);
+            results.comparison.metrics = same_seed.unwrap_or(results.comparison.metrics);
+        }
+        if let Some(seed) = results.drawn_seed.filter(|&seed| seed != ours.seed) {
+            let label = &results.comparison.label;
+            results.notes.push(format!(
+                "The grey curves ({label}) had other noise: their seed was {seed}."
+            ));
+        }
+        results
+    }
+}
+
+fn live(label: &str, software: &dyn Ecu, scenario: &Scenario, seeds: usize) -> CounterpartResults {
+    let mut outcomes = run_seeds(software, scenario, 0..seeds, Keep::ForCharts);
+    let samples = MetricsBySeed::of(software, scenario, &outcomes);
+    let first = outcomes.swap_remove(0);
+    CounterpartResults {
+        notes: Vec::from_iter(
+            first
+                .error()
+                .map(|cause| format!("The {label} run was not completed: {cause}.")),
+        ),
+        comparison: Comparison {
+            label: label.into(),
+            verdict: first.verdict(),
+            metrics: first.metrics,
+            differences: Vec::new(),
+        },
+        samples,
+        trace: first.trace,
+        drawn_seed: Some(scenario.seed),
+        bench_change: None,
+        charts: first.details.map(|own| own.charts).unwrap_or_default(),
     }
 }

@@ -20,7 +20,7 @@ use brakebench_text::{Error, quantity};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::log_conditions::{self, LoggedTest};
-use crate::run_charts::drawn_checks;
+use crate::run_charts::{drawn_checks, procedure_charts};
 use crate::run_result::run_result;
 
 /// Nothing that is judged needs finer rows, and a faster log would take much memory.
@@ -248,16 +248,12 @@ fn reported(loaded: &Loaded, outcome: Outcome, command: &str) -> Judged {
         ));
     }
     (result.settings).retain(|setting| used.iter().any(|table| setting.key.starts_with(table)));
-    let charts = match (outcome.details, &outcome.trace) {
-        (Some(details), _) => details.charts,
-        (None, Some(trace)) => standard_charts(&ChartInputs {
+    let charts = match (&outcome.details, &outcome.trace) {
+        (None, Some(trace)) => standard_charts(&ChartInputs::new(
             trace,
-            other: None,
-            checks: &drawn_checks(&loaded.scenario, &outcome.checks),
-            patches: &[],
-            friction_curves: &[],
-        }),
-        (None, None) => Vec::new(),
+            &drawn_checks(&loaded.scenario, &outcome.checks),
+        )),
+        _ => procedure_charts(&outcome, None),
     };
     Judged {
         result,

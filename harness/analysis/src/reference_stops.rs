@@ -1,7 +1,6 @@
 //! What a straight stop is measured against: a skilled driver without ABS, and physics.
 
 use brakebench_interface::Software;
-use brakebench_plant::Car;
 use brakebench_reports::ReferenceStop;
 use brakebench_scenarios::{Profile, Scenario};
 use brakebench_sim::ecu::OpenLoop;
@@ -37,33 +36,36 @@ pub fn is_straight_stop(scenario: &Scenario) -> bool {
             .all(|patch| patch.y_m.is_none_or(spans_car))
 }
 
+/// The shortest stop from `onset`, if the tyres have a limit.
+pub fn physical_limit(scenario: &Scenario, onset: CarSnapshot) -> Option<ReferenceStop> {
+    let car = Run::new(scenario.clone()).car(OpenLoop.describe());
+    Some(ReferenceStop {
+        label: "physical limit".into(),
+        distance_m: car.shortest_stop_m(onset.into(), 0.0)?,
+    })
+}
+
 /// The best constant pedal without lock and the physical limit, as far as each exists.
 pub fn reference_stops(scenario: &Scenario, onset: CarSnapshot) -> Vec<ReferenceStop> {
-    let car = Run::new(scenario.clone()).car(OpenLoop.describe());
-    let Some(limit_m) = car.shortest_stop_m(onset.into(), 0.0) else {
+    let Some(limit) = physical_limit(scenario, onset) else {
         return Vec::new();
     };
-    let best = best_constant_pedal(scenario, &car, onset, limit_m).map(|(bar, distance_m)| {
+    let best = best_constant_pedal(scenario, onset, limit.distance_m).map(|(bar, distance_m)| {
         ReferenceStop {
             label: format!("best constant pedal ({bar:.1} bar)"),
             distance_m,
         }
     });
-    best.into_iter()
-        .chain([ReferenceStop {
-            label: "physical limit".into(),
-            distance_m: limit_m,
-        }])
-        .collect()
+    best.into_iter().chain([limit]).collect()
 }
 
 /// Its pressure and its stopping distance.
 fn best_constant_pedal(
     scenario: &Scenario,
-    car: &Car,
     onset: CarSnapshot,
     limit_m: f64,
 ) -> Option<(f64, f64)> {
+    let car = Run::new(scenario.clone()).car(OpenLoop.describe());
     let vehicle = car.vehicle.with(&car.deviation);
     let n_per_bar = 2.0 * (vehicle.brake_front_nm_per_bar + vehicle.brake_rear_nm_per_bar)
         / vehicle.wheel_radius_m;

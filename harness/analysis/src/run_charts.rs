@@ -3,12 +3,83 @@
 use brakebench_interface::units::unit_of;
 use brakebench_logs::Trace;
 use brakebench_reports::{
-    Chart, ChartInputs, CheckResult, CheckStatus, FrictionCurve, RoadPatch, Subject,
+    Chart, ChartInputs, CheckResult, CheckStatus, FrictionCurve, RoadPatch, ShownRun, Subject,
+    beside_procedure, procedure_charts, standard_charts,
 };
 use brakebench_scenarios::{Check, PatchSpec, Scenario, SurfaceSpec};
-use brakebench_sim::driver_task::driver_task;
+use brakebench_sim::driver_task::{driver_task, scene};
+use brakebench_sim::run::Outcome;
 
 use crate::run_result::{surface_name, surfaces};
+
+fn patches(scenario: &Scenario) -> Vec<RoadPatch> {
+    let patch = |patch: &PatchSpec| RoadPatch {
+        surface: surface_name(&patch.surface),
+        x_m: patch.x_m,
+        y_m: patch.y_m,
+    };
+    scenario.road.patch.iter().map(patch).collect()
+}
+
+/// The true signals whose sensors the scenario's faults spoil.
+fn faulty_sensors(scenario: &Scenario) -> Vec<String> {
+    let signals = scenario
+        .fault
+        .iter()
+        .flat_map(|fault| fault.target.sensed_signals());
+    signals.map(String::from).collect()
+}
+
+/// The `trace` of `scenario` for the viewer.
+pub fn shown_run<'a>(
+    scenario: &Scenario,
+    trace: &'a Trace,
+    other: Option<(&'a str, &'a Trace)>,
+) -> ShownRun<'a> {
+    ShownRun {
+        trace,
+        other,
+        scene: scene(scenario, patches(scenario)),
+    }
+}
+
+/// The same for a measured log, of whose road nothing is known.
+pub fn shown_log<'a>(scenario: &Scenario, trace: &'a Trace) -> ShownRun<'a> {
+    ShownRun {
+        trace,
+        other: None,
+        scene: scene(scenario, Vec::new()),
+    }
+}
+
+/// The charts of a procedure with those of `other` laid over them, and those of the run that it shows.
+pub fn procedure_charts(outcome: &Outcome, other: Option<(&str, &[Chart])>) -> Vec<Chart> {
+    let Some(details) = &outcome.details else {
+        return Vec::new();
+    };
+    let checks = Vec::from_iter(
+        outcome
+            .checks
+            .iter()
+            .filter(|check| check.run.is_none())
+            .cloned(),
+    );
+    let faulty_sensors = details
+        .shown
+        .as_ref()
+        .map(faulty_sensors)
+        .unwrap_or_default();
+    let of_run = outcome.trace.iter().flat_map(|trace| {
+        let inputs = ChartInputs {
+            faulty_sensors: &faulty_sensors,
+            ..ChartInputs::new(trace, &checks)
+        };
+        beside_procedure(standard_charts(&inputs))
+    });
+    of_run
+        .chain(procedure_charts::overlay(&details.charts, other))
+        .collect()
+}
 
 /// The charts of a run, with `other` overlaid.
 pub fn run_charts(
@@ -17,11 +88,6 @@ pub fn run_charts(
     checks: &[CheckResult],
     other: Option<(&str, &Trace)>,
 ) -> Vec<Chart> {
-    let patch = |patch: &PatchSpec| RoadPatch {
-        surface: surface_name(&patch.surface),
-        x_m: patch.x_m,
-        y_m: patch.y_m,
-    };
     let tyre = scenario.tyre.build(&scenario.vehicle);
     let curves = surfaces(scenario)
         .into_iter()
@@ -31,7 +97,8 @@ pub fn run_charts(
         trace,
         other,
         checks: &drawn_checks(scenario, checks),
-        patches: &scenario.road.patch.iter().map(patch).collect::<Vec<_>>(),
+        faulty_sensors: &faulty_sensors(scenario),
+        patches: &patches(scenario),
         friction_curves: &curves.collect::<Vec<_>>(),
     })
 }
@@ -48,13 +115,15 @@ pub fn drawn_checks(scenario: &Scenario, results: &[CheckResult]) -> Vec<CheckRe
     let mut drawn = Vec::new();
     for (result, check) in results.iter().zip(&scenario.check) {
         drawn.push(with_signal_limits(result, check));
-        if result.status != CheckStatus::Pass {
+        if ![CheckStatus::Pass, CheckStatus::NotJudged].contains(&result.status) {
             let signals = result.signals.iter().filter(|name| *name != "time_s");
             drawn.extend(
                 signals.map(|name| bare(name.clone(), result.status, result.first_violation_s)),
             );
         }
     }
+    // A comparison's check follows the scenario's own.
+    drawn.extend_from_slice(results.get(scenario.check.len()..).unwrap_or_default());
     let scope = scenario.scope();
     for signal in scope.signals {
         let is_constant = signal.expression.mentions(scope).is_empty();

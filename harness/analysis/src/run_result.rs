@@ -83,7 +83,7 @@ pub fn run_result(
             outcome
                 .trace
                 .as_ref()
-                .and_then(brakebench_reports::step_table),
+                .and_then(|trace| brakebench_reports::step_table(trace, &outcome.checks)),
         )
         .collect(),
         settings: scenario.settings().into_iter().map(setting).collect(),

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 
-use brakebench_reports::{Difference, Metric};
+use brakebench_reports::{Difference, Metric, ScenarioResult, Spread};
 use brakebench_scenarios::Scenario;
 use brakebench_sim::ecu::Ecu;
 use brakebench_sim::run::{Keep, Outcome, Run};
+use brakebench_text::{Error, MAX_FILE_BYTES, read_text};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -89,14 +91,43 @@ impl MetricsBySeed {
         }
     }
 
+    /// Those that the results `folder` holds for `result`.
+    pub(super) fn stored(folder: &Path, result: &ScenarioResult) -> Result<Self, Error> {
+        let path = folder.join(&result.id).join(Self::FILE);
+        if !path.exists() {
+            return Ok(Self::new(vec![result.seed], [result.metrics.as_slice()]));
+        }
+        serde_json::from_str(&read_text(&path, MAX_FILE_BYTES)?)
+            .map_err(|cause| Error::in_file(&path, cause.to_string()))
+    }
+
+    /// How the metric `name` scatters.
+    pub(super) fn spread(&self, name: &str) -> Option<Spread> {
+        Spread::of(self.metrics.get(name)?.iter().flatten().copied())
+    }
+
+    /// The metrics at `seed`, if that was run. Their directions are those of the `like`-named.
+    pub(super) fn at_seed(&self, seed: u64, like: &[Metric]) -> Option<Vec<Metric>> {
+        let place = self.seeds.iter().position(|&own| own == seed)?;
+        let metric = |ours: &Metric| {
+            let value = (*self.metrics.get(&ours.name)?.get(place)?)?;
+            Some(Metric {
+                value: Ok(value),
+                ..ours.clone()
+            })
+        };
+        Some(like.iter().filter_map(metric).collect())
+    }
+
     /// These minus `other`, over the seeds that both have.
     pub(super) fn differences_from(&self, other: &Self, effect: &PeriodEffect) -> Vec<Difference> {
         let common = common_seeds(&self.seeds, &other.seeds);
         let difference = |(name, values): (&String, &Vec<Option<f64>>)| {
             let others = other.metrics.get(name)?;
             let pairs = (common.iter())
-                .filter_map(|&[ours, theirs]| Some(values[ours]? - (*others.get(theirs)?)?));
-            let mean = Mean::of(pairs)?;
+                .filter_map(|&[ours, theirs]| Some([values[ours]?, (*others.get(theirs)?)?]));
+            let mean = Mean::of(pairs.clone().map(|[ours, theirs]| ours - theirs))?;
+            let sides = [0, 1].map(|side| Spread::of(pairs.clone().map(|pair| pair[side])));
             let tolerance = brakebench_procedures::default_tolerance(name);
             let theirs = Mean::of(others.iter().flatten().copied())?.value;
             Some(Difference {
@@ -105,6 +136,7 @@ impl MetricsBySeed {
                 mean: mean.value,
                 half_width: mean.half_width(),
                 pairs: mean.count,
+                spreads: sides[0].zip(sides[1]).map(Into::into),
             })
         };
         self.metrics.iter().filter_map(difference).collect()

@@ -1,23 +1,25 @@
 //! Runs scenarios, compares and judges them, and writes each one's reports as it ends.
 
+mod shown_seed;
 mod worst_seed;
 
 use brakebench_reports::{
-    Chart, OutputError, OutputFolder, ReferenceStop, ScenarioResult, TracePolicy, Verdict,
+    Comparison, OutputError, OutputFolder, ReferenceStop, ScenarioResult, TracePolicy, Verdict,
 };
-use brakebench_scenarios::{Loaded, Scenario};
+use brakebench_scenarios::Loaded;
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::{Keep, Outcome};
 use rayon::prelude::*;
 
-use crate::baseline::{Baseline, Entry, SeedRuns, missed_event, revision};
+use crate::baseline::{AcceptedRun, Baseline, Entry, SeedRuns, missed_event, revision};
 use crate::counterpart::CounterpartResults;
 use crate::period::PeriodEffect;
-use crate::reference_stops::{is_straight_stop, reference_stops};
-use crate::run_charts::run_charts;
+use crate::reference_stops::{is_straight_stop, physical_limit, reference_stops};
+use crate::run_charts::{procedure_charts, run_charts, shown_run};
 use crate::run_result::run_result;
 use crate::samples::run_seeds;
 use crate::{Counterpart, MetricsBySeed};
+use shown_seed::{at_shown_seed, shown_place};
 use worst_seed::with_worst_seeds;
 
 /// In a procedure's results, the scenario that repeats its trace.
@@ -68,6 +70,8 @@ pub struct CaseResult {
     pub samples: MetricsBySeed,
     /// What a baseline is to hold of it, if it was run to be accepted and can be.
     pub entry: Option<Entry>,
+    /// The curves that go with that entry.
+    pub accepted_run: Option<AcceptedRun>,
 }
 
 impl<'a> Suite<'a> {
@@ -99,8 +103,13 @@ impl<'a> Suite<'a> {
         self.run_and_judge(loaded, String::new(), Keep::Nothing).0
     }
 
-    /// Runs as many seeds as are needed. Also returns the outcome of the first.
-    fn run_and_judge(&self, loaded: &Loaded, command: String, keep: Keep) -> (CaseResult, Outcome) {
+    /// Runs as many seeds as are needed. Also returns their outcomes, of which the first has the trace.
+    fn run_and_judge(
+        &self,
+        loaded: &Loaded,
+        command: String,
+        keep: Keep,
+    ) -> (CaseResult, Vec<Outcome>) {
         let scenario = &loaded.scenario;
         let mut outcomes = run_seeds(self.software, scenario, 0..self.seeds, keep);
         let mut result = run_result(loaded, self.software, &outcomes[0], command);
@@ -116,9 +125,10 @@ impl<'a> Suite<'a> {
                 result: with_worst_seeds(result.clone(), &samples.seeds, &outcomes, verdict_of),
                 samples,
                 entry: None,
+                accepted_run: None,
             };
             let Some(seeds) = self.apply_baseline(&mut case_result, loaded, &outcomes) else {
-                return (case_result, outcomes.swap_remove(0));
+                return (case_result, outcomes);
             };
             outcomes.extend(run_seeds(
                 self.software,
@@ -129,9 +139,35 @@ impl<'a> Suite<'a> {
         }
     }
 
+    /// Brings the result to the seed that failed. Returns the scenario with that seed, and its outcome.
+    fn show_failing_seed(
+        &self,
+        case_result: &mut CaseResult,
+        loaded: &Loaded,
+        mut outcomes: Vec<Outcome>,
+        keep: Keep,
+    ) -> (Loaded, Outcome) {
+        let CaseResult {
+            result, samples, ..
+        } = case_result;
+        let (place, mut loaded) = (
+            shown_place(result, &samples.seeds, &outcomes),
+            loaded.clone(),
+        );
+        if place > 0 {
+            loaded.scenario.seed = samples.seeds[place];
+            outcomes = run_seeds(self.software, &loaded.scenario, 0..1, keep);
+        }
+        let outcome = outcomes.swap_remove(0);
+        if samples.seeds.len() > 1 {
+            let shown = run_result(&loaded, self.software, &outcome, String::new());
+            *result = at_shown_seed(std::mem::take(result), shown);
+        }
+        (loaded, outcome)
+    }
+
     fn run_case(&self, case: &Case<'_>, folder: &OutputFolder) -> Result<CaseResult, OutputError> {
-        let scenario = &case.loaded.scenario;
-        // Beside a baseline the other side is only drawn.
+        // Beside a baseline a live other side is only drawn.
         let other_seeds = match self.baseline_use {
             BaselineUse::Gate(_) => 1,
             _ => self.seeds,
@@ -140,26 +176,55 @@ impl<'a> Suite<'a> {
             TracePolicy::None => Keep::ForCharts,
             _ => Keep::Everything,
         };
-        let ((mut case_result, outcome), other) = rayon::join(
+        let ((mut case_result, outcomes), other) = rayon::join(
             || self.run_and_judge(&case.loaded, case.command.clone(), keep),
-            || case.other.as_ref().map(|other| other.results(other_seeds)),
+            || {
+                case.other
+                    .as_ref()
+                    .map(|other| other.results(&case.loaded.id, other_seeds))
+            },
         );
+        let (loaded, outcome) =
+            self.show_failing_seed(&mut case_result, &case.loaded, outcomes, keep);
         let CaseResult {
-            result, samples, ..
+            result,
+            samples,
+            entry,
+            accepted_run,
         } = &mut case_result;
+        let other = (case.other.as_ref().zip(other))
+            .map(|(side, results)| side.at_seed_of(result, results));
         if let Some(other) = &other {
-            self.compare(result, &case.loaded, &outcome, samples, other);
+            self.compare(result, &loaded, &outcome, samples, other);
         }
 
-        let charts = charts(scenario, &outcome, other.as_ref());
-        folder.write_scenario(
-            result,
-            &charts,
-            outcome.trace.as_ref(),
-            Some(&scenario.to_toml()),
-        )?;
+        let side = other
+            .as_ref()
+            .map(|side| (side.comparison.label.as_str(), side));
+        let plain_trace = outcome.trace.as_ref().filter(|_| outcome.details.is_none());
+        let other_trace = plain_trace
+            .and(side)
+            .and_then(|(label, side)| Some((label, side.trace.as_ref()?)));
+        let charts = match plain_trace {
+            Some(trace) => run_charts(&loaded.scenario, trace, &outcome.checks, other_trace),
+            None => procedure_charts(
+                &outcome,
+                side.map(|(label, side)| (label, side.charts.as_slice())),
+            ),
+        };
+        *accepted_run = entry.as_ref().map(|entry| {
+            let own = outcome
+                .details
+                .as_ref()
+                .map_or(&charts, |details| &details.charts);
+            AcceptedRun::new(entry, result.seed, own, plain_trace)
+        });
+        let shown = outcome.details.as_ref().and_then(|own| own.shown.as_ref());
+        let run = (outcome.trace.as_ref())
+            .map(|trace| shown_run(shown.unwrap_or(&loaded.scenario), trace, other_trace));
+        folder.write_scenario(result, &charts, run, Some(&loaded.scenario.to_toml()))?;
         let write = |file, bytes: &[u8]| folder.write_file(&format!("{}/{file}", result.id), bytes);
-        if let Some(shown) = outcome.details.as_ref().and_then(|own| own.shown.as_ref()) {
+        if let Some(shown) = shown {
             write(SHOWN_FILE, shown.to_toml().as_bytes())?;
         }
         if self.seeds > 1 {
@@ -182,6 +247,7 @@ impl<'a> Suite<'a> {
             result,
             samples,
             entry,
+            ..
         } = case_result;
         let runs = SeedRuns {
             software: self.software,
@@ -258,12 +324,18 @@ impl<'a> Suite<'a> {
             .zip(outcome.metric("stopping_distance_m"));
         if let Some((onset, distance_m)) = stop.filter(|_| is_straight_stop(&loaded.scenario)) {
             let closed = !OpenLoop::is(self.software);
-            let label = if closed {
-                "closed loop"
-            } else {
-                "no controller"
+            let is_gated = comparison.label == Comparison::ACCEPTED;
+            let label = match (is_gated, closed) {
+                (true, _) => "now",
+                (_, true) => "closed loop",
+                _ => "no controller",
             }
             .into();
+            // The search for the best pedal says nothing about a regression, and takes many runs.
+            let references = match is_gated {
+                true => Vec::from_iter(physical_limit(&loaded.scenario, onset)),
+                false => reference_stops(&loaded.scenario, onset),
+            };
             let other_stop = comparison
                 .metrics
                 .iter()
@@ -275,7 +347,7 @@ impl<'a> Suite<'a> {
                     label: comparison.label.clone(),
                     distance_m,
                 }))
-                .chain(reference_stops(&loaded.scenario, onset))
+                .chain(references)
                 .collect();
             if closed && outcome.metric("valve_cycles") == Some(0.0) {
                 result
@@ -284,25 +356,5 @@ impl<'a> Suite<'a> {
             }
         }
         result.comparison = Some(comparison);
-    }
-}
-
-/// Those of a procedure, or else of the trace, with the `other` side's laid over them.
-fn charts(
-    scenario: &Scenario,
-    outcome: &Outcome,
-    other: Option<&CounterpartResults>,
-) -> Vec<Chart> {
-    let other = other.map(|side| (side.comparison.label.as_str(), side));
-    match (&outcome.details, &outcome.trace) {
-        (Some(details), _) => {
-            let other = other.map(|(label, side)| (label, side.charts.as_slice()));
-            brakebench_reports::procedure_charts::overlay(&details.charts, other)
-        }
-        (None, Some(trace)) => {
-            let other = other.and_then(|(label, side)| Some((label, side.trace.as_ref()?)));
-            run_charts(scenario, trace, &outcome.checks, other)
-        }
-        (None, None) => Vec::new(),
     }
 }

@@ -131,7 +131,11 @@ pub fn sample(wanted: usize, seed: u64) {
     let folder = workspace().join(format!("target/detection/{seed}"));
     _ = std::fs::remove_dir_all(&folder);
     let entries = accept(&Reference, &standard_suite(1)).entries;
-    BaselineFile::update(&folder.join("baseline.toml"), |all| *all = entries).unwrap();
+    let fill = |all: &mut _| {
+        *all = entries;
+        Ok(())
+    };
+    BaselineFile::update(&folder.join("baseline.toml"), fill).unwrap();
     let words = "test --package brakebench-c --profile mutant -- --ignored";
     let unmutated = cargo(words, &folder).status().unwrap();
     assert!(unmutated.success(), "the controller fails unmutated");

@@ -32,14 +32,19 @@ pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: exec::Done<'_>) 
             return exec::run_one(software, run);
         };
         let procedure = procedure_of(&table.kind);
-        let mut ground = ProvingGround::new(software, run.scenario.basis());
-        let mut evaluation = Evaluation::new(procedure, run.keep_trace != Keep::Nothing);
+        let is_reported = run.keep_trace != Keep::Nothing;
+        let mut ground = ProvingGround::new(software, run.scenario.basis(), is_reported);
+        let mut evaluation = Evaluation::new(procedure, is_reported);
         let ended = match run.scenario.why_not_applicable(software.describe()) {
             Some(cause) => Err(Abort::NotApplicable(cause)),
             None => procedure.simulate(&mut ground, &mut evaluation),
         };
         evaluation.note(ground.disclaimer());
-        ground.add_totals(evaluation.conclude(&run.scenario.check, ended))
+        if let Some(label) = ground.failed_run() {
+            evaluation.show_run(label);
+        }
+        let outcome = evaluation.conclude(&run.scenario.check, ended, |label| ground.repeat(label));
+        ground.add_totals(outcome)
     };
     runs.par_iter()
         .with_max_len(1)
@@ -58,7 +63,8 @@ pub fn judge(scenario: &Scenario, logs: &[RunRecord]) -> Option<Outcome> {
     };
     evaluation
         .note("This evaluation is not type approval, and does not verify the test conditions.");
-    let mut outcome = evaluation.conclude(&scenario.check, ended);
+    let log_of = |label: &str| logs.iter().find(|log| log.label == label).cloned();
+    let mut outcome = evaluation.conclude(&scenario.check, ended, log_of);
     (outcome.skipped_checks).extend(PendingEvents::of(scenario).skipped_for_logs());
     Some(outcome)
 }

@@ -31,13 +31,11 @@ const FAR_M: f64 = 1000.0;
 #[rustfmt::skip]
 static METRICS: [MetricKind; 7] = [
     MetricKind::standard("peak_yaw_rate_degps"),
-    MetricKind::declared("peak_yaw_acceleration_degps2", Lower, [2.0, 3.0], [10.0, 25.0])
-        .means("The largest yaw acceleration in the first second of braking."),
+    MetricKind::declared("peak_yaw_acceleration_degps2", Lower, [2.0, 3.0], [10.0, 25.0]),
     MetricKind::standard("heading_change_deg"),
     HIGHEST_DECELERATION,
     STEERING_MOVEMENT,
-    MetricKind::declared("initial_yaw_unrest_degps", Lower, [0.2, 0.0], [1.0, 0.0])
-        .means("Half the range of the yaw rate before braking."),
+    MetricKind::declared("initial_yaw_unrest_degps", Lower, [0.2, 0.0], [1.0, 0.0]),
     SPEED_ERROR,
 ];
 

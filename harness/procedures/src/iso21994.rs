@@ -26,12 +26,9 @@ const AVERAGED_S: f64 = 0.05;
 #[rustfmt::skip]
 static METRICS: [MetricKind; 6] = [
     MetricKind::standard("stopping_distance_m"),
-    MetricKind::declared("distance_deviation_m", Lower, [0.1, 30.0], [0.5, 100.0])
-        .means("The standard deviation of the corrected stopping distances."),
-    MetricKind::declared("build_up_distance_m", Lower, [0.05, 0.5], [0.3, 3.0])
-        .means("The mean distance in which the first 10 km/h are lost."),
-    MetricKind::declared("developed_deceleration_mps2", Higher, [0.005, 0.5], [0.03, 4.0])
-        .means("The mean deceleration over distance, from 10 km/h below the nominal speed to 5 km/h."),
+    MetricKind::declared("distance_deviation_m", Lower, [0.1, 30.0], [0.5, 100.0]),
+    MetricKind::declared("build_up_distance_m", Lower, [0.05, 0.5], [0.3, 3.0]),
+    MetricKind::declared("developed_deceleration_mps2", Higher, [0.005, 0.5], [0.03, 4.0]),
     SPEED_ERROR,
     MISSING_RUNS,
 ];

@@ -34,10 +34,8 @@ const BRAKED_BAR: f64 = 5.0;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 5] = [
-    MetricKind::declared("clean_speed_kph", Higher, [1.0, 0.0], [4.0, 0.0])
-        .means("The highest entry speed at which the car touches no cone."),
-    MetricKind::declared("exit_speed_kph", Higher, [3.0, 0.0], [10.0, 0.0])
-        .means("The speed at the end of the course in that run."),
+    MetricKind::declared("clean_speed_kph", Higher, [1.0, 0.0], [4.0, 0.0]),
+    MetricKind::declared("exit_speed_kph", Higher, [3.0, 0.0], [10.0, 0.0]),
     MetricKind::standard("peak_sideslip_deg"),
     MetricKind::standard("peak_yaw_rate_degps"),
     MISSING_RUNS,

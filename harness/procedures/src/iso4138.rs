@@ -25,14 +25,10 @@ const HELD_SHARE: f64 = 0.1;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 5] = [
-    MetricKind::declared("understeer_gradient_deg_per_g", Neither, [0.03, 1.0], [0.2, 10.0])
-        .means("The slope of the understeer angle against lateral acceleration."),
-    MetricKind::declared("highest_lateral_mps2", Higher, [0.1, 0.0], [0.4, 0.0])
-        .means("The highest steady lateral acceleration."),
-    MetricKind::declared("sideslip_gradient_deg_per_g", Neither, [0.03, 1.0], [0.2, 10.0])
-        .means("The slope of the sideslip angle against lateral acceleration."),
-    MetricKind::declared("roll_gradient_deg_per_g", Lower, [0.03, 1.0], [0.2, 10.0])
-        .means("The slope of the roll angle against lateral acceleration."),
+    MetricKind::declared("understeer_gradient_deg_per_g", Neither, [0.03, 1.0], [0.2, 10.0]),
+    MetricKind::declared("highest_lateral_mps2", Higher, [0.1, 0.0], [0.4, 0.0]),
+    MetricKind::declared("sideslip_gradient_deg_per_g", Neither, [0.03, 1.0], [0.2, 10.0]),
+    MetricKind::declared("roll_gradient_deg_per_g", Lower, [0.03, 1.0], [0.2, 10.0]),
     MISSING_RUNS,
 ];
 

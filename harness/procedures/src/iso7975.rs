@@ -32,12 +32,9 @@ pub const BRAKING_S: f64 = 2.0;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 8] = [
-    MetricKind::declared("yaw_rate_deviation_degps", Lower, [0.5, 3.0], [3.0, 25.0])
-        .means("The difference between the yaw rate after 1 s of braking and the one that would keep the initial circle."),
-    MetricKind::declared("sideslip_after_1s_deg", Lower, [0.3, 3.0], [1.5, 25.0])
-        .means("The sideslip angle after 1 s of braking."),
-    MetricKind::declared("path_deviation_m", Lower, [0.05, 3.0], [0.3, 25.0])
-        .means("The distance from the initial circle after 1 s of braking."),
+    MetricKind::declared("yaw_rate_deviation_degps", Lower, [0.5, 3.0], [3.0, 25.0]),
+    MetricKind::declared("sideslip_after_1s_deg", Lower, [0.3, 3.0], [1.5, 25.0]),
+    MetricKind::declared("path_deviation_m", Lower, [0.05, 3.0], [0.3, 25.0]),
     HIGHEST_DECELERATION,
     STEERING_MOVEMENT,
     LATERAL_ERROR,

@@ -39,13 +39,10 @@ const TIP_UP_MM: f64 = 50.8;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 5] = [
-    MetricKind::declared("two_wheel_lift_mm", Lower, [2.0, 5.0], [15.0, 30.0])
-        .means("The greatest height to which both wheels of one side lift together."),
-    MetricKind::declared("peak_roll_deg", Lower, [0.1, 2.0], [0.5, 15.0])
-        .means("The largest roll angle."),
+    MetricKind::declared("two_wheel_lift_mm", Lower, [2.0, 5.0], [15.0, 30.0]),
+    MetricKind::declared("peak_roll_deg", Lower, [0.1, 2.0], [0.5, 15.0]),
     MetricKind::standard("peak_sideslip_deg"),
-    MetricKind::declared("steering_amplitude_deg", Neither, [1.5, 0.0], [6.0, 0.0])
-        .means("The amplitude of the steering-wheel angle."),
+    MetricKind::declared("steering_amplitude_deg", Neither, [1.5, 0.0], [6.0, 0.0]),
     MISSING_RUNS,
 ];
 

@@ -5,6 +5,7 @@ mod clauses;
 pub mod conditions;
 pub mod copies;
 mod evaluation;
+mod failing_run;
 pub mod handling;
 pub mod ignition_cycle;
 pub mod lamp;

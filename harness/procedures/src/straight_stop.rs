@@ -28,15 +28,12 @@ use series::{StopResult, StopSeries};
 static METRICS: [MetricKind; 9] = [
     MetricKind::standard("stopping_distance_m"),
     MetricKind::standard("mfdd_mps2"),
-    MetricKind::declared("build_up_s", Lower, [0.01, 0.0], [0.05, 0.0])
-        .means("The time from the brake application until the prescribed deceleration is reached."),
+    MetricKind::declared("build_up_s", Lower, [0.01, 0.0], [0.05, 0.0]),
     LOCK,
     YAW,
     LANE,
-    MetricKind::declared("initial_speed_kph", Neither, [0.2, 0.0], [1.0, 0.0])
-        .means("The speed at the brake application."),
-    MetricKind::declared("lamp_lit", Higher, [0.0, 0.0], [0.0, 0.0])
-        .means("1 if the warning lamp was lit throughout, and otherwise 0."),
+    MetricKind::declared("initial_speed_kph", Neither, [0.2, 0.0], [1.0, 0.0]),
+    MetricKind::declared("lamp_lit", Higher, [0.0, 0.0], [0.0, 0.0]),
     FALSE_ALARM,
 ];
 

@@ -1,6 +1,5 @@
 //! The columns of a trace. One list gives both their names and their values.
 
-mod meanings;
 mod tracking;
 
 use brakebench_interface::ports::{sensor_columns, sensor_columns_before};
@@ -8,7 +7,6 @@ use brakebench_interface::{CIRCUITS, Command, FRONT_REAR_CIRCUITS, Sensed, secon
 use brakebench_plant::{CircuitSplit, Model, RADPS_PER_RPM, Truth, WHEELS};
 use brakebench_scenarios::Scenario;
 
-pub use meanings::TRUE_SIGNALS;
 use tracking::Tasks;
 pub use tracking::{Tracking, task_for};
 
@@ -315,9 +313,20 @@ pub fn sideslip_rad(truth: &Truth) -> f64 {
 #[cfg(test)]
 mod tests {
     use brakebench_interface::Commander;
-    use brakebench_interface::ports::{COMMAND_PORTS, CommandPort};
+    use brakebench_interface::ports::{COMMAND_PORTS, CommandPort, columns};
+    use brakebench_reports::TRUE_SIGNALS;
 
     use super::*;
+
+    #[test]
+    fn every_column_has_its_meaning() {
+        let described = TRUE_SIGNALS
+            .iter()
+            .flat_map(|(pattern, _)| columns(pattern, if pattern.contains('*') { 4 } else { 1 }));
+        let mut traced = Layout::ALL.names(&[]);
+        traced.retain(|name| !name.contains('.'));
+        assert_eq!(Vec::from_iter(described), traced);
+    }
 
     #[test]
     fn every_command_has_its_column() {

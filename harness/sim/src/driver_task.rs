@@ -1,7 +1,7 @@
 //! What the driver was asked to follow and where the car went, as plain data for reports.
 
 use brakebench_logs::Trace;
-use brakebench_reports::{BodyPosition, ConeLane, DrivenCourse, DriverTask};
+use brakebench_reports::{BodyPosition, ConeLane, DrivenCourse, DriverTask, RoadPatch, Scene};
 use brakebench_scenarios::{PathSpec, Scenario, Step};
 
 use crate::rig::{Outline, Pose, Track, seen_from};
@@ -43,6 +43,21 @@ fn closest_course<'a>(scenario: &'a Scenario, trace: &Trace) -> Option<(&'a Path
     let (number, path) = paths.last()?;
     let first_row = numbers.partition_point(|&earlier| earlier < f64::from(number));
     Some((path, first_row.saturating_sub(1)))
+}
+
+/// The car and the road of `scenario`, from above.
+pub fn scene(scenario: &Scenario, patches: Vec<RoadPatch>) -> Scene {
+    let (body, vehicle) = (Outline::of(scenario), scenario.loaded_vehicle());
+    let track = (scenario.driver.path.as_ref())
+        .map(|path| Track::new(&path.route, scenario.true_vehicle().width_m));
+    let lanes = track.map(|track| course_along(&track, body, std::iter::empty()).lanes);
+    Scene {
+        ends_m: body.ends_m,
+        axles_m: [-vehicle.cg_to_rear_m, vehicle.cg_to_front_m],
+        width_m: 2.0 * body.half_width_m,
+        patches,
+        cones_m: lanes.iter().flatten().flat_map(ConeLane::cones_m).collect(),
+    }
 }
 
 /// The task of the driver of `scenario`, who drove `trace`.

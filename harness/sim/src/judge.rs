@@ -6,6 +6,7 @@ mod check;
 mod effort;
 mod expressions;
 mod metrics;
+mod moments;
 mod precompiled;
 mod recorded;
 mod response;
@@ -26,6 +27,7 @@ use expressions::Expressions;
 pub(crate) use expressions::within_step;
 pub use expressions::{Criteria, better};
 pub use metrics::{METRICS, MetricKind, Tolerance};
+use moments::Moments;
 pub(crate) use precompiled::Precompiled;
 pub use recorded::{judge_trace, judge_trace_against, with_derived_signals};
 pub use rest::{Rest, UNDER_WAY_MPS};
@@ -68,6 +70,7 @@ pub struct Judge {
     stability: Stability,
     effort: Effort,
     tracking: TrackingErrors,
+    moments: Moments,
     /// The pedal's column and whether it is down, if its start is not known beforehand.
     pedal: Option<(usize, bool)>,
     expressions: Expressions,
@@ -87,7 +90,13 @@ impl Judge {
         start_us: i64,
     ) -> Self {
         let expressions = Expressions::new(columns, criteria, start_us);
-        Self::with(expressions, columns, brake_start_s, start_us)
+        Self::with(
+            expressions,
+            criteria.checks,
+            columns,
+            brake_start_s,
+            start_us,
+        )
     }
 
     /// The same for a run, whose criteria may be those of an `earlier` one.
@@ -99,6 +108,7 @@ impl Judge {
     ) -> Self {
         Self::with(
             earlier.expressions(columns, criteria),
+            criteria.checks,
             columns,
             brake_start_s,
             0,
@@ -107,6 +117,7 @@ impl Judge {
 
     fn with(
         expressions: Expressions,
+        checks: &[Check],
         columns: Columns<'_>,
         brake_start_s: Option<f64>,
         start_us: i64,
@@ -118,6 +129,7 @@ impl Judge {
             stability: Stability::new(columns, brake_start_s),
             effort: Effort::new(columns),
             tracking: TrackingErrors::new(columns),
+            moments: Moments::new(checks, start_us),
             pedal: None,
             expressions,
         }
@@ -147,6 +159,14 @@ impl Judge {
         self.tracking.observe(row);
         self.stability.observe(time_s, row);
         self.expressions.observe(row);
+        let so_far = metrics::Evidence {
+            stop: &self.stop,
+            stability: &self.stability,
+            effort: &self.effort,
+            tracking: &self.tracking,
+            shortest_m: &|_| Err(String::new()),
+        };
+        self.moments.observe(self.time_us, &so_far);
         self.time_us += self.period_us;
     }
 
@@ -180,7 +200,9 @@ impl Judge {
             shortest_m: &shortest_m,
         };
         let mut metrics: Vec<Metric> = METRICS.iter().map(|kind| kind.measure(&evidence)).collect();
-        let checks = self.expressions.conclude(&mut metrics);
+        let mut checks = self.expressions.conclude(&mut metrics);
+        self.moments
+            .date(&mut checks, &evidence, self.time_us - self.period_us);
         metrics.retain(|metric| !self.tracking.has_no_task_for(&metric.name));
         (metrics, checks)
     }

@@ -47,6 +47,10 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench accept abs --controller ./libcontroller.so --baseline baseline.toml")]
     Accept(suites::AcceptArguments),
+    /// Show how each verdict and metric went over several results folders
+    #[command(after_help = "Example:
+  brakebench history results/monday results/tuesday results/wednesday")]
+    History(suites::HistoryArguments),
     /// Run one scenario many times, varying the sensor noise and any parameters that you name
     #[command(after_help = "Example:
   brakebench sweep abs/wet-80 --vary road.mu=0.3..1.1 --vary actuator.delay_ms=2,5,10 --runs 200")]

@@ -36,7 +36,7 @@ fn a_worse_controller_fails_and_a_better_one_passes() {
     // A gain in distance does not hide what it costs in other metrics.
     desk.expect(1, "run suite --baseline open.toml").says(&[
         "better than the baseline: stopping_distance_m",
-        "worse than the baseline: valve_cycles",
+        "more than the baseline: valve_cycles",
     ]);
 }
 
@@ -131,5 +131,5 @@ fn earlier_results_without_a_trace_are_compared_by_their_figures() {
     let desk = Desk::new();
     desk.expect(0, "run abs/dry-100 --trace none --out earlier");
     desk.expect(0, "compare abs/dry-100 --against earlier --seeds 2")
-        .says(&["have no trace", "no difference"]);
+        .says(&["have no trace", "No difference"]);
 }

@@ -75,7 +75,7 @@ fn a_star_covers_the_wheels_that_the_model_has() {
     assert_close(car.metric("least_fr_n").unwrap(), 4184.0, 2.0);
     for check in &car.checks {
         assert_eq!(check.status, Fail);
-        assert!(check.reason.as_ref().unwrap().starts_with("at wheel r"));
+        assert!(check.wheel.as_ref().unwrap().starts_with('r'));
         assert_close(check.value.unwrap(), 2929.0, 2.0);
     }
     let corner = traced(
@@ -177,7 +177,7 @@ fn a_failed_formula_is_reported_with_its_signals_and_judges_the_log_alike() {
         let page = desk.read(&format!("{folder}/report.svg"));
         roxmltree::Document::parse(&page).unwrap();
         assert!(
-            page.contains("first violation") && page.contains(">onset_s<"),
+            page.contains(", 1.505 s<") && page.contains(">onset_s<"),
             "{words}"
         );
         let trace = desk.read(&format!("{folder}/trace.csv"));

@@ -40,7 +40,8 @@ fn every_report_shows_the_requirements_without_a_test() {
         ])
     );
     let index = desk.read("brakebench-out/index.html");
-    let table = index.split("<h2>Requirements").nth(1).unwrap();
+    let table = index.split(">Requirements</h2>").nth(1).unwrap();
+    let table = table.split("</table>").next().unwrap();
     let row = |id: &str| {
         table
             .split("<tr>")

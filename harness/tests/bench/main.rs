@@ -4,6 +4,7 @@ mod applicability;
 mod bad_input;
 mod baselines;
 mod broken_controllers;
+mod causes;
 mod checks;
 mod commands;
 mod determinism;

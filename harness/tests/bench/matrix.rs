@@ -127,8 +127,11 @@ fn a_long_list_leaves_to_the_grid_what_it_shows_and_a_wide_grid_is_cut() {
             .filter(|line| line.starts_with(start))
             .count()
     };
-    assert_eq!(["pass", "FAIL", "n/a", "slide "].map(count), [0, 1, 1, 2]);
-    printed.says(&["24 pass, 1 fail, 25 not applicable"]);
+    assert_eq!(["pass", "FAIL", "n/a", "slide "].map(count), [1, 1, 1, 2]);
+    printed.says(&[
+        "pass       24 scenarios\n",
+        "24 pass, 1 fail, 25 not applicable",
+    ]);
 }
 
 #[test]

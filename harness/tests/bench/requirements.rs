@@ -101,12 +101,8 @@ fn the_first_violation_is_that_of_any_wheel() {
         (result.value, result.first_violation_s),
         (Some(-0.9), Some(0.02))
     );
-    assert!(
-        result
-            .reason
-            .unwrap()
-            .starts_with("first at wheel rl, and worst at wheel fr")
-    );
+    assert!(result.reason.unwrap().starts_with("worst at wheel fr"));
+    assert_eq!(result.wheel.unwrap(), "rl");
 }
 
 /// The check `name` of the stop, with `flag` for the pedal and ABS. Only the rear right outlet is `odd`.
@@ -144,7 +140,7 @@ fn each_wheel_cycles_at_2_to_12_hz() {
         fast.subject,
         Some(Subject::Signal("check.cycling_rr_hz".into()))
     );
-    assert!(fast.reason.unwrap().starts_with("at wheel rr"));
+    assert_eq!(fast.wheel.unwrap(), "rr");
     assert_eq!(
         with_outlets("cycling_hz", |_| false, every(200), every(200)).status,
         NotTriggered

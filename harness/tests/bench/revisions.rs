@@ -132,7 +132,7 @@ fn equal_results_of_another_revision_are_not_said_to_agree() {
     desk.expect(0, "run abs/dry-100 --out earlier");
     let compare = "compare abs/dry-100 --against earlier --seeds 1";
     desk.expect(0, compare)
-        .says(&["no difference from earlier results matters"]);
+        .says(&["No difference from earlier results matters"]);
     let [now, later] = [0, 1].map(|more| format!("\"bench_revision\": {},", revision() + more));
     let summary = desk.read("earlier/summary.json").replace(&now, &later);
     desk.write("earlier/summary.json", summary);

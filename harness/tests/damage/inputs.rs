@@ -105,7 +105,7 @@ fn a_baseline_is_compared_with_and_rewritten() {
         let Ok(before) = BaselineFile::read(&desk.write("b.toml", text).path("b.toml")) else {
             return false;
         };
-        BaselineFile::update(&path, |_| {}).unwrap();
+        BaselineFile::update(&path, |_| Ok(())).unwrap();
         let after = BaselineFile::read(&path).unwrap();
         assert!((before.baseline.entries.keys()).eq(after.baseline.entries.keys()));
         true

@@ -228,3 +228,17 @@ fn no_worker_outlives_a_killed_bench() {
     bench.wait().unwrap();
     eventually("ended", &|| !pids().split_whitespace().any(is_alive));
 }
+
+#[test]
+fn a_crash_leaves_unjudged_every_check_that_was_not_broken_before_it() {
+    let desk = Desk::new();
+    stepping("if (ticks == 200) abort()").build(&desk);
+    let checks = "check = [{ signal = 'x_m', max = 1 }, { signal = 'x_m', max = 900 }, \
+                  { metric = 'stopping_distance_m', max = 900 }, { metric = 'mean_speed_mps', max = 1 }]";
+    desk.write("stop.toml", format!("driver.brake_bar = 20\n{checks}"));
+    desk.expect(3, "run stop.toml --controller ./probe.so");
+    let statuses = [0, 1, 2, 3].map(|place| desk.results()[0]["checks"][place]["status"].clone());
+    assert_eq!(statuses, ["fail", "not-judged", "not-judged", "not-judged"]);
+    let page = desk.read("brakebench-out/stop/report.svg");
+    assert_eq!(page.matches(">not judged<").count(), 3);
+}

@@ -13,8 +13,7 @@ use std::path::{Path, PathBuf};
 
 use brakebench_interface::ports::{COMMAND_PORTS, SENSOR_PORTS};
 use brakebench_plant::Surface;
-use brakebench_reports::Better;
-use brakebench_sim::columns::TRUE_SIGNALS;
+use brakebench_reports::{Better, MetricTerm, TRUE_SIGNALS};
 use brakebench_sim::judge::{METRICS, MetricKind};
 
 const START: &str = "<!-- generated: ";
@@ -136,13 +135,14 @@ fn surfaces() -> String {
 
 fn metrics<'a>(kinds: impl Iterator<Item = &'a MetricKind>) -> String {
     let row = |kind: &MetricKind| {
-        assert!(!kind.meaning.is_empty(), "`{}` has no meaning", kind.name);
+        let term = MetricTerm::named(kind.name);
+        let term = term.unwrap_or_else(|| panic!("the glossary lacks `{}`", kind.name));
         let better = match kind.better {
             Better::Higher => "higher",
             Better::Lower => "lower",
             Better::Neither => "neither",
         };
-        [code([kind.name]), better.into(), kind.meaning.into()]
+        [code([kind.name]), better.into(), term.meaning.into()]
     };
     table(["Metric", "Better", "Definition"], kinds.map(row))
 }

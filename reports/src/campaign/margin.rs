@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::limit_line;
+use super::{key_label, limit_line};
 use crate::{Chart, Colour, Marker, Series, Style};
 
 /// The chart shows this many checks, the nearest to failing.
@@ -54,7 +54,7 @@ impl MarginReport {
                 colour: Colour::Vermilion,
             })),
             wide: true,
-            ..Chart::new(title, &self.key, "Margin over limit")
+            ..Chart::new(title, key_label(&self.key), "Margin over limit")
         }]
     }
 

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use brakebench_interface::units::unit_of;
 use brakebench_text::number;
 
-use super::{MARGIN_LABEL, dot_style, limit_line};
-use crate::{Chart, Colour, Series, Style, Table, Verdict, label_of};
+use super::{MARGIN_LABEL, dot_style, key_label, limit_line};
+use crate::figures::{axis_label, metric_axis_label, shown_unit};
+use crate::{Axis, Chart, Colour, Series, Spot, Style, Table, Verdict, title_of};
 
 /// More dots than this would only cover one another.
 const MAPPED_PASSES: usize = 1500;
@@ -34,6 +35,8 @@ pub struct SweepReport {
     pub sample: Vec<SampledRun>,
     /// A fair sample of the failed runs.
     pub failures: Vec<SampledRun>,
+    /// The command that repeats a run, if its number is put between the pieces.
+    pub run_command: Vec<String>,
 }
 
 /// One key that a sweep varied. If its values are no numbers, their places from 1 stand for them.
@@ -69,6 +72,8 @@ pub struct PassCount {
 pub struct WorstRun {
     /// Its number.
     pub run: u64,
+    /// The id of its results.
+    pub id: String,
     /// Its seed.
     pub seed: u64,
     /// Its verdict.
@@ -97,6 +102,10 @@ pub struct MetricDistribution {
 /// One run of a sample.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SampledRun {
+    /// Its number.
+    pub run: u64,
+    /// Its seed.
+    pub seed: u64,
     /// The value of each input.
     pub values: Vec<f64>,
     /// The numbers from 0 to 1 that chose those values.
@@ -134,14 +143,15 @@ impl SweepReport {
             margins.sort_by(f64::total_cmp);
             charts.push(Chart {
                 limits: vec![limit_line()],
-                ..distribution_chart(MARGIN_LABEL, "", &margins)
+                ..distribution_chart(MARGIN_LABEL, MARGIN_LABEL, &margins)
             });
         }
         let varying = (self.metrics.iter())
             .filter(|metric| metric.extremes.is_some_and(|[least, most]| least < most));
         charts.extend(varying.take(CHARTED_METRICS).map(|metric| {
-            let name = &metric.name;
-            distribution_chart(&label_of(name), unit_of(name), &metric.sample)
+            let (name, (factor, _)) = (&metric.name, shown_unit(unit_of(&metric.name)));
+            let values = Vec::from_iter(metric.sample.iter().map(|value| factor * value));
+            distribution_chart(&title_of(name), &metric_axis_label(name), &values)
         }));
         charts
     }
@@ -165,8 +175,8 @@ impl SweepReport {
             vec![input.key.clone(), input.range.clone(), share]
         };
         let response = match self.is_judged() {
-            true => "the margin",
-            false => self.metrics.first().map_or("", |metric| &metric.name),
+            true => "the margin".into(),
+            false => (self.metrics.first()).map_or(String::new(), |metric| title_of(&metric.name)),
         };
         let explained = format!("Variance of {response} explained");
         let header = ["Input", "Values", &explained];
@@ -195,15 +205,27 @@ impl SweepReport {
             ]
         };
         let header = ["Run", "Verdict", "Nearest check", "Margin", "Inputs"];
-        Table::of_rows("Worst runs", &header, self.worst_runs.iter().map(row))
+        Table {
+            links: self.worst_runs.iter().map(|run| run.id.clone()).collect(),
+            ..Table::of_rows("Worst runs", &header, self.worst_runs.iter().map(row))
+        }
     }
 
     fn distribution_table(&self) -> Table {
         let row = |metric: &MetricDistribution| {
+            let (factor, unit) = shown_unit(unit_of(&metric.name));
+            let number = |value: f64| number(factor * value);
             let [least, most] = metric.extremes?.map(number);
             let percentiles = metric.percentiles.map(|values| values.map(number));
             let [low, median, high] = percentiles.unwrap_or_default();
-            Some(vec![metric.name.clone(), least, low, median, high, most])
+            Some(vec![
+                axis_label(&title_of(&metric.name), unit),
+                least,
+                low,
+                median,
+                high,
+                most,
+            ])
         };
         let header = ["Metric", "Least", "5 %", "Median", "95 %", "Most"];
         Table::of_rows(
@@ -232,32 +254,65 @@ impl SweepReport {
             Some(y) => [x(run), y(run)],
             None => [x(run), run.margin.unwrap_or(f64::NAN)],
         };
-        let passes = self.sample.iter().filter(|run| !run.has_failed);
-        let x_label = self.inputs[across].axis_label();
-        let y_label = up.map_or(MARGIN_LABEL.into(), |up| self.inputs[up].axis_label());
-        Some(Chart {
+        let passes = (self.sample.iter().filter(|run| !run.has_failed)).take(MAPPED_PASSES);
+        let spot = |run: &SampledRun| Spot {
+            at: dot(run),
+            run: run.run,
+            hint: self.hint(run),
+            link: (self.worst_runs.iter().find(|worst| worst.run == run.run))
+                .map(|worst| worst.id.clone()),
+        };
+        let mut chart = Chart {
             series: vec![
                 Series::line("fail", self.failures.iter().map(dot))
                     .styled(Style::Points)
                     .coloured(Colour::Vermilion),
-                Series::line("pass", passes.take(MAPPED_PASSES).map(dot))
+                Series::line("pass", passes.clone().map(dot))
                     .styled(dot_style(self.runs))
                     .coloured(Colour::Blue),
             ],
+            spots: passes.chain(&self.failures).map(spot).collect(),
+            spot_command: self.run_command.clone(),
             limits: Vec::from_iter(up.is_none().then(limit_line)),
+            x: self.inputs[across].axis(),
             wide: true,
-            ..Chart::new("Where it passes and fails", x_label, y_label)
-        })
+            ..Chart::new("Where it passes and fails", "", MARGIN_LABEL)
+        };
+        chart.y = up.map_or(chart.y, |up| self.inputs[up].axis());
+        // The worst runs have reports, and so lie on top.
+        chart.spots.sort_by_key(|spot| spot.link.is_some());
+        Some(chart)
+    }
+
+    /// `Run 17 fails: road.mu = 0.43, seed = 18`.
+    fn hint(&self, run: &SampledRun) -> String {
+        let settings = self.inputs.iter().zip(&run.values).map(|(input, &value)| {
+            let name = (value as usize)
+                .checked_sub(1)
+                .and_then(|place| input.names.get(place));
+            format!(
+                "{} = {}, ",
+                input.key,
+                name.cloned().unwrap_or_else(|| number(value))
+            )
+        });
+        let verdict = if run.has_failed { "fails" } else { "passes" };
+        format!(
+            "Run {} {verdict}: {}seed = {}",
+            run.run,
+            String::from_iter(settings),
+            run.seed
+        )
     }
 }
 
 impl SweptInput {
-    fn axis_label(&self) -> String {
-        if self.names.is_empty() {
-            return self.key.clone();
+    fn axis(&self) -> Axis {
+        Axis {
+            label: key_label(&self.key),
+            names: self.names.clone(),
+            ..Axis::default()
         }
-        let places = (self.names.iter().zip(1..)).map(|(name, place)| format!("{place} {name}"));
-        format!("{} ({})", self.key, Vec::from_iter(places).join(", "))
     }
 
     fn pass_rate_chart(&self) -> Chart {
@@ -269,18 +324,18 @@ impl SweptInput {
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let line = Series::line("", points).coloured(Colour::Blue);
         let title = format!("Pass rate against {}", self.key);
-        let mut chart = Chart::new(title, self.axis_label(), "Passed (%)");
+        let mut chart = Chart::new(title, "", "Passed (%)");
+        chart.x = self.axis();
         chart.y.include = Some([0.0, 100.0]);
-        chart.with(line.clone().styled(Style::Points)).with(line)
+        chart.series.push(line.clone().styled(Style::Points));
+        // There is nothing between two named values.
+        chart.series.extend(self.names.is_empty().then_some(line));
+        chart
     }
 }
 
-fn distribution_chart(title: &str, unit: &str, rising: &[f64]) -> Chart {
+fn distribution_chart(title: &str, y_label: &str, rising: &[f64]) -> Chart {
     let points = (rising.iter().enumerate())
         .map(|(rank, &value)| [100.0 * (rank as f64 + 0.5) / rising.len() as f64, value]);
-    let y_label = match unit {
-        "" => title.to_owned(),
-        _ => format!("{title} ({unit})"),
-    };
     Chart::new(title, "Share of runs below (%)", y_label).with(Series::line("", points))
 }

@@ -2,7 +2,7 @@
 
 use brakebench_text::counted;
 
-use super::{GAP, WIDTH};
+use super::{GAP, Strip, WIDTH};
 use crate::Chart;
 use crate::plot::Plot;
 use crate::svg::{SMALL, Svg};
@@ -12,8 +12,8 @@ const FULL_DETAIL: usize = 2400;
 /// Rather than go below this, the last charts are left out.
 const LEAST_DETAIL: usize = 60;
 
-/// Returns the drawing and its height.
-pub fn draw(charts: &[Chart], most_bytes: usize) -> (Svg, f64) {
+/// A strip for each row.
+pub fn draw(charts: &[&Chart], most_bytes: usize) -> Vec<Strip> {
     let stretches = charts.chunk_by(|a, b| !a.wide && !b.wide);
     let rows: Vec<Vec<Plot>> = (stretches.flat_map(|stretch| stretch.chunks(2)))
         .map(|row| {
@@ -24,23 +24,24 @@ pub fn draw(charts: &[Chart], most_bytes: usize) -> (Svg, f64) {
         .collect();
     let mut detail = FULL_DETAIL;
     loop {
-        let (mut svg, mut y, mut left_out) = (Svg::default(), 0.0, charts.len());
+        let (mut strips, mut left_out) = (Vec::new(), charts.len());
         for row in &rows {
-            let (drawn, height) = draw_row(row, detail);
-            if svg.0.len() + drawn.0.len() > most_bytes {
+            strips.push(draw_row(row, detail));
+            if Strip::bytes(&strips) > most_bytes {
+                strips.pop();
                 break;
             }
-            svg.place([0.0, y + GAP], &drawn);
-            y += height + GAP;
             left_out -= row.len();
         }
         if left_out == 0 {
-            return (svg, y);
+            return strips;
         }
         if detail < LEAST_DETAIL {
+            let (mut svg, height) = (Svg::default(), 3.0 * GAP);
             let text = format!("No room for {}.", counted(left_out, "more chart"));
-            svg.label([0.0, y + GAP], WIDTH, SMALL, &text);
-            return (svg, y + 3.0 * GAP);
+            svg.label([0.0, GAP], WIDTH, SMALL, &text);
+            strips.push(Strip { svg, height });
+            return strips;
         }
         detail = detail * 3 / 4;
     }
@@ -50,7 +51,7 @@ fn pitch(charts_in_row: usize) -> f64 {
     (WIDTH + GAP) / charts_in_row as f64
 }
 
-fn draw_row(row: &[Plot], detail: usize) -> (Svg, f64) {
+fn draw_row(row: &[Plot], detail: usize) -> Strip {
     let mut cells = vec![Svg::default(); row.len()];
     let headings = row
         .iter()
@@ -59,8 +60,8 @@ fn draw_row(row: &[Plot], detail: usize) -> (Svg, f64) {
     let top = headings.fold(0.0, f64::max);
     let (mut svg, mut height) = (Svg::default(), 0.0);
     for (index, (plot, cell)) in row.iter().zip(&mut cells).enumerate() {
-        height = plot.draw(cell, top, detail);
-        svg.place([pitch(row.len()) * index as f64, 0.0], cell);
+        height = GAP + plot.draw(cell, top, detail);
+        svg.place([pitch(row.len()) * index as f64, GAP], cell);
     }
-    (svg, height)
+    Strip { svg, height }
 }

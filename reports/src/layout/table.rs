@@ -2,9 +2,11 @@
 
 use brakebench_text::counted;
 
-use super::{GAP, MOST_LINES, PageLayout, WIDTH};
-use crate::Table;
-use crate::svg::{Align, BODY, Font, RULE, SMALL, Svg, Tone};
+use askama::filters::urlencode;
+
+use super::{GAP, MOST_LINES, PageLayout, Strip, WIDTH};
+use crate::document::{Cell, Role};
+use crate::svg::{Align, BLUE, BODY, Font, RULE, SMALL, Svg, Tone};
 
 const PADDING: f64 = 9.0;
 /// Keeps a column set left away from one set right before it.
@@ -12,45 +14,9 @@ const GUTTER: f64 = 24.0;
 /// Rows stop once a table has taken this much, which leaves the charts their share of the page.
 const MOST_BYTES: usize = 60_000;
 
-/// A column's heading and alignment.
-type Column<'a> = (&'a str, Align);
-
-/// One cell of a table.
-#[derive(Clone, Debug, Default)]
-pub struct Cell {
-    text: String,
-    /// Small print under the text.
-    detail: String,
-    tone: Tone,
-}
-
-impl<T: Into<String>> From<T> for Cell {
-    fn from(text: T) -> Self {
-        Self {
-            text: text.into(),
-            ..Self::default()
-        }
-    }
-}
-
 impl Cell {
-    /// A cell in colour. A bad one tints its row.
-    pub fn toned(text: impl Into<String>, tone: Tone) -> Self {
-        Self {
-            tone,
-            ..Self::from(text)
-        }
-    }
-
-    pub fn with_detail(self, detail: impl Into<String>) -> Self {
-        Self {
-            detail: detail.into(),
-            ..self
-        }
-    }
-
     fn font(&self) -> Font {
-        let font = BODY.coloured(self.tone.ink());
+        let font = BODY.coloured(self.link.as_ref().map_or(self.tone.ink(), |_| BLUE));
         if matches!(self.tone, Tone::Plain | Tone::Muted) {
             font
         } else {
@@ -59,7 +25,11 @@ impl Cell {
     }
 
     fn width(&self) -> f64 {
-        self.font().width(&self.text).max(SMALL.width(&self.detail))
+        let details = self.detail.lines().map(|line| SMALL.width(line));
+        let sketch = self.sketch.iter().map(|sketch| sketch.size[0]);
+        details
+            .chain(sketch)
+            .fold(self.font().width(&self.text), f64::max)
     }
 
     /// Returns the height.
@@ -69,6 +39,10 @@ impl Cell {
         } else {
             left
         };
+        if let Some(sketch) = &self.sketch {
+            svg.place([left + width - sketch.size[0], top], &sketch.svg);
+            return sketch.size[1];
+        }
         let mut height = 0.0;
         for (font, text) in [(self.font(), &self.text), (SMALL, &self.detail)] {
             let lines = font.wrap(text, width, MOST_LINES);
@@ -95,108 +69,72 @@ fn column_widths(wanted: &[f64]) -> Vec<f64> {
 }
 
 impl PageLayout<'_> {
-    /// A table under a row of headings. Columns that are empty throughout are left out.
-    pub fn table(&mut self, columns: &[Column], rows: &[Vec<Cell>]) {
-        let widest = |index| {
-            rows.iter()
-                .filter_map(|row| row.get(index))
-                .map(Cell::width)
-                .fold(0.0, f64::max)
+    /// A table under a row of headings.
+    pub(super) fn table(&mut self, columns: &[(String, Align)], rows: &[Vec<Cell>]) {
+        let indent = |index: usize| match (
+            index.checked_sub(1).map(|before| columns[before].1),
+            columns[index].1,
+        ) {
+            (Some(Align::Right), Align::Left) => PADDING + GUTTER,
+            _ => PADDING,
         };
-        let shown: Vec<usize> = (0..columns.len())
-            .filter(|&index| widest(index) > 0.0)
-            .collect();
-        let indent = |index: usize| {
-            let before = shown.iter().rfind(|&&before| before < index);
-            match (before.map(|&before| columns[before].1), columns[index].1) {
-                (Some(Align::Right), Align::Left) => PADDING + GUTTER,
-                _ => PADDING,
-            }
+        let header = Vec::from_iter(
+            columns
+                .iter()
+                .map(|(name, _)| Cell::default().with_detail(name)),
+        );
+        let all = || std::iter::once(&header).chain(rows);
+        let wanted = |index: usize| {
+            indent(index) + all().map(|row| row[index].width()).fold(0.0, f64::max) + PADDING
         };
-        let wanted = |&index: &usize| {
-            indent(index) + widest(index).max(SMALL.width(columns[index].0)) + PADDING
-        };
-        let widths = column_widths(&shown.iter().map(wanted).collect::<Vec<_>>());
-        let indents = Vec::from_iter(shown.iter().map(|&index| indent(index)));
-        let header: Vec<Cell> = columns
-            .iter()
-            .map(|(name, _)| Cell::default().with_detail(*name))
-            .collect();
+        let widths = column_widths(&Vec::from_iter((0..columns.len()).map(wanted)));
+        let to_root = "../".repeat(self.title.split('/').count());
 
-        let start = self.svg.0.len();
-        for (done, row) in std::iter::once(&header).chain(rows).enumerate() {
-            if self.svg.0.len() - start > MOST_BYTES {
+        let first = self.strips.len();
+        for (done, row) in all().enumerate() {
+            if Strip::bytes(&self.strips[first..]) > MOST_BYTES {
                 self.y += GAP / 2.0;
                 return self.no_room_for(rows.len() + 1 - done);
             }
             let (mut cells, mut left, mut height) = (Svg::default(), 0.0, 0.0_f64);
-            for ((&index, width), indent) in shown.iter().zip(&widths).zip(&indents) {
-                if let Some(cell) = row.get(index) {
-                    let (at, room) = ([left + indent, self.y + 5.0], width - indent - PADDING);
-                    height = height.max(cell.draw(&mut cells, at, room, columns[index].1));
+            for (index, (cell, width)) in row.iter().zip(&widths).enumerate() {
+                let (at, room) = (
+                    [left + indent(index), self.y + 5.0],
+                    width - indent(index) - PADDING,
+                );
+                let mut drawn = Svg::default();
+                height = height.max(cell.draw(&mut drawn, at, room, columns[index].1));
+                match cell.link.as_ref().map(urlencode) {
+                    Some(Ok(id)) => write!(
+                        cells,
+                        r#"<a href="{to_root}{id}/report.svg">{}</a>"#,
+                        drawn.0
+                    ),
+                    _ => cells.0 += &drawn.0,
                 }
                 left += width;
             }
             height += 10.0;
-            if row.iter().any(|cell| cell.tone == Tone::Bad) {
-                self.svg
-                    .rect([0.0, self.y], [WIDTH, height], 0, Tone::Bad.tint());
+            if Cell::is_any_bad(row) {
+                (self.svg).rect([0.0, self.y], [WIDTH, height], 0, Tone::Bad.tint());
             }
             self.svg.0 += &cells.0;
             self.y += height;
             self.svg.rect([0.0, self.y - 1.0], [WIDTH, 1.0], 0, RULE);
+            if done > 0 {
+                self.end_strip();
+            }
         }
         self.y += GAP;
     }
 
-    /// A caller's table under its title. Columns of numbers are set to the right.
-    pub fn plain_table(&mut self, table: &Table) {
-        let is_number = |text: &String| {
-            ["", "-", "none"].contains(&text.as_str())
-                || text
-                    .trim_start_matches(['-', '+'])
-                    .starts_with(|c: char| c.is_ascii_digit())
-        };
-        let column_heading = |index: usize| table.header.get(index).map_or("", String::as_str);
-        let column = |index: usize| {
-            let numeric = table
-                .rows
-                .iter()
-                .filter_map(|row| row.get(index))
-                .all(is_number);
-            (
-                column_heading(index),
-                if numeric && index > 0 {
-                    Align::Right
-                } else {
-                    Align::Left
-                },
-            )
-        };
-        // Elsewhere these words may be the user's, as in the name of a step.
-        let judges = |index: usize| ["Result", "Verdict"].contains(&column_heading(index));
-        let cell = |(index, text): (usize, &String)| match text.to_lowercase().as_str() {
-            _ if !judges(index) => Cell::from(text),
-            "pass" => Cell::toned(text, Tone::Good),
-            "fail" | "error" => Cell::toned(text, Tone::Bad),
-            _ => Cell::from(text),
-        };
-        let count = table.rows.iter().map(Vec::len).max().unwrap_or(0);
-        let rows: Vec<Vec<Cell>> = table
-            .rows
-            .iter()
-            .map(|row| row.iter().enumerate().map(cell).collect())
-            .collect();
-        self.heading(&table.title);
-        self.table(&(0..count).map(column).collect::<Vec<_>>(), &rows);
-    }
-
     /// Named values, read down each of three columns, or of fewer if they are long.
-    pub fn facts<'n>(&mut self, facts: impl IntoIterator<Item = (&'n str, Cell)>) {
-        let facts: Vec<(&str, Cell)> = facts.into_iter().collect();
-        if facts.is_empty() {
-            return;
-        }
+    pub(super) fn facts(&mut self, facts: &[(String, String)]) {
+        let facts = Vec::from_iter(
+            facts
+                .iter()
+                .map(|(name, value)| (name.as_str(), Cell::from(value))),
+        );
         let name_font = BODY.coloured(Tone::Muted.ink());
         let is_short = |(name, value): &&(&str, Cell)| {
             name_font.width(name) + value.width() < WIDTH / 3.0 - 3.0 * GAP
@@ -237,6 +175,9 @@ impl PageLayout<'_> {
     }
 
     fn no_room_for(&mut self, rows: usize) {
-        self.remark(&format!("No room for {}.", counted(rows, "more row")));
+        self.text(
+            Role::Remark,
+            &format!("No room for {}.", counted(rows, "more row")),
+        );
     }
 }

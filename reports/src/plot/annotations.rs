@@ -1,10 +1,12 @@
-//! What a chart shows beside its series: regions, shading, dividers, limits and markers.
+//! What a chart shows beside its series: regions, shading, dividers, limits, markers and spots.
+
+use askama::filters::urlencode;
 
 use super::legend::{Pen, hex};
 use super::thin::{self, Point};
-use super::{Plot, extent};
-use crate::svg::{Font, Px, SMALL, Svg, Tone, WHITE};
-use crate::{Colour, Shade, Style};
+use super::{ABOVE, Plot, extent};
+use crate::svg::{Px, Svg, Tone, escaped};
+use crate::{Limit, Shade};
 
 const SHADE_FILLS: [&str; 3] = ["#fdf8e6", "#e6f1fa", "#f6e9f1"];
 const REGION_FILLS: [&str; 4] = ["#dcecf8", "#e9e4d8", "#e0f1e8", "#f1e3ec"];
@@ -59,10 +61,8 @@ impl Plot<'_> {
     pub(super) fn draw_dividers(&self, svg: &mut Svg) {
         /// Lines that stand closer would only darken the chart.
         const LEAST_APART_PX: f64 = 4.0;
-        let (dividers, [width, height]) = (&self.chart.dividers, self.size);
-        let (font, mut last_x) = (SMALL.coloured(Tone::Muted.ink()), 0.0);
-        for (place, divider) in dividers.iter().enumerate() {
-            let x = self.x_pixel(divider.x).max(0.0);
+        let ([width, height], mut last_x) = (self.size, 0.0);
+        for x in (self.chart.dividers.iter()).map(|divider| self.x_pixel(divider.x)) {
             if (last_x + LEAST_APART_PX..width).contains(&x) {
                 writeln!(
                     svg,
@@ -71,53 +71,38 @@ impl Plot<'_> {
                 );
                 last_x = x;
             }
-            let next_x = dividers
-                .get(place + 1)
-                .map_or(width, |next| self.x_pixel(next.x).min(width));
-            let label_width = font.width(&divider.label);
-            if x + label_width + 8.0 <= next_x {
-                tag(svg, [x + 4.0, 0.0], label_width, font, &divider.label);
-            }
+        }
+        let violations = self
+            .chart
+            .violations
+            .iter()
+            .map(|each| self.x_pixel(each.x));
+        for x in violations.filter(|&x| self.shows([x, 0.0])) {
+            let (x, ink) = (Px(x), Tone::Bad.ink());
+            writeln!(
+                svg,
+                r#"<path class="violation" d="M{x} -{ABOVE}V{height}" stroke="{ink}" stroke-width="1.5"/>"#
+            );
         }
     }
 
+    /// The limits that are in view.
+    pub(super) fn shown_limits(&self) -> impl Iterator<Item = &Limit> {
+        self.chart.limits.iter().filter(|limit| {
+            let applies = limit.spans.is_empty() || !self.spans(&limit.spans, 1).is_empty();
+            applies && self.shows([0.0, self.y_pixel(limit.y)])
+        })
+    }
+
     pub(super) fn draw_limits(&self, svg: &mut Svg, most_points: usize) {
-        let pen = Pen {
-            colour: Colour::Vermilion.rgb(0),
-            style: Style::Dashed,
-        };
-        let font = SMALL.coloured(Tone::Bad.ink());
-        let mut labels: Vec<Point> = Vec::new();
-        for limit in &self.chart.limits {
-            let y = self.y_pixel(limit.y);
+        for limit in self.shown_limits() {
             let spans = match limit.spans.is_empty() {
                 true => vec![[0.0, self.size[0]]],
                 false => self.spans(&limit.spans, most_points),
             };
-            let Some(&[_, end]) = spans.last().filter(|_| self.shows([0.0, y])) else {
-                continue;
-            };
-            let stretch = |&[from, to]: &[f64; 2]| format!("M{} {}H{}", Px(from), Px(y), Px(to));
-            pen.stroke(svg, &spans.iter().map(stretch).collect::<String>());
-
-            let width = font.width(&limit.label).min(self.size[0] / 2.0);
-            // Beside the line where there is room, and else on it.
-            let mut others = self
-                .chart
-                .limits
-                .iter()
-                .map(|other| y - self.y_pixel(other.y));
-            let is_crowded = y < 18.0 || others.any(|above| above != 0.0 && above.abs() < 20.0);
-            let top = if is_crowded { y - 8.0 } else { y - 17.0 };
-            let neighbours = labels
-                .iter()
-                .filter(|[_, other]| (other - top).abs() < 15.0);
-            let right =
-                neighbours.fold(end.max(width + 6.0) - 2.0, |x, other| x.min(other[0] - 8.0));
-            if right >= width {
-                labels.push([right - width, top]);
-                tag(svg, [right - width, top], width, font, &limit.label);
-            }
+            let y = Px(self.y_pixel(limit.y));
+            let stretch = |&[from, to]: &[f64; 2]| format!("M{} {y}H{}", Px(from), Px(to));
+            Pen::limit().stroke(svg, &spans.iter().map(stretch).collect::<String>());
         }
     }
 
@@ -127,34 +112,33 @@ impl Plot<'_> {
             if !self.shows([x, y]) {
                 continue;
             }
-            let (apex, fill) = ([Px(x), Px(y - 5.0)], hex(marker.colour.rgb(1)));
-            writeln!(
-                svg,
-                r#"<path d="M{} {}l5 9h-10z" fill="{fill}"/>"#,
-                apex[0], apex[1]
-            );
-            let font = SMALL.coloured(Tone::Plain.ink());
-            let width = font.width(&marker.label).min(self.size[0] / 2.0 - 10.0);
-            let left = if x < self.size[0] / 2.0 {
-                x + 9.0
-            } else {
-                x - 9.0 - width
-            };
-            tag(
-                svg,
-                [left, (y - 7.0).min(self.size[1] - 15.0)],
-                width,
-                font,
-                &marker.label,
-            );
+            let (x, apex, fill) = (Px(x), Px(y - 5.0), hex(marker.colour.rgb(1)));
+            writeln!(svg, r#"<path d="M{x} {apex}l5 9h-10z" fill="{fill}"/>"#);
+            if !marker.label.is_empty() {
+                writeln!(
+                    svg,
+                    r#"<path d="M{x} -{ABOVE}V{apex}" stroke="{fill}" stroke-dasharray="1 3"/>"#
+                );
+            }
         }
     }
-}
 
-/// A label on a white ground, so that it can be read over lines.
-fn tag(svg: &mut Svg, [left, top]: Point, width: f64, font: Font, text: &str) {
-    if !text.is_empty() {
-        svg.rect([left - 2.0, top + 1.0], [width + 4.0, 14.0], 2, WHITE);
-        svg.label([left, top], width, font, text);
+    /// Lays a target for the pointer over each spot of a plot whose heading ends at `top`.
+    pub fn draw_spots(&self, svg: &mut Svg, top: f64) {
+        for spot in &self.chart.spots {
+            let [x, y] = self.pixel(spot.at);
+            if !self.shows([x, y]) {
+                continue;
+            }
+            let (x, y, hint) = (Px(self.left + x), Px(top + ABOVE + y), escaped(&spot.hint));
+            let circle = format!(
+                r##"<circle cx="{x}" cy="{y}" r="5" fill="#0000" data-run="{}"><title>{hint}</title></circle>"##,
+                spot.run
+            );
+            match spot.link.as_ref().map(urlencode) {
+                Some(Ok(id)) => writeln!(svg, r##"<a href="#{id}">{circle}</a>"##),
+                _ => writeln!(svg, "{circle}"),
+            }
+        }
     }
 }

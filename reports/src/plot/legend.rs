@@ -1,7 +1,7 @@
 //! How each thing on a chart looks, and the key that says what it is.
 
 use crate::svg::{INK, Px, SMALL, Svg};
-use crate::{Colour, Style};
+use crate::{Chart, Colour, Style};
 use plotters::style::RGBColor;
 
 const ROW_HEIGHT: f64 = 17.0;
@@ -37,7 +37,26 @@ pub fn hex(RGBColor(red, green, blue): RGBColor) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
+/// The pen of each series of `chart`.
+pub fn pens(chart: &Chart) -> impl Iterator<Item = Pen> {
+    chart.series.iter().scan(0, |turn, series| {
+        let colour = series.colour.rgb(*turn);
+        *turn += usize::from(series.colour == Colour::Auto);
+        Some(Pen {
+            colour,
+            style: series.style,
+        })
+    })
+}
+
 impl Pen {
+    pub fn limit() -> Self {
+        Self {
+            colour: Colour::Vermilion.rgb(0),
+            style: Style::Dashed,
+        }
+    }
+
     /// The width of a line or dot in pixels.
     pub fn width(self) -> f64 {
         match self.style {

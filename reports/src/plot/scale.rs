@@ -19,6 +19,8 @@ pub struct Scale {
     low: f64,
     high: f64,
     log: bool,
+    /// Whether only whole values have ticks.
+    is_counted: bool,
 }
 
 /// The least and greatest finite value.
@@ -42,7 +44,8 @@ fn position(value: f64, log: bool) -> f64 {
 pub fn scales(chart: &Chart, size: [f64; 2]) -> [Scale; 2] {
     let points = || {
         let markers = chart.markers.iter().map(|marker| &marker.at);
-        (chart.series.iter().flat_map(|series| &series.points)).chain(markers)
+        let fitted = chart.series.iter().filter(|series| !series.is_background);
+        fitted.flat_map(|series| &series.points).chain(markers)
     };
     let has_dots = chart.series.iter().any(|series| !series.style.is_line());
     let x_padded = chart.equal_aspect || has_dots || !chart.markers.is_empty();
@@ -61,7 +64,9 @@ pub fn scales(chart: &Chart, size: [f64; 2]) -> [Scale; 2] {
 impl Scale {
     fn fit(axis: &Axis, values: impl Iterator<Item = f64>, log: bool, padded: bool) -> Self {
         let position = |value| position(value, log);
-        let given = axis.range.map(|ends| ends.map(position));
+        let is_counted = !axis.names.is_empty();
+        let of_names = is_counted.then_some([0.5, axis.names.len() as f64 + 0.5]);
+        let given = axis.range.or(of_names).map(|ends| ends.map(position));
         let given = given.filter(|ends| ends.iter().all(|end| end.is_finite()));
         let values = values.chain(axis.include.into_iter().flatten());
         let ends = match given {
@@ -69,7 +74,12 @@ impl Scale {
             None => extent(values.map(position)),
         };
         let [low, high] = ends.unwrap_or([0.0, 1.0]);
-        let mut scale = Self { low, high, log };
+        let mut scale = Self {
+            low,
+            high,
+            log,
+            is_counted,
+        };
         let size = low.abs().max(high.abs());
         if scale.length() < NARROWEST.max(size * NARROWEST_RELATIVE) {
             scale.stretch(if size < NARROWEST { 2.0 } else { 0.2 * size });
@@ -113,7 +123,11 @@ impl Scale {
             let of_decade = |decade| [1.0, 2.0, 5.0].map(|m| f64::from(decade) + libm::log10(m));
             return decades.flat_map(of_decade).filter(is_inside).collect();
         }
-        let finest = (self.length() / most as f64).max(if self.log { 1.0 } else { 0.0 });
+        let finest = (self.length() / most as f64).max(if self.log || self.is_counted {
+            1.0
+        } else {
+            0.0
+        });
         let decade = libm::exp10(libm::log10(finest).floor());
         let mut steps = [1.0, 2.0, 5.0].into_iter().map(|m| m * decade);
         let step = steps.find(|&step| step >= finest).unwrap_or(10.0 * decade);

@@ -1,6 +1,7 @@
 //! The charts of straight stops: one in detail, a series of repeats, and those on one axle.
 
 use super::{Curve, Figure, Reading};
+use crate::standard_charts::pressure_range;
 use crate::{Chart, Colour, Limit, Marker, Series, Shade, Style, WHEEL_LINES};
 
 const TIME: &str = "Time since the pedal moved (s)";
@@ -40,6 +41,9 @@ impl StopCurves {
             figure.0.y.include = at_least;
             figure
         };
+        let has_pressures = !self.pressures_bar.is_empty();
+        let mut pressures = with_wheels(figure("Pressure", "bar", None).0, self.pressures_bar);
+        pressures.y.range = pressure_range(&pressures, &self.speed_kph);
         let mut speeds = figure("Speed", "km/h", None).0;
         let car = Series::line("car", self.speed_kph).styled(Style::Bold);
         speeds.series.push(car.coloured(Colour::Black));
@@ -58,10 +62,7 @@ impl StopCurves {
             with_wheels(speeds, self.wheel_speeds_kph),
             deceleration.curve(self.deceleration_mps2),
         ];
-        if !self.pressures_bar.is_empty() {
-            let pressures = figure("Pressure", "bar", None).0;
-            charts.push(with_wheels(pressures, self.pressures_bar));
-        }
+        charts.extend(has_pressures.then_some(pressures));
         let steering = figure("Steering", "°", Some([0.0, 10.0])).limits(self.steering_limits_deg);
         charts.extend(self.steering_deg.map(|curve| steering.curve(curve)));
         let offset = figure("Offset to the left", "m", Some([-0.5, 0.5]));

@@ -2,6 +2,11 @@
 
 use crate::{Chart, Colour, Series, Style};
 
+/// Whether a comparison draws this series of the other side.
+pub fn is_overlaid(series: &Series) -> bool {
+    matches!(series.style, Style::Bold | Style::Points)
+}
+
 /// `charts`, each with the main curves and the points of the chart of the same title in `compared`,
 /// which holds the name and the charts of a baseline or of another controller.
 pub fn overlay(charts: &[Chart], compared: Option<(&str, &[Chart])>) -> Vec<Chart> {
@@ -9,8 +14,7 @@ pub fn overlay(charts: &[Chart], compared: Option<(&str, &[Chart])>) -> Vec<Char
     let mut charts = charts.to_vec();
     for chart in &mut charts {
         let twins = others.iter().filter(|twin| twin.title == chart.title);
-        let main = (twins.flat_map(|twin| &twin.series))
-            .filter(|series| matches!(series.style, Style::Bold | Style::Points));
+        let main = (twins.flat_map(|twin| &twin.series)).filter(|series| is_overlaid(series));
         let differing = main.filter(|&series| !chart.series.contains(series));
         let added: Vec<Series> = (differing.enumerate())
             .map(|(index, series)| Series {
@@ -21,6 +25,7 @@ pub fn overlay(charts: &[Chart], compared: Option<(&str, &[Chart])>) -> Vec<Char
                     style => style,
                 },
                 colour: Colour::Grey,
+                ..Series::default()
             })
             .collect();
         chart.series.extend(added);

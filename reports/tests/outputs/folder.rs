@@ -16,7 +16,7 @@ fn start(root: &Path, ids: &[&str]) -> Result<OutputFolder, OutputError> {
         folder.write_scenario(
             &made_up::result(id, 40.0),
             &[],
-            Some(&trace),
+            Some((&trace).into()),
             Some("seed = 1"),
         )
     };
@@ -52,12 +52,18 @@ fn a_smaller_run_leaves_nothing_of_the_one_before_but_the_users_files() {
     run(root, &["abs/dry"]).unwrap();
     assert_eq!(
         listing(root),
-        ["abs", "index.html", "junit.xml", "summary.json"]
+        [
+            "abs",
+            "index.html",
+            "junit.xml",
+            "summary.json",
+            "summary.md"
+        ]
     );
     assert_eq!(listing(&root.join("abs")), ["dry", "wet"]);
     assert_eq!(
         listing(&root.join("abs/dry")),
-        ["report.svg", "scenario.toml", "trace.csv"]
+        ["page.js", "report.svg", "scenario.toml", "trace.csv"]
     );
     assert_eq!(listing(&root.join("abs/wet")), ["notes.txt"]);
 }
@@ -78,7 +84,13 @@ fn a_run_that_never_finishes_leaves_no_summary_and_is_cleared_by_the_next() {
     drop(start(root, &["third"]).unwrap());
     assert_eq!(listing(root), ["third"]);
     assert_eq!(listing(&private), ["earlier", "manifest"]);
-    let kept = ["first", "index.html", "junit.xml", "summary.json"];
+    let kept = [
+        "first",
+        "index.html",
+        "junit.xml",
+        "summary.json",
+        "summary.md",
+    ];
     assert_eq!(listing(&private.join("earlier")), kept);
     run(root, &["fourth"]).unwrap();
     assert_eq!(listing(&private), ["manifest"]);
@@ -196,5 +208,5 @@ fn nothing_is_written_or_removed_through_a_link() {
     fs::rename(root.join("a"), &kept).unwrap();
     std::os::unix::fs::symlink(&kept, root.join("a")).unwrap();
     assert!(matches!(run(&root, &["a"]), Err(OutputError::Foreign(_))));
-    assert_eq!(listing(&kept).len(), 3);
+    assert_eq!(listing(&kept).len(), 4);
 }

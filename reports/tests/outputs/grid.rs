@@ -61,10 +61,8 @@ fn a_cell_shows_its_figure_and_leads_to_its_report() {
     for (cell, (mark, figure)) in cells.iter().zip([("pass", 40), ("pass", 41), ("FAIL", 60)]) {
         let cell = cell.split("</td>").next().unwrap();
         assert!(cell.contains(&format!("<b>{mark}</b>{figure} m")), "{cell}");
-        let anchor = cell
-            .split(['#', '"'])
-            .find(|part| part.starts_with("scenario-"));
-        let section = format!("id=\"{}\">\n<nav><b>dry/{figure}</b>", anchor.unwrap());
+        assert!(cell.contains(&format!("href=\"#dry/{figure}\"")), "{cell}");
+        let section = format!(" id=\"dry/{figure}\"");
         assert!(index.contains(&section), "{section}");
     }
 }

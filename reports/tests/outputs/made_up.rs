@@ -70,6 +70,7 @@ pub fn charts(trace: &Trace, other: Option<&Trace>, checks: &[CheckResult]) -> V
         trace,
         other: other.map(|trace| ("open loop", trace)),
         checks,
+        faulty_sensors: &[],
         patches: &[],
         friction_curves: &[FrictionCurve {
             label: "dry".into(),

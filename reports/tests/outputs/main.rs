@@ -6,6 +6,7 @@ mod folder;
 mod grid;
 mod made_up;
 mod pages;
+mod words;
 
 /// The text of a well-formed XML document.
 fn text_of(xml: &str) -> String {

@@ -76,6 +76,7 @@ fn junit_never_shows_as_passed_what_did_not_pass() {
 
     let worse = BaselineComparison::Compared(vec![BaselineMetric {
         outlier: None,
+        spreads: None,
         name: "mfdd_mps2".into(),
         baseline_mean: Some(9.9),
         current_mean: None,
@@ -98,7 +99,7 @@ fn junit_never_shows_as_passed_what_did_not_pass() {
     assert_eq!(cases(&unchecked), ["run: skipped"]);
 }
 
-fn skipped(requirement: &str) -> SkippedCheck {
+pub fn skipped(requirement: &str) -> SkippedCheck {
     SkippedCheck {
         name: "lamp colour".into(),
         requirement: Some(requirement.into()),
@@ -112,7 +113,7 @@ fn what_was_not_tested_is_listed_in_every_output() {
     result.checks[0].requirement = Some("R-1".into());
     let standings = |result: &ScenarioResult| {
         let index = index_html(vec![result.clone()]);
-        let table = index.split("<h2>Requirements").nth(1).unwrap();
+        let table = index.split(">Requirements</h2>").nth(1).unwrap();
         let badges = table.split("</table>").next().unwrap().split("\"badge ");
         let text = |badge: &str| badge.split(['>', '<']).nth(1).unwrap().to_owned();
         Vec::from_iter(badges.skip(1).map(text))
@@ -183,6 +184,7 @@ fn users_text_stays_text_everywhere() {
         title: text(),
         header: vec![text()],
         rows: vec![vec![text(); 2]],
+        links: vec![text()],
     });
     let check = &mut result.checks[0];
     (check.name, check.asked, check.unit, check.requirement) =
@@ -203,8 +205,13 @@ fn users_text_stays_text_everywhere() {
     for xml in [&svg, &junit] {
         assert!(text_of(xml).contains("µ<script>&\"']]>"));
     }
-    for output in [svg, junit, index_html(vec![result])] {
-        assert!(!output.contains("<script") && !output.contains(['\u{1b}', '\u{1}', '\0']));
+    let index = index_html(vec![result]);
+    assert_eq!(
+        index.matches("<script").count(),
+        index_html(Vec::new()).matches("<script").count()
+    );
+    for output in [svg, junit, index] {
+        assert!(!output.contains("µ<script") && !output.contains(['\u{1b}', '\u{1}', '\0']));
     }
 }
 
@@ -268,6 +275,7 @@ fn a_difference_is_better_or_worse_only_outside_its_confidence_interval_and_floo
             half_width: Some(1.0),
             pairs: 10,
             floor,
+            spreads: None,
         }];
         result.comparison = Some(Comparison {
             differences,
@@ -288,11 +296,11 @@ fn the_index_puts_failures_first_and_needs_nothing_else() {
         made_up::result("bad", 60.0),
     ]);
     assert!(html.find("<b>bad</b>").unwrap() < html.find("<b>good</b>").unwrap());
-    let (_, requirements) = html.split_once("<h2>Requirements").unwrap();
+    let (_, requirements) = html.split_once(">Requirements</h2>").unwrap();
     let (before_name, _) = requirements.split_once("ABS-12").unwrap();
     assert!(before_name.contains("badge fail"));
-    assert_eq!(html.matches("<svg").count(), 2);
-    assert!(!html.contains("src=") && !html.contains("href=\"http"));
+    assert_eq!(html.matches("<section").count(), 2);
+    assert!(!html.contains(" src=") && !html.contains("href=\"http"));
 }
 
 #[test]
@@ -304,14 +312,14 @@ fn the_index_tells_a_known_failure_from_a_new_one() {
     let html = index_html(vec![known, made_up::result("new", 60.0)]);
     for (id, badge) in [("known", "known failure"), ("new", "fail")] {
         let (before, _) = html.split_once(&format!("<b>{id}</b>")).unwrap();
-        let (_, row) = before.rsplit_once("<tr>").unwrap();
-        assert!(row.contains(&format!("badge fail\">{badge}<")), "{row}");
+        let (_, row) = before.rsplit_once("<tr ").unwrap();
+        assert!(row.contains(&format!("\">{badge}<")), "{row}");
     }
 }
 
 #[test]
 fn an_index_of_nothing_is_no_pass() {
-    assert!(!index_html(Vec::new()).contains("badge pass"));
+    assert!(index_html(Vec::new()).contains("<header class=\"unchecked\">"));
 }
 
 #[test]

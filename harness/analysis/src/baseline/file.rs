@@ -121,7 +121,7 @@ impl BaselineFile {
     /// a run is kept.
     pub fn update(
         path: &Path,
-        change: impl FnOnce(&mut BTreeMap<String, Entry>),
+        change: impl FnOnce(&mut BTreeMap<String, Entry>) -> io::Result<()>,
     ) -> io::Result<()> {
         // Through a link, the file that it points to is the baseline.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
@@ -130,7 +130,7 @@ impl BaselineFile {
         // The file is replaced, so its folder is what can be locked. Not every system allows that.
         let _held = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
         let mut now = Self::read_or_new(&path).map_err(io::Error::other)?;
-        change(&mut now.baseline.entries);
+        change(&mut now.baseline.entries)?;
         let mut file = atomic_write_file::AtomicWriteFile::open(&path)?;
         file.write_all(now.into_text().as_bytes())?;
         file.commit()

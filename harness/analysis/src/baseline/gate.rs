@@ -4,7 +4,7 @@
 //! look may let a scenario pass, but only the last raises an alarm at the stated chance, so looking
 //! again adds no false alarms. The exception is a change far beyond doubt.
 
-use brakebench_reports::{Better, Change, Outlier, Share};
+use brakebench_reports::{Better, Change, Outlier, Share, Spread};
 use brakebench_sim::judge::Tolerance;
 
 use super::file::as_stored;
@@ -54,6 +54,8 @@ pub struct Shift {
     pub before: f64,
     /// `None` if it has gone missing.
     pub now: Option<f64>,
+    /// Whether those means are of the seeds that both sides have, and not of all.
+    is_paired: bool,
     pub allowed: f64,
     /// The judgement if no more seeds are run.
     pub change: Change,
@@ -134,6 +136,31 @@ impl<'a> Gate<'a> {
         Some(shift)
     }
 
+    /// How the `current` and the `accepted` values scatter, at the seeds whose means `shift` compares.
+    pub fn spreads(
+        &self,
+        [accepted, current]: [&[Option<f64>]; 2],
+        shift: &Shift,
+    ) -> Option<[Spread; 2]> {
+        let [before, now] = match shift.is_paired {
+            true => [0, 1].map(|side| {
+                Spread::of(self.paired_values(accepted, current).map(|pair| pair[side]))
+            }),
+            false => [accepted, current].map(|values| Spread::of(values.iter().flatten().copied())),
+        };
+        Some([now?, before?])
+    }
+
+    fn paired_values(
+        &self,
+        accepted: &[Option<f64>],
+        current: &[Option<f64>],
+    ) -> impl Iterator<Item = [f64; 2]> {
+        let pair =
+            |&[before, now]: &[usize; 2]| Some([accepted[before]?, current[now]?].map(as_stored));
+        self.common.iter().filter_map(pair)
+    }
+
     /// The worst seed, if it is far beyond all accepted ones. A mean would hide it.
     fn outlier(
         &self,
@@ -188,6 +215,7 @@ impl<'a> Gate<'a> {
             return Some(Shift {
                 before: before.value,
                 now: None,
+                is_paired: false,
                 allowed: floor,
                 change,
                 certainty,
@@ -228,15 +256,16 @@ impl<'a> Gate<'a> {
         }
         Some(match has_own_seeds && paired.change != Change::Worse {
             true => test.of([before, now], |chance| unpaired(before, now, chance / 2.0)),
-            false => paired,
+            false => Shift {
+                is_paired: true,
+                ..paired
+            },
         })
     }
 
     /// The means before and now, and of their differences, over the seeds that have both.
     fn pairs(&self, accepted: &[Option<f64>], current: &[Option<f64>]) -> Option<[Mean; 3]> {
-        let pair =
-            |&[before, now]: &[usize; 2]| Some([accepted[before]?, current[now]?].map(as_stored));
-        let pairs = Vec::from_iter(self.common.iter().filter_map(pair));
+        let pairs = Vec::from_iter(self.paired_values(accepted, current));
         let mean =
             |of: fn(&[f64; 2]) -> f64| Mean::of(pairs.iter().map(of)).filter(|mean| mean.count > 1);
         Some([
@@ -285,6 +314,7 @@ impl MeanTest {
         Shift {
             before: before.value,
             now: Some(now.value),
+            is_paired: false,
             allowed,
             outlier: None,
             change: match loss {

@@ -57,7 +57,14 @@ pub fn merge(
         .cycle()
         .map_while(|shard| readers[shard].next());
     let statistics = merged.complete(&folder, journal, in_turn)?;
-    merged.publish(&statistics, tally, &mut result, &folder, &scenario_toml)?;
+    merged.publish(
+        &statistics,
+        tally,
+        &mut result,
+        &folder,
+        &scenario_toml,
+        &shards[0].results[0].command,
+    )?;
 
     // Each of the worst runs is among the worst of its shard, so none need run again.
     let mut results = vec![result];
@@ -70,7 +77,7 @@ pub fn merge(
             continue;
         };
         let trace = folder.traces().keeps(result.verdict).then_some("trace.csv");
-        for file in ["scenario.toml", SHOWN_FILE, "report.svg"]
+        for file in ["scenario.toml", SHOWN_FILE, "report.svg", "page.js"]
             .into_iter()
             .chain(trace)
         {

@@ -57,6 +57,7 @@ impl<Key: Ord, Value> Lowest<Key, Value> {
 /// One run, for charts.
 #[derive(Clone)]
 pub struct SampledRow {
+    pub run: u64,
     pub coordinates: Vec<f64>,
     pub failed: bool,
     pub margin: Option<f64>,
@@ -114,6 +115,7 @@ impl<'a> RowStatistics<'a> {
     pub fn add(&mut self, row: Row) {
         let failed = row.verdict <= Verdict::Fail;
         let run = SampledRow {
+            run: row.run,
             coordinates: self.design.coordinates(row.run),
             failed,
             margin: row.margin,

@@ -174,6 +174,7 @@ impl Sweep<'_> {
             &mut result,
             &folder,
             &nominal.to_toml(),
+            &self.command,
         )?;
         let mut results = vec![result];
         results.extend(self.show_worst(&statistics, &folder, repeating)?);

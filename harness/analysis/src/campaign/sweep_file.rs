@@ -115,7 +115,7 @@ impl SweepFile {
         Ok(statistics)
     }
 
-    /// Writes this file and the sweep's own page.
+    /// Writes this file and the sweep's own page. `command` is that of the sweep, or of one of its shards.
     pub fn publish(
         &self,
         statistics: &RowStatistics<'_>,
@@ -123,8 +123,9 @@ impl SweepFile {
         result: &mut ScenarioResult,
         folder: &OutputFolder,
         scenario_toml: &str,
+        command: &str,
     ) -> Result<(), CampaignError> {
-        let report = sweep_report(statistics, &self.metrics);
+        let report = sweep_report(statistics, &self.metrics, &result.id, command);
         fill_in_result(statistics, &tally, self.shard, result);
         result.tables = report.tables();
         folder.write_scenario(result, &report.charts(), None, Some(scenario_toml))?;

@@ -1,7 +1,8 @@
 //! A sweep's statistics as plain data for its report.
 
 use brakebench_reports::{
-    MetricDistribution, PassCount, SampledRun, SweepReport, SweptInput, Verdict, WorstRun,
+    MetricDistribution, PassCount, SampledRun, ShellCommand, SweepReport, SweptInput, Verdict,
+    WorstRun,
 };
 use brakebench_scenarios::Spread;
 use toml::Value;
@@ -9,10 +10,18 @@ use toml::Value;
 use super::row_statistics::{RowStatistics, SampledRow};
 use super::rows::Row;
 use super::space::{as_number, label, levels, part, range_text, value_at};
+use super::sweep_file::id_of;
 
-/// `metrics` are the names of the rows' metrics.
-pub fn sweep_report(statistics: &RowStatistics<'_>, metrics: &[String]) -> SweepReport {
+/// `metrics` are the names of the rows' metrics. The sweep has the results `id`, and was made by `command`.
+pub fn sweep_report(
+    statistics: &RowStatistics<'_>,
+    metrics: &[String],
+    id: &str,
+    command: &str,
+) -> SweepReport {
     let sampled = |row: &SampledRow| SampledRun {
+        run: row.run,
+        seed: statistics.design.seed_of(row.run),
         values: (row.coordinates.iter().enumerate())
             .map(|(axis, &coordinate)| numeric_value(statistics, axis, coordinate))
             .collect(),
@@ -22,6 +31,7 @@ pub fn sweep_report(statistics: &RowStatistics<'_>, metrics: &[String]) -> Sweep
     };
     let worst = |row: &Row| WorstRun {
         run: row.run,
+        id: id_of(row.run, id),
         seed: statistics.design.seed_of(row.run),
         verdict: row.verdict,
         nearest: row.nearest().into(),
@@ -42,7 +52,42 @@ pub fn sweep_report(statistics: &RowStatistics<'_>, metrics: &[String]) -> Sweep
             .collect(),
         sample: statistics.sample().map(sampled).collect(),
         failures: statistics.failures().map(sampled).collect(),
+        run_command: run_command(command),
     }
+}
+
+/// What saves one row of the sweep `command` as a scenario and runs that, in pieces around the row's number.
+fn run_command(command: &str) -> Vec<String> {
+    let mut sweep = ShellCommand::parse(command);
+    for option in ["--shard", "--out", "--jobs", "--trace"] {
+        sweep.take(option);
+    }
+    let [program, verb, ..] = &sweep.0[..] else {
+        return Vec::new();
+    };
+    let mut options = ShellCommand(Vec::new());
+    options.0.extend(
+        sweep
+            .clone()
+            .take("--controller")
+            .into_iter()
+            .flat_map(|name| ["--controller".into(), name]),
+    );
+    options
+        .0
+        .extend(["--no-matrix", "--out", "brakebench-out/rerun"].map(String::from));
+    let [program, start, rest] = [
+        vec![program.clone()],
+        vec![program.clone(), verb.clone()],
+        sweep.0[2..].to_vec(),
+    ]
+    .map(ShellCommand);
+    vec![
+        format!("{start} --row "),
+        format!(" {rest} > row-"),
+        format!(".toml && {program} run row-"),
+        format!(".toml {options}"),
+    ]
 }
 
 fn input(statistics: &RowStatistics<'_>, index: usize) -> SweptInput {

@@ -46,7 +46,7 @@ impl Tally {
         let has_failed = |check: &CheckResult| match check.status {
             CheckStatus::Fail => !unmet,
             CheckStatus::NotTriggered => !unmet && verdict != Verdict::Error,
-            CheckStatus::Pass => false,
+            CheckStatus::Pass | CheckStatus::NotJudged => false,
         };
         let checks = (outcome.checks.iter()).filter(|_| verdict != Verdict::NotApplicable);
         let skipped = outcome.skipped_checks.iter();

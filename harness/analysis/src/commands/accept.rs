@@ -10,7 +10,7 @@ use super::options::{require, require_within};
 use super::shell::for_variant;
 use super::suite::Selection;
 use super::{CommandError, Context, Exit, Report, RunOptions, RunRequest};
-use crate::baseline::{Baseline, BaselineFile, DEFAULT_SEEDS, Entry};
+use crate::baseline::{AcceptedRuns, Baseline, BaselineFile, DEFAULT_SEEDS, Entry};
 use crate::{BaselineUse, Case, CaseResult, MAX_SEEDS, Suite};
 
 /// Records a baseline for [`RunRequest::baseline`].
@@ -147,13 +147,16 @@ fn record(
             accepted.pruned = std::mem::take(entries).len();
         }
         accepted.unchanged = entries.len();
+        let mut runs = BTreeMap::new();
         for (case, done) in cases.iter().zip(done) {
+            runs.extend(done.accepted_run.map(|run| (case.loaded.id.as_str(), run)));
             if let Some(entry) = done.entry {
                 entries.insert(case.loaded.id.clone(), entry);
                 accepted.entries += 1;
             }
         }
         baseline.entries.clone_from(entries);
+        AcceptedRuns::update_beside(&request.baseline, entries, runs)
     };
     let path = &request.baseline;
     BaselineFile::update(path, change).map_err(|cause| {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{refuse_repeats, require};
 use super::{CarOptions, CommandError, Context, Report};
+use crate::run_charts::shown_log;
 use crate::{Judged, judge_logs, read_log};
 
 /// Applies a scenario's procedure or checks to measured logs.
@@ -68,7 +69,9 @@ pub fn judge(request: &JudgeRequest, context: &Context) -> Result<Report, Comman
         folder.write_scenario(
             &result,
             &charts,
-            trace.as_ref(),
+            trace
+                .as_ref()
+                .map(|trace| shown_log(&loaded.scenario, trace)),
             Some(&loaded.scenario.to_toml()),
         )?;
         results.push(result);

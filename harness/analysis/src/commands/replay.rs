@@ -14,6 +14,7 @@ use super::context::DEFAULT_OUT;
 use super::options::{require, require_within};
 use super::{CommandError, Context, Report, RunOptions};
 use crate::replay::{ComparedOutputs, Replay, Tolerances, check_motion};
+use crate::run_charts::shown_log;
 
 /// Feeds recorded sensor signals to a controller, or to two back to back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -93,7 +94,7 @@ pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayRespon
     folder.write_scenario(
         &replayed.result,
         &replayed.charts,
-        Some(&replayed.trace),
+        Some(shown_log(&replay.loaded().scenario, &replayed.trace)),
         Some(&scenario),
     )?;
     let results = vec![replayed.result];

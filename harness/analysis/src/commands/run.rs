@@ -12,7 +12,7 @@ use super::options::{require, require_within};
 use super::shell::for_variant;
 use super::suite::Selection;
 use super::{AcceptRequest, CommandError, Context, Report, RunOptions};
-use crate::baseline::{Baseline, BaselineFile};
+use crate::baseline::{AcceptedRuns, Baseline, BaselineFile};
 use crate::{BaselineUse, Case, Counterpart, MAX_SEEDS, Suite};
 
 /// Runs scenarios and writes their reports.
@@ -55,6 +55,11 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, Comma
     context.note_inputs(&request.baseline);
     let file = request.baseline.as_deref().map(BaselineFile::read);
     let baseline = file.transpose()?.map(|file| file.baseline);
+    let accepted_runs = request
+        .baseline
+        .as_deref()
+        .map(AcceptedRuns::read_beside)
+        .unwrap_or_default();
     let describe = |loaded: &Loaded| {
         let (targets, options) = options.for_scenario(loaded);
         let alone = RunRequest {
@@ -67,8 +72,15 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, Comma
             seeds: request.seeds,
         };
         let has_twin = loaded.is_built_in() && !OpenLoop::is(software.as_ref());
-        let twin = has_twin.then(|| Counterpart::open_loop(&loaded.scenario));
-        Ok((alone.command(context), twin))
+        let entry = baseline
+            .as_ref()
+            .and_then(|all| all.comparable_entry(loaded).ok());
+        let accepted = entry.map(|entry| Counterpart::Accepted {
+            entry,
+            runs: &accepted_runs,
+        });
+        let other = accepted.or_else(|| has_twin.then(|| Counterpart::open_loop(&loaded.scenario)));
+        Ok((alone.command(context), other))
     };
     let (suite, software) = (&request.suite, software.as_ref());
     let selection = Selection::load(targets, suite, options, context, software, describe)?;

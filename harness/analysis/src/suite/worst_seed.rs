@@ -12,21 +12,39 @@ pub fn with_worst_seeds(
     outcomes: &[Outcome],
     verdict_of: fn(&Outcome) -> Verdict,
 ) -> ScenarioResult {
-    let (place, worst) = (outcomes.iter().enumerate())
-        .min_by_key(|(_, outcome)| (verdict_of(outcome), rank_of_cause(outcome)))
-        .expect("at least one seed is run");
+    let place = worst_place(outcomes);
+    let worst = &outcomes[place];
     result.verdict = verdict_of(worst);
     if place > 0 {
         result.cause =
             (worst.cause()).map(|cause| format!("with `--seed {}`: {cause}", seeds[place]));
     }
     if seeds.len() > 1 {
+        result.seeds = Some(seeds.len());
         let worst = |check| worst_failure(check, &result, seeds, outcomes);
         let checks =
             (result.checks.iter()).map(|check| worst(check).unwrap_or_else(|| check.clone()));
         result.checks = checks.collect();
     }
     result
+}
+
+/// The place of the first of the worst `outcomes`.
+pub fn worst_place(outcomes: &[Outcome]) -> usize {
+    let rank = |&place: &usize| {
+        (
+            outcomes[place].verdict_if_checked(),
+            rank_of_cause(&outcomes[place]),
+        )
+    };
+    (0..outcomes.len())
+        .min_by_key(rank)
+        .expect("at least one seed is run")
+}
+
+/// What a check's `run` is at `seed`.
+pub fn run_name(seed: u64) -> String {
+    format!("seed {seed}")
 }
 
 /// Of causes that no check reports, the lowest is the one to tell.
@@ -64,6 +82,7 @@ fn worst_failure(
             seeds.len(),
             result.command_for_seed(seed)
         )),
+        run: Some(run_name(seed)),
         ..worst.clone()
     })
 }
@@ -72,7 +91,7 @@ fn worst_failure(
 fn severity(check: &CheckResult) -> (f64, Option<f64>) {
     let excess = match check.status {
         CheckStatus::Fail => check.margin.map_or(f64::INFINITY, |margin| -margin),
-        CheckStatus::Pass | CheckStatus::NotTriggered => 0.0,
+        CheckStatus::Pass | CheckStatus::NotTriggered | CheckStatus::NotJudged => 0.0,
     };
     (excess, check.time_outside_s)
 }

@@ -23,14 +23,10 @@ const CONTINUOUS: &str = "FMVSS 126 S5.3.3";
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 5] = [
-    MetricKind::declared("lamp_on_after_s", Lower, [0.5, 0.0], [5.0, 0.0])
-        .means("The time from reaching 40 km/h with a fault until the lamp comes on and stays on."),
-    MetricKind::declared("dark_with_fault_s", Lower, [0.0, 0.0], [0.0, 0.0])
-        .means("The time for which the lamp is dark again after it has first warned of the fault."),
-    MetricKind::declared("dark_after_restart_s", Lower, [0.0, 0.0], [0.0, 0.0])
-        .means("The time for which the lamp is dark after a restart with the fault still present."),
-    MetricKind::declared("lamp_off_after_s", Lower, [0.5, 0.0], [5.0, 0.0])
-        .means("The time from reaching 40 km/h after the repair until the lamp goes out and stays out."),
+    MetricKind::declared("lamp_on_after_s", Lower, [0.5, 0.0], [5.0, 0.0]),
+    MetricKind::declared("dark_with_fault_s", Lower, [0.0, 0.0], [0.0, 0.0]),
+    MetricKind::declared("dark_after_restart_s", Lower, [0.0, 0.0], [0.0, 0.0]),
+    MetricKind::declared("lamp_off_after_s", Lower, [0.5, 0.0], [5.0, 0.0]),
     FALSE_ALARM,
 ];
 

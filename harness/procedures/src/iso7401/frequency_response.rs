@@ -24,18 +24,12 @@ const READING_HZ: f64 = 1.0;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 7] = [
-    MetricKind::declared("low_frequency_yaw_gain_per_s", Neither, [0.0, 1.0], [0.0, 5.0])
-        .means("The gain from steering-wheel angle to yaw rate at `from_hz`."),
-    MetricKind::declared("yaw_resonance_db", Lower, [0.1, 0.0], [0.5, 0.0])
-        .means("The highest yaw gain, relative to that at `from_hz`."),
-    MetricKind::declared("yaw_resonance_hz", Neither, [0.1, 0.0], [0.3, 0.0])
-        .means("The frequency of the highest yaw gain."),
-    MetricKind::declared("yaw_phase_lag_deg", Lower, [1.0, 0.0], [4.0, 0.0])
-        .means("The phase lag of the yaw rate at 1 Hz."),
-    MetricKind::declared("lateral_phase_lag_deg", Lower, [1.0, 0.0], [4.0, 0.0])
-        .means("The phase lag of the lateral acceleration at 1 Hz."),
-    MetricKind::declared("lateral_gain_change_db", Higher, [0.1, 0.0], [0.5, 0.0])
-        .means("The gain of lateral acceleration at 1 Hz, relative to that at `from_hz`."),
+    MetricKind::declared("low_frequency_yaw_gain_per_s", Neither, [0.0, 1.0], [0.0, 5.0]),
+    MetricKind::declared("yaw_resonance_db", Lower, [0.1, 0.0], [0.5, 0.0]),
+    MetricKind::declared("yaw_resonance_hz", Neither, [0.1, 0.0], [0.3, 0.0]),
+    MetricKind::declared("yaw_phase_lag_deg", Lower, [1.0, 0.0], [4.0, 0.0]),
+    MetricKind::declared("lateral_phase_lag_deg", Lower, [1.0, 0.0], [4.0, 0.0]),
+    MetricKind::declared("lateral_gain_change_db", Higher, [0.1, 0.0], [0.5, 0.0]),
     SPEED_ERROR,
 ];
 

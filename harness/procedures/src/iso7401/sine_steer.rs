@@ -20,20 +20,13 @@ const LEAST_SINE_SHARE: f64 = 0.25;
 
 #[rustfmt::skip]
 static SINE_METRICS: [MetricKind; 9] = [
-    time_metric("yaw_lag_first_s")
-        .means("The lag of the yaw rate behind the steering in the first half-wave."),
-    time_metric("yaw_lag_second_s")
-        .means("The lag of the yaw rate behind the steering in the second half-wave."),
-    time_metric("lateral_lag_first_s")
-        .means("The lag of the lateral acceleration behind the steering in the first half-wave."),
-    time_metric("lateral_lag_second_s")
-        .means("The lag of the lateral acceleration behind the steering in the second half-wave."),
-    gain_metric("peak_yaw_gain_per_s")
-        .means("The peak yaw rate divided by the steering amplitude, in the half-wave where that is larger."),
-    gain_metric("peak_lateral_gain_mps2_per_deg")
-        .means("The peak lateral acceleration divided by the steering amplitude, in the half-wave where that is larger."),
-    MetricKind::declared("frequency_error_percent", Lower, [1.0, 0.0], [5.0, 0.0])
-        .means("The difference between the steering frequency and the prescribed one."),
+    time_metric("yaw_lag_first_s"),
+    time_metric("yaw_lag_second_s"),
+    time_metric("lateral_lag_first_s"),
+    time_metric("lateral_lag_second_s"),
+    gain_metric("peak_yaw_gain_per_s"),
+    gain_metric("peak_lateral_gain_mps2_per_deg"),
+    MetricKind::declared("frequency_error_percent", Lower, [1.0, 0.0], [5.0, 0.0]),
     SPEED_ERROR,
     MISSING_RUNS,
 ];

@@ -21,24 +21,15 @@ const STEP_RISE_S: f64 = 0.15;
 
 #[rustfmt::skip]
 static STEP_METRICS: [MetricKind; 12] = [
-    time_metric("yaw_response_time_s")
-        .means("The time from half the steering input until the yaw rate reaches 90 % of its steady value."),
-    MetricKind::declared("yaw_overshoot_percent", Lower, [1.0, 0.0], [5.0, 0.0])
-        .means("The overshoot of the yaw rate above its steady value."),
-    gain_metric("yaw_gain_per_s")
-        .means("The steady yaw rate divided by the steering-wheel angle."),
-    time_metric("lateral_response_time_s")
-        .means("The time from half the steering input until the lateral acceleration reaches 90 % of its steady value."),
-    MetricKind::declared("lateral_overshoot_percent", Lower, [1.0, 0.0], [5.0, 0.0])
-        .means("The overshoot of the lateral acceleration above its steady value."),
-    time_metric("yaw_peak_time_s")
-        .means("The time from half the steering input to the peak of the yaw rate."),
-    time_metric("lateral_peak_time_s")
-        .means("The time from half the steering input to the peak of the lateral acceleration."),
-    MetricKind::declared("tb_factor_deg_s", Lower, [0.01, 3.0], [0.1, 20.0])
-        .means("The TB factor, which is `yaw_peak_time_s` times the steady sideslip angle."),
-    time_metric("steering_rise_s")
-        .means("The time in which the steering rises from 10 to 90 %."),
+    time_metric("yaw_response_time_s"),
+    MetricKind::declared("yaw_overshoot_percent", Lower, [1.0, 0.0], [5.0, 0.0]),
+    gain_metric("yaw_gain_per_s"),
+    time_metric("lateral_response_time_s"),
+    MetricKind::declared("lateral_overshoot_percent", Lower, [1.0, 0.0], [5.0, 0.0]),
+    time_metric("yaw_peak_time_s"),
+    time_metric("lateral_peak_time_s"),
+    MetricKind::declared("tb_factor_deg_s", Lower, [0.01, 3.0], [0.1, 20.0]),
+    time_metric("steering_rise_s"),
     LATERAL_ERROR,
     SPEED_ERROR,
     MISSING_RUNS,

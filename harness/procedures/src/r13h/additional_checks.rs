@@ -34,25 +34,18 @@ const SPEED_TOLERANCE_KPH: f64 = 5.0;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 13] = [
-    MetricKind::declared("z_split", Higher, [0.0, 1.0], [0.0, 8.0])
-        .means("The braking rate on split friction, timed from 45 to 15 km/h."),
-    MetricKind::declared("recovery_s", Lower, [0.02, 0.0], [0.15, 0.0])
-        .means("The time from the transition to high friction until the deceleration has recovered."),
+    MetricKind::declared("z_split", Higher, [0.0, 1.0], [0.0, 8.0]),
+    MetricKind::declared("recovery_s", Lower, [0.02, 0.0], [0.15, 0.0]),
     LOCK,
     YAW,
     LANE,
-    MetricKind::declared("early_steering_deg", Lower, [2.0, 3.0], [20.0, 30.0])
-        .means("The steering correction in the first 2 s on split friction."),
+    MetricKind::declared("early_steering_deg", Lower, [2.0, 3.0], [20.0, 30.0]),
     MetricKind::standard("steering_correction_deg"),
-    MetricKind::declared("line_clearance_m", Higher, [0.05, 0.0], [0.3, 0.0])
-        .means("The smallest distance from a tyre to the boundary between the two surfaces."),
+    MetricKind::declared("line_clearance_m", Higher, [0.05, 0.0], [0.3, 0.0]),
     CYCLES,
-    MetricKind::declared("k_high", Neither, [0.005, 0.0], [0.02, 0.0])
-        .means("The coefficient of adhesion of the high-friction surface."),
-    MetricKind::declared("k_low", Neither, [0.005, 0.0], [0.02, 0.0])
-        .means("The coefficient of adhesion of the low-friction surface."),
-    MetricKind::declared("k_ratio", Neither, [0.05, 0.0], [0.2, 0.0])
-        .means("The ratio of `k_high` to `k_low`."),
+    MetricKind::declared("k_high", Neither, [0.005, 0.0], [0.02, 0.0]),
+    MetricKind::declared("k_low", Neither, [0.005, 0.0], [0.02, 0.0]),
+    MetricKind::declared("k_ratio", Neither, [0.05, 0.0], [0.2, 0.0]),
     SPEED_ERROR,
 ];
 

@@ -24,23 +24,16 @@ const LOW_SURFACE: &str = "UN R13-H Annex 6, Appendix 4";
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 10] = [
-    MetricKind::declared("adhesion_utilisation", Higher, [0.011, 0.0], [0.04, 0.0])
-        .means("The adhesion utilisation ε, which is `z_al` divided by `k_weighted`."),
-    MetricKind::declared("z_al", Higher, [0.0, 0.5], [0.0, 4.0])
-        .means("The braking rate with the ABS cycling, timed from 45 to 15 km/h."),
-    MetricKind::declared("k_weighted", Neither, [0.005, 0.0], [0.02, 0.0])
-        .means("The coefficient of adhesion of the whole car, weighted by the dynamic axle loads."),
+    MetricKind::declared("adhesion_utilisation", Higher, [0.011, 0.0], [0.04, 0.0]),
+    MetricKind::declared("z_al", Higher, [0.0, 0.5], [0.0, 4.0]),
+    MetricKind::declared("k_weighted", Neither, [0.005, 0.0], [0.02, 0.0]),
     MetricKind::standard("braking_efficiency"),
-    MetricKind::declared("k_front", Neither, [0.005, 0.0], [0.02, 0.0])
-        .means("The coefficient of adhesion of the front axle."),
-    MetricKind::declared("k_rear", Neither, [0.005, 0.0], [0.02, 0.0])
-        .means("The coefficient of adhesion of the rear axle."),
+    MetricKind::declared("k_front", Neither, [0.005, 0.0], [0.02, 0.0]),
+    MetricKind::declared("k_rear", Neither, [0.005, 0.0], [0.02, 0.0]),
     LOCK,
     CYCLES,
-    MetricKind::declared("peak_over_locked", Neither, [0.01, 0.0], [0.05, 0.0])
-        .means("The tyre's peak friction on this surface divided by its friction when locked."),
-    MetricKind::declared("timed_stops", Neither, [0.0, 0.0], [0.0, 0.0])
-        .means("The number of ABS stops that were timed."),
+    MetricKind::declared("peak_over_locked", Neither, [0.01, 0.0], [0.05, 0.0]),
+    MetricKind::declared("timed_stops", Neither, [0.0, 0.0], [0.0, 0.0]),
 ];
 
 impl TestProcedure for Adhesion {

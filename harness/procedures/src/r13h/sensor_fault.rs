@@ -24,10 +24,8 @@ const ANOMALY: f64 = 0.5;
 
 #[rustfmt::skip]
 static METRICS: [MetricKind; 3] = [
-    MetricKind::declared("silence_found_at_kph", Lower, [0.3, 0.0], [2.0, 0.0])
-        .means("The speed by which the lamp is lit for a wheel sensor that gives no signal."),
-    MetricKind::declared("anomaly_found_at_kph", Lower, [0.3, 0.0], [2.0, 0.0])
-        .means("The speed by which the lamp is lit for a wheel sensor that reads half its speed."),
+    MetricKind::declared("silence_found_at_kph", Lower, [0.3, 0.0], [2.0, 0.0]),
+    MetricKind::declared("anomaly_found_at_kph", Lower, [0.3, 0.0], [2.0, 0.0]),
     FALSE_ALARM,
 ];
 

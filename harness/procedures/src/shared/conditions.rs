@@ -12,11 +12,9 @@ use super::record::RunRecord;
 use super::sides::{SIDES, side_name};
 
 pub const SPEED_ERROR: MetricKind =
-    MetricKind::declared("speed_error_kph", Lower, [0.5, 0.0], [2.0, 0.0])
-        .means("The difference between the actual and the prescribed speed.");
+    MetricKind::declared("speed_error_kph", Lower, [0.5, 0.0], [2.0, 0.0]);
 pub const MISSING_RUNS: MetricKind =
-    MetricKind::declared("missing_runs", Lower, [0.0, 0.0], [0.0, 0.0])
-        .means("The number of required runs that are missing.");
+    MetricKind::declared("missing_runs", Lower, [0.0, 0.0], [0.0, 0.0]);
 
 /// Ours, for every prescribed speed.
 pub const SPEED_TOLERANCE_KPH: f64 = 2.0;
@@ -24,8 +22,7 @@ pub const SPEED_TOLERANCE_KPH: f64 = 2.0;
 const LATERAL_TOLERANCE_PERCENT: f64 = 5.0;
 
 pub const LATERAL_ERROR: MetricKind =
-    MetricKind::declared("lateral_error_percent", Lower, [1.0, 0.0], [5.0, 0.0])
-        .means("The difference between the steady lateral acceleration and the prescribed one.");
+    MetricKind::declared("lateral_error_percent", Lower, [1.0, 0.0], [5.0, 0.0]);
 
 /// The size of a miss of a test condition, as finely as a track measures it.
 pub fn error_to_tenths(miss: f64) -> f64 {

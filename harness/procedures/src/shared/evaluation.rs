@@ -9,6 +9,7 @@ use brakebench_sim::run::{Completion, Outcome, ProcedureDetails, RunFailure};
 use brakebench_text::decimals;
 
 use super::clauses::{Clause, Coverage};
+use super::failing_run::{FailedInRun, show_failures};
 use super::procedure::{Abort, TestProcedure};
 use super::record::RunRecord;
 
@@ -21,6 +22,8 @@ pub struct Evaluation {
     coverage: Coverage,
     details: ProcedureDetails,
     shown: Option<RunRecord>,
+    /// The label of the run to show, if its record is not at hand.
+    wanted: Option<String>,
     failure: Option<String>,
     is_reported: bool,
 }
@@ -28,6 +31,8 @@ pub struct Evaluation {
 struct Measured {
     value: Result<f64, String>,
     run: Option<String>,
+    /// When in that run it was read.
+    time_s: Option<f64>,
 }
 
 impl Evaluation {
@@ -43,6 +48,7 @@ impl Evaluation {
             skipped_checks: Vec::new(),
             details: ProcedureDetails::default(),
             shown: None,
+            wanted: None,
             failure: None,
             is_reported,
         }
@@ -56,11 +62,26 @@ impl Evaluation {
     /// Sets a metric, or the reason that it has no value.
     pub fn measure(&mut self, name: &str, value: Result<f64, String>) {
         let value = value.and_then(finite);
-        self.slot(name).1 = Some(Measured { value, run: None });
+        self.slot(name).1 = Some(Measured {
+            value,
+            run: None,
+            time_s: None,
+        });
     }
 
     /// Keeps the worst value that the metric gets from any `run`. No value is the worst of all.
     pub fn measure_worst(&mut self, name: &str, run: &str, value: Result<f64, String>) {
+        self.measure_worst_at(name, run, None, value);
+    }
+
+    /// The same for a value that is read at `time_s` of the run.
+    pub fn measure_worst_at(
+        &mut self,
+        name: &str,
+        run: &str,
+        time_s: Option<f64>,
+        value: Result<f64, String>,
+    ) {
         let value = (value.and_then(finite)).map_err(|reason| format!("{run}: {reason}"));
         let (kind, known) = self.slot(name);
         let is_worse = match (known.as_ref().map(|known| &known.value), &value) {
@@ -71,7 +92,7 @@ impl Evaluation {
         };
         if is_worse {
             let run = Some(run.to_owned());
-            *known = Some(Measured { value, run });
+            *known = Some(Measured { value, run, time_s });
         }
     }
 
@@ -130,6 +151,7 @@ impl Evaluation {
                 title: title.into(),
                 header: header.map(String::from).into(),
                 rows: rows.into_iter().map(Vec::from).collect(),
+                links: Vec::new(),
             });
         }
     }
@@ -141,13 +163,24 @@ impl Evaluation {
         }
     }
 
-    /// Makes `record` the run whose trace is written.
+    /// Makes the run with this `label` the one whose trace is written, whatever fails in others.
+    pub fn show_run(&mut self, label: &str) {
+        self.wanted = Some(label.into());
+    }
+
+    /// Makes `record` the run whose trace is written, unless checks fail only in others.
     pub fn keep_trace_of(&mut self, record: RunRecord) {
         self.shown = Some(record).filter(|_| self.is_reported);
     }
 
-    /// The outcome, with the scenario's own `checks` after the procedure's.
-    pub fn conclude(mut self, checks: &[Check], ended: Result<(), Abort>) -> Outcome {
+    /// The outcome, with the scenario's own `checks` after the procedure's. `record_of` gives the
+    /// run that has a label.
+    pub fn conclude(
+        mut self,
+        checks: &[Check],
+        ended: Result<(), Abort>,
+        record_of: impl Fn(&str) -> Option<RunRecord>,
+    ) -> Outcome {
         let mut outcome = Outcome {
             failure: self.failure.take().map(RunFailure::NotAsPrescribed),
             ..Outcome::default()
@@ -158,6 +191,7 @@ impl Evaluation {
             match abort {
                 Abort::RunError(cause, record) => {
                     outcome.completion = Completion::Error(format!("{}: {cause}", record.label));
+                    self.wanted = None;
                     self.keep_trace_of(*record);
                 }
                 Abort::NotApplicable(cause) => {
@@ -193,21 +227,42 @@ impl Evaluation {
                 better: kind.better,
             })
             .collect();
-        for check in self.checks.iter().chain(checks) {
+        let mut failures = Vec::new();
+        for (place, check) in self.checks.iter().chain(checks).enumerate() {
             let mut result = check_metric(check, &outcome.metrics);
             if outcome.checks.iter().any(|known| known.name == result.name) {
                 result.name += " (scenario)";
             }
-            if result.status != CheckStatus::Pass && result.reason.is_none() {
-                let of_check =
-                    |(kind, _): &&(&MetricKind, _)| check.metric.as_deref() == Some(kind.name);
-                let run = (self.metrics.iter().find(of_check))
-                    .and_then(|(_, known)| known.as_ref()?.run.as_ref());
-                result.reason = run.map(|run| format!("worst: {run}"));
+            let of_check =
+                |(kind, _): &&(&MetricKind, _)| check.metric.as_deref() == Some(kind.name);
+            let measured =
+                (self.metrics.iter().find(of_check)).and_then(|(_, known)| known.as_ref());
+            if outcome.error().is_some() {
+                result.status = CheckStatus::NotJudged;
+            } else if result.status != CheckStatus::Pass
+                && let Some(Measured {
+                    run: Some(run),
+                    time_s,
+                    ..
+                }) = measured
+            {
+                result.reason = result.reason.or(Some(format!("worst: {run}")));
+                result.first_violation_s = *time_s;
+                failures.push(FailedInRun { place, check, run });
             }
             outcome.checks.push(result);
         }
-        if let Some(record) = self.shown {
+        let shown = self.is_reported.then(|| {
+            let chosen = self.wanted.as_deref();
+            show_failures(
+                &failures,
+                &mut outcome.checks,
+                chosen,
+                self.shown,
+                record_of,
+            )
+        });
+        if let Some(record) = shown.flatten() {
             let note = format!("trace.csv holds this run: {}.", record.label);
             self.details.notes.push(note);
             self.details.shown = record.simulated.map(|run| run.0);

@@ -27,8 +27,7 @@ const STOPPING_S: f64 = 6.0;
 pub const OFF_S: f64 = 1.0;
 
 pub const FALSE_ALARM: MetricKind =
-    MetricKind::declared("false_alarm_s", Lower, [0.0, 0.0], [0.0, 0.0])
-        .means("The time for which the warning lamp is lit in a drive without a fault.");
+    MetricKind::declared("false_alarm_s", Lower, [0.0, 0.0], [0.0, 0.0]);
 
 /// One cycle of the ignition: the car stands, pulls away, drives with a turn to each side and one
 /// use of the brake, and stops.

@@ -26,10 +26,12 @@ pub struct ProvingGround<'a> {
     simulated_s: f64,
     failure: Option<RunFailure>,
     pending: PendingEvents,
+    /// If a report will be written: each run's label and scenario, and whether it had no controller.
+    made: Option<Vec<(String, Scenario, bool)>>,
 }
 
 impl<'a> ProvingGround<'a> {
-    pub fn new(software: &'a dyn Ecu, basis: Scenario) -> Self {
+    pub fn new(software: &'a dyn Ecu, basis: Scenario, is_reported: bool) -> Self {
         Self {
             software,
             pending: PendingEvents::of(&basis),
@@ -38,6 +40,7 @@ impl<'a> ProvingGround<'a> {
             runs: 0,
             simulated_s: 0.0,
             failure: None,
+            made: is_reported.then(Vec::new),
         }
     }
 
@@ -82,6 +85,9 @@ impl<'a> ProvingGround<'a> {
                     runs.is_empty() || rows <= MOST_ROWS
                 })
             {
+                if let Some(made) = &mut self.made {
+                    made.push((label.clone(), scenario.clone(), OpenLoop::is(software)));
+                }
                 labels.push(label);
                 runs.push(Run::traced(scenario));
             }
@@ -132,7 +138,7 @@ impl<'a> ProvingGround<'a> {
         &mut self,
         label: String,
         scenario: Scenario,
-        mut outcome: Outcome,
+        outcome: Outcome,
     ) -> Result<RunRecord, Abort> {
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
@@ -142,14 +148,27 @@ impl<'a> ProvingGround<'a> {
             self.failure = Some(graver(self.failure.take(), failure));
         }
         let error = outcome.error().map(String::from);
-        let record = RunRecord {
-            label,
-            trace: outcome.trace.take().unwrap_or_default(),
-            simulated: Some(Box::new((scenario, outcome))),
-        };
+        let record = RunRecord::simulated(label, scenario, outcome);
         match error {
             Some(cause) => Err(Abort::RunError(cause, Box::new(record))),
             None => Ok(record),
+        }
+    }
+
+    /// The last run with this `label`, made again, since keeping every trace would take too much memory.
+    pub fn repeat(&self, label: &str) -> Option<RunRecord> {
+        let (label, scenario, is_open) = self.made.as_ref()?.iter().rfind(|run| run.0 == label)?;
+        let software: &dyn Ecu = if *is_open { &OpenLoop } else { self.software };
+        let run = Run::traced(scenario.clone());
+        let outcome = exec::run_one(software, &run);
+        Some(RunRecord::simulated(label.clone(), run.scenario, outcome))
+    }
+
+    /// The label of the run that failed the procedure whatever its checks say, if one did.
+    pub fn failed_run(&self) -> Option<&str> {
+        match &self.failure {
+            Some(RunFailure::InRun(label, _)) => Some(label),
+            _ => None,
         }
     }
 

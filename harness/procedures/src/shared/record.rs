@@ -19,6 +19,14 @@ pub struct RunRecord {
 }
 
 impl RunRecord {
+    pub(crate) fn simulated(label: String, scenario: Scenario, mut outcome: Outcome) -> Self {
+        Self {
+            label,
+            trace: outcome.trace.take().unwrap_or_default(),
+            simulated: Some(Box::new((scenario, outcome))),
+        }
+    }
+
     /// One whole signal.
     pub(crate) fn signal(&self, name: &str) -> Result<Sampled, Abort> {
         Sampled::of(&self.trace, name).map_err(|cause| self.abort(cause))

@@ -25,12 +25,10 @@ const LANE_M: f64 = 3.5;
 
 pub const LOCK: MetricKind = MetricKind::standard("longest_lock_s");
 pub const YAW: MetricKind = MetricKind::standard("heading_change_deg");
-pub const LANE: MetricKind = MetricKind::declared("lane_width_m", Lower, [0.1, 0.0], [0.75, 0.0])
-    .means("The width of the straight lane that the car needs for the stop.");
+pub const LANE: MetricKind = MetricKind::declared("lane_width_m", Lower, [0.1, 0.0], [0.75, 0.0]);
 /// How often the busiest wheel was released; two or more is ours for "fully cycling".
 pub const CYCLES: MetricKind =
-    MetricKind::declared("abs_cycles", Higher, [0.0, 100.0], [0.0, 100.0])
-        .means("The number of pressure releases at the wheel that is released most often.");
+    MetricKind::declared("abs_cycles", Higher, [0.0, 100.0], [0.0, 100.0]);
 
 /// The stop in `record`.
 pub fn stop_in(record: &RunRecord) -> Result<Braking<'_>, Abort> {

@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use brakebench_expr::{Compiler, Expression, Finding, Formula, Program, Scope, Unbound, of_wheel};
+use brakebench_expr::{
+    Compiler, Expression, Finding, Formula, Output, Program, Scope, Unbound, of_wheel,
+};
 use brakebench_interface::seconds;
 use brakebench_interface::units::{split, unit_of};
+use brakebench_plant::WHEELS;
 use brakebench_reports::{CheckResult, CheckStatus, Metric, Subject};
 use brakebench_scenarios::{Check, Condition};
 use brakebench_text::quantity;
 
+use super::moments::Departure;
 use super::watch::{Limits, Watch, never_occurred, settle};
 use super::within_step;
 
@@ -24,7 +28,8 @@ type WheelProbe = (Option<Arc<str>>, Result<Probe, Unbound>);
 
 #[derive(Clone)]
 enum Probe {
-    Metric,
+    /// With its value in each row, if it is the scenario's own.
+    Metric(Option<(Output, Departure)>),
     Watch(Box<Watch>),
     /// With the signals that it reads.
     Formula(Formula, Arc<[String]>),
@@ -36,7 +41,7 @@ impl Monitor {
         let (scope, watched) = (compiler.scope(), check.watched());
         let probe = |compiler: &mut Compiler<'_>, wheel: Option<&str>| {
             Ok(match &watched {
-                None => Probe::Metric,
+                None => Probe::Metric(None),
                 Some((_, formula)) if check.holds.is_some() => Probe::Formula(
                     Formula::new(compiler, formula, wheel, start_us)?,
                     signals_of(formula, scope, wheel).into(),
@@ -57,13 +62,29 @@ impl Monitor {
         }
     }
 
+    /// Follows the scenario's own metric `name`, if that is what it checks.
+    pub fn follow(&mut self, name: &str, output: Output) {
+        for (wheel, probe) in &mut self.probes {
+            if let Ok(Probe::Metric(followed)) = probe
+                && subject_name(&self.check, wheel.as_deref()) == name
+            {
+                *followed = Some((output, Departure::new(&self.check)));
+            }
+        }
+    }
+
     /// Takes the rows of the last advance of `program`, of which the first is at `time_us`.
-    pub fn observe(&mut self, program: &Program, time_us: i64) {
+    pub fn observe(&mut self, program: &Program, time_us: i64, period_us: i64) {
         for (_, probe) in &mut self.probes {
             match probe {
                 Ok(Probe::Watch(watch)) => watch.observe(program, time_us),
                 Ok(Probe::Formula(formula, _)) => formula.observe(program),
-                Ok(Probe::Metric) | Err(_) => {}
+                Ok(Probe::Metric(Some((output, departure)))) => {
+                    for (row, &value) in (0..).zip(program.values(*output)) {
+                        departure.observe(time_us + row * period_us, value);
+                    }
+                }
+                Ok(Probe::Metric(None)) | Err(_) => {}
             }
         }
     }
@@ -98,19 +119,18 @@ impl Monitor {
         if let Ok(Probe::Formula(_, signals)) = probe {
             result.signals = signals.to_vec();
         }
-        if let Some(wheel) = wheel
-            .as_ref()
-            .filter(|_| result.status != CheckStatus::Pass)
+        if result.status != CheckStatus::Pass {
+            let named = || subject.split(['_', '.']).find(|word| WHEELS.contains(word));
+            result.wheel = wheel.as_deref().or_else(named).map(String::from);
+        }
+        if let Some((time_s, Some(earliest))) = first
+            && let Some(worst) = wheel
+                .as_ref()
+                .filter(|_| Some(time_s) != result.first_violation_s)
         {
             let reason = (result.reason).map_or(String::new(), |reason| format!(", {reason}"));
-            let earlier = first.filter(|(time_s, _)| Some(*time_s) != result.first_violation_s);
-            result.reason = Some(match earlier {
-                Some((time_s, Some(other))) => {
-                    result.first_violation_s = Some(time_s);
-                    format!("first at wheel {other}, and worst at wheel {wheel}{reason}")
-                }
-                _ => format!("at wheel {wheel}{reason}"),
-            });
+            result.reason = Some(format!("worst at wheel {worst}{reason}"));
+            (result.first_violation_s, result.wheel) = (Some(time_s), Some(earliest.to_string()));
         }
         CheckResult {
             name: check.name.clone(),
@@ -138,7 +158,7 @@ impl Monitor {
         match probe {
             Ok(Probe::Watch(watch)) => watch.conclude(&mut result),
             Ok(Probe::Formula(formula, _)) => report(formula.conclude(), &mut result),
-            Ok(Probe::Metric) => {
+            Ok(Probe::Metric(followed)) => {
                 let subject = subject_name(check, wheel.as_deref());
                 let metric = metrics.iter().find(|metric| metric.name == subject);
                 match metric.map(|metric| &metric.value) {
@@ -146,6 +166,8 @@ impl Monitor {
                     Some(Err(reason)) => result.reason = Some(reason.to_string()),
                     None => result.reason = Some(format!("there is no metric `{subject}`")),
                 }
+                let since_us = followed.as_ref().and_then(|(_, own)| own.since_us);
+                result.first_violation_s = since_us.map(seconds);
             }
             Err(unbound) => result.reason = Some(unbound.to_string()),
         }

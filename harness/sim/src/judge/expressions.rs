@@ -75,7 +75,7 @@ impl Expressions {
     pub fn new(columns: Columns<'_>, criteria: Criteria<'_>, start_us: i64) -> Self {
         let mut compiler = Compiler::new(columns.names, columns.period_us, criteria.scope);
         let checks = criteria.checks.iter();
-        let monitors =
+        let mut monitors =
             Vec::from_iter(checks.map(|check| Monitor::new(&mut compiler, check, start_us)));
         let mut metrics = Vec::new();
         for (own, expression) in
@@ -88,6 +88,11 @@ impl Expressions {
                     Err(Unbound::Missing(signal)) => Absence::MissingSignal(signal.clone()),
                     Err(unbound) => unbound.to_string().into(),
                 });
+                if let Ok(output) = output {
+                    monitors
+                        .iter_mut()
+                        .for_each(|monitor| monitor.follow(&name, output));
+                }
                 let better = better(own);
                 metrics.push((
                     Metric {
@@ -118,7 +123,7 @@ impl Expressions {
 
     fn take_block(&mut self) {
         for monitor in &mut self.monitors {
-            monitor.observe(&self.program, self.waiting_since_us);
+            monitor.observe(&self.program, self.waiting_since_us, self.period_us);
         }
         self.waiting_since_us += Program::BLOCK as i64 * self.period_us;
         for (metric, output) in &mut self.metrics {

@@ -54,13 +54,25 @@ impl Tolerance {
 pub struct MetricKind {
     /// Ends in the unit.
     pub name: &'static str,
-    /// Its definition, for the manual.
-    pub meaning: &'static str,
     /// Which way it improves.
     pub better: Better,
     /// The default for baselines; ours.
     pub tolerance: Tolerance,
-    measure: fn(&Evidence<'_>) -> Result<f64, Absence>,
+    pub(super) measure: fn(&Evidence<'_>) -> Result<f64, Absence>,
+    pub(super) course: Course,
+}
+
+/// How a metric comes about, which tells when a check on it was broken.
+#[derive(Clone, Copy)]
+pub(super) enum Course {
+    /// From all rows alike.
+    Whole,
+    /// It moves only one way, so it passes a limit at one moment.
+    Running,
+    /// The same, for the lock of one wheel.
+    Lock,
+    /// From this part of the stop.
+    OfStop(fn(&StopProgress) -> Result<[CarSnapshot; 2], Absence>),
 }
 
 impl MetricKind {
@@ -79,10 +91,10 @@ impl MetricKind {
         };
         Self {
             name,
-            meaning: "",
             better,
             tolerance,
             measure,
+            course: Course::Whole,
         }
     }
 
@@ -98,10 +110,8 @@ impl MetricKind {
         })
     }
 
-    /// The same with its definition.
-    #[must_use]
-    pub const fn means(self, meaning: &'static str) -> Self {
-        Self { meaning, ..self }
+    const fn by(self, course: Course) -> Self {
+        Self { course, ..self }
     }
 
     /// One of [`METRICS`], for a procedure's list. In a `static`, a wrong name does not compile.
@@ -161,76 +171,42 @@ fn stop_efficiency(evidence: &Evidence<'_>) -> Result<f64, Absence> {
 #[rustfmt::skip]
 pub static METRICS: [MetricKind; 35] = {
     use Better::{Higher, Lower, Neither};
+    use Course::{Lock, OfStop, Running};
     [
-        MetricKind::new("least_cone_clearance_m", Higher, [0.01, 0.0], [0.1, 0.0], |of| of.tracking.least_cone_clearance_m())
-            .means("The smallest distance from the body to the edge of a lane of cones. It is absent if the car touched nothing but did not finish the course."),
-        MetricKind::new("peak_path_error_m", Lower, [0.01, 3.0], [0.1, 25.0], |of| of.tracking.path_error_m.peak())
-            .means("The largest lateral distance from the driver's path."),
-        MetricKind::new("rms_path_error_m", Lower, [0.005, 3.0], [0.05, 25.0], |of| of.tracking.path_error_m.rms())
-            .means("The RMS lateral distance from the driver's path."),
-        MetricKind::new("least_gap_m", Higher, [0.1, 1.0], [1.0, 10.0], |of| of.tracking.gap_m.least())
-            .means("The smallest gap to the lead vehicle."),
-        MetricKind::new("rms_gap_error_m", Lower, [0.05, 3.0], [0.5, 25.0], |of| of.tracking.gap_error_m.rms())
-            .means("The RMS difference between the gap to the lead vehicle and the desired gap."),
-        MetricKind::new("stopping_distance_m", Lower, [0.02, 0.3], [0.2, 3.0], |of| of.stop.pedal_to_rest().map(length_m))
-            .means("The length of the car's path from the first movement of the pedal to rest."),
-        MetricKind::new("mfdd_mps2", Higher, [0.005, 0.5], [0.03, 4.0], |of| of.stop.developed().map(mfdd_mps2))
-            .means("The mean fully developed deceleration, from 0.8 to 0.1 times the initial speed (UN R13-H Annex 3, 1.1.2)."),
-        MetricKind::new("braking_efficiency", Higher, [0.005, 0.0], [0.04, 0.0], braking_efficiency)
-            .means("The MFDD divided by that of the same car with every tyre at its peak friction."),
-        MetricKind::new("stop_efficiency", Higher, [0.005, 0.0], [0.04, 0.0], stop_efficiency)
-            .means("The shortest possible distance from the first movement of the pedal to rest, divided by the stopping distance. It includes the rise of pressure and the first cycle."),
-        MetricKind::new("longest_lock_s", Lower, [0.02, 5.0], [0.15, 25.0], |of| of.stability.longest_lock_s())
-            .means("The longest time for which one wheel's slip stays below −0.9, above 15 km/h."),
-        MetricKind::new("stopping_time_s", Lower, [0.03, 0.5], [0.2, 5.0], |of| of.stop.pedal_to_rest().map(duration_s))
-            .means("The time from the first movement of the pedal to rest."),
-        MetricKind::new("deceleration_45_15_mps2", Higher, [0.01, 1.0], [0.05, 8.0], |of| of.stop.timed().map(|part| 30.0 / 3.6 / duration_s(part)))
-            .means("The mean deceleration from 45 to 15 km/h."),
-        MetricKind::new("peak_yaw_rate_degps", Lower, [0.5, 2.0], [4.0, 25.0], |of| of.stability.peak_yaw_rate_degps())
-            .means("The largest magnitude of the yaw rate."),
-        MetricKind::new("peak_sideslip_deg", Lower, [0.3, 3.0], [2.0, 30.0], |of| of.stability.peak_sideslip_deg())
-            .means("The largest magnitude of the sideslip angle, above 1.5 m/s."),
-        MetricKind::new("spin_s", Lower, [0.0, 5.0], [0.05, 25.0], |of| of.stability.spin_s())
-            .means("The time with a sideslip angle of more than 20°, above 15 km/h."),
-        MetricKind::new("heading_change_deg", Lower, [0.5, 2.0], [4.0, 25.0], |of| of.stability.heading_change_deg())
-            .means("The largest change from the initial heading."),
-        MetricKind::new("lateral_deviation_m", Lower, [0.1, 2.0], [0.75, 25.0], |of| of.stability.lateral_deviation_m())
-            .means("The largest lateral distance from the initial line."),
-        MetricKind::new("steering_correction_deg", Lower, [2.0, 3.0], [20.0, 30.0], |of| of.stability.steering_correction_deg())
-            .means("The largest change of the steering-wheel angle after the pedal moved."),
-        MetricKind::new("valve_cycles", Lower, [2.0, 10.0], [20.0, 50.0], |of| of.stability.valve_cycles())
-            .means("The number of times that the outlet valves opened, summed over the wheels."),
-        MetricKind::new("intervention_s", Lower, [0.02, 5.0], [0.5, 100.0], |of| of.stability.intervention_s())
-            .means("The time for which any valve, the pump or a drive torque was commanded."),
-        MetricKind::new("speed_error_percent", Lower, [0.2, 5.0], [4.0, 100.0], |of| of.stability.speed_error_percent())
-            .means("The RMS relative error of `controller.speed_mps` during interventions above 15 km/h."),
-        MetricKind::new("speed_error_mps", Lower, [0.002, 2.0], [0.3, 100.0], |of| of.effort.speed_error_mps())
-            .means("The RMS error of `controller.speed_mps` over the whole run."),
-        MetricKind::new("sideslip_error_deg", Lower, [0.005, 2.0], [1.0, 100.0], |of| of.effort.sideslip_error_deg())
-            .means("The RMS error of `controller.sideslip_deg`, above 15 km/h."),
-        MetricKind::new("pressure_error_bar", Lower, [0.02, 2.0], [5.0, 100.0], |of| of.effort.pressure_error_bar())
-            .means("The RMS error of the controller's wheel pressures, such as `controller.pressure_fl_bar`, over the whole run."),
-        MetricKind::new("friction_error", Lower, [0.002, 2.0], [0.2, 100.0], |of| of.effort.friction_error())
-            .means("The RMS error of `controller.friction` against the mean `mu` under the wheels, above 15 km/h."),
-        MetricKind::new("rms_sideslip_deg", Lower, [0.01, 1.0], [1.0, 50.0], |of| of.effort.rms_sideslip_deg())
-            .means("The RMS sideslip angle, above 15 km/h."),
-        MetricKind::new("front_slip_percent", Neither, [0.02, 1.0], [5.0, 50.0], |of| of.effort.slip_percent(0))
-            .means("The mean magnitude of the front wheels' slip, above 15 km/h."),
-        MetricKind::new("rear_slip_percent", Neither, [0.02, 1.0], [5.0, 50.0], |of| of.effort.slip_percent(1))
-            .means("The mean magnitude of the rear wheels' slip, above 15 km/h."),
-        MetricKind::new("mean_speed_mps", Neither, [0.01, 0.2], [0.5, 10.0], |of| of.effort.mean_speed_mps())
-            .means("The mean speed over the whole run."),
-        MetricKind::new("rms_jerk_mps3", Lower, [0.1, 2.0], [10.0, 100.0], |of| of.effort.rms_jerk_mps3())
-            .means("The RMS jerk along the path above 15 km/h, from accelerations averaged over 0.1 s. A log needs at least 10 rows a second."),
-        MetricKind::new("valve_travel", Lower, [0.5, 2.0], [50.0, 100.0], |of| of.effort.valve_travel())
-            .means("The commanded travel of all inlet and outlet valves, in full strokes."),
-        MetricKind::new("released_pressure_bar", Lower, [1.0, 2.0], [200.0, 100.0], |of| of.effort.released_pressure_bar())
-            .means("The sum of all drops in wheel pressure that exceed 2 bar. The threshold keeps a sensor's noise out."),
-        MetricKind::new("pump_s", Lower, [0.02, 1.0], [1.0, 100.0], |of| of.effort.pump_s())
-            .means("The time for which the pump ran."),
-        MetricKind::new("lamp_s", Neither, [0.02, 0.0], [2.0, 50.0], |of| of.effort.lamp_s())
-            .means("The time for which the warning lamp was lit."),
-        MetricKind::new("unwarned_lock_s", Lower, [0.02, 5.0], [0.15, 25.0], |of| of.stability.unwarned_lock_s())
-            .means("The same as `longest_lock_s`, but counting only the time for which the warning lamp is dark. A log without a lamp counts as dark."),
+        MetricKind::new("least_cone_clearance_m", Higher, [0.01, 0.0], [0.1, 0.0], |of| of.tracking.least_cone_clearance_m()).by(Running),
+        MetricKind::new("peak_path_error_m", Lower, [0.01, 3.0], [0.1, 25.0], |of| of.tracking.path_error_m.peak()).by(Running),
+        MetricKind::new("rms_path_error_m", Lower, [0.005, 3.0], [0.05, 25.0], |of| of.tracking.path_error_m.rms()),
+        MetricKind::new("least_gap_m", Higher, [0.1, 1.0], [1.0, 10.0], |of| of.tracking.gap_m.least()).by(Running),
+        MetricKind::new("rms_gap_error_m", Lower, [0.05, 3.0], [0.5, 25.0], |of| of.tracking.gap_error_m.rms()),
+        MetricKind::new("stopping_distance_m", Lower, [0.02, 0.3], [0.2, 3.0], |of| of.stop.pedal_to_rest().map(length_m)).by(OfStop(StopProgress::pedal_to_rest)),
+        MetricKind::new("mfdd_mps2", Higher, [0.005, 0.5], [0.03, 4.0], |of| of.stop.developed().map(mfdd_mps2)).by(OfStop(StopProgress::developed)),
+        MetricKind::new("braking_efficiency", Higher, [0.005, 0.0], [0.04, 0.0], braking_efficiency).by(OfStop(StopProgress::developed)),
+        MetricKind::new("stop_efficiency", Higher, [0.005, 0.0], [0.04, 0.0], stop_efficiency).by(OfStop(StopProgress::pedal_to_rest)),
+        MetricKind::new("longest_lock_s", Lower, [0.02, 5.0], [0.15, 25.0], |of| of.stability.longest_lock_s()).by(Lock),
+        MetricKind::new("stopping_time_s", Lower, [0.03, 0.5], [0.2, 5.0], |of| of.stop.pedal_to_rest().map(duration_s)).by(OfStop(StopProgress::pedal_to_rest)),
+        MetricKind::new("deceleration_45_15_mps2", Higher, [0.01, 1.0], [0.05, 8.0], |of| of.stop.timed().map(|part| 30.0 / 3.6 / duration_s(part))).by(OfStop(StopProgress::timed)),
+        MetricKind::new("peak_yaw_rate_degps", Lower, [0.5, 2.0], [4.0, 25.0], |of| of.stability.peak_yaw_rate_degps()).by(Running),
+        MetricKind::new("peak_sideslip_deg", Lower, [0.3, 3.0], [2.0, 30.0], |of| of.stability.peak_sideslip_deg()).by(Running),
+        MetricKind::new("spin_s", Lower, [0.0, 5.0], [0.05, 25.0], |of| of.stability.spin_s()).by(Running),
+        MetricKind::new("heading_change_deg", Lower, [0.5, 2.0], [4.0, 25.0], |of| of.stability.heading_change_deg()).by(Running),
+        MetricKind::new("lateral_deviation_m", Lower, [0.1, 2.0], [0.75, 25.0], |of| of.stability.lateral_deviation_m()).by(Running),
+        MetricKind::new("steering_correction_deg", Lower, [2.0, 3.0], [20.0, 30.0], |of| of.stability.steering_correction_deg()).by(Running),
+        MetricKind::new("valve_cycles", Lower, [2.0, 10.0], [20.0, 50.0], |of| of.stability.valve_cycles()).by(Running),
+        MetricKind::new("intervention_s", Lower, [0.02, 5.0], [0.5, 100.0], |of| of.stability.intervention_s()).by(Running),
+        MetricKind::new("speed_error_percent", Lower, [0.2, 5.0], [4.0, 100.0], |of| of.stability.speed_error_percent()),
+        MetricKind::new("speed_error_mps", Lower, [0.002, 2.0], [0.3, 100.0], |of| of.effort.speed_error_mps()),
+        MetricKind::new("sideslip_error_deg", Lower, [0.005, 2.0], [1.0, 100.0], |of| of.effort.sideslip_error_deg()),
+        MetricKind::new("pressure_error_bar", Lower, [0.02, 2.0], [5.0, 100.0], |of| of.effort.pressure_error_bar()),
+        MetricKind::new("friction_error", Lower, [0.002, 2.0], [0.2, 100.0], |of| of.effort.friction_error()),
+        MetricKind::new("rms_sideslip_deg", Lower, [0.01, 1.0], [1.0, 50.0], |of| of.effort.rms_sideslip_deg()),
+        MetricKind::new("front_slip_percent", Neither, [0.02, 1.0], [5.0, 50.0], |of| of.effort.slip_percent(0)),
+        MetricKind::new("rear_slip_percent", Neither, [0.02, 1.0], [5.0, 50.0], |of| of.effort.slip_percent(1)),
+        MetricKind::new("mean_speed_mps", Neither, [0.01, 0.2], [0.5, 10.0], |of| of.effort.mean_speed_mps()),
+        MetricKind::new("rms_jerk_mps3", Lower, [0.1, 2.0], [10.0, 100.0], |of| of.effort.rms_jerk_mps3()),
+        MetricKind::new("valve_travel", Lower, [0.5, 2.0], [50.0, 100.0], |of| of.effort.valve_travel()).by(Running),
+        MetricKind::new("released_pressure_bar", Lower, [1.0, 2.0], [200.0, 100.0], |of| of.effort.released_pressure_bar()).by(Running),
+        MetricKind::new("pump_s", Lower, [0.02, 1.0], [1.0, 100.0], |of| of.effort.pump_s()).by(Running),
+        MetricKind::new("lamp_s", Neither, [0.02, 0.0], [2.0, 50.0], |of| of.effort.lamp_s()).by(Running),
+        MetricKind::new("unwarned_lock_s", Lower, [0.02, 5.0], [0.15, 25.0], |of| of.stability.unwarned_lock_s()).by(Lock),
     ]
 };

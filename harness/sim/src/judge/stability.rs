@@ -1,6 +1,7 @@
 //! How car and controller behaved over a whole run: peaks, durations and counts.
 
 use brakebench_interface::seconds;
+use brakebench_plant::WHEELS;
 use brakebench_reports::Absence;
 
 use super::Columns;
@@ -58,6 +59,7 @@ struct StartingLine {
 
 /// One wheel's present lock.
 struct Lock {
+    wheel: &'static str,
     slip_column: usize,
     rows: i64,
     /// Those of its rows in which the warning lamp was dark.
@@ -95,13 +97,15 @@ pub struct Stability {
 impl Stability {
     pub fn new(columns: Columns<'_>, brake_start_s: Option<f64>) -> Self {
         let tally = |name| Tally::new(columns, name);
-        let slips = columns.of_wheels(["slip_", ""]);
+        let slip = |wheel| Some((wheel, columns.find(&format!("slip_{wheel}"))?));
+        let slips = Vec::from_iter(WHEELS.into_iter().filter_map(slip));
         // A model with fewer wheels ignores the commands for the others.
         let outlets = columns
             .of_wheels(["controller.outlet_", ""])
             .into_iter()
             .take(if slips.is_empty() { 4 } else { slips.len() });
-        let rolling = |slip_column| Lock {
+        let rolling = |(wheel, slip_column)| Lock {
+            wheel,
             slip_column,
             rows: 0,
             unwarned_rows: 0,
@@ -212,6 +216,12 @@ impl Stability {
 
     pub fn has_locked(&self) -> bool {
         self.longest_lock_rows > 0
+    }
+
+    /// The wheel that has now been locked for longest, and the time since its first locked row.
+    pub fn present_lock(&self) -> Option<(&'static str, i64)> {
+        let lock = self.locks.iter().min_by_key(|lock| -lock.rows)?;
+        Some((lock.wheel, (lock.rows - 1) * self.period_us))
     }
 
     pub fn longest_lock_s(&self) -> Result<f64, Absence> {

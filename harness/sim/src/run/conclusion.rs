@@ -19,7 +19,9 @@ impl Outcome {
             Ending::Lifted(lift) => self.failure = Some(RunFailure::Lifted(lift)),
             Ending::Error(cause) => {
                 self.completion = Completion::Error(cause);
-                withdraw_passes(&mut self.checks);
+                for check in self.checks.iter_mut().filter(|check| !was_broken(check)) {
+                    *check = not_judged(check);
+                }
             }
             Ending::NotApplicable(cause) => {
                 for check in &mut self.checks {
@@ -29,6 +31,23 @@ impl Outcome {
                 self.completion = Completion::NotApplicable(cause);
             }
         }
+    }
+}
+
+/// Whether no further rows could have mended it. A figure of a whole stop or run is still open.
+fn was_broken(check: &CheckResult) -> bool {
+    check.status == CheckStatus::Fail && check.margin.is_some() && check.measured_over_s().is_none()
+}
+
+fn not_judged(check: &CheckResult) -> CheckResult {
+    CheckResult {
+        status: CheckStatus::NotJudged,
+        value: None,
+        margin: None,
+        first_violation_s: None,
+        wheel: None,
+        reason: Some("the run was not completed".into()),
+        ..check.clone()
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use brakebench_analysis::commands::{AcceptRequest, CompareRequest, RunRequest, SuiteOptions};
+use brakebench_analysis::commands::{
+    AcceptRequest, CompareRequest, HistoryRequest, RunRequest, SuiteOptions,
+};
 use clap::Args;
 
 use super::shared::CommonArguments;
@@ -138,5 +140,21 @@ impl From<AcceptArguments> for AcceptRequest {
             suite: given.suite.into(),
             options: given.common.into(),
         }
+    }
+}
+
+#[derive(Args)]
+pub struct HistoryArguments {
+    /// Results folders, the oldest first
+    #[arg(value_name = "FOLDER", required = true)]
+    folders: Vec<PathBuf>,
+    /// The folder to write history.html and history.csv in [default: brakebench-out/history]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl From<HistoryArguments> for HistoryRequest {
+    fn from(HistoryArguments { folders, out }: HistoryArguments) -> Self {
+        Self { folders, out }
     }
 }

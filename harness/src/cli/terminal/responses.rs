@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use brakebench_analysis::commands::{
-    AcceptResponse, Accepted, CampaignResponse, CommandError, CompareResponse, FitResponse, Report,
-    Response, TyreResponse,
+    AcceptResponse, Accepted, CampaignResponse, CommandError, CompareResponse, FitResponse,
+    HistoryResponse, Report, Response, TyreResponse,
 };
 use brakebench_reports::{ScenarioResult, Verdict};
 use brakebench_text::counted;
@@ -41,6 +41,7 @@ impl Terminal {
             }
             Response::Fit(fit) => self.fit(fit),
             Response::Tyre(tyre) => self.tyre(tyre)?,
+            Response::History(history) => self.history(history),
         }
         Ok(())
     }
@@ -144,6 +145,18 @@ impl Terminal {
         self.line(&fit.conclusion());
         let names = report.files.join(", ");
         self.line(&format!("Wrote {names} in {}", report.out.display()));
+    }
+
+    fn history(&self, HistoryResponse { history, page }: &HistoryResponse) {
+        let changed = history.changed_verdicts();
+        for (id, [before, now]) in changed.iter().take(MOST_ROWS) {
+            self.line(&format!("{id}: {before} → {now}"));
+        }
+        self.line(&format!(
+            "{} Report: {}",
+            history.headline(),
+            page.display()
+        ));
     }
 
     fn tyre(&self, output: &TyreResponse) -> Result<(), CommandError> {

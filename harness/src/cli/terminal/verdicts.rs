@@ -1,12 +1,10 @@
 //! The table of verdicts that ends most commands.
 
-use std::collections::HashSet;
-
 use anstyle::AnsiColor;
 use brakebench_analysis::commands::Report;
 use brakebench_reports::{
-    BaselineComparison, Change, CheckStatus, Contrast, Grid, Provenance, ScenarioResult, Standing,
-    Summary, Verdict,
+    BaselineComparison, Change, Contrast, Grid, HEADLINE_METRICS, Provenance, ScenarioResult,
+    Standing, Summary, Verdict,
 };
 use brakebench_sim::judge::complaint;
 use brakebench_text::{counted, decimals, quantity};
@@ -15,13 +13,6 @@ use indexmap::{IndexMap, IndexSet};
 use super::grid;
 use super::{MOST_ROWS, Terminal, aligned};
 
-/// The metrics that the table shows, under their headings.
-const HEADLINES: [(&str, &str, usize); 4] = [
-    ("stopping_distance_m", "stop m", 2),
-    ("braking_efficiency", "efficiency", 3),
-    ("longest_lock_s", "lock s", 2),
-    ("peak_sideslip_deg", "sideslip °", 1),
-];
 const VERDICTS: [(Verdict, AnsiColor); 5] = [
     (Verdict::Pass, AnsiColor::Green),
     (Verdict::Fail, AnsiColor::Red),
@@ -29,13 +20,15 @@ const VERDICTS: [(Verdict, AnsiColor); 5] = [
     (Verdict::Unchecked, AnsiColor::Yellow),
     (Verdict::NotApplicable, AnsiColor::Cyan),
 ];
-/// With more results than this, what a grid says well enough gets no row of its own.
-const MOST_BESIDE_GRID: usize = 24;
+/// Of more results than this, those that need no attention are only summed up.
+const MOST_LISTED: usize = 12;
+/// So many ids stand for a longer list.
+const MOST_NAMED: usize = 3;
 const INDENT: &str = "           ";
 /// Further changes against a baseline are only named.
 const MOST_CHANGES: usize = 4;
 
-/// A row per scenario, with what failed and by how much beneath it, and then what `more` gives.
+/// A row per scenario, the worst first, with what failed beneath it, and then what `more` gives.
 /// Any `headline` takes the place of the closing count of verdicts.
 pub fn verdicts(
     terminal: &Terminal,
@@ -44,39 +37,41 @@ pub fn verdicts(
     more: impl Fn(&ScenarioResult) -> Vec<String>,
 ) {
     let results = &report.summary.scenarios;
-    let grids = Grid::all(results);
-    let mut is_left_out = left_to_grids(&grids, results);
-    let rows = results.iter().enumerate().filter_map(|(place, result)| {
-        let details = [details(result), more(result)].concat();
-        (!is_left_out(place, &details)).then_some((result, details))
-    });
-    let (shown, all_details): (Vec<_>, Vec<_>) = rows.unzip();
+    let mut rows = Vec::from_iter(results.iter().map(|result| (result, more(result))));
+    rows.sort_by_key(|(result, _)| result.urgency());
+    let is_quiet = |result: &ScenarioResult| match result.verdict {
+        Verdict::Pass | Verdict::NotApplicable => true,
+        Verdict::Unchecked => report.summary.allow_unchecked,
+        Verdict::Fail | Verdict::Error => false,
+    };
+    let is_summed_up = |(result, more): &mut (&ScenarioResult, Vec<String>)| {
+        results.len() > MOST_LISTED
+            && is_quiet(result)
+            && (more.is_empty() || result.verdict == Verdict::NotApplicable)
+    };
+    let summed_up = Vec::from_iter(rows.extract_if(.., is_summed_up).map(|(result, _)| result));
+    let (shown, all_details): (Vec<_>, Vec<_>) = (rows.into_iter())
+        .map(|(result, more)| (result, [details(result), more].concat()))
+        .unzip();
     let lines = table(&shown);
     if !shown.is_empty() {
         terminal.line(&format!("{INDENT}{}", lines[0]));
     }
     for ((result, details), text) in shown.iter().zip(all_details).zip(&lines[1..]) {
-        let (_, colour) = (VERDICTS.iter())
-            .find(|(verdict, ..)| *verdict == result.verdict)
-            .expect("every verdict is listed");
-        let text = format!("{text}  {}", own_figure(result).unwrap_or_default());
-        let word = if result.known_failure {
-            "known FAIL"
-        } else {
-            result.verdict_mark()
-        };
-        terminal.styled(
-            anstream::stdout(),
-            colour.on_default().bold(),
-            &format!("{word:<11}"),
-            &text,
+        marked_line(
+            terminal,
+            result,
+            &format!("{text}  {}", own_figure(result).unwrap_or_default()),
         );
         for text in details.iter().flat_map(|detail| detail.lines()) {
             terminal.line(&format!("{INDENT}  {text}"));
         }
     }
+    for alike in summed_up.chunk_by(|a, b| a.verdict == b.verdict) {
+        sum_up(terminal, alike);
+    }
 
-    grid::grids(terminal, &grids, results);
+    grid::grids(terminal, &Grid::all(results), results);
     warnings(terminal, results);
     let noisy = results.iter().map(|result| {
         let names = result
@@ -114,23 +109,81 @@ pub fn verdicts(
     ));
 }
 
-/// Tells, for each place in turn and its details, whether a row would add too little to the `grids`.
-fn left_to_grids(
-    grids: &[Grid<'_>],
-    results: &[ScenarioResult],
-) -> impl FnMut(usize, &[String]) -> bool {
-    let rows =
-        (grids.iter().flat_map(|grid| &grid.rows)).filter(|_| results.len() > MOST_BESIDE_GRID);
-    let in_grid = HashSet::<_>::from_iter(rows.flat_map(|(_, places)| places).flatten());
-    let mut reasons = HashSet::new();
-    move |place, details| {
-        let result = &results[place];
-        in_grid.contains(&place)
-            && match result.verdict {
-                Verdict::Pass => details.is_empty(),
-                Verdict::NotApplicable => !reasons.insert((result.scenario_id(), &result.cause)),
-                _ => false,
-            }
+/// `text` after the verdict of `result`.
+fn marked_line(terminal: &Terminal, result: &ScenarioResult, text: &str) {
+    let (_, colour) = (VERDICTS.iter())
+        .find(|(verdict, ..)| *verdict == result.verdict)
+        .expect("every verdict is listed");
+    let word = match result.known_failure {
+        true => "known FAIL",
+        false => result.verdict_mark(),
+    };
+    let style = colour.on_default().bold();
+    terminal.styled(anstream::stdout(), style, &format!("{word:<11}"), text);
+}
+
+/// `a, b, c and 4 more`.
+fn first_few<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let names = Vec::from_iter(IndexSet::<_>::from_iter(names));
+    match names.split_at_checked(MOST_NAMED) {
+        Some((first, rest @ [_, _, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+/// A few lines for `results` that have one verdict: where they are, and what there is to say of them.
+fn sum_up(terminal: &Terminal, results: &[&ScenarioResult]) {
+    let (mut folders, mut remarks) = (
+        IndexMap::<&str, usize>::new(),
+        IndexMap::<&str, Vec<&str>>::new(),
+    );
+    for result in results {
+        let folder = result
+            .scenario_id()
+            .split_once('/')
+            .map_or("", |(folder, _)| folder);
+        *folders.entry(folder).or_default() += 1;
+        let is_gone = |standing| result.failing.iter().any(|each| each.standing == standing);
+        let own = [
+            result.cause.as_deref(),
+            is_gone(Standing::Fixed)
+                .then_some("a known failure now passes; `accept` again to keep it so"),
+            is_gone(Standing::NotSeen).then_some("a known failure was not seen at these seeds"),
+            result
+                .against_baseline(Change::Better)
+                .first()
+                .map(|_| "better than the baseline"),
+        ];
+        for remark in own.into_iter().flatten() {
+            remarks
+                .entry(remark)
+                .or_default()
+                .push(result.scenario_id());
+        }
+    }
+    let places = folders.iter().map(|(&folder, count)| match folder {
+        "" => format!("{count} in no folder"),
+        _ => format!("{count} in {folder}"),
+    });
+    let places = match folders.len() {
+        1 if folders.contains_key("") => String::new(),
+        count if count > 2 * MOST_ROWS => format!(" in {count} folders"),
+        _ => format!(": {}", Vec::from_iter(places).join(", ")),
+    };
+    marked_line(
+        terminal,
+        results[0],
+        &(counted(results.len(), "scenario") + &places),
+    );
+    remarks.sort_by_cached_key(|_, ids| std::cmp::Reverse(ids.len()));
+    for (remark, ids) in remarks.iter().take(MOST_CHANGES) {
+        terminal.line(&format!(
+            "{INDENT}  {remark} ({})",
+            first_few(ids.iter().copied())
+        ));
+    }
+    if remarks.len() > MOST_CHANGES {
+        terminal.line(&format!("{INDENT}  The report gives the other reasons."));
     }
 }
 
@@ -140,10 +193,14 @@ pub fn too_noisy<'a>(
     scenarios: impl Iterator<Item = (&'a str, Vec<&'a str>)>,
 ) {
     let lines = Vec::from_iter(scenarios.filter_map(|(id, names)| named(id, names.into_iter())));
+    let (shown, rest) = lines.split_at(lines.len().min(MOST_ROWS));
     if !lines.is_empty() {
+        let more = (!rest.is_empty())
+            .then(|| format!("\n  and some of {}", counted(rest.len(), "more scenario")));
         terminal.line(&format!(
-            "\nThese metrics are too noisy for small regressions to be detected:\n  {}",
-            lines.join("\n  ")
+            "\nThese metrics are too noisy for small regressions to be detected:\n  {}{}",
+            shown.join("\n  "),
+            more.unwrap_or_default()
         ));
     }
 }
@@ -218,7 +275,7 @@ fn untested_requirements(terminal: &Terminal, summary: &Summary) {
 /// The heading and a line for each result, without the columns that none of them fills.
 fn table(results: &[&ScenarioResult]) -> Vec<String> {
     let is_filled = |name| results.iter().any(|result| result.metric(name).is_some());
-    let columns = || HEADLINES.iter().filter(|(name, ..)| is_filled(name));
+    let columns = || HEADLINE_METRICS.iter().filter(|(name, ..)| is_filled(name));
     let heading = ["scenario"]
         .into_iter()
         .chain(columns().map(|(_, heading, _)| *heading));
@@ -235,10 +292,12 @@ fn table(results: &[&ScenarioResult]) -> Vec<String> {
 /// The most telling metric of a result that is no stop, unless a column shows it.
 fn own_figure(result: &ScenarioResult) -> Option<String> {
     let metric = *result.key_metrics(1).first()?;
-    let is_shown = HEADLINES.iter().any(|(name, ..)| *name == metric.name);
+    let is_shown = HEADLINE_METRICS
+        .iter()
+        .any(|(name, ..)| *name == metric.name);
     let text = metric
         .text()
-        .filter(|_| !is_shown && result.metric(HEADLINES[0].0).is_none())?;
+        .filter(|_| !is_shown && result.metric(HEADLINE_METRICS[0].0).is_none())?;
     Some(format!("{} {text}", metric.name))
 }
 
@@ -261,10 +320,7 @@ fn tested(results: &[ScenarioResult]) -> String {
 }
 
 fn details(result: &ScenarioResult) -> Vec<String> {
-    let failed = result.checks.iter().filter(|check| {
-        ![Verdict::Error, Verdict::NotApplicable].contains(&result.verdict)
-            && check.status != CheckStatus::Pass
-    });
+    let failed = result.failed_checks();
     let cause = result.cause.iter().map(|cause| result.marked(None, cause));
     let failed = failed.map(|check| result.marked(Some(check), complaint(check)));
     let mut lines = Vec::from_iter(cause.chain(failed));
@@ -303,23 +359,28 @@ pub fn differences(result: &ScenarioResult, is_judged: bool) -> Vec<String> {
     };
     let stops = (result.reference_stops.iter())
         .map(|stop| format!("{} {}", stop.label, quantity(stop.distance_m, "m")));
-    let mut lines = vec![Vec::from_iter(stops).join("; ")];
+    let at_seed = match (result.seeds, result.reference_stops.is_empty()) {
+        (Some(_), false) => format!("at seed {}: ", result.seed),
+        _ => String::new(),
+    };
+    let mut lines = Vec::from_iter(result.conclusion().filter(|_| is_judged));
+    lines.push(at_seed + &Vec::from_iter(stops).join("; "));
 
     let mut contrasts = result.contrasts();
     contrasts.retain(|contrast| contrast.matters);
     let (shown, rest) = contrasts.split_at(contrasts.len().min(MOST_ROWS));
     let difference = match other.differences.iter().map(|paired| paired.pairs).max() {
-        Some(seeds @ 2..) => format!("over {seeds} seeds, ± 95 %"),
+        Some(seeds @ 2..) => format!("means of {seeds} seeds, ± 95 %"),
         _ => "difference".into(),
     };
     let row = |contrast: &Contrast| {
-        let ([ours, theirs], change) = (&contrast.values, contrast.change.map(Change::as_str));
+        let [ours, theirs] = &contrast.values;
         [
             contrast.name,
             ours,
             theirs,
             &contrast.difference,
-            change.unwrap_or_default(),
+            contrast.judgement(),
         ]
         .map(String::from)
         .to_vec()
@@ -330,10 +391,8 @@ pub fn differences(result: &ScenarioResult, is_judged: bool) -> Vec<String> {
             .to_vec(),
     ];
     rows.extend(shown.iter().map(row));
-    match shown {
-        [] if !is_judged => {}
-        [] => lines.push(format!("no difference from {} matters", other.label)),
-        _ => lines.extend(aligned(&rows, 1)),
+    if !shown.is_empty() {
+        lines.extend(aligned(&rows, 1));
     }
     for (change, lead) in [
         (Some(Change::Worse), "also worse"),

@@ -139,6 +139,24 @@ impl FaultTarget {
         self.members >> member & 1 == 1
     }
 
+    /// The true signals whose readings it spoils.
+    pub fn sensed_signals(self) -> impl Iterator<Item = &'static str> {
+        const SIGNALS: [&str; 9] = [
+            "wheel_speed_fl_mps",
+            "wheel_speed_fr_mps",
+            "wheel_speed_rl_mps",
+            "wheel_speed_rr_mps",
+            "yaw_rate_degps",
+            "ax_mps2",
+            "ay_mps2",
+            "steering_wheel_deg",
+            "master_pressure_bar",
+        ];
+        let members =
+            (0..SIGNALS.len()).filter(move |&member| self.part == Part::Sensor && self.has(member));
+        members.map(|member| SIGNALS[member])
+    }
+
     pub(super) fn is_wheel_sensor(self) -> bool {
         self.part == Part::Sensor && self.members & WHEEL_SENSORS != 0
     }

@@ -9,7 +9,7 @@ use brakebench_text::quantity;
 use super::report::{curve, write_report};
 use super::{accelerometer_m, amplitudes_deg};
 use crate::fmvss126::processing::{
-    Channels, DISPLACEMENT_READING_S, SineWithDwellRun, SlowSteerRun,
+    Channels, DISPLACEMENT_READING_S, SineWithDwellRun, SlowSteerRun, YAW_READINGS_S,
 };
 use crate::fmvss126::slow_steer::{SPEED_KPH, angle_a_deg};
 use crate::shared::conditions::{MISSING_RUNS, SPEED_ERROR};
@@ -30,14 +30,10 @@ const YAW_METRICS: [&str; 2] = ["yaw_ratio_1000ms_percent", "yaw_ratio_1750ms_pe
 
 #[rustfmt::skip]
 pub static METRICS: [MetricKind; 8] = [
-    MetricKind::declared(YAW_METRICS[0], Lower, [1.0, 5.0], [8.0, 30.0])
-        .means("The yaw rate 1 s after the steering ends, as a share of its peak."),
-    MetricKind::declared(YAW_METRICS[1], Lower, [1.0, 5.0], [5.0, 30.0])
-        .means("The yaw rate 1.75 s after the steering ends, as a share of its peak."),
-    MetricKind::declared("lateral_displacement_m", Higher, [0.02, 0.0], [0.15, 0.0])
-        .means("The lateral displacement 1.07 s after the steering begins, in the runs from 5A on."),
-    MetricKind::declared("angle_a_deg", Neither, [0.2, 0.0], [1.0, 0.0])
-        .means("The steering-wheel angle A, which gives a lateral acceleration of 0.3 g."),
+    MetricKind::declared(YAW_METRICS[0], Lower, [1.0, 5.0], [8.0, 30.0]),
+    MetricKind::declared(YAW_METRICS[1], Lower, [1.0, 5.0], [5.0, 30.0]),
+    MetricKind::declared("lateral_displacement_m", Higher, [0.02, 0.0], [0.15, 0.0]),
+    MetricKind::declared("angle_a_deg", Neither, [0.2, 0.0], [1.0, 0.0]),
     MetricKind::standard("peak_sideslip_deg"),
     MetricKind::standard("peak_yaw_rate_degps"),
     SPEED_ERROR,
@@ -59,6 +55,19 @@ pub struct RunResult {
     pub zeroed_by_our_rule: bool,
     /// Yaw rate against time since the beginning of steer.
     pub yaw_curve: Vec<[f64; 2]>,
+    pub processed: SineWithDwellRun,
+}
+
+impl RunResult {
+    /// Above 1 if it misses a limit. `least_m` is that on the displacement, if one applies.
+    fn share_of_limits(&self, least_m: Option<f64>) -> f64 {
+        let yaw = self.ratios_percent.map_or(f64::INFINITY, |[early, late]| {
+            (early.abs() / YAW_LIMITS_PERCENT[0]).max(late.abs() / YAW_LIMITS_PERCENT[1])
+        });
+        // Every car uses much of that limit, so it counts only where it is missed.
+        let missed_m = least_m.filter(|&least_m| self.displacement_m < least_m);
+        yaw.max(missed_m.map_or(0.0, |least_m| 2.0 - self.displacement_m / least_m))
+    }
 }
 
 /// The runs evaluated so far.
@@ -66,8 +75,6 @@ pub struct TestSeries<'a> {
     pub keys: &'a SineWithDwell,
     pub ramps: Vec<(String, SlowSteerRun)>,
     pub rows: Vec<RunResult>,
-    /// The run that came nearest to a yaw-rate limit, with the share of that limit.
-    pub worst: Option<(f64, SineWithDwellRun, RunRecord)>,
 }
 
 /// How far the centre of gravity has really moved across its initial course.
@@ -88,7 +95,6 @@ impl<'a> TestSeries<'a> {
             keys,
             ramps: Vec::new(),
             rows: Vec::new(),
-            worst: None,
         }
     }
 
@@ -118,15 +124,8 @@ impl<'a> TestSeries<'a> {
                 .map(|sideslip| sideslip.peak(processed.beginning_s, f64::INFINITY)),
             zeroed_by_our_rule: processed.zeroed_by_our_rule,
             yaw_curve: curve(&processed, &processed.channels.yaw_rate_degps),
+            processed,
         });
-        let share = ratios_percent.map_or(f64::INFINITY, |[early, late]| {
-            (early.abs() / YAW_LIMITS_PERCENT[0]).max(late.abs() / YAW_LIMITS_PERCENT[1])
-        });
-        // Among runs that are far from the limits, the last is the hardest.
-        let share = share.max(0.1);
-        if self.worst.as_ref().is_none_or(|(most, ..)| share >= *most) {
-            self.worst = Some((share, processed, record));
-        }
         Ok(())
     }
 
@@ -188,17 +187,22 @@ impl<'a> TestSeries<'a> {
             }
         }
         for row in &self.rows {
-            let mut worst = |name, value| evaluation.measure_worst(name, &row.label, value);
+            let mut read = |name, at_s, value| {
+                evaluation.measure_worst_at(name, &row.label, Some(at_s), value)
+            };
             for (index, name) in YAW_METRICS.into_iter().enumerate() {
                 let ratio = row.ratios_percent.map(|ratios| ratios[index].abs());
-                worst(
+                read(
                     name,
+                    row.processed.completion_s + YAW_READINGS_S[index],
                     ratio.ok_or("the car spun, with no peak of yaw rate".into()),
                 );
             }
             if row.amplitude_deg >= responsive_deg {
-                worst("lateral_displacement_m", Ok(row.displacement_m));
+                let at_s = row.processed.beginning_s + DISPLACEMENT_READING_S;
+                read("lateral_displacement_m", at_s, Ok(row.displacement_m));
             }
+            let mut worst = |name, value| evaluation.measure_worst(name, &row.label, value);
             worst("speed_error_kph", Ok((row.speed_kph - SPEED_KPH).abs()));
             for (name, value) in [
                 ("peak_yaw_rate_degps", row.peak_degps),
@@ -259,7 +263,17 @@ impl<'a> TestSeries<'a> {
             "Ours: a yaw-rate ratio is judged by its magnitude, and a run without a peak fails. \
              UN R140 sets the same three limits in 7.1 to 7.3.",
         );
-        write_report(self, a_deg, least_m, evaluation);
+        let share = |row: &RunResult| {
+            row.share_of_limits((row.amplitude_deg >= responsive_deg).then_some(least_m))
+        };
+        // The checks name the first of the worst runs. Among runs far from the limits, the last is the hardest.
+        let worst = (self
+            .rows
+            .iter()
+            .min_by(|a, b| share(b).total_cmp(&share(a))))
+        .filter(|worst| share(worst) > 0.1)
+        .or(self.rows.last());
+        write_report(&self, worst, a_deg, least_m, evaluation);
         Ok(())
     }
 }

@@ -24,9 +24,19 @@ fn placed(processed: &SineWithDwellRun, [time_s, value]: [f64; 2]) -> [f64; 2] {
     [time_s - processed.beginning_s, processed.direction * value]
 }
 
-pub fn write_report(series: TestSeries<'_>, a_deg: f64, least_m: f64, evaluation: &mut Evaluation) {
+pub fn write_report(
+    series: &TestSeries<'_>,
+    worst: Option<&RunResult>,
+    a_deg: f64,
+    least_m: f64,
+    evaluation: &mut Evaluation,
+) {
     let rows = &series.rows;
-    evaluation.charts(|| charts(&series, a_deg, least_m));
+    evaluation.charts(|| charts(series, a_deg, least_m));
+    if let Some(row) = worst {
+        evaluation.charts(|| one_run(&row.processed, &row.label));
+        evaluation.show_run(&row.label);
+    }
 
     if !series.ramps.is_empty() {
         evaluation.table(
@@ -66,9 +76,6 @@ pub fn write_report(series: TestSeries<'_>, a_deg: f64, least_m: f64, evaluation
             ]
         }),
     );
-    if let Some((_, _, record)) = series.worst {
-        evaluation.keep_trace_of(record);
-    }
 }
 
 fn charts(series: &TestSeries<'_>, a_deg: f64, least_m: f64) -> Vec<Chart> {
@@ -114,10 +121,8 @@ fn charts(series: &TestSeries<'_>, a_deg: f64, least_m: f64) -> Vec<Chart> {
         let curves = rows_to(side).map(|row| row.yaw_curve.clone());
         Figure::new(title, TIME, "Yaw rate (°/s)").series_to_side(side, curves)
     });
-    let worst =
-        (series.worst.iter()).flat_map(|(_, processed, run)| one_run(processed, &run.label));
     let of_series = [early, late, displacement, slow_steers, left, right];
-    of_series.into_iter().flatten().chain(worst).collect()
+    of_series.into_iter().flatten().collect()
 }
 
 /// The processed channels of one run, with every point that S7.11 reads.

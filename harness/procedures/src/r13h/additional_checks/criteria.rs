@@ -35,7 +35,12 @@ pub fn conclude(
         stability.add_to(evaluation, label);
         let figures = figures(conditions, &stop, judged_s);
         for (name, value) in &figures {
-            evaluation.measure_worst(name, label, value.clone());
+            let time_s = match *name {
+                "recovery_s" => Some(judged_s + RECOVERY_S),
+                "early_steering_deg" => Some(stop.onset_s + EARLY_S),
+                _ => None,
+            };
+            evaluation.measure_worst_at(name, label, time_s, value.clone());
         }
         evaluation.charts(|| charts(conditions, &stop, label, judged_s));
 

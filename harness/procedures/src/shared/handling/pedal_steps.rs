@@ -13,17 +13,9 @@ use crate::shared::car::loaded_car;
 use crate::shared::evaluation::Evaluation;
 
 pub const STEERING_MOVEMENT: MetricKind =
-    MetricKind::declared("steering_movement_deg", Lower, [0.5, 0.0], [3.0, 0.0])
-        .means("The movement of the steering wheel while it should be held.");
-pub const HIGHEST_DECELERATION: MetricKind = MetricKind::declared(
-    "highest_deceleration_mps2",
-    Higher,
-    [0.05, 1.0],
-    [0.3, 5.0],
-)
-.means(
-    "The highest deceleration of any run, averaged from 0.5 to 1 s after the brake application.",
-);
+    MetricKind::declared("steering_movement_deg", Lower, [0.5, 0.0], [3.0, 0.0]);
+pub const HIGHEST_DECELERATION: MetricKind =
+    MetricKind::declared("highest_deceleration_mps2", Higher, [0.05, 1.0], [0.3, 5.0]);
 
 /// The labels and pressures of each deceleration that the nameplate promises, then of full pedal.
 pub fn pedal_series(basis: &Scenario, decelerations_mps2: &[f64]) -> Vec<(String, f64)> {

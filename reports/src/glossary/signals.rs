@@ -1,4 +1,18 @@
-//! What the columns of a trace mean, for the manual.
+//! What the columns of a trace mean.
+
+use brakebench_interface::ports::{COMMAND_PORTS, SENSOR_PORTS};
+
+/// Every column that the bench names, with `*` for a wheel or circuit, and its meaning.
+pub(crate) fn signal_meanings() -> impl Iterator<Item = (String, &'static str)> {
+    let true_ones = TRUE_SIGNALS
+        .iter()
+        .map(|&(name, meaning)| (name.to_owned(), meaning));
+    let sensed =
+        (SENSOR_PORTS.iter()).map(|port| (format!("sensor.{}", port.column), port.field.meaning));
+    let commanded = (COMMAND_PORTS.iter())
+        .map(|port| (format!("controller.{}", port.column), port.field.meaning));
+    true_ones.chain(sensed).chain(commanded)
+}
 
 /// The columns without a prefix, in the order of a trace, with `*` for each wheel. The ports of
 /// the interface describe the others.
@@ -54,21 +68,3 @@ pub const TRUE_SIGNALS: &[(&str, &str)] = &[
     ("gap_error_m", "The gap minus the desired gap."),
     ("intervention", "1 while any valve, the pump or a drive torque is commanded, whatever the controller's own flags say."),
 ];
-
-#[cfg(test)]
-mod tests {
-    use brakebench_interface::ports::columns;
-
-    use super::*;
-    use crate::columns::Layout;
-
-    #[test]
-    fn every_column_has_its_meaning() {
-        let described = TRUE_SIGNALS
-            .iter()
-            .flat_map(|(pattern, _)| columns(pattern, if pattern.contains('*') { 4 } else { 1 }));
-        let mut traced = Layout::ALL.names(&[]);
-        traced.retain(|name| !name.contains('.'));
-        assert_eq!(Vec::from_iter(described), traced);
-    }
-}

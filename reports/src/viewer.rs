@@ -1,0 +1,171 @@
+//! What a browser needs to explore a run: its signals, and the charts of its report to start from.
+
+mod lanes;
+mod packing;
+mod panel;
+
+use std::collections::HashSet;
+
+use brakebench_interface::units::unit_of;
+use brakebench_logs::Trace;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::figures::shown_unit;
+use crate::{Chart, Divider, RoadPatch};
+pub(crate) use lanes::{is_state, own_signals};
+use packing::{Packed, Packer};
+use panel::Panel;
+
+/// A longer run skips rows. Ten minutes at the standard period are whole.
+const MOST_VALUES: usize = 1 << 25;
+/// What places the car in the view from above.
+const POSE: [&str; 4] = ["time_s", "x_m", "y_m", "yaw_deg"];
+
+/// The run that a report shows.
+#[derive(Clone, Debug)]
+pub struct ShownRun<'a> {
+    /// Its signals.
+    pub trace: &'a Trace,
+    /// The run that it is compared with, and what that is called.
+    pub other: Option<(&'a str, &'a Trace)>,
+    /// Its car and road.
+    pub scene: Scene,
+}
+
+/// The car and the road from above.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    /// The rear and front end of the body, from the centre of gravity.
+    pub ends_m: [f64; 2],
+    /// The rear and front axle, from there too.
+    pub axles_m: [f64; 2],
+    /// The body's width.
+    pub width_m: f64,
+    /// Later ones lie on top.
+    pub patches: Vec<RoadPatch>,
+    /// In world coordinates.
+    pub cones_m: Vec<[f64; 2]>,
+}
+
+impl<'a> From<&'a Trace> for ShownRun<'a> {
+    fn from(trace: &'a Trace) -> Self {
+        Self {
+            trace,
+            other: None,
+            scene: Scene::default(),
+        }
+    }
+}
+
+impl ShownRun<'_> {
+    /// The columns of which a run that is compared with this one needs values, to be drawn on `charts`.
+    pub fn compared_columns(charts: &[Chart]) -> HashSet<&str> {
+        let sources = charts
+            .iter()
+            .flat_map(|chart| &chart.series)
+            .filter_map(|series| series.source.as_ref());
+        sources
+            .map(|source| source.column.as_str())
+            .chain(POSE)
+            .collect()
+    }
+}
+
+/// Which of a run's signals its viewer has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Signals {
+    Drawn,
+    All,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Column {
+    /// Brings its values to `unit`.
+    factor: f64,
+    unit: String,
+    is_drawn: bool,
+    values: Option<Packed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ViewerData {
+    /// One row in this many is kept.
+    stride: usize,
+    columns: IndexMap<String, Column>,
+    other: Option<(String, IndexMap<String, Packed>)>,
+    panels: Vec<Panel>,
+    /// The columns that are shown as bars.
+    lanes: Vec<String>,
+    violations: Vec<Divider>,
+    steps: Vec<Divider>,
+    scene: Scene,
+}
+
+impl ViewerData {
+    /// There is none of a run that has no duration.
+    pub fn new(run: &ShownRun<'_>, charts: &[Chart], signals: Signals) -> Option<Self> {
+        let trace = run.trace;
+        trace.column("time_s")?.nth(1)?;
+        let zoomable = || charts.iter().filter(|chart| chart.is_zoomable());
+        let (lanes, mut drawn) = (lanes::lanes(trace), ShownRun::compared_columns(charts));
+        let stride_of = |trace: &Trace| {
+            (trace.len() * trace.columns().len())
+                .div_ceil(MOST_VALUES)
+                .max(1)
+        };
+        let mut packer = Packer::default();
+        let mut pack = |trace: &Trace, name: &str| {
+            Some(packer.pack(trace.column(name)?.step_by(stride_of(trace))))
+        };
+
+        let other = run.other.map(|(label, theirs)| {
+            let sources = zoomable()
+                .flat_map(|chart| &chart.series)
+                .filter_map(|series| series.source.as_ref());
+            let names = sources
+                .filter(|source| source.is_of_other)
+                .map(|source| source.column.as_str());
+            let columns = names
+                .chain(POSE)
+                .filter_map(|name| Some((name.to_owned(), pack(theirs, name)?)));
+            (label.to_owned(), columns.collect())
+        });
+        drawn.extend(lanes.iter().map(String::as_str));
+        let columns = trace.columns().iter().map(|name| {
+            let ((factor, unit), is_drawn) =
+                (shown_unit(unit_of(name)), drawn.contains(name.as_str()));
+            let values = (is_drawn || signals == Signals::All)
+                .then(|| pack(trace, name))
+                .flatten();
+            (
+                name.clone(),
+                Column {
+                    factor,
+                    unit: unit.into(),
+                    is_drawn,
+                    values,
+                },
+            )
+        });
+        let first = zoomable().next();
+        Some(Self {
+            stride: stride_of(trace),
+            columns: columns.collect(),
+            other,
+            panels: zoomable().map(Panel::of).collect(),
+            violations: first.map_or(Vec::new(), |chart| chart.violations.clone()),
+            steps: first.map_or(Vec::new(), |chart| chart.dividers.clone()),
+            lanes,
+            scene: run.scene.clone(),
+        })
+    }
+
+    /// The same with the names, but without the values, of the signals that it does not start with.
+    pub fn only_drawn(mut self) -> Self {
+        for column in self.columns.values_mut().filter(|column| !column.is_drawn) {
+            column.values = None;
+        }
+        self
+    }
+}

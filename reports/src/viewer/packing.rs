@@ -1,0 +1,55 @@
+//! One signal as text that a browser unpacks quickly. `viewer/recording.js` is the reverse.
+
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
+use serde::{Deserialize, Serialize};
+
+/// The bytes of one value, and the deflated values in base64.
+///
+/// Each value's bits are XORed with those of the one before. Then come all lowest bytes, all
+/// second bytes and so on, which leaves long runs of zeros where a signal changes slowly.
+#[derive(Serialize, Deserialize)]
+pub struct Packed(usize, String);
+
+/// Keeps its memory from one signal to the next.
+pub struct Packer(DeflateEncoder<Vec<u8>>);
+
+impl Default for Packer {
+    fn default() -> Self {
+        Self(DeflateEncoder::new(Vec::new(), Compression::fast()))
+    }
+}
+
+impl Packer {
+    pub fn pack(&mut self, values: impl Iterator<Item = f64>) -> Packed {
+        let values = Vec::from_iter(values);
+        // A clock or a counter must keep its last digit. Anything else is well served by seven.
+        let is_rounded = |value: &f64| f64::from(*value as f32) != *value;
+        let is_counter =
+            values.iter().all(|value| value.fract() == 0.0) && values.iter().any(is_rounded);
+        let (width, mut previous) = (if is_counter { 8 } else { 4 }, 0);
+        let mut planes = vec![0; width * values.len()];
+        for (row, &value) in values.iter().enumerate() {
+            let bits = if is_counter {
+                value.to_bits()
+            } else {
+                (value as f32).to_bits().into()
+            };
+            let change = (bits ^ std::mem::replace(&mut previous, bits)).to_le_bytes();
+            for (plane, &byte) in change[..width].iter().enumerate() {
+                planes[plane * values.len() + row] = byte;
+            }
+        }
+        let deflated = self
+            .0
+            .write_all(&planes)
+            .and_then(|()| self.0.reset(Vec::new()));
+        Packed(
+            width,
+            BASE64_STANDARD.encode(deflated.expect("writing to memory cannot fail")),
+        )
+    }
+}
