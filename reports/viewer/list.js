@@ -102,8 +102,7 @@ class ScenarioList {
         this.show(this.options);
       };
       const button = element("button", { onclick, ariaExpanded: isOpen }, `${name}: ${rows.length}${failures}`);
-      const shown = this.headings.filter((heading) => getComputedStyle(heading).display !== "none");
-      body.append(element("tr", { className: "group" }, element("th", { colSpan: shown.length }, button)));
+      body.append(element("tr", { className: "group" }, element("th", { colSpan: this.headings.length }, button)));
     }
     if (isOpen) for (const row of rows) body.append(row.tr);
     return body;

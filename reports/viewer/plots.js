@@ -4,6 +4,7 @@ const FONT = '12px Helvetica, Arial, "Liberation Sans", sans-serif';
 const [INK, MUTED, RULE, BAD, LIMIT] = ["#1b2530", "#5a6572", "#e6e9ec", "#b83200", "#d55e00"];
 /** Room for the vertical axis, equal on all panels so that their times line up. */
 const AXIS_WIDTH = 64;
+const MOST_ROWS_PER_PIXEL = 6;
 
 /** Draws on the plot's area, in its device pixels. */
 function onPlot(plot, draw) {
@@ -31,7 +32,7 @@ class TimePlot {
     Object.assign(this, { viewer, box, height });
     const axis = { font: FONT, labelFont: FONT, stroke: MUTED, grid: { stroke: RULE, width: 1 }, ticks: { stroke: RULE, size: 3 } };
     const numbers = (_, ticks) => ticks.map((tick) => String(Number(tick.toPrecision(12))));
-    const hooks = { draw: [draw, (plot) => this.drawMarks(plot)], setSelect: [(plot) => this.select(plot)] };
+    const hooks = { drawClear: [(plot) => this.choosePens(plot, series)], draw: [draw, (plot) => this.drawMarks(plot)], setSelect: [(plot) => this.select(plot)] };
     const ignored = () => null;
     this.plot = new uPlot(
       {
@@ -57,6 +58,15 @@ class TimePlot {
     over.onpointermove = over.onpointerdown = (event) => viewer.moveCursor(timeAt(event));
     over.ondblclick = () => viewer.setZoom(viewer.recording.span);
     over.addEventListener("wheel", (event) => viewer.wheel(event, timeAt(event)), { passive: false });
+  }
+
+  /** A dense line is drawn as a hairline, which a browser strokes many times faster than any other. */
+  choosePens(plot, series) {
+    const [first, last] = this.viewer.zoom.map((time) => this.viewer.recording.rowAt(time));
+    const isDense = last - first > MOST_ROWS_PER_PIXEL * plot.width;
+    series.forEach(({ width, dash }, place) => {
+      Object.assign(plot.series[place + 1], isDense ? { width: 1 / uPlot.pxRatio, dash: undefined } : { width, dash });
+    });
   }
 
   select(plot) {

@@ -25,7 +25,6 @@ class Pages {
     this.list = new ScenarioList();
     this.siblings = element("nav", { className: "siblings", ariaLabel: "Scenarios" });
     document.body.prepend(this.siblings);
-    document.body.classList.add("scripted");
     addEventListener("hashchange", () => this.follow());
     addEventListener("click", (event) => this.chooseRun(event.target));
     this.follow();
