@@ -3,6 +3,8 @@
 
 mod arguments;
 mod completions;
+#[cfg(unix)]
+mod debugger;
 pub(crate) mod embedded;
 mod init;
 mod terminal;
@@ -93,6 +95,17 @@ impl Program<'_> {
                     context.supervise(|| commands::sweep_row(&request, run, &context))?;
                 return print(&scenario.to_toml());
             }
+            #[cfg(unix)]
+            Command::Run(arguments) if arguments.debug => {
+                let (stop_at, context) = (arguments.stop_at, in_project(context)?);
+                return debugger::debug(
+                    &arguments.into(),
+                    stop_at,
+                    &context,
+                    self.own_controller,
+                    terminal,
+                );
+            }
             Command::Run(arguments) => Request::Run(arguments.into()),
             Command::Compare(arguments) => Request::Compare(arguments.into()),
             Command::Accept(arguments) => Request::Accept(arguments.into()),
@@ -104,6 +117,8 @@ impl Program<'_> {
             Command::Replay(arguments) => Request::Replay(arguments.into()),
             Command::Fit(arguments) => Request::Fit(arguments.into()),
             Command::Tyre(arguments) => Request::Tyre(arguments.into()),
+            Command::Coverage(arguments) => Request::Coverage(arguments.into()),
+            Command::Mutate(arguments) => Request::Mutate(arguments.into()),
             Command::History(arguments) => Request::History(arguments.into()),
             Command::List(arguments) => {
                 let rows = commands::list(&arguments.into(), &in_project(context)?)?;

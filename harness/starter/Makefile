@@ -1,19 +1,42 @@
 SOURCES = controller.c
 CFLAGS ?= -std=c99 -O2 -g -Wall -Wextra
 BRAKEBENCH ?= brakebench
+BASELINE = $(addprefix --baseline ,$(wildcard baseline.toml))
+# What `make debug` runs, and when it stops: a time in seconds, or `violation`.
+SCENARIO ?= scenarios/dry.toml
+STOP_AT ?= 1
+
+# With CC=clang, add -fcoverage-mcdc for MC/DC, which needs version 18.
+COVERAGE ?= $(if $(findstring clang,$(shell $(CC) --version)),-fprofile-instr-generate -fcoverage-mapping,--coverage)
+libcontroller-coverage.so: VARIANT = -O0 $(COVERAGE)
+libcontroller-debug.so: VARIANT = -O0
+libcontroller-sanitize.so: VARIANT = -O1 -fsanitize=address,undefined
+LIBRARIES = libcontroller.so libcontroller-coverage.so libcontroller-debug.so libcontroller-sanitize.so
 
 # Without fused multiply-add, results are equal on every processor.
-libcontroller.so: $(SOURCES) $(wildcard *.h) Makefile
-	$(CC) $(CPPFLAGS) $(CFLAGS) -ffp-contract=off -shared -fPIC $(LDFLAGS) -o $@ $(SOURCES) -lm
+$(LIBRARIES): $(SOURCES) $(wildcard *.h) Makefile
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(VARIANT) -ffp-contract=off -shared -fPIC $(LDFLAGS) -o $@ $(SOURCES) -lm
 
 test: libcontroller.so
-	$(BRAKEBENCH) run --controller ./libcontroller.so $(addprefix --baseline ,$(wildcard baseline.toml))
+	$(BRAKEBENCH) run --controller ./libcontroller.so $(BASELINE)
 
 # Commit baseline.toml and baseline.runs.zip: from then on, `make test` also fails if a metric gets worse.
 accept: libcontroller.so
 	$(BRAKEBENCH) accept --controller ./libcontroller.so --baseline baseline.toml --prune
 
-clean:
-	rm -f libcontroller.so
+debug: libcontroller-debug.so
+	$(BRAKEBENCH) run $(SCENARIO) --controller ./$< --no-matrix --debug --stop-at $(STOP_AT)
 
-.PHONY: test accept clean
+sanitize: libcontroller-sanitize.so
+	$(BRAKEBENCH) run --controller ./$<
+
+coverage: libcontroller-coverage.so
+	$(BRAKEBENCH) coverage --controller ./$<
+
+mutate:
+	$(BRAKEBENCH) mutate $(addprefix --source ,$(SOURCES)) --build 'make libcontroller.so' --controller ./libcontroller.so $(BASELINE)
+
+clean:
+	rm -f $(LIBRARIES) *.gcno
+
+.PHONY: test accept debug sanitize coverage mutate clean

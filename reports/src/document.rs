@@ -24,6 +24,30 @@ pub enum Block<'a> {
     Charts(Vec<&'a Chart>),
     /// Where a browser lets the reader explore the signals.
     Viewer,
+    /// A source file, which only a browser shows.
+    Listing(Vec<ListedLine>),
+}
+
+/// One line of a source file, and what is to be said of it.
+#[derive(Default)]
+pub struct ListedLine {
+    pub code: String,
+    /// Stands in the margin.
+    pub mark: String,
+    pub tone: Tone,
+    /// Stands under it.
+    pub note: String,
+}
+
+impl Block<'_> {
+    /// The lines of `text`, each with what `remark` says of its number.
+    pub fn listing(text: &str, remark: impl Fn(usize) -> ListedLine) -> Self {
+        let line = |(number, code): (usize, &str)| ListedLine {
+            code: code.replace('\t', "    "),
+            ..remark(number)
+        };
+        Self::Listing((1..).zip(text.lines()).map(line).collect())
+    }
 }
 
 /// What a paragraph is there for.
@@ -86,6 +110,23 @@ impl Cell {
             tone,
             ..Self::from(text)
         }
+    }
+
+    /// `text` that leads to the section `id`.
+    pub fn linked(text: impl Into<String>, id: impl Into<String>) -> Self {
+        Self {
+            link: Some(id.into()),
+            ..Self::from(text)
+        }
+    }
+
+    /// Names, quotes and leads to a `line` of the listing of `file`, whose `text` that is.
+    pub fn at_line(file: &str, line: usize, text: &str) -> Self {
+        let (place, code) = (
+            format!("{file}:{line}"),
+            text.lines().nth(line.wrapping_sub(1)),
+        );
+        Self::linked(&place, &place).with_detail(code.unwrap_or_default().trim())
     }
 
     pub fn drawn(sketch: Option<Sketch>) -> Self {

@@ -1,13 +1,12 @@
 //! `history.html`: how each verdict and metric went over several results folders.
 
-use askama::Template;
 use brakebench_interface::units::unit_of;
-use brakebench_text::{counted, printable};
+use brakebench_text::counted;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::document::{Block, Cell, Document, Role};
 use crate::figures::{Pair, amount, metric_axis_label, shown_unit};
-use crate::html::{Markup, STYLE};
+use crate::html::{Markup, static_page};
 use crate::plot::extent;
 use crate::report::name_cell;
 use crate::svg::Align::{Left, Right};
@@ -35,14 +34,6 @@ pub struct History {
     pub folders: Vec<String>,
     /// For each scenario's id, what each folder holds of it.
     pub scenarios: IndexMap<String, Vec<Option<Stage>>>,
-}
-
-#[derive(Template)]
-#[template(path = "history.html")]
-struct Page<'a> {
-    overview: String,
-    /// Each scenario's id and its markup.
-    sections: Vec<(&'a str, String)>,
 }
 
 /// One metric of one scenario, folder by folder.
@@ -191,11 +182,7 @@ impl History {
     pub fn to_html(&self) -> String {
         let sections =
             (self.scenarios.iter()).map(|(id, stages)| (id.as_str(), self.section(id, stages)));
-        let page = Page {
-            overview: Markup::of(&self.overview()),
-            sections: sections.collect(),
-        };
-        printable(&page.render().expect("writing to memory cannot fail"))
+        static_page(&self.overview(), sections.collect())
     }
 
     fn overview(&self) -> Document<'_> {
@@ -246,10 +233,7 @@ impl History {
                 .iter()
                 .find(|course| key.is_some_and(|key| key.name == course.name));
             let mut cells = vec![
-                Cell {
-                    link: Some(id.clone()),
-                    ..Cell::from(id)
-                },
+                Cell::linked(id, id),
                 Cell::drawn(Some(self.verdict_sketch(stages))),
                 latest.map_or_else(Cell::default, |own| {
                     Cell::toned(own.verdict_text(), own.verdict.tone())

@@ -40,7 +40,7 @@ impl Document<'_> {
                 Block::Facts(facts) => layout.facts(facts),
                 Block::Table(columns, rows) => layout.table(columns, rows),
                 Block::Charts(own) => charts = (layout.strips.len(), own),
-                Block::Viewer => {}
+                Block::Viewer | Block::Listing(_) => {}
             }
             // A heading stays with what follows it.
             if !matches!(block, Block::Text(Role::Heading, _)) {

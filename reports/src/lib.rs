@@ -36,6 +36,7 @@ mod report;
 mod requirements;
 mod result;
 mod shell_command;
+mod source;
 mod spread;
 mod standard_charts;
 mod steps;
@@ -78,6 +79,9 @@ pub use report::report_svg;
 pub use requirements::{ListedRequirement, RequirementStatus};
 pub use result::{Provenance, ScenarioResult, Setting, VariantOf, Verdict};
 pub use shell_command::ShellCommand;
+pub use source::{
+    ChangeOutcome, CoverageReport, CoveredFile, CoveredLine, MutationReport, TriedChange,
+};
 pub use spread::Spread;
 pub use standard_charts::{
     ChartInputs, FrictionCurve, RoadPatch, WHEEL_LINES, beside_procedure, standard_charts,

@@ -13,7 +13,7 @@ use crate::InputError;
 type Reader = fn(&Arguments<'_, '_>) -> PyResult<Request>;
 
 /// Each command that writes results, with the fields that its positional arguments fill.
-const COMMANDS: [(&str, Reader); 12] = [
+const COMMANDS: [(&str, Reader); 14] = [
     ("run", |all| all.read(&["targets"]).map(Request::Run)),
     ("compare", |all| {
         all.read(&["targets"]).map(Request::Compare)
@@ -31,6 +31,10 @@ const COMMANDS: [(&str, Reader); 12] = [
     ("history", |all| {
         all.read(&["folders"]).map(Request::History)
     }),
+    ("coverage", |all| {
+        all.read(&["targets"]).map(Request::Coverage)
+    }),
+    ("mutate", |all| all.read(&["targets"]).map(Request::Mutate)),
     ("tyre", |all| all.read(&["file"]).map(Request::Tyre)),
 ];
 

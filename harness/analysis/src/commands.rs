@@ -8,12 +8,15 @@ mod against;
 mod compare;
 mod context;
 mod controllers;
+mod coverage;
+mod debug;
 mod error;
 mod fit;
 mod history;
 mod judge;
 mod library;
 mod margin;
+mod mutate;
 mod options;
 mod replay;
 mod report;
@@ -29,12 +32,15 @@ pub use brakebench_scenarios::SuiteOptions;
 pub use compare::{CompareRequest, CompareResponse, compare};
 pub use context::{Context, Event};
 pub use controllers::{Controllers, controller_files};
+pub use coverage::{CoverageRequest, CoverageResponse, coverage};
+pub use debug::{DebuggedRun, StopAt, debugged_run};
 pub use error::{CommandError, Exit};
 pub use fit::{FitRequest, FitResponse, fit};
 pub use history::{HistoryRequest, HistoryResponse, history};
 pub use judge::{JudgeRequest, judge};
 pub use library::{ListRequest, Listing, ShowRequest, list, show};
 pub use margin::{MarginRequest, margin};
+pub use mutate::{MutateRequest, MutateResponse, mutate};
 pub use options::{CarOptions, RunOptions, ScenarioOptions};
 pub use replay::{ReplayRequest, ReplayResponse, replay};
 pub use report::{CampaignResponse, Report};
@@ -59,6 +65,8 @@ pub enum Request {
     Fit(FitRequest),
     Tyre(TyreRequest),
     History(HistoryRequest),
+    Coverage(CoverageRequest),
+    Mutate(MutateRequest),
 }
 
 /// What came of a [`Request`].
@@ -73,6 +81,8 @@ pub enum Response {
     Fit(Box<FitResponse>),
     Tyre(TyreResponse),
     History(HistoryResponse),
+    Coverage(CoverageResponse),
+    Mutate(MutateResponse),
 }
 
 impl Request {
@@ -97,6 +107,8 @@ impl Request {
                 Self::Fit(request) => Response::Fit(fit(request, context)?.into()),
                 Self::Tyre(request) => Response::Tyre(tyre(request, context)?),
                 Self::History(request) => Response::History(history(request, context)?),
+                Self::Coverage(request) => Response::Coverage(coverage(request, context)?),
+                Self::Mutate(request) => Response::Mutate(mutate(request, context)?),
             })
         })
     }
@@ -113,6 +125,8 @@ impl Response {
             | Self::Replay(ReplayResponse { report, .. })
             | Self::Judge(report) => report.exit(),
             Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
+            Self::Coverage(CoverageResponse { exit, .. })
+            | Self::Mutate(MutateResponse { exit, .. }) => *exit,
             Self::Fit(_) | Self::Tyre(_) | Self::History(_) => Exit::Passed,
         }
     }

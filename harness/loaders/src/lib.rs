@@ -4,8 +4,12 @@
 
 mod file_hash;
 mod fmu;
+mod guarded;
+mod instrumented;
 mod library;
 
 pub use file_hash::FileHash;
 pub use fmu::{Fmu, Unpacked};
-pub use library::Library;
+pub use guarded::Lent;
+pub use instrumented::{Counters, Instrumented};
+pub use library::{Library, offset_in_library};

@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::Seek;
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use brakebench_interface::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use brakebench_interface::{
@@ -14,13 +16,35 @@ use brakebench_interface::{
 };
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
-use crate::FileHash;
+use crate::guarded::Guarded;
+use crate::{FileHash, Lent};
+
+/// Where the latest image lies in memory.
+static IMAGE_BASE: AtomicUsize = AtomicUsize::new(0);
+
+/// Where the file that holds the code at `address` is loaded.
+fn base_of(address: usize) -> Option<usize> {
+    // SAFETY: the structure is plain data, and `dladdr` only looks the address up.
+    unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(address as *const _, &mut found) != 0).then(|| found.dli_fbase.addr())
+    }
+}
+
+/// How far into the controller's library the code at `address` is, if it is there. It allocates nothing.
+pub fn offset_in_library(address: usize) -> Option<usize> {
+    let base = base_of(address).filter(|&base| base == IMAGE_BASE.load(Relaxed))?;
+    Some(address - base)
+}
 
 /// Code behind `brakebench.h`.
 pub struct Library {
     description: Description,
     initial_values: Vec<f64>,
     nvm_size: usize,
+    /// Of its own header, which may be older than ours.
+    outputs_size: usize,
+    signal_count: usize,
     asks_for_pressures: bool,
     /// The file, from which each later power-on gets an image of its own.
     file: File,
@@ -55,6 +79,7 @@ impl Image {
         // SAFETY: this is its signature in the header.
         let describe: unsafe extern "C" fn() -> *const abi::Description =
             unsafe { symbol(library, "brakebench_describe") }?;
+        IMAGE_BASE.store(base_of(describe as usize).unwrap_or(0), Relaxed);
         // SAFETY: it takes no argument, and the caller vouches for its code.
         let description = unsafe { describe() };
         // Only the first word means the same in every version.
@@ -188,6 +213,8 @@ impl Library {
             },
             initial_values: parameters.iter().map(|raw| raw.initial).collect(),
             nvm_size: raw.nvm_size as usize,
+            outputs_size: size_of::<abi::Outputs>().min(raw.header.outputs_size as usize),
+            signal_count: raw.signal_count,
             asks_for_pressures,
             file,
             unused: Mutex::new(Some(image)),
@@ -220,12 +247,18 @@ impl Software for Library {
         };
         let image = self.fresh_image().map_err(refusal)?;
         let calibration = setup.values_of(&self.description.parameters, &self.initial_values);
+        let lend = |lent, content: &[u8]| Guarded::new(lent, content).map_err(refusal);
+        let nvm = lend(Lent::Nvm, &setup.nvm(self.nvm_size))?;
+        let own_signals = lend(
+            Lent::Signals,
+            &vec![0; size_of::<f64>() * self.signal_count],
+        )?;
+        let outputs = lend(Lent::Outputs, &vec![0; self.outputs_size])?;
         // The image may keep these pointers, and it lasts as long as the process.
-        let nvm: *mut [u8] = setup.nvm(self.nvm_size).leak();
         let raw = Box::leak(Box::new(abi::Setup {
             vehicle: Box::leak(Box::new(setup.vehicle)),
             calibration: calibration.leak().as_ptr(),
-            nvm: nvm.cast(),
+            nvm: nvm.start,
             teeth: setup.teeth,
             abs_on: setup.abs.into(),
             esc_on: setup.esc.into(),
@@ -242,6 +275,8 @@ impl Software for Library {
         Ok(Box::new(Running {
             image,
             nvm,
+            own_signals,
+            outputs,
             signals: vec![0.0; self.description.signals.len()],
             commander: Commander::new(setup, period_us, self.asks_for_pressures, spellings),
         }))
@@ -250,7 +285,9 @@ impl Software for Library {
 
 struct Running {
     image: Image,
-    nvm: *mut [u8],
+    nvm: Guarded,
+    own_signals: Guarded,
+    outputs: Guarded,
     /// The controller's own, then any pressure requests.
     signals: Vec<f64>,
     commander: Commander,
@@ -259,8 +296,26 @@ struct Running {
 impl Controller for Running {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
         let mut outputs = abi::Outputs::new(&Command::PASSIVE, sensed);
-        // SAFETY: as in `Library::open`.
-        unsafe { (self.image.step)(&sensed.into(), &mut outputs, self.signals.as_mut_ptr()) };
+        let (ours, size) = (
+            (&raw mut outputs).cast::<u8>(),
+            self.outputs.content().map_err(overrun)?.len(),
+        );
+        // SAFETY: as in `Library::open`. Its outputs are the first `size` bytes of ours, which are plain numbers.
+        unsafe {
+            self.outputs.start.copy_from(ours, size);
+            (self.image.step)(
+                &sensed.into(),
+                self.outputs.start.cast(),
+                self.own_signals.start.cast(),
+            );
+            ours.copy_from(self.outputs.start, size);
+        }
+        self.outputs
+            .content()
+            .and(self.nvm.content())
+            .map_err(overrun)?;
+        let own = bytemuck::cast_slice(self.own_signals.content().map_err(overrun)?);
+        self.signals[..own.len()].copy_from_slice(own);
         self.commander.command(sensed, &outputs, &mut self.signals)
     }
 
@@ -269,12 +324,17 @@ impl Controller for Running {
     }
 
     fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
-        // SAFETY: as in `Library::open`; `nvm` is never freed.
-        unsafe {
-            if let Some(shutdown) = self.image.shutdown {
-                shutdown();
-            }
-            Ok((*self.nvm).to_vec())
+        if let Some(shutdown) = self.image.shutdown {
+            // SAFETY: as in `Library::open`.
+            unsafe { shutdown() };
         }
+        Ok(self.nvm.content().map_err(overrun)?.to_vec())
     }
+}
+
+fn overrun(lent: Lent) -> Failure {
+    Failure(format!(
+        "the controller {}",
+        lent.overrun().trim_end_matches(',')
+    ))
 }

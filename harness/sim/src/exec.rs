@@ -5,6 +5,7 @@
 mod interrupt;
 #[cfg(unix)]
 mod isolated;
+mod single;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -18,6 +19,7 @@ use crate::run::{ClosedLoop, Outcome, Recorder, Run};
 pub use interrupt::Interrupt;
 #[cfg(unix)]
 pub use isolated::{Isolated, LoadError, Workers, serve};
+pub use single::drive;
 
 /// From this many runs of one shape, four lanes finish sooner than one.
 const LEAST_FOR_LANES: usize = 3;

@@ -4,6 +4,7 @@ mod campaigns;
 mod library;
 mod logs;
 mod shared;
+mod source;
 mod suites;
 
 use std::path::PathBuf;
@@ -47,6 +48,14 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench accept abs --controller ./libcontroller.so --baseline baseline.toml")]
     Accept(suites::AcceptArguments),
+    /// Measure which lines, branches and conditions of your C code the scenarios reach
+    #[command(after_help = "Example:
+  brakebench coverage abs --controller ./libcontroller-coverage.so")]
+    Coverage(source::CoverageArguments),
+    /// Measure what share of small bugs in your C code the scenarios and the baseline catch
+    #[command(after_help = "Example:
+  brakebench mutate --source controller.c --build make --controller ./libcontroller.so --baseline baseline.toml")]
+    Mutate(source::MutateArguments),
     /// Show how each verdict and metric went over several results folders
     #[command(after_help = "Example:
   brakebench history results/monday results/tuesday results/wednesday")]

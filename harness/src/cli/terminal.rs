@@ -70,6 +70,10 @@ impl Terminal {
                 "The rows of the unfinished sweep come out differently now: the controller, something \
                  that it loads, or the bench has changed. This sweep starts again from its first run.",
             ),
+            Event::MutationResumed(done) => {
+                self.line(&format!("Resuming: {} already tried.", counted(done as usize, "change")));
+                self.bar.inc(done);
+            }
             Event::SweepResumed { done, retried, runs } => {
                 let errors = match counted(retried as usize, "error row") {
                     _ if retried == 0 => String::new(),

@@ -48,6 +48,8 @@ pub enum Event {
     Advanced(u64),
     /// The rows of an unfinished sweep came out differently when run again, and are not used.
     SweepRestarted,
+    /// So many changes of the source were tried by an earlier command, and are not tried again.
+    MutationResumed(u64),
     /// An unfinished sweep is taken up.
     SweepResumed {
         /// The rows that stay.

@@ -55,7 +55,7 @@ impl Controllers {
         project: Option<&Project>,
     ) -> Result<Box<dyn Ecu>, CommandError> {
         match name.map(|name| self.files.get(name).map_or(name, String::as_str)) {
-            None if self.is_built_around_one => self.isolate(None),
+            None if self.is_built_around_one => self.isolate(None, Vec::new()),
             None if let Some(project) = project => Err(CommandError::usage(format!(
                 "`--controller` is required inside a project ({}); give your library, `reference` or `none`",
                 project.file.display()
@@ -63,7 +63,7 @@ impl Controllers {
             None | Some(REFERENCE) => Ok((self.reference)()),
             Some(NONE) => Ok(Box::new(OpenLoop)),
             Some(name) => match Path::new(name) {
-                path if path.is_file() => self.isolate(Some(path)),
+                path if path.is_file() => self.isolate(Some(path), Vec::new()),
                 path if path.exists() => Err(Error::in_file(
                     path,
                     "is not a file; give the controller's shared library or FMU",
@@ -81,11 +81,16 @@ impl Controllers {
         }
     }
 
+    /// The controller in the file `named`, or else this program's, in workers with a further `environment`.
     #[cfg(unix)]
-    fn isolate(&self, named: Option<&Path>) -> Result<Box<dyn Ecu>, CommandError> {
+    pub(super) fn isolate(
+        &self,
+        named: Option<&Path>,
+        environment: Vec<(OsString, OsString)>,
+    ) -> Result<Box<dyn Ecu>, CommandError> {
         use std::time::Duration;
 
-        use brakebench_loaders::Unpacked;
+        use brakebench_loaders::{Instrumented, Unpacked};
         use brakebench_sim::exec::{Isolated, LoadError, Workers};
 
         const PATIENCE: &str = "BRAKEBENCH_HANG_S";
@@ -108,6 +113,15 @@ impl Controllers {
         let mut workers = Workers::new(launcher.unwrap_or_else(|| vec![program.clone().into()]));
         workers.command.extend(["worker".into(), "--".into()]);
         workers.command.extend(library.map(Into::into));
+        if let Some(path) = named.filter(|path| fmu.is_none() && !is_python(path)) {
+            // Whatever keeps it from being read, the worker reports.
+            let needed = Instrumented::read(path)
+                .map_or(Ok(Vec::new()), |built| built.sanitizer_environment());
+            workers.environment = needed.map_err(|cause| Error::in_file(path, cause))?;
+            (workers.has_sanitizer, workers.library) =
+                (!workers.environment.is_empty(), Some(path.into()));
+        }
+        workers.environment.extend(environment);
         if let Some(text) = std::env::var_os(PATIENCE) {
             let seconds = text.to_str().and_then(|text| text.trim().parse().ok());
             workers.patience = (seconds.filter(|seconds| (0.1..=1e6).contains(seconds)))
@@ -128,7 +142,11 @@ impl Controllers {
     }
 
     #[cfg(not(unix))]
-    fn isolate(&self, _named: Option<&Path>) -> Result<Box<dyn Ecu>, CommandError> {
+    pub(super) fn isolate(
+        &self,
+        _: Option<&Path>,
+        _: Vec<(OsString, OsString)>,
+    ) -> Result<Box<dyn Ecu>, CommandError> {
         Err(CommandError::usage(
             "your own controller can be tested on Unix only; on Windows, use WSL",
         ))

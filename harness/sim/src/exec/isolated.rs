@@ -4,6 +4,7 @@
 //! itself: for each job it forks a process, which loads the code, does the job and ends. A whole
 //! run is one job, and its rows reach the bench through shared memory, which outlasts a crash.
 
+mod crash;
 mod link;
 mod serve;
 mod stepped;
@@ -12,6 +13,7 @@ mod worker;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -32,6 +34,12 @@ pub struct Workers {
     pub command: Vec<OsString>,
     /// Controller code that takes longer than this over one call has hung.
     pub patience: Duration,
+    /// The controller's library, in which the line of a crash is looked up.
+    pub library: Option<PathBuf>,
+    /// Further variables of their environment.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Whether a sanitizer may print findings.
+    pub has_sanitizer: bool,
 }
 
 impl Workers {
@@ -40,6 +48,9 @@ impl Workers {
         Self {
             command: command.into_iter().map(Into::into).collect(),
             patience: Duration::from_secs(5),
+            library: None,
+            environment: Vec::new(),
+            has_sanitizer: false,
         }
     }
 }

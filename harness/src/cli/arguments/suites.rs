@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use brakebench_analysis::commands::{
-    AcceptRequest, CompareRequest, HistoryRequest, RunRequest, SuiteOptions,
+    AcceptRequest, CompareRequest, HistoryRequest, RunRequest, StopAt, SuiteOptions,
 };
 use clap::Args;
 
@@ -11,7 +11,7 @@ use super::shared::CommonArguments;
 
 #[derive(Args)]
 #[command(next_help_heading = "Suite options")]
-struct SuiteArguments {
+pub(super) struct SuiteArguments {
     /// Run only those of the targets that match: a pattern such as '*snow*', tag:NAME or requirement:ID. Repeat the option to select more
     #[arg(long, value_name = "SELECTOR")]
     select: Vec<String>,
@@ -54,6 +54,12 @@ pub struct RunArguments {
     /// Run each scenario this many times with different noise. Every run must pass [default: 1, or as many as the baseline has]
     #[arg(long, value_name = "N")]
     seeds: Option<usize>,
+    /// Run one scenario in gdb or lldb, or in the debugger that has started this command. No report is written
+    #[arg(long)]
+    pub debug: bool,
+    /// With --debug, stop in the controller's step at this time in seconds, or at the first `violation` of a check
+    #[arg(long, value_name = "SECONDS|violation", requires = "debug")]
+    pub stop_at: Option<StopAt>,
     #[command(flatten)]
     common: CommonArguments,
     #[command(flatten)]

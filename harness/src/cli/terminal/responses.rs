@@ -1,6 +1,7 @@
 //! What each command prints when it ends.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use brakebench_analysis::commands::{
     AcceptResponse, Accepted, CampaignResponse, CommandError, CompareResponse, FitResponse,
@@ -42,6 +43,12 @@ impl Terminal {
             Response::Fit(fit) => self.fit(fit),
             Response::Tyre(tyre) => self.tyre(tyre)?,
             Response::History(history) => self.history(history),
+            Response::Coverage(done) => {
+                self.findings(done.report.gaps(), &done.report.headline(), &done.page)
+            }
+            Response::Mutate(done) => {
+                self.findings(done.report.findings(), &done.report.headline(), &done.page)
+            }
         }
         Ok(())
     }
@@ -149,14 +156,20 @@ impl Terminal {
 
     fn history(&self, HistoryResponse { history, page }: &HistoryResponse) {
         let changed = history.changed_verdicts();
-        for (id, [before, now]) in changed.iter().take(MOST_ROWS) {
-            self.line(&format!("{id}: {before} → {now}"));
+        let lines = changed
+            .iter()
+            .map(|(id, [before, now])| format!("{id}: {before} → {now}"));
+        self.findings(lines.collect(), &history.headline(), page);
+    }
+
+    /// The first of `lines`, and then what they come to.
+    fn findings(&self, lines: Vec<String>, headline: &str, page: &Path) {
+        let (shown, rest) = lines.split_at(lines.len().min(2 * MOST_ROWS));
+        shown.iter().for_each(|line| self.line(line));
+        if !rest.is_empty() {
+            self.line(&format!("and {} more in the report", rest.len()));
         }
-        self.line(&format!(
-            "{} Report: {}",
-            history.headline(),
-            page.display()
-        ));
+        self.line(&format!("{headline} Report: {}", page.display()));
     }
 
     fn tyre(&self, output: &TyreResponse) -> Result<(), CommandError> {

@@ -9,10 +9,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use brakebench_interface::{Description, ModulatorData, Refusal, Setup, Vehicle};
+use brakebench_loaders::Lent;
 use memmap2::MmapRaw;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::crash::CrashSite;
 use crate::run::{Ending, Run};
 
 /// Holds the file descriptors of a worker's socket and shared memory.
@@ -144,6 +146,9 @@ const COUNTER_WORDS: usize = 8;
 const STAGE: usize = 0;
 const STEPS: usize = 1;
 const ROWS: usize = 2;
+/// These two are 0 for none.
+const CRASH_OFFSET: usize = 3;
+const OVERRUN: usize = 4;
 
 /// Memory that bench and job both see. The bench trusts none of it.
 pub struct Shared(MmapRaw);
@@ -194,6 +199,22 @@ impl Shared {
     /// How many steps have begun.
     pub fn steps(&self) -> u64 {
         self.words()[STEPS].load(Relaxed)
+    }
+
+    pub fn note_crash(&self, site: CrashSite) {
+        self.words()[CRASH_OFFSET].store(site.offset.unwrap_or(0), Relaxed);
+        self.words()[OVERRUN].store(site.overrun.map_or(0, |lent| lent as u64 + 1), Relaxed);
+    }
+
+    pub fn crash_site(&self) -> CrashSite {
+        let [offset, overrun] =
+            [CRASH_OFFSET, OVERRUN].map(|word| self.words()[word].load(Relaxed));
+        CrashSite {
+            offset: Some(offset).filter(|&offset| offset > 0),
+            overrun: Lent::ALL
+                .into_iter()
+                .find(|&lent| lent as u64 + 1 == overrun),
+        }
     }
 
     /// Changes while the job gets on.

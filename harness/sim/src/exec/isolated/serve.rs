@@ -12,12 +12,12 @@ use std::sync::{Arc, Barrier};
 use brakebench_interface::{
     Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
 };
-use brakebench_plant::{Batch, Input, Measurable, Truth};
+use brakebench_plant::Batch;
 use brakebench_scenarios::Scenario;
 
 use super::link::{Connection, Job, Order, Reply, Ring, Shared, Stage, VARIABLE};
 use super::stepped;
-use crate::run::{ClosedLoop, Ending, Run};
+use crate::run::{Ending, Run};
 
 /// The process of the job under way, or 0.
 static JOB: AtomicI32 = AtomicI32::new(0);
@@ -31,6 +31,7 @@ pub fn serve(load: impl Fn() -> Result<Box<dyn Software>, String>) -> io::Error 
         Ok(ends) => ends,
         Err(error) => return error,
     };
+    super::crash::note_crashes(shared);
     // Asking the processor for its instruction sets is slow, and every job inherits the answer.
     drop(Batch::single(&Scenario::default().car(1e-3)));
     loop {
@@ -174,40 +175,21 @@ fn stream(
     shared: &Shared,
 ) -> Ending {
     shared.prefetch();
-    let steps = run.clock(software.describe()).steps();
-    let mut batch = Batch::single(&run.car(software.describe()));
-    let mut truth = [Truth::default()];
-    batch.read(&mut truth);
-    let mut closed_loop = match ClosedLoop::new(run, software, &truth[0]) {
-        Ok(closed_loop) => closed_loop,
-        Err(ending) => return ending,
-    };
-    let mut inputs = vec![Input::default(); steps];
-    let mut measured = vec![Measurable::default(); steps];
     let (mut ring, mut awaits_reader) = (None, false);
-    loop {
-        let ending = closed_loop.tick(&truth[0], &mut inputs, |row| {
-            // If the bench has gone, the worker is about to end this process.
-            if ring
-                .get_or_insert_with(|| Ring::new(row.len()))
-                .put(shared, row)
-            {
-                _ = line.send(&Reply::HalfFull);
-                if std::mem::replace(&mut awaits_reader, true) {
-                    _ = line.receive::<Order<'_>>();
-                }
-            }
-        });
-        if let Some(ending) = ending {
-            if awaits_reader {
+    let put = |row: &[f64]| {
+        // If the bench has gone, the worker is about to end this process.
+        if (ring.get_or_insert_with(|| Ring::new(row.len()))).put(shared, row) {
+            _ = line.send(&Reply::HalfFull);
+            if std::mem::replace(&mut awaits_reader, true) {
                 _ = line.receive::<Order<'_>>();
             }
-            return ending;
         }
-        batch.advance(&inputs, &mut measured);
-        batch.read(&mut truth);
-        closed_loop.absorb(&measured);
+    };
+    let ending = crate::exec::drive(software, run, |_| {}, put);
+    if awaits_reader {
+        _ = line.receive::<Order<'_>>();
     }
+    ending
 }
 
 /// Software or a controller that notes each call where the bench can see it.

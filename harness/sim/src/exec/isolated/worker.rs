@@ -6,12 +6,14 @@ use std::io::{self, ErrorKind};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use brakebench_interface::Failure;
 
 use super::Workers;
+use super::crash::{CrashSite, SanitizerLog, source_line};
 use super::link::{Connection, Order, Reply, Shared, Stage, VARIABLE};
 use crate::exec::Interrupt;
 
@@ -26,6 +28,8 @@ pub struct Worker {
     line: Connection,
     shared: Shared,
     patience: Duration,
+    library: Option<PathBuf>,
+    log: Option<SanitizerLog>,
 }
 
 #[cfg(target_os = "linux")]
@@ -60,7 +64,12 @@ impl Worker {
             .stdin(Stdio::piped())
             // What a controller prints must not mix with the bench's results.
             .stdout(io::stderr())
+            .envs(workers.environment.iter().cloned())
             .process_group(0);
+        let log = workers.has_sanitizer.then(nameless_file).transpose()?;
+        if let Some(file) = &log {
+            command.stderr(file.try_clone()?);
+        }
         // SAFETY: `fcntl` may be called between fork and exec.
         unsafe {
             command.pre_exec(move || {
@@ -75,6 +84,11 @@ impl Worker {
             process: command.spawn()?,
             line: Connection::new(ours),
             patience: workers.patience,
+            library: workers.library.clone(),
+            log: log.map(|file| SanitizerLog {
+                file,
+                finding: None,
+            }),
         })
     }
 
@@ -100,7 +114,12 @@ impl Worker {
         loop {
             Interrupt::heed();
             match self.line.receive() {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    if let (Reply::Exited(_), Some(log)) = (&reply, &mut self.log) {
+                        _ = log.pass_on();
+                    }
+                    return Ok(reply);
+                }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 Err(_) => return Err(self.blame("lost its worker process")),
             }
@@ -123,15 +142,32 @@ impl Worker {
             Reply::Failed(cause) => Failure(cause),
             Reply::Invalid(cause) => Failure(format!("the controller no longer loads: {cause}")),
             Reply::Panicked(message) => self.blame(&format!("panicked ({message})")),
-            Reply::Exited(status) => self.blame(&match ExitStatus::from_raw(status) {
-                status if let Some(code) = status.code() => format!("called exit({code})"),
-                status => format!(
-                    "crashed with {}",
-                    status.to_string().replace("signal:", "signal")
-                ),
-            }),
+            Reply::Exited(status) => self.crash(ExitStatus::from_raw(status)),
             _ => self.blame("disturbed its worker process"),
         }
+    }
+
+    /// What ended a job before its time, and at which line.
+    fn crash(&self, status: ExitStatus) -> Failure {
+        let CrashSite { offset, overrun } = self.shared.crash_site();
+        let (finding, told) = self
+            .log
+            .as_ref()
+            .and_then(|log| log.finding.clone())
+            .unzip();
+        let Failure(cause) = self.blame(&match (overrun, finding, status.code()) {
+            (Some(lent), ..) => lent.overrun().into(),
+            (_, Some(finding), _) => format!("was stopped by its sanitizer ({finding})"),
+            (.., Some(code)) => format!("called exit({code})"),
+            _ => format!(
+                "crashed with {}",
+                status.to_string().replace("signal:", "signal")
+            ),
+        });
+        let line = told
+            .flatten()
+            .or_else(|| source_line(self.library.as_ref()?, offset?));
+        Failure(cause + &line.map_or(String::new(), |line| format!(", at {line}")))
     }
 
     fn blame(&self, deed: &str) -> Failure {
@@ -159,5 +195,6 @@ impl Drop for Worker {
         // SAFETY: the group is the worker's own, and its number is not reused before `wait`.
         unsafe { libc::killpg(self.process.id() as libc::pid_t, libc::SIGKILL) };
         _ = self.process.wait();
+        _ = self.log.as_mut().map(SanitizerLog::pass_on);
     }
 }

@@ -1,0 +1,122 @@
+//! What a library was built with that its process must be set up for: sanitizers, or coverage counters.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+/// Each sanitizer's variable, and our options, which the user's own then override. A finding must
+/// end the run. Leaks are not looked for, as nothing is freed at the end of a run.
+const OPTIONS: [(&str, &str); 2] = [
+    (
+        "ASAN_OPTIONS",
+        "abort_on_error=1:detect_leaks=0:detect_odr_violation=0",
+    ),
+    ("UBSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
+];
+
+/// The names that a library holds, which tell how it was built.
+pub struct Instrumented(Vec<u8>);
+
+/// Who counts how often each line runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counters {
+    /// GCC's `--coverage`.
+    Gcov,
+    /// Clang's `-fcoverage-mapping`.
+    Llvm,
+}
+
+impl Instrumented {
+    /// Reads the library at `path`.
+    pub fn read(path: &Path) -> io::Result<Self> {
+        std::fs::read(path).map(Self)
+    }
+
+    fn name(&self, start: &str) -> Option<&str> {
+        let found =
+            (self.0.split(|&byte| byte == 0)).find(|name| name.starts_with(start.as_bytes()));
+        str::from_utf8(found?).ok()
+    }
+
+    /// The major version of clang, if that compiled it.
+    fn clang_version(&self) -> Option<&str> {
+        const MARK: &str = "clang version ";
+        let place = self
+            .0
+            .windows(MARK.len())
+            .position(|bytes| bytes == MARK.as_bytes())?;
+        str::from_utf8(
+            self.0[place + MARK.len()..]
+                .split(|&byte| byte == b'.')
+                .next()?,
+        )
+        .ok()
+    }
+
+    /// The program `name` of the compiler that built it: with that version's suffix, if there is such a one.
+    pub fn tool(&self, name: &str) -> Command {
+        let of_gcc = || self.name("GCC: (")?.rsplit(") ").next()?.split('.').next();
+        let versioned = self
+            .clang_version()
+            .or_else(of_gcc)
+            .map(|version| format!("{name}-{version}"));
+        let exists = |program: &String| Command::new(program).arg("--version").output().is_ok();
+        Command::new(versioned.filter(exists).unwrap_or(name.into()))
+    }
+
+    /// The counters that the compiler's own tools can read, if it has any.
+    pub fn counters(&self) -> Option<Counters> {
+        match self.clang_version() {
+            Some(_) => self.name("__llvm_covmap").map(|_| Counters::Llvm),
+            None => self.name("GCOV_PREFIX").map(|_| Counters::Gcov),
+        }
+    }
+
+    /// The variables that a process needs to load it. There are none unless it has a sanitizer.
+    pub fn sanitizer_environment(&self) -> Result<Vec<(OsString, OsString)>, String> {
+        let checks_addresses = self.name("__asan_init").is_some();
+        if !checks_addresses && self.name("__ubsan_handle_").is_none() {
+            return Ok(Vec::new());
+        }
+        // GCC's libraries name their runtime. That of AddressSanitizer must still be loaded first.
+        let runtime = match (self.name("libasan.so"), self.name("libubsan.so")) {
+            (Some(name), _) => Some(name.to_owned()),
+            (None, Some(_)) => None,
+            (None, None) => Some(self.clang_runtime(if checks_addresses {
+                "asan"
+            } else {
+                "ubsan_standalone"
+            })?),
+        };
+        let preload = runtime.as_deref().map(|runtime| ("LD_PRELOAD", runtime));
+        let with_users = |(name, ours): (&str, &str)| {
+            let mut value = OsString::from(ours);
+            if let Some(users) = std::env::var_os(name) {
+                value.extend([":".as_ref(), users.as_os_str()]);
+            }
+            (name.into(), value)
+        };
+        Ok(OPTIONS.into_iter().chain(preload).map(with_users).collect())
+    }
+
+    fn clang_runtime(&self, sanitizer: &str) -> Result<String, String> {
+        let find = |suffix: String| {
+            let asked = self
+                .tool("clang")
+                .arg(format!(
+                    "-print-file-name=libclang_rt.{sanitizer}{suffix}.so"
+                ))
+                .output();
+            let path = String::from_utf8(asked.ok()?.stdout)
+                .ok()?
+                .trim()
+                .to_owned();
+            Path::new(&path).is_absolute().then_some(path)
+        };
+        let suffixes = [format!("-{}", std::env::consts::ARCH), String::new()];
+        (suffixes.into_iter().find_map(find)).ok_or_else(|| {
+            format!("it was built with a sanitizer, but clang does not find the runtime libclang_rt.{sanitizer}")
+        })
+    }
+}
