@@ -2,7 +2,9 @@
 
 use brakebench_interface::units::unit_of;
 use brakebench_text::counted;
+use indexmap::IndexMap;
 
+use crate::conclusion::in_sentence;
 use crate::figures::amount;
 use crate::{
     BaselineComparison, BaselineMetric, Better, Change, Failing, Metric, Outlier, ScenarioResult,
@@ -49,17 +51,33 @@ impl ScenarioResult {
         format!("{how} the baseline: {name} {was} → {now} (allowed ±{allowed}{why})")
     }
 
-    /// A warning for each metric with too few outliers to fail the gate.
+    /// A warning for each seed with outliers too few to fail the gate. A new failure needs none.
     pub fn outlier_warnings(&self) -> Vec<String> {
+        let is_new = |check| self.known(Some(check)).is_none();
+        if self.is_off_baseline() || self.failed_checks().any(is_new) {
+            return Vec::new();
+        }
         let metrics = [Change::Unchanged, Change::Better].map(|each| self.against_baseline(each));
-        let warning = |metric: &BaselineMetric| {
-            let seed = self.outlier_text(metric.outlier.as_ref()?, unit_of(&metric.name));
-            Some(format!(
-                "{} {seed}. That is too rare to blame on the change, as the accepted seeds may have missed it.",
-                metric.name
-            ))
+        let mut by_seed: IndexMap<u64, Vec<(&str, &Outlier)>> = IndexMap::new();
+        for metric in metrics.concat() {
+            if let Some(outlier) = &metric.outlier {
+                (by_seed.entry(outlier.seed).or_default()).push((&metric.name, outlier));
+            }
+        }
+        let warning = |metrics: &Vec<(&str, &Outlier)>| {
+            let (name, outlier) = metrics[0];
+            let others = Vec::from_iter(metrics[1..].iter().map(|(name, _)| in_sentence(name)));
+            let also = match others.is_empty() {
+                true => String::new(),
+                false => format!(" That seed also stands out in {}.", others.join(", ")),
+            };
+            format!(
+                "The {} {}. That is too rare to blame on the change, as the accepted seeds may have missed it.{also}",
+                in_sentence(name),
+                self.outlier_text(outlier, unit_of(name))
+            )
         };
-        metrics.concat().into_iter().filter_map(warning).collect()
+        by_seed.values().map(warning).collect()
     }
 
     /// The value of `outlier` beside the accepted ones, and the command that shows it.

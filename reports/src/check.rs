@@ -85,6 +85,9 @@ pub enum Subject {
 }
 
 impl CheckResult {
+    /// What a sweep asks of each check of its scenario. The value is the number of failed runs.
+    pub const IN_NO_RUN: &str = "must fail in no run";
+
     /// From when to when its metric was measured, if it failed at no single moment.
     pub fn measured_over_s(&self) -> Option<[f64; 2]> {
         let is_on_metric = matches!(self.subject, Some(Subject::Metric(_)));

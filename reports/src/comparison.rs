@@ -1,5 +1,6 @@
 //! A result set against a baseline, another controller, or what physics allows.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Metric, SkippedCheck, Spread, Verdict};
@@ -95,13 +96,16 @@ pub struct Outlier {
 pub struct Comparison {
     /// What the other side is, such as `open loop`.
     pub label: String,
-    /// The other side's verdict. It does not count towards this side's.
+    /// The other side's verdict, over all its seeds. It does not count towards this side's.
     pub verdict: Verdict,
     /// The other side's metrics, at this result's seed.
     #[serde(flatten, with = "crate::metric::as_maps")]
     pub metrics: Vec<Metric>,
     /// Differences paired over seeds. With none, reports show the difference at this seed.
     pub differences: Vec<Difference>,
+    /// Each side's values of the metrics that no seed has on both.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub unpaired: IndexMap<String, [Option<Spread>; 2]>,
 }
 
 /// This side's metric minus the other side's, paired over seeds.

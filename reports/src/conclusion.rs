@@ -19,19 +19,42 @@ impl ScenarioResult {
     /// `With ABS the car stops in 43.3 m, 15.2 m sooner, and no wheel locks.`
     pub fn conclusion(&self) -> Option<String> {
         let is_judged = ![Verdict::Error, Verdict::NotApplicable].contains(&self.verdict);
-        let other = self
-            .comparison
-            .as_ref()
-            .filter(|other| is_judged && !other.differences.is_empty())?;
+        let other = self.comparison.as_ref().filter(|_| is_judged)?;
         let side = match other.label.as_str() {
             Comparison::ACCEPTED => "the accepted controller",
             label => label,
         };
+        let found = (!other.differences.is_empty()).then(|| self.differences_from(other, side));
+        match (other.verdict, found) {
+            (Verdict::Error, None) => Some(format!(
+                "Nothing is compared, as the runs of {side} broke off."
+            )),
+            (Verdict::Error, Some(found)) => Some(format!(
+                "Some runs of {side} broke off, and are left out. {found}"
+            )),
+            (_, found) => found,
+        }
+    }
+
+    fn differences_from(&self, other: &Comparison, side: &str) -> String {
         let contrasts = self.contrasts();
+        // A failure at a few seeds moves no mean beyond doubt.
+        let verdicts = match [self.verdict, other.verdict] {
+            [Verdict::Fail, Verdict::Pass] => Some("fails here and passes"),
+            [Verdict::Pass, Verdict::Fail] => Some("passes here and fails"),
+            _ => None,
+        };
+        let unless_verdicts = |words: String| {
+            verdicts.map_or(words, |verdicts| {
+                format!(
+                    "The scenario {verdicts} with {side}, although the means are much the same."
+                )
+            })
+        };
         if !(contrasts.iter())
             .any(|each| each.matters && (each.means[0].is_none() || each.means[1].is_some()))
         {
-            return Some(format!("No difference from {side} matters."));
+            return unless_verdicts(format!("No difference from {side} matters."));
         }
         let named = |name| contrasts.iter().find(|contrast| contrast.name == name);
         let distance = named(DISTANCE);
@@ -60,7 +83,7 @@ impl ScenarioResult {
                 .chain(others),
         );
         let Some(last) = clauses.pop() else {
-            return Some(format!("Against {side}, the car behaves much the same."));
+            return unless_verdicts(format!("Against {side}, the car behaves much the same."));
         };
         let lead = match other.label.as_str() {
             Comparison::OPEN_LOOP if has_cycled => "With ABS".into(),
@@ -72,7 +95,7 @@ impl ScenarioResult {
             0 | 1 => String::new(),
             seeds => format!(" These are means of {seeds} seeds."),
         };
-        Some(format!("{lead} {}{and}{last}.{basis}", clauses.join(", ")))
+        format!("{lead} {}{and}{last}.{basis}", clauses.join(", "))
     }
 }
 
@@ -102,11 +125,12 @@ fn stop_clause(distance: &Contrast<'_>) -> String {
     match distance.means {
         [None, _] => "the car does not come to rest".into(),
         [Some(ours), None] => format!("the car stops in {}", alone(ours, DISTANCE)),
-        [Some(ours), Some(_)] if !distance.matters => {
-            format!(
-                "the car stops in {}, neither sooner nor later",
-                alone(ours, DISTANCE)
-            )
+        [Some(ours), Some(theirs)] if !distance.matters => {
+            let [ours, theirs] = Pair::new([ours, theirs], "m", DIGITS).values();
+            match ours == theirs {
+                true => format!("the car stops in the same {ours}"),
+                false => format!("the car stops in {ours} against {theirs} (no clear change)"),
+            }
         }
         [Some(ours), Some(theirs)] => {
             let pair = Pair::new([ours, theirs], "m", DIGITS);
@@ -121,13 +145,16 @@ fn stop_clause(distance: &Contrast<'_>) -> String {
 }
 
 fn lock_clause(lock: &Contrast<'_>) -> Option<String> {
-    Some(match (lock.means[0]?, lock.spreads) {
+    Some(match (lock.means[0]?, lock.spreads[0]) {
         (0.0, _) => "no wheel locks".into(),
-        (_, Some([ours, _])) if ours.least == 0.0 => {
-            format!(
-                "a wheel locks at some seeds, for up to {}",
-                alone(ours.most, LOCK)
-            )
+        // A mean would hide the rare long lock.
+        (_, Some(ours)) if ours.least < ours.most => {
+            let when = if ours.least == 0.0 {
+                " at some seeds,"
+            } else {
+                ""
+            };
+            format!("a wheel locks{when} for up to {}", alone(ours.most, LOCK))
         }
         (lock_s, _) => format!("a wheel locks for {}", alone(lock_s, LOCK)),
     })

@@ -6,7 +6,7 @@ use crate::figures::{Pair, amount};
 use crate::glossary::is_effort;
 use crate::{
     BaselineComparison, BaselineMetric, Better, Change, Comparison, Metric, ScenarioResult, Spread,
-    metric,
+    Verdict, metric,
 };
 
 /// One metric on both sides.
@@ -23,14 +23,14 @@ pub struct Contrast<'a> {
     /// Whether the sides differ by more than noise explains, and by enough to matter.
     pub matters: bool,
     pub(crate) means: [Option<f64>; 2],
-    pub(crate) spreads: Option<[Spread; 2]>,
+    pub(crate) spreads: [Option<Spread>; 2],
 }
 
 impl<'a> Contrast<'a> {
     fn new(
         name: &'a str,
         means: [Option<f64>; 2],
-        spreads: Option<[Spread; 2]>,
+        spreads: [Option<Spread>; 2],
         half_width: Option<f64>,
     ) -> Self {
         let unit = unit_of(name);
@@ -71,7 +71,7 @@ impl BaselineMetric {
             ..Contrast::new(
                 &self.name,
                 [self.current_mean, self.baseline_mean],
-                self.spreads,
+                self.spreads.map_or([None; 2], |sides| sides.map(Some)),
                 None,
             )
         }
@@ -83,20 +83,22 @@ impl Comparison {
     fn contrast<'a>(&self, ours: &'a Metric, is_key: bool) -> Option<Contrast<'a>> {
         let name = ours.name.as_str();
         let paired = self.differences.iter().find(|paired| paired.name == name);
-        let spreads = paired.and_then(|paired| paired.spreads);
+        let spreads = (paired.and_then(|paired| paired.spreads))
+            .map(|sides| sides.map(Some))
+            .or(self.unpaired.get(name).copied());
         let at_seed = [
             ours.value.as_ref().ok().copied(),
             metric::value_of(&self.metrics, name),
         ];
         let means @ [value, theirs] =
-            spreads.map_or(at_seed, |sides| sides.map(|side| Some(side.mean)));
+            spreads.map_or(at_seed, |sides| sides.map(|side| Some(side?.mean)));
         value.or(theirs)?;
         let mut contrast = Contrast {
-            matters: is_key || value.is_none(),
+            matters: is_key && self.verdict != Verdict::Error || value.is_none(),
             ..Contrast::new(
                 name,
                 means,
-                spreads,
+                spreads.unwrap_or_default(),
                 paired.and_then(|paired| paired.half_width),
             )
         };
@@ -125,8 +127,10 @@ impl Comparison {
 impl ScenarioResult {
     /// Every metric that either side has: first those that matter, and last those that only this
     /// side measures. If there is a baseline, it is the other side, and its judgement counts.
+    /// A scenario that broke off has none.
     pub fn contrasts(&self) -> Vec<Contrast<'_>> {
         let mut contrasts = match (&self.baseline, &self.comparison) {
+            _ if self.verdict == Verdict::Error => Vec::new(),
             (Some(BaselineComparison::Compared(metrics)), _) => {
                 Vec::from_iter(metrics.iter().map(BaselineMetric::contrast))
             }
@@ -143,7 +147,10 @@ impl ScenarioResult {
 
     /// Over how many seeds the means of this side's [`contrasts`](Self::contrasts) are taken.
     pub fn compared_seeds(&self) -> usize {
-        let spreads = self.contrasts().into_iter().filter_map(|each| each.spreads);
-        spreads.map(|[ours, _]| ours.seeds).max().unwrap_or(1)
+        let spreads = self
+            .contrasts()
+            .into_iter()
+            .filter_map(|each| each.spreads[0]);
+        spreads.map(|ours| ours.seeds).max().unwrap_or(1)
     }
 }

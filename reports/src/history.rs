@@ -11,7 +11,7 @@ use crate::plot::extent;
 use crate::report::name_cell;
 use crate::svg::Align::{Left, Right};
 use crate::svg::{BLUE, GREY, Px, Sketch, Svg, Tone, escaped};
-use crate::{Chart, Colour, ScenarioResult, Series, Spread, Style, title_of};
+use crate::{Chart, Colour, Metric, ScenarioResult, Series, Spread, Style, Verdict, title_of};
 
 const NOT_RUN: &str = "not run";
 const CHARTED_METRICS: usize = 4;
@@ -152,6 +152,13 @@ impl<'a> Course<'a> {
     }
 }
 
+/// Those of the latest result that did not break off.
+fn key_metrics(stages: &[Option<Stage>], count: usize) -> Vec<&Metric> {
+    let mut results = stages.iter().flatten().map(|stage| &stage.result);
+    let latest = results.rfind(|result| result.verdict != Verdict::Error);
+    latest.map_or(Vec::new(), |result| result.key_metrics(count))
+}
+
 impl History {
     /// Each scenario whose verdict in the last folder differs from the one before, with both.
     pub fn changed_verdicts(&self) -> Vec<(&str, [&'static str; 2])> {
@@ -203,7 +210,7 @@ impl History {
                     own.provenance.controller, own.provenance.controller_hash
                 )
             });
-            let passed = results().filter(|result| result.verdict == crate::Verdict::Pass);
+            let passed = results().filter(|result| result.verdict == Verdict::Pass);
             let controllers = Vec::from_iter(IndexSet::<_>::from_iter(controllers)).join(", ");
             vec![
                 name.into(),
@@ -227,7 +234,7 @@ impl History {
                 .flatten()
                 .next_back()
                 .map(|stage| &stage.result);
-            let key = latest.and_then(|result| result.key_metrics(1).pop());
+            let key = key_metrics(stages, 1).pop();
             let courses = Course::all(stages);
             let course = courses
                 .iter()
@@ -295,7 +302,7 @@ impl History {
             return String::new();
         };
         let courses = Course::all(stages);
-        let keys = latest.key_metrics(CHARTED_METRICS);
+        let keys = key_metrics(stages, CHARTED_METRICS);
         let charted =
             (keys.iter()).filter_map(|key| courses.iter().find(|course| course.name == key.name));
         let charts = Vec::from_iter(charted.map(|course| course.chart(&self.folders)));
@@ -335,7 +342,7 @@ impl History {
             ("Change", Right),
         ];
         document.table("Metrics", &columns, courses.iter().map(row));
-        document.text(Role::Remark, "Each value is the mean over the seeds that its folder holds. A grey bar is their range.");
+        document.text(Role::Remark, "Each value is the mean over the seeds that its folder holds, without runs that broke off. A grey bar is their range.");
         Markup::of(&document)
     }
 }

@@ -82,6 +82,8 @@ pub(crate) fn summary_markdown(overview: &Overview<'_>) -> String {
             escaped(&untested.join(", "))
         ));
     }
-    paragraphs.push(format!("Command: {}", escaped(&overview.summary.command)));
+    // Nothing can end a block of code that is indented.
+    let command = printable(&overview.summary.command).replace('\n', " ");
+    paragraphs.push(format!("Command:\n\n    {command}"));
     paragraphs.join("\n\n") + "\n"
 }

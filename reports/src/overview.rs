@@ -41,7 +41,8 @@ impl<'a> Overview<'a> {
             Some(runs) => (runs.iter().map(of_run).collect(), "run"),
             None => (of_scenarios.collect(), "scenario"),
         };
-        let all = counts.iter().map(|(.., count)| count).sum();
+        let applies = |(verdict, ..): &&(Verdict, _, _)| *verdict != Verdict::NotApplicable;
+        let all = counts.iter().filter(applies).map(|(.., count)| count).sum();
         let passed = counts
             .iter()
             .find(|(verdict, ..)| *verdict == Verdict::Pass);
@@ -49,7 +50,10 @@ impl<'a> Overview<'a> {
         Self {
             summary,
             verdict: worst(results.iter().map(|result| result.verdict)),
-            headline: format!("{passed} of {} passed", counted(all, noun)),
+            headline: match all {
+                0 => format!("No {noun} applies"),
+                _ => format!("{passed} of {} passed", counted(all, noun)),
+            },
             results,
             counts,
         }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use crate::document::{Block, Cell, Document, Role};
 use crate::svg::Align::Left;
 use crate::svg::Tone;
-use crate::{BaselineComparison, Change, Chart, ScenarioResult, Setting};
+use crate::{BaselineComparison, Change, Chart, ScenarioResult, Setting, Verdict};
 pub(crate) use metrics::name_cell;
 
 pub(crate) const KEY_METRICS: usize = 5;
@@ -65,11 +65,18 @@ pub(crate) fn report<'a>(result: &'a ScenarioResult, charts: Vec<&'a Chart>) -> 
             let title = "Defined anew by the bench, and not compared until the next accept";
             metrics::baseline(&mut document, result, title, &[Change::NotCompared]);
         }
-        (_, Some(other)) => metrics::comparison(&mut document, result, other),
+        (_, Some(other)) if result.verdict != Verdict::Error => {
+            metrics::comparison(&mut document, result, other)
+        }
         _ => metrics::metrics(&mut document, result),
     }
     metrics::absent_metrics(&mut document, &result.metrics);
     command(&mut document, result);
+    if result.seeds.is_some() && !result.command.is_empty() {
+        document.text(Role::Remark, "This runs only the seed that is drawn:");
+        let alone = result.command_for_seed(result.seed);
+        document.blocks.push(Block::Code(vec![alone]));
+    }
     settings(&mut document, &result.settings);
     document
 }
@@ -105,7 +112,7 @@ fn opening(result: &ScenarioResult) -> Document<'_> {
 
 fn command(document: &mut Document<'_>, result: &ScenarioResult) {
     if !result.command.is_empty() {
-        document.text(Role::Heading, "Repeat this run");
+        document.text(Role::Heading, "Repeat this test");
         document
             .blocks
             .push(Block::Code(vec![result.command.clone()]));

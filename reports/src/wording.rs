@@ -111,7 +111,7 @@ impl CheckResult {
             .collect::<Vec<_>>()
             .join(", ");
         match &self.reason {
-            Some(reason) if figures.is_empty() => reason.clone(),
+            Some(reason) if figures.is_empty() || self.asked == Self::IN_NO_RUN => reason.clone(),
             Some(reason) => format!("{figures}; {reason}"),
             None => figures,
         }

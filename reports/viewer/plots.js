@@ -5,6 +5,7 @@ const [INK, MUTED, RULE, BAD, LIMIT] = ["#1b2530", "#5a6572", "#e6e9ec", "#b8320
 /** Room for the vertical axis, equal on all panels so that their times line up. */
 const AXIS_WIDTH = 64;
 const MOST_ROWS_PER_PIXEL = 6;
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
 /** Draws on the plot's area, in its device pixels. */
 function onPlot(plot, draw) {
@@ -32,6 +33,7 @@ class TimePlot {
     Object.assign(this, { viewer, box, height });
     const axis = { font: FONT, labelFont: FONT, stroke: MUTED, grid: { stroke: RULE, width: 1 }, ticks: { stroke: RULE, size: 3 } };
     const numbers = (_, ticks) => ticks.map((tick) => String(Number(tick.toPrecision(12))));
+    const shortNumbers = (plot, ticks) => (ticks.some((tick) => Math.abs(tick) >= 1e5) ? ticks.map((tick) => COMPACT.format(tick)) : numbers(plot, ticks));
     const hooks = { drawClear: [(plot) => this.choosePens(plot, series)], draw: [draw, (plot) => this.drawMarks(plot)], setSelect: [(plot) => this.select(plot)] };
     const ignored = () => null;
     this.plot = new uPlot(
@@ -43,7 +45,7 @@ class TimePlot {
         scales: { x: { time: false, range: () => viewer.zoom }, y: yScale },
         axes: [
           { ...axis, size: 24, space: 70, values: (plot, ticks) => numbers(plot, ticks).map((text) => `${text} s`) },
-          { ...axis, size: AXIS_WIDTH - 16, labelSize: 16, label: "", space: 24, values: numbers, ...yAxis },
+          { ...axis, size: AXIS_WIDTH - 16, labelSize: 16, label: "", space: 24, values: shortNumbers, ...yAxis },
         ],
         series: [{}, ...series],
         cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 4 }, bind: { mouseleave: ignored, dblclick: ignored } },

@@ -64,7 +64,7 @@ class Recording {
 
   async own(column) {
     const values = this.data.columns[column].values ?? (await this.fetchAll()).columns[column].values;
-    if (!values) throw new Error(`${column} was not kept. Run the scenario without --trace to see every signal.`);
+    if (!values) throw new Error("Only the signals of the report were kept. Run the scenario without --trace to see the others.");
     return unpack(values);
   }
 

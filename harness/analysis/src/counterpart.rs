@@ -8,14 +8,14 @@ use brakebench_reports::{BenchChange, Chart, Comparison, ScenarioResult, Summary
 use brakebench_scenarios as scenarios;
 use brakebench_scenarios::{Loaded, Overrides, Scenario};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
-use brakebench_sim::run::Keep;
+use brakebench_sim::run::{Keep, Outcome};
 use brakebench_text::Error;
 
 use crate::MetricsBySeed;
 use crate::baseline::{
     AcceptedRuns, Entry, FIRST_REVISION, StoredRevision, checks_lost_since, fingerprint,
 };
-use crate::samples::run_seeds;
+use crate::samples::{if_whole, run_seeds};
 
 /// What one scenario's results are compared with.
 pub enum Counterpart<'a> {
@@ -125,7 +125,7 @@ impl<'a> Counterpart<'a> {
         }
         // New physics moves every metric, which the record cannot tell from a new definition.
         let is_redefined = |name: &str| bench_change.is_none() && since.has_redefined(name);
-        let mut metrics = result.metrics.clone();
+        let mut metrics = if_whole(result.verdict, &result.metrics).to_vec();
         metrics.retain(|metric| !is_redefined(&metric.name));
         let redefined = samples.metrics.extract_if(.., |name, _| is_redefined(name));
         let redefined = Vec::from_iter(redefined.map(|(name, _)| name)).join(", ");
@@ -138,7 +138,7 @@ impl<'a> Counterpart<'a> {
             label: "earlier results".into(),
             verdict: result.verdict,
             metrics,
-            differences: Vec::new(),
+            ..Comparison::default()
         };
         Ok(Self::Stored(Box::new(CounterpartResults {
             comparison,
@@ -212,9 +212,12 @@ impl<'a> Counterpart<'a> {
                 seed: ours.seed,
                 ..Scenario::clone(scenario)
             };
+            let mut shown = live(label, *software, &reseeded, 1);
+            shown.comparison.verdict = results.comparison.verdict;
             return CounterpartResults {
                 samples: results.samples,
-                ..live(label, *software, &reseeded, 1)
+                notes: results.notes,
+                ..shown
             };
         }
         if results.drawn_seed != Some(ours.seed) || results.comparison.metrics.is_empty() {
@@ -234,18 +237,24 @@ impl<'a> Counterpart<'a> {
 fn live(label: &str, software: &dyn Ecu, scenario: &Scenario, seeds: usize) -> CounterpartResults {
     let mut outcomes = run_seeds(software, scenario, 0..seeds, Keep::ForCharts);
     let samples = MetricsBySeed::of(software, scenario, &outcomes);
+    let verdict = outcomes.iter().map(Outcome::verdict).min();
+    let errors = (samples.seeds.iter().zip(&outcomes))
+        .filter_map(|(seed, outcome)| Some((seed, outcome.error()?)));
+    let note = errors.clone().next().map(|(seed, cause)| match seeds {
+        1 => format!("The {label} run was not completed: {cause}."),
+        _ => format!(
+            "The {label} run was not completed at {} of {seeds} seeds. With seed {seed}: {cause}.",
+            errors.count()
+        ),
+    });
     let first = outcomes.swap_remove(0);
     CounterpartResults {
-        notes: Vec::from_iter(
-            first
-                .error()
-                .map(|cause| format!("The {label} run was not completed: {cause}.")),
-        ),
+        notes: Vec::from_iter(note),
         comparison: Comparison {
             label: label.into(),
-            verdict: first.verdict(),
-            metrics: first.metrics,
-            differences: Vec::new(),
+            verdict: verdict.unwrap_or_default(),
+            metrics: if_whole(first.verdict(), &first.metrics).to_vec(),
+            ..Comparison::default()
         },
         samples,
         trace: first.trace,

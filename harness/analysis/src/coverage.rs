@@ -77,8 +77,9 @@ impl Counting {
         );
         for (path, file) in found {
             let path = path.canonicalize().unwrap_or(path);
-            // The inline functions of system headers are not the user's.
-            if !path.starts_with("/usr") || path.starts_with(&here) {
+            // The inline functions and macros of the system's headers and of ours are not the user's.
+            let is_system = path.starts_with("/usr") && !path.starts_with(&here);
+            if !is_system && !path.ends_with("brakebench.h") {
                 let name = path
                     .strip_prefix(&here)
                     .unwrap_or(&path)

@@ -57,13 +57,6 @@ pub fn procedure_charts(outcome: &Outcome, other: Option<(&str, &[Chart])>) -> V
     let Some(details) = &outcome.details else {
         return Vec::new();
     };
-    let checks = Vec::from_iter(
-        outcome
-            .checks
-            .iter()
-            .filter(|check| check.run.is_none())
-            .cloned(),
-    );
     let faulty_sensors = details
         .shown
         .as_ref()
@@ -72,7 +65,7 @@ pub fn procedure_charts(outcome: &Outcome, other: Option<(&str, &[Chart])>) -> V
     let of_run = outcome.trace.iter().flat_map(|trace| {
         let inputs = ChartInputs {
             faulty_sensors: &faulty_sensors,
-            ..ChartInputs::new(trace, &checks)
+            ..ChartInputs::new(trace, &details.shown_failures)
         };
         beside_procedure(standard_charts(&inputs))
     });

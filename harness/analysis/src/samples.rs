@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use brakebench_reports::{Difference, Metric, ScenarioResult, Spread};
+use brakebench_reports::{Difference, Metric, ScenarioResult, Spread, Verdict};
 use brakebench_scenarios::Scenario;
 use brakebench_sim::ecu::Ecu;
 use brakebench_sim::run::{Keep, Outcome, Run};
@@ -47,6 +47,15 @@ pub(super) fn common_seeds(ours: &[u64], theirs: &[u64]) -> Vec<[usize; 2]> {
     ours.iter().enumerate().filter_map(pair).collect()
 }
 
+/// The `metrics` of a run, or none if it broke off: a lock that a crash cut short is no short lock.
+pub(super) fn if_whole(verdict: Verdict, metrics: &[Metric]) -> &[Metric] {
+    if verdict == Verdict::Error {
+        &[]
+    } else {
+        metrics
+    }
+}
+
 /// Each metric at each seed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MetricsBySeed {
@@ -66,7 +75,8 @@ impl MetricsBySeed {
     /// Those of `outcomes`, which [`run_seeds`] gave from the scenario's own seed on.
     pub(super) fn of(software: &dyn Ecu, scenario: &Scenario, outcomes: &[Outcome]) -> Self {
         let seeds = (0..outcomes.len() as u64).map(|more| seed_after(scenario.seed, more));
-        let metrics = outcomes.iter().map(|outcome| outcome.metrics.as_slice());
+        let metrics =
+            (outcomes.iter()).map(|outcome| if_whole(outcome.verdict(), &outcome.metrics));
         Self {
             period_us: Some(software.describe().period_us),
             ..Self::new(seeds.collect(), metrics)
@@ -95,7 +105,10 @@ impl MetricsBySeed {
     pub(super) fn stored(folder: &Path, result: &ScenarioResult) -> Result<Self, Error> {
         let path = folder.join(&result.id).join(Self::FILE);
         if !path.exists() {
-            return Ok(Self::new(vec![result.seed], [result.metrics.as_slice()]));
+            return Ok(Self::new(
+                vec![result.seed],
+                [if_whole(result.verdict, &result.metrics)],
+            ));
         }
         serde_json::from_str(&read_text(&path, MAX_FILE_BYTES)?)
             .map_err(|cause| Error::in_file(&path, cause.to_string()))
@@ -117,6 +130,19 @@ impl MetricsBySeed {
             })
         };
         Some(like.iter().filter_map(metric).collect())
+    }
+
+    /// How each metric that has none of the `differences` scatters, here and in `other`.
+    pub(super) fn unpaired(
+        &self,
+        other: &Self,
+        differences: &[Difference],
+    ) -> IndexMap<String, [Option<Spread>; 2]> {
+        let names = self.metrics.keys().chain(other.metrics.keys());
+        names
+            .filter(|&name| differences.iter().all(|paired| paired.name != *name))
+            .map(|name| (name.clone(), [self, other].map(|side| side.spread(name))))
+            .collect()
     }
 
     /// These minus `other`, over the seeds that both have.

@@ -184,13 +184,12 @@ impl<'a> Suite<'a> {
                     .map(|other| other.results(&case.loaded.id, other_seeds))
             },
         );
+        case_result.accepted_run = (case_result.entry.as_ref())
+            .map(|entry| AcceptedRun::new(entry, &case.loaded.scenario, &outcomes[0]));
         let (loaded, outcome) =
             self.show_failing_seed(&mut case_result, &case.loaded, outcomes, keep);
         let CaseResult {
-            result,
-            samples,
-            entry,
-            accepted_run,
+            result, samples, ..
         } = &mut case_result;
         let other = (case.other.as_ref().zip(other))
             .map(|(side, results)| side.at_seed_of(result, results));
@@ -212,13 +211,6 @@ impl<'a> Suite<'a> {
                 side.map(|(label, side)| (label, side.charts.as_slice())),
             ),
         };
-        *accepted_run = entry.as_ref().map(|entry| {
-            let own = outcome
-                .details
-                .as_ref()
-                .map_or(&charts, |details| &details.charts);
-            AcceptedRun::new(entry, result.seed, own, plain_trace)
-        });
         let shown = outcome.details.as_ref().and_then(|own| own.shown.as_ref());
         let run = (outcome.trace.as_ref())
             .map(|trace| shown_run(shown.unwrap_or(&loaded.scenario), trace, other_trace));
@@ -317,6 +309,9 @@ impl<'a> Suite<'a> {
         } else {
             let effect = PeriodEffect::between(&loaded.scenario, samples, &other.samples);
             comparison.differences = samples.differences_from(&other.samples, &effect);
+            if samples.seeds.len() > 1 {
+                comparison.unpaired = samples.unpaired(&other.samples, &comparison.differences);
+            }
         }
 
         let stop = outcome

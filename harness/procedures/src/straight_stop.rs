@@ -114,7 +114,7 @@ impl TestProcedure for StraightStop {
 
 /// The best stop of each case is judged, and the worst of those is shown.
 fn conclude(mut all: Vec<StopSeries<'_>>, evaluation: &mut Evaluation) -> Result<(), Abort> {
-    let (rules, speed_kph) = (all[0].rules, all[0].speed_kph);
+    let (rules, car, speed_kph) = (all[0].rules, all[0].car, all[0].speed_kph);
     let mut worst: Option<(StopResult, RunRecord)> = None;
     let mut deciding = Vec::new();
     for attempts in &mut all {
@@ -158,7 +158,7 @@ fn conclude(mut all: Vec<StopSeries<'_>>, evaluation: &mut Evaluation) -> Result
     if let Some(clause) = rules.build_up {
         evaluation.require("build-up", clause, "build_up_s", ..=0.6);
     }
-    StopStability::require(evaluation, rules.lock, LOCK_S, rules.course);
+    StopStability::require(evaluation, car, rules.lock, LOCK_S, rules.course);
     if let Some(clause) = rules.lamp {
         evaluation.require("lamp", clause, "lamp_lit", 1.0..);
     }

@@ -215,3 +215,45 @@ fn history_follows_each_metric_through_the_folders() {
     desk.expect(2, "history runs/=monday runs/tuesday --out runs/tuesday")
         .says(&["another --out"]);
 }
+
+#[test]
+fn a_stop_of_a_procedure_fails_when_its_course_passes_the_limit() {
+    let desk = Desk::new();
+    desk.expect(
+        1,
+        "run r13h/split-laden --controller none --set model=planar",
+    );
+    let trace = desk.read("brakebench-out/r13h/split-laden/trace.csv");
+    let rows = Vec::from_iter(trace.lines().map(|row| Vec::from_iter(row.split(','))));
+    let place = rows[0].iter().position(|&name| name == "yaw_deg").unwrap();
+    let number = |cell: &str| cell.parse::<f64>().unwrap();
+    let turned = rows[1..].iter().find(|row| number(row[place]).abs() > 15.0);
+    // The mirrored run may be the worse one, and turns at nearly the same time.
+    let yaw_s = check(&desk.results()[0], "yaw")["first_violation_s"].as_f64();
+    assert_near(yaw_s.unwrap(), number(turned.unwrap()[0]), 0.05);
+    let report = desk.read("brakebench-out/r13h/split-laden/report.svg");
+    assert!(report.contains("when lock fails"));
+}
+
+#[test]
+fn a_response_that_the_run_ends_before_says_so() {
+    let keys = "duration_s = 2\n\
+                check = [{ signal = 'x_m', min = 999, within_s = 10, when = ['time_s > 0.5'] }]";
+    let outcome = traced(&OpenLoop, &format!("driver.speed_kph = 50\n{keys}"));
+    assert_eq!(outcome.checks[0].first_violation_s, Some(2.0));
+    assert!(outcome.checks[0].outcome().contains("the run ended before"));
+}
+
+#[test]
+fn the_accepted_run_is_of_the_first_seed_although_another_failed() {
+    let desk = Desk::new();
+    let keys =
+        "road.mu_variation_percent = 10\ncheck = [{ metric = 'stopping_distance_m', max = 1 }]";
+    desk.write("stop.toml", format!("{STOP}{keys}"));
+    let common = "stop.toml --controller none --baseline base.toml --seeds 6";
+    desk.expect(0, &format!("accept {common} --known-failures"));
+    assert_ne!(desk.results()[0]["seed"], 1);
+    desk.expect(0, &format!("run {common}"));
+    let report = desk.read("brakebench-out/stop/report.svg");
+    assert!(report.contains("their seed was 1."));
+}

@@ -32,12 +32,18 @@ fn the_adapter_runs_generated_code_at_both_its_rates() {
     assert!(changes.len() > 300 && changes.iter().all(|row| row % 4 == 0));
 }
 
-/// Its shell blocks are run in turn, and a C block that starts with a file's name is saved as that.
 #[test]
 #[ignore = "needs make"]
 fn the_manuals_commands_fail_and_then_pass_as_it_says() {
     let page = std::fs::read_to_string(format!("{REPOSITORY}/docs/own-controller.md")).unwrap();
     let (walk, _) = page.split_once("\n## The interface").unwrap();
+    assert_eq!(walk_through(walk).0, [0, 1, 0]);
+}
+
+/// Runs a page's shell blocks in turn, and saves a C block that starts with a file's name as that.
+/// Returns the exit codes that the page states, and all that was printed.
+pub fn walk_through(walk: &str) -> (Vec<i32>, String) {
+    let mut printed = String::new();
     let (desk, mut folder, mut codes) = (Desk::new(), String::from("."), Vec::new());
     for block in walk.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
@@ -49,10 +55,10 @@ fn the_manuals_commands_fail_and_then_pass_as_it_says() {
             let stated = line
                 .split_once("# exit code ")
                 .map(|(_, code)| code.parse().unwrap());
-            shell(&desk, stated.unwrap_or(0), &format!("cd {folder}; {line}"));
+            printed += &shell(&desk, stated.unwrap_or(0), &format!("cd {folder}; {line}"));
             folder = line.strip_prefix("cd ").map_or(folder, String::from);
             codes.extend(stated);
         }
     }
-    assert_eq!(codes, [0, 1, 0]);
+    (codes, printed)
 }

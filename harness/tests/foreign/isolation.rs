@@ -242,3 +242,18 @@ fn a_crash_leaves_unjudged_every_check_that_was_not_broken_before_it() {
     let page = desk.read("brakebench-out/stop/report.svg");
     assert_eq!(page.matches(">not judged<").count(), 3);
 }
+
+#[test]
+fn runs_that_broke_off_are_compared_with_nothing() {
+    let desk = Desk::new();
+    stepping("if (ticks == 300) abort()").build(&desk);
+    desk.expect(0, "compare abs/wet-80 --against ./probe.so --seeds 3")
+        .says(&["Nothing is compared", "at 3 of 3 seeds"]);
+    let other = &desk.results()[0]["comparison"];
+    assert_eq!(other["verdict"], "error");
+    assert!(other["differences"].as_array().unwrap().is_empty());
+    // This side's figures are still means.
+    assert_eq!(other["unpaired"]["stopping_distance_m"][0]["seeds"], 3);
+    desk.expect(3, "compare abs/wet-80 --controller ./probe.so --seeds 3")
+        .never_says(&["better"]);
+}

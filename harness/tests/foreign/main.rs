@@ -1,6 +1,7 @@
 //! The user's own controller: C libraries, their isolation, and the starter project.
 #![cfg(unix)]
 
+mod code_tools;
 mod ecu_bugs;
 mod examples;
 mod fmu;
@@ -10,6 +11,7 @@ mod fmu_timing;
 mod ignition;
 mod interface;
 mod isolation;
+mod planted_bugs;
 mod probe_fmu;
 mod project;
 #[path = "../support/mod.rs"]

@@ -274,11 +274,11 @@ impl SweepReport {
             spots: passes.chain(&self.failures).map(spot).collect(),
             spot_command: self.run_command.clone(),
             limits: Vec::from_iter(up.is_none().then(limit_line)),
-            x: self.inputs[across].axis(),
+            x: self.inputs[across].fanned_axis(),
             wide: true,
             ..Chart::new("Where it passes and fails", "", MARGIN_LABEL)
         };
-        chart.y = up.map_or(chart.y, |up| self.inputs[up].axis());
+        chart.y = up.map_or(chart.y, |up| self.inputs[up].fanned_axis());
         // The worst runs have reports, and so lie on top.
         chart.spots.sort_by_key(|spot| spot.link.is_some());
         Some(chart)
@@ -313,6 +313,15 @@ impl SweptInput {
             names: self.names.clone(),
             ..Axis::default()
         }
+    }
+
+    /// Among numbers, dots that are fanned out would pass for values that were run.
+    fn fanned_axis(&self) -> Axis {
+        let mut axis = self.axis();
+        if self.names.is_empty() && self.levels.len() > 1 {
+            axis.label += ", fanned out";
+        }
+        axis
     }
 
     fn pass_rate_chart(&self) -> Chart {

@@ -68,8 +68,8 @@ pub fn key_metrics(document: &mut Document<'_>, result: &ScenarioResult) {
     }
     document.blocks.push(Block::Tiles(tiles));
     let basis = match seeds {
-        // A sweep has many seeds, and a log has none.
-        _ if result.metric("runs").is_some()
+        // A campaign has many seeds, and a log has none.
+        _ if result.trace_hash.is_empty()
             || ["", "none"].contains(&result.provenance.model.as_str()) =>
         {
             String::new()
@@ -90,10 +90,9 @@ fn sides(result: &ScenarioResult, contrast: &Contrast<'_>) -> Vec<Cell> {
     } else {
         Tone::Muted
     };
+    let [ours, theirs] = contrast.spreads;
     let side = |index: usize| {
-        let range = contrast
-            .spreads
-            .map(|sides| sides[index].text(contrast.name));
+        let range = contrast.spreads[index].map(|side| side.text(contrast.name));
         Cell::toned(&contrast.values[index], tone).with_detail(range.unwrap_or_default())
     };
     vec![
@@ -103,7 +102,10 @@ fn sides(result: &ScenarioResult, contrast: &Contrast<'_>) -> Vec<Cell> {
         },
         side(0),
         side(1),
-        Cell::drawn(contrast.spreads.and_then(Spread::sketch)),
+        Cell::drawn(
+            ours.zip(theirs)
+                .and_then(|both| Spread::sketch(both.into())),
+        ),
         Cell::toned(&contrast.difference, tone),
     ]
 }

@@ -67,7 +67,7 @@ impl CoveredLine {
                 .then(|| format!("{untaken} of {} branches never taken", self.branches.len())),
             (!unshown.is_empty()).then(|| {
                 format!(
-                    "condition {} of {} never decides alone",
+                    "no run shows the effect of condition {} (of {})",
                     unshown.join(", "),
                     self.conditions.len()
                 )

@@ -118,3 +118,24 @@ fn the_markdown_summary_lists_failures_and_keeps_users_text_as_text() {
     );
     assert!(markdown.contains("25 more scenarios") && !markdown.contains("good"));
 }
+
+#[test]
+fn a_conclusion_hides_neither_a_rare_failure_nor_an_uncertain_difference() {
+    let mut result = compared("v2", &[("longest_lock_s", [0.5, 0.0])]);
+    let other = result.comparison.as_mut().unwrap();
+    other.verdict = Verdict::Pass;
+    other.differences[0].half_width = Some(20.0);
+    let locks = [[0.2, 0.2, 5.5], [0.0; 3]].map(|seeds| Spread::of(seeds).unwrap());
+    other.differences[1].spreads = Some(locks);
+    let words = result.conclusion().unwrap();
+    assert!(
+        words.contains("40.0 m against 55.2 m (no clear change)"),
+        "{words}"
+    );
+    assert!(words.contains("locks for up to 5.50 s"), "{words}");
+
+    result.comparison.as_mut().unwrap().differences[1].half_width = Some(9.0);
+    result.verdict = Verdict::Fail;
+    let words = result.conclusion().unwrap();
+    assert!(words.starts_with("The scenario fails here and passes with v2"));
+}

@@ -11,6 +11,8 @@ use std::sync::Arc;
 use brakebench_logs::Trace;
 use brakebench_reports::procedure_charts::is_overlaid;
 use brakebench_reports::{Chart, Series, ShownRun, Style};
+use brakebench_scenarios::Scenario;
+use brakebench_sim::run::Outcome;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,6 +20,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::{Entry, file::as_stored};
+use crate::run_charts::run_charts;
 
 /// Finer rows add nothing to a picture of ABS cycles.
 const LEAST_PERIOD_S: f64 = 0.01;
@@ -86,16 +89,17 @@ fn hash_of(entry: &Entry) -> String {
 }
 
 impl AcceptedRun {
-    /// What `charts` show of the run at `seed`: the signals of its `trace`, or a procedure's own curves.
-    pub fn new(entry: &Entry, seed: u64, charts: &[Chart], trace: Option<&Trace>) -> Self {
+    /// What charts show of the `outcome` at the scenario's first seed, which is the one that a
+    /// regression is drawn at: the signals of its trace, or a procedure's own curves.
+    pub fn new(entry: &Entry, scenario: &Scenario, outcome: &Outcome) -> Self {
         let mut run = Self {
             entry_hash: hash_of(entry),
-            seed,
+            seed: scenario.seed,
             signals: IndexMap::new(),
             curves: Vec::new(),
         };
-        let Some(trace) = trace else {
-            for chart in charts {
+        let (Some(trace), None) = (&outcome.trace, &outcome.details) else {
+            for chart in outcome.details.iter().flat_map(|details| &details.charts) {
                 run.curves.extend(
                     chart
                         .series
@@ -128,7 +132,8 @@ impl AcceptedRun {
         let stride = ((LEAST_PERIOD_S / period_s).round() as usize)
             .max(trace.len().div_ceil(MOST_ROWS))
             .max(1);
-        let drawn = ShownRun::compared_columns(charts);
+        let charts = run_charts(scenario, trace, &outcome.checks, None);
+        let drawn = ShownRun::compared_columns(&charts);
         // Neither readings nor the controller's own signals are laid over one another.
         let is_kept =
             |name: &&String| drawn.contains(name.as_str()) && !name.starts_with("sensor.");

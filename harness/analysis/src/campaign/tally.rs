@@ -130,7 +130,7 @@ impl Tally {
                 requirement: count.requirement.clone(),
                 source: count.source.clone(),
                 reason: Some(format!("failed in {at_least}{}", of_all(count.failed))),
-                ..in_no_run(name, "fails in no run", count.failed)
+                ..in_no_run(name, CheckResult::IN_NO_RUN, count.failed)
             });
         }
         skipped.retain(|check| !result.skipped_checks.contains(check));

@@ -14,7 +14,8 @@ use super::{CommandError, Context, RunOptions};
 use crate::Counterpart;
 
 pub(super) enum Against {
-    Controller(Box<dyn Ecu>),
+    /// With the name by which it was asked for.
+    Controller(Box<dyn Ecu>, String),
     Calibration(PathBuf),
     Results(PathBuf, Summary),
 }
@@ -30,7 +31,10 @@ impl Against {
             return Ok(Self::Calibration(path.into()));
         }
         if !path.is_dir() || BUILT_IN.contains(&name) {
-            return Ok(Self::Controller(context.controller(Some(name))?));
+            return Ok(Self::Controller(
+                context.controller(Some(name))?,
+                name.into(),
+            ));
         }
         context.note_inputs([path]);
         let out = context.out(options.out.as_deref());
@@ -57,7 +61,7 @@ impl Against {
         let (label, software, overrides) = self
             .live(tested, options, context)
             .expect("it is not stored");
-        if matches!(self, Self::Controller(_)) && OpenLoop::is(software) {
+        if matches!(self, Self::Controller(..)) && OpenLoop::is(software) {
             return Ok(Counterpart::open_loop(&loaded.scenario));
         }
         // Both sides are the same variant, unless its calibration is not for the other side.
@@ -88,8 +92,11 @@ impl Against {
     ) -> Option<(String, &'a dyn Ecu, Overrides)> {
         let (label, software, calibration) = match self {
             Self::Results(..) => return None,
-            Self::Controller(software) => {
-                (software.describe().name.clone(), software.as_ref(), None)
+            Self::Controller(software, asked) => {
+                // Two builds of one controller give the same name.
+                let name = Some(&software.describe().name);
+                let name = name.filter(|&name| *name != tested.describe().name);
+                (name.unwrap_or(asked).clone(), software.as_ref(), None)
             }
             Self::Calibration(path) => (
                 path.file_name().unwrap_or_default().display().to_string(),

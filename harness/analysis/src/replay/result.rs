@@ -41,7 +41,6 @@ impl Replay<'_> {
             },
         );
         let trace = outcome.trace.take().expect("a replay keeps its trace");
-        let mut charts = run_charts(&self.loaded.scenario, &trace, &outcome.checks, None);
         let is_complete = outcome.is_judged();
         let ours = |name: &str| traced_output(&trace, name, self.period_us());
         let compared = other
@@ -73,6 +72,7 @@ impl Replay<'_> {
             .checks
             .extend(compared.as_ref().map(BackToBack::check));
         outcome.metrics.retain(|metric| metric.value.is_ok());
+        let mut charts = run_charts(&self.loaded.scenario, &trace, &outcome.checks, None);
 
         let mut result = self.described(&outcome, command);
         let agreement = compared.as_ref().and_then(BackToBack::agreement);

@@ -2,14 +2,16 @@
 
 use std::ops::{Bound, RangeBounds};
 
+use brakebench_logs::Sampled;
 use brakebench_reports::{Better, Chart, CheckStatus, Metric, SkippedCheck, Table};
 use brakebench_scenarios::Check;
+use brakebench_sim::judge::braking::Braking;
 use brakebench_sim::judge::{MetricKind, check_metric};
 use brakebench_sim::run::{Completion, Outcome, ProcedureDetails, RunFailure};
 use brakebench_text::decimals;
 
 use super::clauses::{Clause, Coverage};
-use super::failing_run::{FailedInRun, show_failures};
+use super::failing_run::{Course, FailedInRun, Reading, show_failures};
 use super::procedure::{Abort, TestProcedure};
 use super::record::RunRecord;
 
@@ -17,6 +19,7 @@ use super::record::RunRecord;
 pub struct Evaluation {
     /// One for each that the kind declares, once measured with the label of the deciding run.
     metrics: Vec<(&'static MetricKind, Option<Measured>)>,
+    courses: Vec<(&'static str, Course)>,
     checks: Vec<Check>,
     skipped_checks: Vec<SkippedCheck>,
     coverage: Coverage,
@@ -30,9 +33,9 @@ pub struct Evaluation {
 
 struct Measured {
     value: Result<f64, String>,
-    run: Option<String>,
-    /// When in that run it was read.
-    time_s: Option<f64>,
+    /// Its value in each run, and the place of the deciding one. A figure of all runs has none.
+    readings: Vec<Reading>,
+    worst: usize,
 }
 
 impl Evaluation {
@@ -44,6 +47,7 @@ impl Evaluation {
                 .map(|kind| (kind, None))
                 .collect(),
             coverage: procedure.coverage(),
+            courses: Vec::new(),
             checks: Vec::new(),
             skipped_checks: Vec::new(),
             details: ProcedureDetails::default(),
@@ -64,8 +68,8 @@ impl Evaluation {
         let value = value.and_then(finite);
         self.slot(name).1 = Some(Measured {
             value,
-            run: None,
-            time_s: None,
+            readings: Vec::new(),
+            worst: 0,
         });
     }
 
@@ -90,10 +94,26 @@ impl Evaluation {
             (Some(Ok(known)), Ok(new)) if kind.better == Better::Higher => new < known,
             (Some(Ok(known)), Ok(new)) => new > known,
         };
+        let known = known.get_or_insert_with(|| Measured {
+            value: value.clone(),
+            readings: Vec::new(),
+            worst: 0,
+        });
         if is_worse {
-            let run = Some(run.to_owned());
-            *known = Some(Measured { value, run, time_s });
+            (known.value, known.worst) = (value.clone(), known.readings.len());
         }
+        let run = run.to_owned();
+        known.readings.push(Reading { value, run, time_s });
+    }
+
+    /// Names the signal of a stop whose extreme is the metric `name`. A check of that metric fails
+    /// at the moment when the signal leaves its limits.
+    pub fn follow(
+        &mut self,
+        name: &'static str,
+        course: impl Fn(&Braking<'_>) -> Result<Sampled, String> + 'static,
+    ) {
+        self.courses.push((name, Box::new(course)));
     }
 
     /// Adds a check that `metric` lies within `limits`, ends included.
@@ -233,22 +253,25 @@ impl Evaluation {
             if outcome.checks.iter().any(|known| known.name == result.name) {
                 result.name += " (scenario)";
             }
-            let of_check =
-                |(kind, _): &&(&MetricKind, _)| check.metric.as_deref() == Some(kind.name);
-            let measured =
-                (self.metrics.iter().find(of_check)).and_then(|(_, known)| known.as_ref());
+            let of_check = |metric: &Metric| check.metric.as_ref() == Some(&metric.name);
             if outcome.error().is_some() {
                 result.status = CheckStatus::NotJudged;
             } else if result.status != CheckStatus::Pass
-                && let Some(Measured {
-                    run: Some(run),
-                    time_s,
-                    ..
-                }) = measured
+                && let Some(index) = outcome.metrics.iter().position(of_check)
+                && let (kind, Some(measured)) = &self.metrics[index]
+                && let Some(worst) = measured.readings.get(measured.worst)
             {
-                result.reason = result.reason.or(Some(format!("worst: {run}")));
-                result.first_violation_s = *time_s;
-                failures.push(FailedInRun { place, check, run });
+                result.reason = result.reason.or(Some(format!("worst: {}", worst.run)));
+                result.first_violation_s = worst.time_s;
+                let course = self.courses.iter().find(|(name, _)| *name == kind.name);
+                failures.push(FailedInRun {
+                    place,
+                    check,
+                    metric: &outcome.metrics[index],
+                    worst,
+                    readings: &measured.readings,
+                    course: course.map(|(_, course)| course),
+                });
             }
             outcome.checks.push(result);
         }
@@ -262,7 +285,8 @@ impl Evaluation {
                 record_of,
             )
         });
-        if let Some(record) = shown.flatten() {
+        if let Some((record, failures)) = shown.flatten() {
+            self.details.shown_failures = failures;
             let note = format!("trace.csv holds this run: {}.", record.label);
             self.details.notes.push(note);
             self.details.shown = record.simulated.map(|run| run.0);

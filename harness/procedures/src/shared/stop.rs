@@ -70,7 +70,16 @@ impl StopStability {
         evaluation.measure_worst(LANE.name, run, self.lane_m.clone());
     }
 
-    pub fn require(evaluation: &mut Evaluation, lock: Clause, lock_s: f64, course: Clause) {
+    pub fn require(
+        evaluation: &mut Evaluation,
+        car: &Vehicle,
+        lock: Clause,
+        lock_s: f64,
+        course: Clause,
+    ) {
+        let car = car.clone();
+        evaluation.follow(YAW.name, |stop| Ok(stop.change("yaw_deg")?.map(f64::abs)));
+        evaluation.follow(LANE.name, move |stop| stop.lane_need_m(&car));
         evaluation.require("lock", lock, LOCK.name, ..=lock_s);
         evaluation.require("yaw", course, YAW.name, ..=YAW_DEG);
         evaluation.require("lane", course, LANE.name, ..=LANE_M);

@@ -137,33 +137,45 @@ impl<'a> Braking<'a> {
         }))
     }
 
-    /// The narrowest lane, centred on that line, that holds the body's sides at both axles.
-    pub fn lane_width_m(&self, car: &Vehicle) -> Result<f64, String> {
-        let mut reach_m: f64 = 0.0;
+    /// How wide a lane, centred on that line, must be to hold the body's sides at both axles.
+    pub fn lane_need_m(&self, car: &Vehicle) -> Result<Sampled, String> {
+        let mut need_m = self.speed_kph.map(|_| 0.0);
         for ahead_m in [car.cg_to_front_m, -car.cg_to_rear_m] {
             for side in [0.5, -0.5] {
                 let corner = self.offset_m([ahead_m, side * car.width_m])?;
-                reach_m = reach_m.max(corner.peak(self.onset_s, self.end_s));
+                need_m = need_m.zip(&corner, |need_m, offset_m| need_m.max(2.0 * offset_m.abs()));
             }
         }
-        Ok(2.0 * reach_m)
+        Ok(need_m)
     }
 
-    /// The least gap between any tyre and that line; negative once one has crossed it.
-    pub fn line_clearance_m(&self, car: &Vehicle) -> Result<f64, String> {
-        let mut least_m = f64::INFINITY;
+    /// The narrowest lane that holds the car throughout the stop.
+    pub fn lane_width_m(&self, car: &Vehicle) -> Result<f64, String> {
+        Ok(self.lane_need_m(car)?.peak(self.onset_s, self.end_s))
+    }
+
+    /// The gap between that line and the nearest tyre; negative once one has crossed it.
+    pub fn line_gap_m(&self, car: &Vehicle) -> Result<Sampled, String> {
+        let mut gap_m = self.speed_kph.map(|_| f64::INFINITY);
         for (ahead_m, track_m) in [
             (car.cg_to_front_m, car.track_front_m),
             (-car.cg_to_rear_m, car.track_rear_m),
         ] {
             for side in [1.0, -1.0] {
                 let wheel = self.offset_m([ahead_m, side * track_m / 2.0])?;
-                for [_, offset_m] in wheel.between(self.onset_s, self.end_s) {
-                    least_m = least_m.min(side * offset_m - HALF_TREAD_M);
-                }
+                gap_m = gap_m.zip(&wheel, |gap_m, offset_m| {
+                    gap_m.min(side * offset_m - HALF_TREAD_M)
+                });
             }
         }
-        Ok(least_m)
+        Ok(gap_m)
+    }
+
+    /// The least of that gap during the stop.
+    pub fn line_clearance_m(&self, car: &Vehicle) -> Result<f64, String> {
+        let gap_m = self.line_gap_m(car)?;
+        let during = gap_m.between(self.onset_s, self.end_s);
+        Ok(during.fold(f64::INFINITY, |least_m, [_, gap_m]| least_m.min(gap_m)))
     }
 
     /// When the front left wheel reached another surface: the middle of the steepest change of

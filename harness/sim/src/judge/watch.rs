@@ -229,12 +229,14 @@ impl Watch {
                 seconds(response.within_us - response.longest_us),
             );
             result.first_violation_s = response.first_violation_us.map(seconds);
-            if let Some(since_us) = response.unanswered_us.or(response.waiting_since_us) {
-                let limit = if self.restarts.is_some() {
-                    ", in that step"
-                } else {
-                    ""
+            if let Some([since_us, until_us]) = response.unanswered_us() {
+                let is_cut_short = until_us - since_us <= response.within_us;
+                let limit = match (self.restarts.is_some(), is_cut_short) {
+                    (true, _) => ", in that step",
+                    (false, true) => ", and the run ended before the time was up",
+                    (false, false) => "",
                 };
+                result.first_violation_s.get_or_insert(seconds(until_us));
                 result.status = CheckStatus::Fail;
                 result.margin = result.margin.filter(|&margin| margin < 0.0);
                 result.reason = Some(format!(

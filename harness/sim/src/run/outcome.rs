@@ -94,6 +94,8 @@ pub struct ProcedureDetails {
     pub tables: Vec<Table>,
     /// The run that the outcome's trace is of, as a plain scenario.
     pub shown: Option<Scenario>,
+    /// The checks that fail in that run, as they do there. Others may fail worse elsewhere.
+    pub shown_failures: Vec<CheckResult>,
 }
 
 impl RunFailure {

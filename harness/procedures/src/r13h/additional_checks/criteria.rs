@@ -35,11 +35,7 @@ pub fn conclude(
         stability.add_to(evaluation, label);
         let figures = figures(conditions, &stop, judged_s);
         for (name, value) in &figures {
-            let time_s = match *name {
-                "recovery_s" => Some(judged_s + RECOVERY_S),
-                "early_steering_deg" => Some(stop.onset_s + EARLY_S),
-                _ => None,
-            };
+            let time_s = (*name == "recovery_s").then_some(judged_s + RECOVERY_S);
             evaluation.measure_worst_at(name, label, time_s, value.clone());
         }
         evaluation.charts(|| charts(conditions, &stop, label, judged_s));
@@ -148,7 +144,8 @@ fn require(conditions: &TestConditions, evaluation: &mut Evaluation) {
         AbsTest::HighToLow => JUMP_LOCK_S,
         _ => LOCK_S,
     };
-    StopStability::require(evaluation, ours, lock_s, cited("UN R13-H Annex 6, 5.3.6"));
+    let course = cited("UN R13-H Annex 6, 5.3.6");
+    StopStability::require(evaluation, &conditions.car, ours, lock_s, course);
     if conditions.test == AbsTest::LowToHigh {
         evaluation.require("recovery", ours, "recovery_s", ..=RECOVERY_S);
     }
@@ -159,7 +156,13 @@ fn require(conditions: &TestConditions, evaluation: &mut Evaluation) {
         } else if conditions.category != 1 {
             evaluation.skip("braking-rate", RATE, "an ABS of category 2 is excused it");
         }
-        let steering = cited(STEERING);
+        let (steering, car) = (cited(STEERING), conditions.car.clone());
+        for name in ["early_steering_deg", "steering_correction_deg"] {
+            evaluation.follow(name, |stop| {
+                Ok(stop.change("steering_wheel_deg")?.map(f64::abs))
+            });
+        }
+        evaluation.follow("line_clearance_m", move |stop| stop.line_gap_m(&car));
         evaluation.require(
             "early-steering",
             steering,
