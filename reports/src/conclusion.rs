@@ -12,6 +12,7 @@ const SIDESLIP: &str = "peak_sideslip_deg";
 /// Ours: less than these is not what a reader needs to hear first.
 const NOTABLE_SIDESLIP_DEG: f64 = 10.0;
 const NOTABLE_LOCK_S: f64 = 0.2;
+const NOTABLE_SHARE: f64 = 0.02;
 const MOST_OTHERS: usize = 2;
 const DIGITS: i32 = 3;
 
@@ -38,6 +39,8 @@ impl ScenarioResult {
 
     fn differences_from(&self, other: &Comparison, side: &str) -> String {
         let contrasts = self.contrasts();
+        let named = |name| contrasts.iter().find(|contrast| contrast.name == name);
+        let distance = named(DISTANCE);
         // A failure at a few seeds moves no mean beyond doubt.
         let verdicts = match [self.verdict, other.verdict] {
             [Verdict::Fail, Verdict::Pass] => Some("fails here and passes"),
@@ -47,17 +50,23 @@ impl ScenarioResult {
         let unless_verdicts = |words: String| {
             verdicts.map_or(words, |verdicts| {
                 format!(
-                    "The scenario {verdicts} with {side}, although the means are much the same."
+                    "The scenario {verdicts} with {side}, although no mean differs beyond doubt."
                 )
             })
         };
         if !(contrasts.iter())
             .any(|each| each.matters && (each.means[0].is_none() || each.means[1].is_some()))
         {
-            return unless_verdicts(format!("No difference from {side} matters."));
+            let is_apart = |distance: &&Contrast<'_>| matches!(distance.means, [Some(ours), Some(theirs)] if (ours - theirs).abs() > NOTABLE_SHARE * theirs);
+            return match distance.filter(is_apart).map(stop_clause) {
+                Some(stop) => {
+                    let lead =
+                        unless_verdicts(format!("No difference from {side} is beyond doubt."));
+                    format!("{lead} On average {stop}.")
+                }
+                None => unless_verdicts(format!("No difference from {side} matters.")),
+            };
         }
-        let named = |name| contrasts.iter().find(|contrast| contrast.name == name);
-        let distance = named(DISTANCE);
         let has_cycled = distance.is_some() && self.metric("valve_cycles") > Some(0.0);
         let lock = distance.and(named(LOCK)).and_then(lock_clause);
         let mut others = Vec::from_iter(

@@ -85,6 +85,11 @@ impl Counting {
                     .unwrap_or(&path)
                     .display()
                     .to_string();
+                let changed = |path: &Path| path.metadata().and_then(|own| own.modified()).ok();
+                if changed(&path) > changed(&self.library) {
+                    let cause = "has changed since the library was built, so its lines would be mistaken; build it again";
+                    return Err(Error::in_file(Path::new(&name), cause).into());
+                }
                 let own = report.files.entry(name).or_default();
                 own.add(file);
                 own.text = read_text(&path, MAX_FILE_BYTES).unwrap_or_default();

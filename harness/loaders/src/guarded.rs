@@ -6,11 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// On each side. An index that is wrong by less than this cannot reach other data.
 const GUARD_BYTES: usize = 1 << 24;
-/// A multiple of every system's page.
-const PAGE_BYTES: usize = 1 << 16;
-/// Pages cannot end just anywhere, so this much before the start, and any padding, holds a pattern.
-const WATCHED_BYTES: usize = 128;
-const PATTERN: u8 = 0xA5;
+/// No system's pages are larger.
+const MOST_PAGE_BYTES: usize = 1 << 16;
+/// Pages cannot begin and end just anywhere, so whatever else is in them holds this.
+static PATTERN: [u8; MOST_PAGE_BYTES] = [0xA5; MOST_PAGE_BYTES];
 
 /// What a controller is given to write to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +51,8 @@ impl Lent {
 pub struct Guarded {
     pub start: *mut u8,
     bytes: usize,
-    padding: usize,
+    /// How many usable bytes lie before and after it.
+    slack: [usize; 2],
     lent: Lent,
 }
 
@@ -61,7 +61,9 @@ impl Guarded {
     pub fn new(lent: Lent, content: &[u8]) -> Result<Self, String> {
         let bytes = content.len();
         let padded = bytes.next_multiple_of(align_of::<f64>());
-        let usable = (WATCHED_BYTES + padded).next_multiple_of(PAGE_BYTES);
+        // SAFETY: it takes no pointers.
+        let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let usable = padded.next_multiple_of(page_bytes);
         let (all, flags) = (usable + 2 * GUARD_BYTES, libc::MAP_PRIVATE | libc::MAP_ANON);
         // SAFETY: the mapping is new, and every offset lies within its usable part.
         unsafe {
@@ -76,15 +78,13 @@ impl Guarded {
                 ));
             }
             let start = first.cast::<u8>().add(usable - padded);
-            start
-                .sub(WATCHED_BYTES)
-                .write_bytes(PATTERN, WATCHED_BYTES + padded);
+            first.write_bytes(PATTERN[0], usable);
             start.copy_from(content.as_ptr(), bytes);
             ENDS[lent as usize].store(start.addr() + padded, Relaxed);
             Ok(Self {
                 start,
                 bytes,
-                padding: padded - bytes,
+                slack: [usable - padded, padded - bytes],
                 lent,
             })
         }
@@ -92,12 +92,14 @@ impl Guarded {
 
     /// What it holds, unless the controller has written just beside it.
     pub fn content(&mut self) -> Result<&mut [u8], Lent> {
-        let length = WATCHED_BYTES + self.bytes + self.padding;
+        let [lead, padding] = self.slack;
         // SAFETY: `new` made all of this usable, and the controller does not run meanwhile.
-        let all = unsafe { std::slice::from_raw_parts_mut(self.start.sub(WATCHED_BYTES), length) };
-        let (before, rest) = all.split_at_mut(WATCHED_BYTES);
+        let all = unsafe {
+            std::slice::from_raw_parts_mut(self.start.sub(lead), lead + self.bytes + padding)
+        };
+        let (before, rest) = all.split_at_mut(lead);
         let (content, after) = rest.split_at_mut(self.bytes);
-        match *before == [PATTERN; WATCHED_BYTES] && after.iter().all(|&byte| byte == PATTERN) {
+        match PATTERN.starts_with(before) && PATTERN.starts_with(after) {
             true => Ok(content),
             false => Err(self.lent),
         }

@@ -1,11 +1,13 @@
 //! What a library was built with that its process must be set up for: sanitizers, or coverage counters.
 
+use std::env::var_os;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::Command;
 
-/// Each sanitizer's variable, and our options, which the user's own then override. A finding must
+const PRELOAD: &str = "LD_PRELOAD";
+/// Each sanitizer's variable, and our options, which override the user's own. A finding must
 /// end the run. Leaks are not looked for, as nothing is freed at the end of a run.
 const OPTIONS: [(&str, &str); 2] = [
     (
@@ -57,20 +59,21 @@ impl Instrumented {
     /// The program `name` of the compiler that built it: with that version's suffix, if there is such a one.
     pub fn tool(&self, name: &str) -> Command {
         let of_gcc = || self.name("GCC: (")?.rsplit(") ").next()?.split('.').next();
-        let versioned = self
-            .clang_version()
-            .or_else(of_gcc)
-            .map(|version| format!("{name}-{version}"));
+        let version = if name == "gcov" {
+            of_gcc()
+        } else {
+            self.clang_version()
+        };
+        let versioned = version.map(|version| format!("{name}-{version}"));
         let exists = |program: &String| Command::new(program).arg("--version").output().is_ok();
         Command::new(versioned.filter(exists).unwrap_or(name.into()))
     }
 
     /// The counters that the compiler's own tools can read, if it has any.
     pub fn counters(&self) -> Option<Counters> {
-        match self.clang_version() {
-            Some(_) => self.name("__llvm_covmap").map(|_| Counters::Llvm),
-            None => self.name("GCOV_PREFIX").map(|_| Counters::Gcov),
-        }
+        // Clang's imitation of gcov has a format that `gcov` does not read.
+        let of_gcc = (self.name("GCOV_PREFIX")).filter(|_| self.name("llvm_gcda_").is_none());
+        (self.name("__llvm_covmap").map(|_| Counters::Llvm)).or(of_gcc.map(|_| Counters::Gcov))
     }
 
     /// The variables that a process needs to load it. There are none unless it has a sanitizer.
@@ -89,15 +92,23 @@ impl Instrumented {
                 "ubsan_standalone"
             })?),
         };
-        let preload = runtime.as_deref().map(|runtime| ("LD_PRELOAD", runtime));
-        let with_users = |(name, ours): (&str, &str)| {
-            let mut value = OsString::from(ours);
-            if let Some(users) = std::env::var_os(name) {
-                value.extend([":".as_ref(), users.as_os_str()]);
-            }
-            (name.into(), value)
+        let joined = |name: &str, parts: [Option<OsString>; 2]| {
+            let parts = Vec::from_iter(parts.into_iter().flatten());
+            (name.into(), parts.join(":".as_ref()))
         };
-        Ok(OPTIONS.into_iter().chain(preload).map(with_users).collect())
+        // The last option counts, and the first library.
+        let options = OPTIONS.map(|(name, ours)| joined(name, [var_os(name), Some(ours.into())]));
+        let preload =
+            runtime.map(|runtime| joined(PRELOAD, [Some(runtime.into()), var_os(PRELOAD)]));
+        Ok(options.into_iter().chain(preload).collect())
+    }
+
+    /// Whether this process was started with the [`sanitizer_environment`](Self::sanitizer_environment).
+    pub fn is_set_up() -> bool {
+        let is_set = |&(name, ours): &(&str, &str)| {
+            var_os(name).is_some_and(|own| own.to_string_lossy().ends_with(ours))
+        };
+        OPTIONS.iter().all(is_set)
     }
 
     fn clang_runtime(&self, sanitizer: &str) -> Result<String, String> {

@@ -54,7 +54,7 @@ pub enum Command {
     Coverage(source::CoverageArguments),
     /// Measure what share of small bugs in your C code the scenarios and the baseline catch
     #[command(after_help = "Example:
-  brakebench mutate --source controller.c --build make --controller ./libcontroller.so --baseline baseline.toml")]
+  brakebench mutate --source controller.c --build make --controller ./libcontroller.so")]
     Mutate(source::MutateArguments),
     /// Show how each verdict and metric went over several results folders
     #[command(after_help = "Example:

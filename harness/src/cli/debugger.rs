@@ -45,6 +45,18 @@ pub fn debug(
     if !is_traced() && chosen.as_deref() != Some("none") {
         return Err(start_debugger(chosen, path, stop_at.is_some()));
     }
+    let sanitizers = sanitizer_environment(path);
+    if !sanitizers.is_empty() && !Instrumented::is_set_up() {
+        // The user's own debugger follows into the new start.
+        let mut again = Command::new(std::env::current_exe().unwrap_or_default());
+        let error = again
+            .args(std::env::args_os().skip(1))
+            .envs(sanitizers)
+            .exec();
+        return Err(CommandError::Incomplete(format!(
+            "cannot load the sanitizer: {error}"
+        )));
+    }
 
     let fmu = path
         .filter(|path| Unpacked::is_named(path))
@@ -79,6 +91,9 @@ pub fn debug(
         .complaints()
         .iter()
         .for_each(|complaint| terminal.line(complaint));
+    if stop_s.is_some_and(|time_s| time_s > outcome.simulated_s) && outcome.error().is_none() {
+        terminal.line("The time of `--stop-at` was not reached.");
+    }
     terminal.line(&format!(
         "The run ended after {} s: {}. No report was written.",
         outcome.simulated_s,
@@ -107,12 +122,17 @@ fn stop_here() {
     unsafe { libc::raise(libc::SIGTRAP) };
 }
 
+/// The controller has been loaded once, so nothing here can fail.
+fn sanitizer_environment(library: Option<&Path>) -> Vec<(OsString, OsString)> {
+    let built = library.and_then(|path| Instrumented::read(path).ok());
+    built
+        .and_then(|built| built.sanitizer_environment().ok())
+        .unwrap_or_default()
+}
+
 /// Becomes a debugger that runs this command again, and comes to rest in the controller's own code.
 fn start_debugger(chosen: Option<String>, library: Option<&Path>, has_stop: bool) -> CommandError {
-    let built = library.and_then(|path| Instrumented::read(path).ok());
-    let mut environment = built
-        .and_then(|built| built.sanitizer_environment().ok())
-        .unwrap_or_default();
+    let mut environment = sanitizer_environment(library);
     environment.push((DEBUGGER.into(), "none".into()));
     let program = std::env::current_exe().unwrap_or_default();
     let first = if has_stop {

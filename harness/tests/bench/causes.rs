@@ -104,12 +104,15 @@ fn the_seed_that_fails_is_the_one_that_is_traced_and_drawn() {
 #[test]
 fn a_procedure_shows_a_run_that_its_failed_checks_name() {
     let desk = Desk::new();
-    let series = "fmvss126/sine-with-dwell --set model=planar --set procedure.a_deg=45";
-    desk.expect(
-        1,
-        &format!("run {series} r13h/high-to-low-laden --controller none"),
-    );
-    for result in desk.results() {
+    for target in [
+        "fmvss126/sine-with-dwell --set procedure.a_deg=45",
+        "r13h/high-to-low-laden",
+    ] {
+        desk.expect(
+            1,
+            &format!("run {target} --set model=planar --controller none"),
+        );
+        let result = &desk.results()[0];
         let note = result["notes"]
             .as_array()
             .unwrap()
@@ -145,7 +148,7 @@ fn a_procedure_shows_a_run_that_its_failed_checks_name() {
 #[test]
 fn a_regression_is_drawn_against_the_accepted_run_which_stays_out_of_the_baseline() {
     let desk = Desk::new();
-    let accept = "accept abs/dry-100 --baseline base.toml --seeds 2 --trace none";
+    let accept = "accept abs/dry-100 --baseline base.toml --seeds 8 --trace none";
     desk.expect(0, accept);
     let runs = std::fs::read(desk.path("base.runs.zip")).unwrap();
     assert!(runs.len() < 20_000, "{} bytes", runs.len());

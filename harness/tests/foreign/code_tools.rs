@@ -33,6 +33,8 @@ fn a_write_beside_what_the_bench_lends_is_an_error_in_any_build() {
         ("signals[2] = 1", "`signals`"),
         ("signals[5000] = 1", "`signals`"),
         ("signals[-1] = 1", "`signals`"),
+        ("signals[-300] = 1", "`signals`"),
+        ("signals[-5000] = 1", "`signals`"),
         ("((char *)out)[sizeof *out] = 1", "outputs"),
         ("told->nvm[13] = 1", "`nvm`"),
         ("told->nvm[16] = 1", "`nvm`"),
@@ -88,7 +90,8 @@ fn assert_findings_are_traced(compiler: &str) {
 #[test]
 #[ignore = "needs GCC and clang with their sanitizers"]
 fn a_sanitizers_finding_is_an_error_with_its_line_and_tick() {
-    ["gcc", "clang-19"].map(assert_findings_are_traced);
+    assert_findings_are_traced("gcc");
+    assert_findings_are_traced("clang-19");
 }
 
 #[test]
@@ -176,7 +179,11 @@ fn mutate_tells_caught_bugs_from_missed_ones_and_leaves_the_source_alone() {
     }
     assert_eq!(desk.read("law.c"), law);
 
-    desk.expect(1, &format!("{mutate} --require 100"));
+    desk.expect(1, &format!("{mutate} --require 100"))
+        .never_says(&["Resuming"]);
+    desk.write("unused.c", law);
+    desk.expect(2, &format!("{mutate} --source unused.c"))
+        .says(&["unused.c", "is not compiled"]);
     desk.expect(2, &format!("{mutate} --set check.quiet.max=1"))
         .says(&["must pass before it is changed"]);
 }

@@ -16,8 +16,6 @@ pub struct CoverageReport {
     pub files: BTreeMap<String, CoveredFile>,
     /// How many scenarios ran.
     pub scenarios: usize,
-    /// The runs that could not be completed. A crash loses the counts of its run.
-    pub errors: Vec<String>,
 }
 
 /// One source file.
@@ -200,18 +198,14 @@ impl CoverageReport {
         )
     }
 
-    /// The errors, and then each place that no scenario reaches, as a compiler would name it.
+    /// Each place that no scenario reaches, as a compiler would name it.
     pub fn gaps(&self) -> Vec<String> {
         let gaps = (self.files.iter()).flat_map(|(name, file)| {
             file.gaps()
                 .into_iter()
                 .map(move |(line, gap)| format!("{name}:{line}: {gap}"))
         });
-        self.errors
-            .iter()
-            .map(|error| format!("Not completed: {error}"))
-            .chain(gaps)
-            .collect()
+        gaps.collect()
     }
 
     /// The text of `coverage.html`.
@@ -221,14 +215,6 @@ impl CoverageReport {
             ..Document::default()
         };
         overview.text(Role::Conclusion, self.headline());
-        if !self.errors.is_empty() {
-            let lead =
-                "These runs could not be completed, and what they reached may not be counted:";
-            overview.text(
-                Role::Callout(Tone::Bad),
-                format!("{lead}\n{}", self.errors.join("\n")),
-            );
-        }
         let file_row = |(name, file): (&String, &CoveredFile)| {
             let shares = file
                 .shares()

@@ -38,7 +38,7 @@ pub struct TriedChange {
     pub change: String,
     /// What came of it.
     pub outcome: ChangeOutcome,
-    /// The first alarm that was found.
+    /// The first alarm that was found, or why the build failed.
     pub reason: String,
 }
 
@@ -83,14 +83,18 @@ impl MutationReport {
 
     /// Both figures, since either alone can be made to look good.
     pub fn headline(&self) -> String {
-        let [caught, missed, unchanged, _] = self.counts();
+        let [caught, missed, unchanged, not_built] = self.counts();
+        let not_built = match not_built {
+            0 => String::new(),
+            count => format!(", and {count} did not build"),
+        };
         let share = self
             .caught_percent()
             .map_or(String::new(), |percent| format!(" ({percent:.1} %)"));
         let harmless = (self.changes.iter())
             .filter(|own| own.is_harmless && own.outcome != ChangeOutcome::NotBuilt);
         format!(
-            "Caught {caught} of {} that changed an output{share}; {unchanged} more changed none. {} in {}.",
+            "Caught {caught} of {} that changed an output{share}; {unchanged} more changed none{not_built}. {} in {}.",
             counted(caught + missed, "bug"),
             counted(self.with(true, ChangeOutcome::Caught).len(), "false alarm"),
             counted(harmless.count(), "harmless change"),

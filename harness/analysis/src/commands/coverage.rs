@@ -76,10 +76,6 @@ pub fn coverage(
     )?
     .cases;
 
-    let out = context.out_below(options.out.as_deref(), "coverage");
-    let folder = context
-        .destination(&out, TracePolicy::None, None)
-        .open([""; 0])?;
     context.tell(Event::Started(cases.len() as u64));
     let verdicts: Vec<_> = context.on_threads(options.jobs, || {
         let worst = cases.par_iter().with_max_len(1).map(|case| {
@@ -103,23 +99,27 @@ pub fn coverage(
         });
         worst.collect()
     })?;
+    if let Some(error) = verdicts.iter().find_map(|(_, error)| error.as_ref()) {
+        return Err(CommandError::Incomplete(format!(
+            "{error}\nA crash loses the counts of its run, so no coverage is reported. Mend that, or `--exclude` the scenario."
+        )));
+    }
     let report = CoverageReport {
         scenarios: verdicts
             .iter()
             .filter(|(verdict, _)| *verdict != Verdict::NotApplicable)
             .count(),
-        errors: verdicts
-            .into_iter()
-            .filter_map(|(_, error)| error)
-            .collect(),
         ..counting.report()?
     };
+    let out = context.out_below(options.out.as_deref(), "coverage");
+    let folder = context
+        .destination(&out, TracePolicy::None, None)
+        .open([""; 0])?;
     folder.write_file(PAGE, report.to_html().as_bytes())?;
     folder.write_file("coverage.info", report.to_lcov().as_bytes())?;
     folder.write_file("cobertura.xml", report.to_cobertura().as_bytes())?;
     folder.close()?;
     let exit = match report.line_percent() {
-        _ if !report.errors.is_empty() => Exit::Incomplete,
         percent if report.scenarios == 0 || percent < request.require.unwrap_or(0.0) => {
             Exit::Failed
         }

@@ -112,13 +112,10 @@ pub fn mutate(request: &MutateRequest, context: &Context) -> Result<MutateRespon
         .map(|file| file.baseline);
 
     let workshop = Workshop::new(&request.build, library)?;
-    let built = (workshop.build(None)?).map_err(|printed| {
-        Error::new(format!(
-            "`{}` fails in a copy of the working folder: {printed}",
-            request.build
-        ))
-    })?;
-    let original = context.controllers.isolate(Some(&built), Vec::new())?;
+    let built = workshop.build_unchanged(&files)?;
+    let original = context
+        .controllers
+        .isolate(Some(&built.library), Vec::new())?;
     let bare = |_: &_| Ok((String::new(), None));
     let cases = Selection::load(
         &request.targets,
@@ -172,10 +169,11 @@ pub fn mutate(request: &MutateRequest, context: &Context) -> Result<MutateRespon
         work: format!("{:016x}", xxh3_64(work.as_bytes())),
     };
     let out = context.out_below(options.out.as_deref(), "mutate");
+    let is_unfinished = |journal: &Path| !journal.with_file_name(PAGE).exists();
     let (folder, journal) =
         context
             .destination(&out, TracePolicy::None, None)
-            .resume([""; 0], name, |_| true)?;
+            .resume([""; 0], name, is_unfinished)?;
     let lines = std::fs::read_to_string(journal.path()).unwrap_or_default();
     let earlier = lines
         .lines()
@@ -256,18 +254,17 @@ fn judge(
     if let Change::OtherSeeds(more) = change {
         return Ok(gate.judge(original, *more));
     }
-    let Ok(library) = workshop.build(change.edit())? else {
-        return Ok((ChangeOutcome::NotBuilt, String::new()));
+    let changed = change.edit().map(|edit| (edit.file, edit.applied()));
+    let built = match workshop.build(changed.as_ref().map(|(file, bytes)| (*file, &bytes[..])))? {
+        Ok(built) => built,
+        Err(printed) => return Ok((ChangeOutcome::NotBuilt, printed)),
     };
-    Ok(
-        match context.controllers.isolate(Some(&library), Vec::new()) {
-            Ok(software) => gate.judge(software.as_ref(), 0),
-            Err(refusal) => (
-                ChangeOutcome::Caught,
-                refusal
-                    .to_string()
-                    .replace(&library.display().to_string(), "the library"),
-            ),
-        },
-    )
+    let (outcome, reason) = match context
+        .controllers
+        .isolate(Some(&built.library), Vec::new())
+    {
+        Ok(software) => gate.judge(software.as_ref(), 0),
+        Err(refusal) => (ChangeOutcome::Caught, refusal.to_string()),
+    };
+    Ok((outcome, built.as_if_in_place(&reason)))
 }

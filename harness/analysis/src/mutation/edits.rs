@@ -61,7 +61,8 @@ impl SourceFile {
         node.utf8_text(&self.bytes).unwrap_or_default()
     }
 
-    /// What the controller does when it runs: the bodies of its functions, and the values of its macros.
+    /// What the controller does when it runs: the bodies of its functions, and the values of its
+    /// constants and macros. What it only declares to the bench is left alone.
     fn live_nodes(&self) -> Vec<Node<'_>> {
         let (mut live, mut waiting) = (Vec::new(), vec![(self.tree.root_node(), false)]);
         while let Some((node, is_live)) = waiting.pop() {
@@ -72,12 +73,17 @@ impl SourceFile {
                 node.kind(),
                 "array_declarator" | "type_descriptor" | "enum_specifier" | "ERROR"
             ) || node.kind() == "function_definition"
-                && name.contains("brakebench_describe");
+                && name.contains("brakebench_describe")
+                || !is_live
+                    && (node.child_by_field_name("type"))
+                        .is_some_and(|own| self.text(own).starts_with("brakebench_"))
+                    && node.kind() == "declaration";
             if is_skipped {
                 continue;
             }
             live.extend((is_live || node.kind() == "preproc_arg").then_some(node));
-            let is_live = is_live || node.kind() == "compound_statement";
+            let is_live =
+                is_live || ["compound_statement", "init_declarator"].contains(&node.kind());
             waiting.extend(
                 node.children(&mut node.walk())
                     .map(|child| (child, is_live)),
@@ -234,7 +240,7 @@ impl Edit<'_> {
 
 #[test]
 fn only_code_that_runs_is_changed_and_each_change_is_one_place() {
-    let source = b"#define GAIN 0.25f /* 1 + 1 \xe4 */\nint table[4];\nint f(int a) {\n  const char *s = \"a < b\";\n  if (a) a -= 3u;\n  return a*-a;\n}";
+    let source = b"#define GAIN 0.25f /* 1 + 1 \xe4 */\nint table[4] = {9}; brakebench_parameter p = {5};\nint f(int a) {\n  const char *s = \"a < b\";\n  if (a) a -= 3u;\n  return a*-a;\n}";
     let file = SourceFile::parse("c.c".into(), source.into());
     let mutants = file.mutants();
     let mut told = Vec::from_iter(mutants.iter().map(|edit| {
@@ -247,6 +253,7 @@ fn only_code_that_runs_is_changed_and_each_change_is_one_place() {
     told.sort();
     let expected = [
         "1 `0.25` becomes `0.5`",
+        "2 `9` becomes `18`",
         "5 `(a)` is negated",
         "5 `-=` becomes `+=`",
         "5 `3` becomes `6`",

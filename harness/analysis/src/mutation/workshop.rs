@@ -1,34 +1,63 @@
-//! A copy of the working folder, in which the user's own command builds each changed controller.
+//! Copies of the working folder, in which the user's own command builds each changed controller.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use brakebench_text::Error;
-use tempfile::{TempDir, TempPath};
+use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Edit;
+use super::SourceFile;
 use crate::commands::CommandError;
 
 const MOST_BYTES: u64 = 4 << 30;
 const SHOWN_LINES: usize = 12;
 
 pub struct Workshop<'a> {
-    /// Held while it builds.
-    copy: Mutex<TempDir>,
+    /// Those that are not in use.
+    copies: Mutex<Vec<TempDir>>,
     build: &'a str,
     /// From the working folder.
     library: PathBuf,
 }
 
-/// Version control and results are no part of a build.
+/// A library in the copy that it was built in, beside whatever it loads. No other build uses that copy meanwhile.
+pub struct Built<'a> {
+    workshop: &'a Workshop<'a>,
+    copy: Option<TempDir>,
+    pub library: PathBuf,
+}
+
+impl Built<'_> {
+    fn root(&self) -> &Path {
+        self.copy.as_ref().expect("only dropping takes it").path()
+    }
+
+    /// `text` with the copy's files named as the user's own.
+    pub fn as_if_in_place(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.root().display()), "")
+    }
+}
+
+impl Drop for Built<'_> {
+    fn drop(&mut self) {
+        self.workshop.copies().extend(self.copy.take());
+    }
+}
+
+/// Version control and results are no part of a build. What CMake has generated leads back to the originals.
 fn is_needed(entry: &DirEntry) -> bool {
-    let is_results =
-        entry.file_name() == "brakebench-out" || entry.path().join(".brakebench").is_dir();
-    entry.depth() == 0 || !(entry.file_name() == ".git" || is_results)
+    const CMAKE_CACHE: &str = "CMakeCache.txt";
+    let holds = |name| entry.path().join(name).exists();
+    let is_generated = holds(CMAKE_CACHE) && !holds("CMakeLists.txt");
+    let is_left_out = [".git", "brakebench-out", CMAKE_CACHE]
+        .map(OsStr::new)
+        .contains(&entry.file_name());
+    entry.depth() == 0 || !(is_left_out || is_generated || holds(".brakebench"))
 }
 
 fn copy_working_folder(to: &Path) -> io::Result<()> {
@@ -72,72 +101,103 @@ impl<'a> Workshop<'a> {
         })
     }
 
-    pub fn new(build: &'a str, library: &Path) -> Result<Self, CommandError> {
-        let library = Self::within(library)?;
-        let copy = TempDir::new().and_then(|copy| copy_working_folder(copy.path()).map(|()| copy));
-        let copy = copy.map_err(|cause| {
-            CommandError::Incomplete(format!("cannot copy the working folder: {cause}"))
-        })?;
+    pub fn new(build: &'a str, library: &Path) -> Result<Self, Error> {
         Ok(Self {
-            copy: Mutex::new(copy),
+            copies: Mutex::default(),
             build,
-            library,
+            library: Self::within(library)?,
         })
     }
 
-    /// The library with `edit`, in a file of its own; or else what the build printed last.
-    pub fn build(&self, edit: Option<&Edit<'_>>) -> Result<Result<TempPath, String>, CommandError> {
-        let copy = self.copy.lock().expect("building cannot panic");
-        let built = self.build_in(copy.path(), edit);
-        let restored = edit.map_or(Ok(()), |edit| {
-            replace(&copy.path().join(&edit.file.path), &edit.file.bytes)
-        });
-        (restored.and(built)).map_err(|cause| {
-            CommandError::Incomplete(format!(
-                "cannot build in {}: {cause}",
-                copy.path().display()
-            ))
-        })
+    fn copies(&self) -> MutexGuard<'_, Vec<TempDir>> {
+        self.copies.lock().expect("nothing panics with it")
     }
 
-    fn build_in(
-        &self,
-        root: &Path,
-        edit: Option<&Edit<'_>>,
-    ) -> io::Result<Result<TempPath, String>> {
-        let library = root.join(&self.library);
-        _ = fs::remove_file(&library);
-        if let Some(edit) = edit {
-            replace(&root.join(&edit.file.path), &edit.applied())?;
+    /// The library as it is. A build that would overlook a change of one of `files` is refused, as
+    /// every bug there would seem to have no effect.
+    pub fn build_unchanged(&self, files: &[SourceFile]) -> Result<Built<'_>, CommandError> {
+        let build = self.build;
+        let unchanged = || -> Result<_, CommandError> {
+            let refusal = |printed| {
+                Error::new(format!(
+                    "`{build}` fails in a copy of the working folder: {printed}"
+                ))
+            };
+            Ok(self.build(None)?.map_err(refusal)?)
+        };
+        for file in files {
+            drop(unchanged()?);
+            if self
+                .build(Some((file, b"#error \"a test of the build\"\n")))?
+                .is_ok()
+            {
+                let cause = format!(
+                    "is not compiled when it changes in a copy of the working folder. Check that `{build}` uses it, \
+                     by a relative path, and that whatever includes it is built again"
+                );
+                return Err(Error::in_file(&file.path, cause).into());
+            }
         }
+        unchanged()
+    }
+
+    /// The library with other bytes in one file; or else what the build printed last.
+    pub fn build(
+        &self,
+        changed: Option<(&SourceFile, &[u8])>,
+    ) -> Result<Result<Built<'_>, String>, CommandError> {
+        let failed = |what: &str, cause| {
+            CommandError::Incomplete(format!("cannot {what} the working folder: {cause}"))
+        };
+        let idle = self.copies().pop();
+        let copy = idle.map_or_else(
+            || TempDir::new().and_then(|copy| copy_working_folder(copy.path()).map(|()| copy)),
+            Ok,
+        );
+        let copy = copy.map_err(|cause| failed("copy", cause))?;
+        let built = Built {
+            workshop: self,
+            library: copy.path().join(&self.library),
+            copy: Some(copy),
+        };
+        let put = |file: &SourceFile, bytes| replace(&built.root().join(&file.path), bytes);
+        let ended = changed
+            .map_or(Ok(()), |(file, bytes)| put(file, bytes))
+            .and_then(|()| self.run_build(&built));
+        let restored = changed.map_or(Ok(()), |(file, _)| put(file, &file.bytes));
+        let ended = restored
+            .and(ended)
+            .map_err(|cause| failed("build in a copy of", cause))?;
+        Ok(ended.map(|()| built))
+    }
+
+    fn run_build(&self, built: &Built<'_>) -> io::Result<Result<(), String>> {
+        _ = fs::remove_file(&built.library);
         let mut shell = Command::new("sh");
         let done = shell
-            .args(["-c", self.build])
-            .current_dir(root)
+            .args(["-c", &format!("exec 2>&1\n{}", self.build)])
+            .current_dir(built.root())
             .stdin(Stdio::null())
             .output()?;
         // Ctrl-C ends the compiler too, which says nothing about this change.
         if done.status.code().is_none_or(|code| code == 130) {
             return Err(io::Error::other("the build was killed"));
         } else if !done.status.success() {
-            let printed = String::from_utf8_lossy(&done.stderr);
+            let printed = built.as_if_in_place(&String::from_utf8_lossy(
+                &[done.stdout, done.stderr].concat(),
+            ));
             let lines = Vec::from_iter(printed.lines());
             return Ok(Err(
                 lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n")
             ));
-        } else if !library.is_file() {
-            return Ok(Err(format!(
+        }
+        let missing = || {
+            format!(
                 "it does not make {} in the folder in which it runs",
                 self.library.display()
-            )));
-        }
-        // Beside the original, so that it finds what that would load.
-        let own = tempfile::Builder::new()
-            .suffix(".so")
-            .tempfile_in(library.parent().unwrap_or(root))?
-            .into_temp_path();
-        fs::rename(&library, &own)?;
-        Ok(Ok(own))
+            )
+        };
+        Ok(built.library.is_file().then_some(()).ok_or_else(missing))
     }
 }
 
