@@ -45,7 +45,7 @@ fn swapped_front_wheels_show_as_a_lock_of_the_wheel_on_ice() {
 
 #[test]
 fn degrees_for_radians_fail_a_stop_in_a_bend_and_no_gentle_straight_one() {
-    let (desk, _) = planted("0.017453292519943295", "1.0");
+    let (desk, _) = planted("45) * RAD_PER_DEG", "45)");
     desk.expect(
         1,
         "run abs/*turn* ordinary/gentle-stop --controller ./bug.so",
