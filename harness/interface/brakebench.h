@@ -31,7 +31,7 @@ typedef struct {
     double ax_mps2;                /* The longitudinal acceleration, negative under braking. It includes gravity on a gradient. */
     double ay_mps2;                /* The lateral acceleration, positive in a left turn. */
     double steering_wheel_deg;     /* The steering-wheel angle, positive to the left. */
-    double master_pressure_bar;    /* The master-cylinder pressure. */
+    double master_pressure_bar;    /* The master-cylinder pressure, or on a car that brakes by wire the pedal's request. */
     uint32_t edge_count[4];        /* The teeth that have passed so far. It wraps. */
     uint32_t last_edge_us[4];      /* When the last tooth passed, on the clock of time_us. */
     uint32_t time_us;              /* The ECU's clock. It does not start at 0, and it wraps. */
@@ -44,6 +44,12 @@ typedef struct {
     double accelerator_percent;    /* The position of the accelerator pedal, from 0 to 100. */
     uint8_t shifting;              /* It is 1 while the clutch is open for a gear shift. */
     uint8_t reserved[7];
+    double brake_request_nm[4];    /* The brake torque that the pedal asks for at each wheel, which follows from master_pressure_bar. */
+    double clamp_force_n[4];       /* The clamp force of each electromechanical caliper. It is 0 with other brakes. */
+    double regeneration_limit_nm[4]; /* The most torque with which the motors can brake each wheel now. It is 0 unless the car has a battery. */
+    double wheel_pressure_bar[4];  /* The pressure in each caliper. It is 0 without the optional sensors. */
+    double ground_speed_mps;       /* The speed over the ground along the car, negative in reverse. It is 0 without the optional sensor. */
+    int32_t wheel_direction[4];    /* It is 1 if the last tooth passed forwards, and -1 if backwards. It is 0 before the first, and without the optional sensors. */
 } brakebench_inputs;
 
 /* The commands of one tick. Before each step they are reset to those of an ordinary brake, so set
@@ -60,6 +66,8 @@ typedef struct {
     double drive_max_nm[4];        /* The most drive torque at each wheel. It wins over drive_min_nm. */
     double drive_min_nm[4];        /* The least drive torque at each wheel. */
     double pressure_bar[4];        /* The wheel pressure to hold, with BRAKEBENCH_PRESSURES. It is reset to master_pressure_bar, and the pump builds anything above that. */
+    double brake_torque_nm[4];     /* The brake torque to hold at each wheel, with BRAKEBENCH_TORQUES. It is never negative, and is reset to brake_request_nm. */
+    double plunger_request_bar;    /* The pressure that a one-box unit's plunger is to hold, with BRAKEBENCH_VALVES. It is reset to master_pressure_bar. */
 } brakebench_outputs;
 
 /* The car as its maker describes it: the [vehicle] table of a scenario. */
@@ -87,6 +95,9 @@ typedef struct {
     double torque_lag_ms;          /* Of the engine's torque behind its demand. */
     double electric_motors;        /* 0 for a combustion engine, 1, or 4 for one at each wheel. */
     double front_rear_split;       /* 0 for diagonal brake circuits, or 1 if the first has the front wheels and the second the rear. */
+    double brake_kind;             /* 0 for a modulator with a pump, 1 for a one-box unit, or 2 for electromechanical calipers. */
+    double clamp_front_n_per_bar;  /* The clamp force at which an electromechanical front brake gives brake_front_nm_per_bar, or else 0. */
+    double clamp_rear_n_per_bar;   /* The clamp force at which an electromechanical rear brake gives brake_rear_nm_per_bar, or else 0. */
 } brakebench_vehicle;
 
 /* What a controller is told at power-on. It stays valid until the ignition goes off. */
@@ -117,9 +128,16 @@ typedef struct {
 #define BRAKEBENCH_FAULT_MONITORING 8u
 #define BRAKEBENCH_TORQUE_VECTORING 16u
 
-/* What the controller commands. For pressures, the bench's servo works valves and pump. */
+/* What the controller commands. Pressures and torques suit every brake_kind: the bench's servo
+ * works the valves for them, or they go to electromechanical calipers as clamp forces. */
 #define BRAKEBENCH_VALVES 0u
 #define BRAKEBENCH_PRESSURES 1u
+#define BRAKEBENCH_TORQUES 2u
+
+/* The values of brakebench_vehicle.brake_kind. */
+#define BRAKEBENCH_PUMP 0
+#define BRAKEBENCH_ONE_BOX 1
+#define BRAKEBENCH_ELECTROMECHANICAL 2
 
 /* Tells the bench which header a library was built with. Fill it with BRAKEBENCH_HEADER. */
 typedef struct {
@@ -132,7 +150,7 @@ typedef struct {
     const char *name;           /* for reports */
     uint32_t period_us;         /* a multiple of 50, up to 100000 */
     uint32_t functions;         /* such as BRAKEBENCH_ABS | BRAKEBENCH_ESC */
-    uint32_t commands;          /* BRAKEBENCH_VALVES or BRAKEBENCH_PRESSURES */
+    uint32_t commands;          /* BRAKEBENCH_VALVES, BRAKEBENCH_PRESSURES or BRAKEBENCH_TORQUES */
     uint32_t nvm_size;          /* bytes of non-volatile memory, up to 1 MiB */
     const brakebench_parameter *parameters;
     size_t parameter_count;     /* up to 10000 */

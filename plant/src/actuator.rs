@@ -3,6 +3,37 @@
 use documented::DocumentedFields;
 use serde::{Deserialize, Serialize};
 
+use crate::{Electromechanical, Plunger};
+
+/// So much that no step's dump fills it.
+const RESERVOIR_CM3: f64 = 10_000.0;
+
+/// What presses the pads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BrakeKind {
+    /// The pedal's own fluid, through a modulator with accumulators and a pump.
+    #[default]
+    Pump,
+    /// Fluid from a plunger, through inlet and outlet valves.
+    OneBox,
+    /// A motor in each caliper.
+    Electromechanical,
+}
+
+impl BrakeKind {
+    /// The kinds that scenarios can name.
+    pub const NAMED: [(&str, Self); 3] = [
+        ("pump", Self::Pump),
+        ("one-box", Self::OneBox),
+        ("electromechanical", Self::Electromechanical),
+    ];
+
+    fn is_pump(&self) -> bool {
+        *self == Self::Pump
+    }
+}
+
 /// Which wheels share a brake circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -29,14 +60,18 @@ impl CircuitSplit {
     }
 }
 
-/// The hydraulic brakes: two circuits, each with an accumulator and a pump, and four discs.
+/// The brakes: two hydraulic circuits or four motors, and four discs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, DocumentedFields)]
 #[serde(deny_unknown_fields)]
 pub struct Actuator {
+    /// What presses the pads: the pedal's fluid through a modulator with a `pump`, the plunger of a
+    /// `one-box` unit, or `electromechanical` calipers.
+    #[serde(default, skip_serializing_if = "BrakeKind::is_pump")]
+    pub kind: BrakeKind,
     /// Which wheels share a circuit: `diagonal` has fl and rr in the first, and `front-rear` has
     /// the front wheels in it.
     pub circuit_split: CircuitSplit,
-    /// The dead time of every command to the valves and the pump.
+    /// The dead time of every command to the brakes.
     pub delay_ms: f64,
     /// The dead time of torque requests, and of the powertrain's signals (at least one tick).
     pub bus_delay_ms: f64,
@@ -75,7 +110,7 @@ pub struct Actuator {
     pub clearance_rear_cm3: f64,
     /// The pressure at which a caliper has taken 63 % of its clearance volume.
     pub seating_bar: f64,
-    /// The caliper pressure at which brake torque starts.
+    /// The pressure at which brake torque starts, in a caliper or as the pedal's request.
     pub threshold_bar: f64,
     /// How much more torque a brake gives at a falling pressure than at the same rising one.
     pub hysteresis_percent: f64,
@@ -113,11 +148,18 @@ pub struct Actuator {
     pub fade_end_c: f64,
     /// The share of their friction that the pads keep from `fade_end_c` on.
     pub fade_factor: f64,
+    /// The plunger of the kind `one-box`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plunger: Option<Plunger>,
+    /// The calipers of the kind `electromechanical`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub electromechanical: Option<Electromechanical>,
 }
 
 impl Actuator {
     /// The brakes of the standard rig.
     pub const PRODUCTION: Self = Self {
+        kind: BrakeKind::Pump,
         circuit_split: CircuitSplit::Diagonal,
         delay_ms: 5.0,
         bus_delay_ms: 10.0,
@@ -154,6 +196,8 @@ impl Actuator {
         fade_start_c: 300.0,
         fade_end_c: 550.0,
         fade_factor: 0.7,
+        plunger: None,
+        electromechanical: None,
     };
 
     /// The same with instant inlets, and without dead time, lag, pulses, viscosity, clearance,
@@ -173,4 +217,20 @@ impl Actuator {
         pump_run_up_ms: 0.0,
         ..Self::PRODUCTION
     };
+
+    /// The same as its valves see it. A one-box unit has the reservoir in place of accumulators,
+    /// and no pump to run up.
+    #[must_use]
+    pub fn behind_valves(&self) -> Self {
+        match self.kind {
+            BrakeKind::OneBox => Self {
+                accumulator_cm3: RESERVOIR_CM3,
+                accumulator_empty_bar: 0.0,
+                accumulator_full_bar: 0.0,
+                pump_run_up_ms: 0.0,
+                ..self.clone()
+            },
+            _ => self.clone(),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd};
 use crate::fleet::{Cars, Fleet};
 use crate::lanes::{FourCars, OneCar};
 use crate::tyre::curves::Equations;
-use crate::{Car, Input, Integrator, Measurable, Model, Motor, Truth};
+use crate::{BrakeKind, Car, Input, Integrator, Measurable, Model, Motor, Truth};
 
 /// What cars must have in common to share a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,8 @@ pub struct Shape {
     is_windy: bool,
     /// The kind, and the points of its torque curve.
     powertrain: Option<(Motor, usize)>,
+    has_battery: bool,
+    brakes: BrakeKind,
     integrator: Integrator,
     step_bits: u64,
 }
@@ -45,6 +47,8 @@ impl Car {
             grip_depends_on_speed: self.grip_depends_on_speed(),
             is_windy: self.road.side_wind.is_some(),
             powertrain: self.gear.map(|_| (given.motor, given.torque_nm.len())),
+            has_battery: self.battery().is_some(),
+            brakes: self.actuator.kind,
             model: self.model,
             tyre: Equations::of(&self.tyre),
             belt_modes: self.belt_modes,

@@ -2,10 +2,12 @@
 
 mod truth;
 
+use crate::by_wire::ByWire;
 use crate::dynamics::{Drive, Dynamics, Forces, State};
 use crate::hydraulics::circuits::diagonally;
 use crate::hydraulics::{Commands, Discs, OutletDriver, PumpDriver};
 use crate::lanes::{Integrated, Lanes, PerLane, Real, gather};
+use crate::powertrain::battery::Charge;
 use crate::powertrain::driveline::Controls;
 use crate::powertrain::gearbox::Gearbox;
 use crate::tipping::Tipping;
@@ -56,6 +58,8 @@ pub struct Fleet<L: Lanes> {
     outlets: OutletDriver<L>,
     pump: PumpDriver<L>,
     discs: Discs<L>,
+    by_wire: Option<ByWire<L>>,
+    charge: Option<Charge<L>>,
     apart: Apart,
     has_one_wheel: bool,
     /// The lanes whose cars have yet to take a step.
@@ -75,6 +79,8 @@ impl<L: Lanes> Fleet<L> {
             outlets: OutletDriver::new(lanes, car),
             pump: PumpDriver::new(lanes, car),
             discs: Discs::new(lanes, car),
+            by_wire: ByWire::new(lanes, car),
+            charge: Charge::new(lanes, car),
             apart,
             has_one_wheel: !car.model.has_yaw(),
             fresh_lanes: Vec::from_iter(0..L::CARS),
@@ -158,13 +164,29 @@ impl<L: Lanes> Fleet<L> {
         if self.has_one_wheel {
             drive.keep_first_wheel(lanes);
         }
+        if !PLAIN && let Some(by_wire) = &mut self.by_wire {
+            let circuits = &self.dynamics.modulator.circuits;
+            by_wire.advance(lanes, &input, circuits, &mut self.state.fluid, &mut drive);
+        }
+        if !PLAIN
+            && let Some(charge) = &mut self.charge
+            && let (Some(driveline), Some(controls)) =
+                (&self.dynamics.driveline, &mut drive.powertrain)
+            && let (Some(turning), Some(driving)) = (&self.state.turning, &self.forces.driving)
+        {
+            charge.advance(driveline, (turning, driving), controls);
+        }
         drive
     }
 
     #[inline(always)]
-    fn heat_discs(&mut self, drive: &Drive<L>) {
+    fn heat_discs<const PLAIN: bool>(&mut self, drive: &Drive<L>) {
         let (dynamics, state) = (&self.dynamics, &self.state);
-        let clamping_bar = state.fluid.clamp.clamping_bar * drive.pad_factor;
+        let mut clamping_bar = state.fluid.clamp.clamping_bar;
+        if !PLAIN && let Some(by_wire) = &self.by_wire {
+            clamping_bar = by_wire.clamping_bar().unwrap_or(clamping_bar);
+        }
+        let clamping_bar = clamping_bar * drive.pad_factor;
         let power_w = dynamics
             .wheel
             .brake_power_w(clamping_bar, state.spin.rim_mps);
@@ -209,7 +231,7 @@ impl<L: Lanes> Fleet<L> {
                         &drive,
                         &mut self.apart.reliefs,
                     );
-                    self.heat_discs(&drive);
+                    self.heat_discs::<PLAIN>(&drive);
                     for car in 0..L::CARS {
                         let now = self.measurable::<PLAIN>(car);
                         self.apart.tippings[car].follow(now.felt_mps2[1]);
@@ -235,6 +257,8 @@ impl<L: Lanes> Cars for Fleet<L> {
         self.outlets.take_lane(&fresh.outlets, lane, L::CARS);
         self.pump.take_lane(&fresh.pump, lane, L::CARS);
         self.discs.take_lane(&fresh.discs, lane, L::CARS);
+        self.by_wire.take_lane(&fresh.by_wire, lane, L::CARS);
+        self.charge.take_lane(&fresh.charge, lane, L::CARS);
         self.apart.take_lane(fresh.apart, lane);
         self.fresh_lanes.push(lane);
     }
@@ -243,7 +267,7 @@ impl<L: Lanes> Cars for Fleet<L> {
         if !self.fresh_lanes.is_empty() && !inputs.is_empty() {
             self.place_fresh_wheels(inputs);
         }
-        if self.dynamics.is_plain() {
+        if self.dynamics.is_plain() && self.by_wire.is_none() {
             self.take_steps::<true>(inputs, measured);
         } else {
             self.take_steps::<false>(inputs, measured);

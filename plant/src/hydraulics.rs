@@ -28,7 +28,7 @@ const INSTANT_OPENING: f64 = 1e9;
 const LEAST_ROOM: f64 = 2e-6;
 
 /// A front and a rear figure at each wheel. The quarter car has a front wheel in every lane.
-fn by_axle<L: Lanes>(lanes: L, car: &Car, [front, rear]: [f64; 2]) -> L::Wheel {
+pub fn by_axle<L: Lanes>(lanes: L, car: &Car, [front, rear]: [f64; 2]) -> L::Wheel {
     lanes.axles(front, if car.model.has_yaw() { rear } else { front })
 }
 
@@ -98,7 +98,7 @@ per_lane! {
 
 impl<L: Lanes> Modulator<L> {
     pub fn new(lanes: L, car: &Car) -> Self {
-        let (actuator, step) = (&car.actuator, Step::of(car));
+        let (actuator, step) = (car.actuator.behind_valves(), Step::of(car));
         let (caliper, circuits) = (Caliper::new(lanes, car), Circuits::new(lanes, car));
         let give = caliper.seated_cm3_per_bar;
         let spring_bar = actuator.accumulator_full_bar - actuator.accumulator_empty_bar;

@@ -6,6 +6,7 @@
 mod actuator;
 mod batch;
 mod body;
+mod by_wire;
 mod car;
 mod deviation;
 mod dynamics;
@@ -25,16 +26,19 @@ mod tipping;
 pub mod tyre;
 mod wheel;
 
-pub use actuator::{Actuator, CircuitSplit};
+pub use actuator::{Actuator, BrakeKind, CircuitSplit};
 pub use batch::{Batch, Instructions, Shape, Width};
+pub use by_wire::{Electromechanical, Plunger};
 pub use car::{Car, Integrator, Model, Vehicle};
 pub use deviation::Deviation;
 pub use hydraulics::Orifice;
 pub use lift::{Lift, LiftWatch, WheelPair};
 pub use limit::Start;
-pub use powertrain::{Gear, Motor, Powertrain, RADPS_PER_RPM, TorqueRequest};
+pub use powertrain::{Battery, Gear, Motor, Powertrain, RADPS_PER_RPM, TorqueRequest};
 pub use road::{Bump, Ground, Patch, Relief, Road, Roughness, SideWind, Surface};
-pub use signals::{Input, Measurable, PowertrainTruth, RideTruth, Truth, Valves};
+pub use signals::{
+    Input, Measurable, PowertrainTruth, RideTruth, Truth, Valves, WireInput, WireTruth,
+};
 pub use suspension::{Axle, Characteristic, Steering, Suspension, SuspensionError};
 
 /// Wheel names, in the order of every per-wheel array.

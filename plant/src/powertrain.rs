@@ -1,5 +1,6 @@
 //! What describes a powertrain, and what it is asked for.
 
+pub(crate) mod battery;
 pub(crate) mod driveline;
 pub(crate) mod gearbox;
 
@@ -7,6 +8,8 @@ use std::f64::consts::TAU;
 
 use documented::DocumentedFields;
 use serde::{Deserialize, Serialize};
+
+pub use battery::Battery;
 
 /// Radians a second in one revolution a minute.
 pub const RADPS_PER_RPM: f64 = TAU / 60.0;
@@ -60,6 +63,9 @@ pub struct Powertrain {
     pub shaft_nm_per_rad: f64,
     /// The torsional damping of all half-shafts together.
     pub shaft_nms_per_rad: f64,
+    /// The battery of an electric car. Without it, only the motors limit regeneration.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub battery: Option<Battery>,
 }
 
 impl Powertrain {

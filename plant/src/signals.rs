@@ -23,8 +23,10 @@ pub struct Input {
     pub drive_nm: [f32; 4],
     /// Brake torque that bypasses the hydraulics; never negative.
     pub direct_brake_nm: [f32; 4],
-    /// Factor on each hydraulic brake's torque.
+    /// Factor on the torque of each brake's pads.
     pub pad_factor: [f32; 4],
+    /// What brakes by wire are asked for, after their dead time.
+    pub wire: WireInput,
     /// Holds the forward speed, as textbook bicycle models do.
     pub hold_speed: bool,
 }
@@ -42,9 +44,47 @@ impl Default for Input {
             drive_nm: [0.0; 4],
             direct_brake_nm: [0.0; 4],
             pad_factor: [1.0; 4],
+            wire: WireInput::PASSIVE,
             hold_speed: false,
         }
     }
+}
+
+/// Commands to brakes by wire. Each [`crate::BrakeKind`] ignores those of the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WireInput {
+    /// Whether they take their demand straight from [`Input::master_bar`], as on a car with no rig.
+    pub follows_pedal: bool,
+    /// The force that each caliper is to hold. At 0 it opens its clearance.
+    pub clamp_n: [f32; 4],
+    /// Factor on each spindle's top speed.
+    pub spindle_factor: [f32; 4],
+    /// The pressure that the plunger is to hold. [`Valves::pump`] is the share of its flow that it
+    /// has, and a circuit with none is left to the driver's foot.
+    pub plunger_bar: f32,
+}
+
+impl WireInput {
+    /// An ordinary brake.
+    pub const PASSIVE: Self = Self {
+        follows_pedal: true,
+        clamp_n: [0.0; 4],
+        spindle_factor: [1.0; 4],
+        plunger_bar: 0.0,
+    };
+}
+
+/// The state of brakes by wire.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct WireTruth {
+    /// Of each electromechanical caliper.
+    pub clamp_force_n: [f32; 4],
+    /// What each was to hold in the last step.
+    pub clamp_demand_n: [f32; 4],
+    /// The pressure in front of the inlets of a one-box unit.
+    pub plunger_bar: f32,
+    /// How much of its stroke the plunger has used.
+    pub plunger_stroke_cm3: f32,
 }
 
 /// Commands to the modulator, each from 0 to 1.
@@ -132,6 +172,8 @@ pub struct Truth {
     pub disc_temperature_c: [f32; 4],
     /// Zero where the model has no such motion.
     pub ride: RideTruth,
+    /// Zero where the car has no such brakes.
+    pub wire: WireTruth,
     /// Zero without a powertrain.
     pub powertrain: PowertrainTruth,
     /// Whether the centre of gravity has passed over the wheels. What follows means nothing.
@@ -197,4 +239,8 @@ pub struct PowertrainTruth {
     pub engine_nm: [f32; 4],
     /// What the accelerator asks for, in the same terms.
     pub demand_nm: [f32; 4],
+    /// The most torque with which the motors can brake each wheel. Zero without a battery.
+    pub regeneration_limit_nm: [f32; 4],
+    /// The battery's state of charge. Zero without one.
+    pub charge_percent: f64,
 }

@@ -80,7 +80,7 @@ impl<L: Wheels> Wheel<L> {
         }
     }
 
-    /// The heat that the hydraulic brake makes. A locked wheel leaves it all to the tyre.
+    /// The heat that the pads make. A locked wheel leaves it all to the tyre.
     #[inline(always)]
     pub fn brake_power_w(&self, clamping_bar: L::Wheel, rim_mps: L::Wheel) -> L::Wheel {
         clamping_bar * self.brake_nm_per_bar * self.per_radius_m * rim_mps.abs()

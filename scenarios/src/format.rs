@@ -5,6 +5,7 @@ mod declare;
 
 pub(crate) mod actuator;
 pub(crate) mod applicability;
+mod by_wire;
 mod characteristic;
 pub(crate) mod check;
 mod closed_loop;

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict};
 
 use crate::command::load;
-use crate::io::{COMMANDS, Inputs, Outputs, asks_for_pressures};
+use crate::io::{COMMANDS, Inputs, Outputs, command_kind};
 use crate::{InputError, RunError};
 
 /// Far beyond any car's brakes or motors.
@@ -143,8 +143,8 @@ impl Rig {
         period_us: u32,
         commands: &str,
     ) -> PyResult<Self> {
-        let pressures = asks_for_pressures(commands).map_err(InputError::new_err)?;
-        let hand = Hand::new(period_us, pressures, COMMANDS);
+        let kind = command_kind(commands).map_err(InputError::new_err)?;
+        let hand = Hand::new(period_us, kind, COMMANDS);
         let invalid = |cause| InputError::new_err(format!("the rig cannot start: {cause}"));
         hand.describe().validate().map_err(invalid)?;
         let mut loaded = load("Rig", target, options)?;

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use brakebench_interface::{
-    Command, Commander, Controller, Description, Failure, Function, Parameter, Refusal, Sensed,
-    Setup, Software, abi,
+    Command, CommandKind, Commander, Controller, Description, Failure, Function, Parameter,
+    Refusal, Sensed, Setup, Software, abi,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyString};
 
-use crate::io::{COMMANDS, Inputs, Outputs, Vehicle, asks_for_pressures};
+use crate::io::{COMMANDS, Inputs, Outputs, Vehicle, command_kind};
 
 /// Makes this process a worker for the class that `load` returns, with its hash.
 ///
@@ -53,7 +53,7 @@ struct Class {
     initial_values: Vec<f64>,
     own_signals: usize,
     nvm_size: usize,
-    asks_for_pressures: bool,
+    commands: CommandKind,
 }
 
 /// The class attribute `name`, which must be as `wanted` says.
@@ -79,7 +79,7 @@ impl Class {
         let functions: Vec<String> = stated(class, "functions", "a list of names")?;
         let signals: Vec<String> = stated(class, "signals", "a list of names")?;
         let commands: String = stated(class, "commands", "text")?;
-        let asks_for_pressures = asks_for_pressures(&commands).map_err(PyValueError::new_err)?;
+        let commands = command_kind(&commands).map_err(PyValueError::new_err)?;
         let nvm_size = stated(class, "nvm_size", "a whole number")?;
         abi::check_nvm_size(nvm_size).map_err(PyValueError::new_err)?;
         let declared: BTreeMap<String, (f64, f64, f64, String)> =
@@ -95,7 +95,7 @@ impl Class {
             initial_values,
             own_signals: signals.len(),
             nvm_size: nvm_size as usize,
-            asks_for_pressures,
+            commands,
             description: Description {
                 name: name.map_or_else(|| stated(class, "__name__", "text"), Ok)?,
                 hash,
@@ -105,7 +105,7 @@ impl Class {
                     .map(function)
                     .collect::<PyResult<_>>()?,
                 signals: (signals.into_iter())
-                    .chain(Commander::signal_names(asks_for_pressures))
+                    .chain(Commander::signal_names(commands))
                     .collect(),
                 parameters: declared
                     .into_iter()
@@ -141,7 +141,7 @@ impl Class {
                 .map(|name| PyString::intern(py, name).unbind())
                 .collect(),
             signals: vec![0.0; signals.len()],
-            commander: Commander::new(setup, *period_us, self.asks_for_pressures, COMMANDS),
+            commander: Commander::new(setup, *period_us, self.commands, COMMANDS),
         })
     }
 }
@@ -163,7 +163,7 @@ struct Instance {
     object: Py<PyAny>,
     nvm: Py<PyByteArray>,
     own_signals: Vec<Py<PyString>>,
-    /// The controller's own, then any pressure requests.
+    /// The controller's own, then any requests.
     signals: Vec<f64>,
     commander: Commander,
 }

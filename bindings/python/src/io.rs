@@ -2,7 +2,7 @@
 
 use std::convert::identity;
 
-use brakebench_interface::{Command, Sensed, abi};
+use brakebench_interface::{Command, CommandKind, Sensed, abi};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -33,6 +33,7 @@ shown! {
     u8 => bool, |flag| flag != 0;
     [f64; 4] => (f64, f64, f64, f64), Into::into;
     [u32; 4] => (u32, u32, u32, u32), Into::into;
+    [i32; 4] => (i32, i32, i32, i32), Into::into;
 }
 
 /// A class that shows these fields of a structure.
@@ -91,6 +92,8 @@ pub struct Outputs {
     drive_max_nm: Py<PyAny>,
     drive_min_nm: Py<PyAny>,
     pressure_bar: Py<PyAny>,
+    brake_torque_nm: Py<PyAny>,
+    plunger_request_bar: Py<PyAny>,
 }
 
 #[pymethods]
@@ -113,6 +116,11 @@ impl Outputs {
             drive_max_nm: list(passive.drive_max_nm)?,
             drive_min_nm: list(passive.drive_min_nm)?,
             pressure_bar: list(passive.pressure_bar)?,
+            brake_torque_nm: list(passive.brake_torque_nm)?,
+            plunger_request_bar: pyo3::IntoPyObjectExt::into_py_any(
+                passive.plunger_request_bar,
+                py,
+            )?,
         })
     }
 }
@@ -147,21 +155,24 @@ impl Outputs {
             drive_max_nm: wheels("drive_max_nm", &self.drive_max_nm)?,
             drive_min_nm: wheels("drive_min_nm", &self.drive_min_nm)?,
             pressure_bar: wheels("pressure_bar", &self.pressure_bar)?,
+            brake_torque_nm: wheels("brake_torque_nm", &self.brake_torque_nm)?,
+            plunger_request_bar: (self.plunger_request_bar.extract(py)).map_err(|_| {
+                refuse("plunger_request_bar", "a number", &self.plunger_request_bar)
+            })?,
         })
     }
 }
 
-/// How Python spells the two values of `commands`.
-pub const COMMANDS: [&str; 2] = ["\"valves\"", "\"pressures\""];
+/// How Python spells the values of `commands`.
+pub const COMMANDS: [&str; 3] = ["\"valves\"", "\"pressures\"", "\"torques\""];
 
-/// Whether `commands` asks for pressures.
-pub fn asks_for_pressures(commands: &str) -> Result<bool, String> {
-    match commands {
-        "valves" => Ok(false),
-        "pressures" => Ok(true),
-        _ => Err(format!(
+/// The kind that `commands` names.
+pub fn command_kind(commands: &str) -> Result<CommandKind, String> {
+    let place = (COMMANDS.iter()).position(|known| known.trim_matches('"') == commands);
+    place.map(|place| CommandKind::ALL[place]).ok_or_else(|| {
+        format!(
             "`commands` must be {}, not {commands:?}",
             COMMANDS.join(" or ")
-        )),
-    }
+        )
+    })
 }

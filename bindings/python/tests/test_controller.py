@@ -132,7 +132,7 @@ def test_a_mistake_in_a_step_is_an_error(step, words, monkeypatch):
         ({"period_us": 0.005}, "`period_us` must be a whole number"),
         ({"functions": ["asb"]}, "`asb` is none of abs"),
         ({"signals": "speed_mps"}, "`signals` must be a list"),
-        ({"commands": "torques"}, '"valves" or "pressures"'),
+        ({"commands": "forces"}, '"valves" or "pressures"'),
         ({"parameters": {"gain": bb.Parameter(2, 0, 1)}}, "initial value of `gain`"),
     ],
 )

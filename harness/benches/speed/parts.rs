@@ -27,7 +27,7 @@ pub fn print(run: &Run) {
     batch.read(&mut truth);
     let mut rig = Rig::new(scenario, clock, &truth[0]);
     let record = |_| {
-        let (before, sensed) = (truth[0], rig.sense());
+        let (before, sensed) = (truth[0], rig.sense(&truth[0]));
         let command = live.step(&sensed).expect("it cannot fail");
         let (mut inputs, mut measured) = (
             vec![Input::default(); clock.steps()],
@@ -68,7 +68,7 @@ pub fn print(run: &Run) {
     part("Sensors, driver and delay", &mut || {
         let mut rig = Rig::new(scenario, clock, &ticks[0].truth);
         for tick in &ticks {
-            black_box(rig.sense());
+            black_box(rig.sense(&tick.truth));
             rig.plan(&tick.command, &tick.truth, black_box(&mut inputs));
             rig.absorb(&tick.measured);
         }

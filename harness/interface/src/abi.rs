@@ -13,6 +13,8 @@ pub const HEADER: &str = include_str!("../brakebench.h");
 pub const VALVES: u32 = 0;
 /// `BRAKEBENCH_PRESSURES`.
 pub const PRESSURES: u32 = 1;
+/// `BRAKEBENCH_TORQUES`.
+pub const TORQUES: u32 = 2;
 
 const MAX_NVM_BYTES: u32 = 1 << 20;
 

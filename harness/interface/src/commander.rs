@@ -1,30 +1,63 @@
 //! Turns the outputs of a user's controller into commands, whatever it is written in.
 
-use crate::{Command, Failure, PressureServo, Sensed, Setup, WHEELS, abi};
+use crate::{Command, Failure, PedalMap, PressureServo, Sensed, Setup, Vehicle, WHEELS, abi};
 
-/// Passes valve commands on, or serves requests for pressures.
+/// What a controller commands of the brakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
+#[repr(u32)]
+pub enum CommandKind {
+    /// The valves, and the pump or plunger.
+    Valves = abi::VALVES,
+    /// A pressure for each wheel.
+    Pressures = abi::PRESSURES,
+    /// A brake torque for each wheel.
+    Torques = abi::TORQUES,
+}
+
+impl CommandKind {
+    /// Every kind, in the order of their numbers in the C interface.
+    pub const ALL: [Self; 3] = [Self::Valves, Self::Pressures, Self::Torques];
+}
+
+/// Passes commands on that suit the car's brakes, and serves requests for pressures or torques.
 pub struct Commander {
+    kind: CommandKind,
+    /// `None` if the controller works the valves itself, or the car has none.
     servo: Option<PressureServo>,
-    /// What the controller's language calls the two kinds of command: valves, then pressures.
-    spellings: [&'static str; 2],
+    has_plunger: bool,
+    pedal: PedalMap,
+    /// What the controller's language calls each of [`CommandKind::ALL`].
+    spellings: [&'static str; 3],
 }
 
 impl Commander {
-    /// For a controller that was given `setup`, and that commands valves or else `pressures`.
+    /// For a controller that was given `setup`.
     pub fn new(
         setup: &Setup<'_>,
         period_us: u32,
-        pressures: bool,
-        spellings: [&'static str; 2],
+        kind: CommandKind,
+        spellings: [&'static str; 3],
     ) -> Self {
-        let servo = pressures.then(|| PressureServo::new(setup, period_us));
-        Self { servo, spellings }
+        let brakes = setup.vehicle.brake_kind;
+        let is_served = kind != CommandKind::Valves && brakes != Vehicle::ELECTROMECHANICAL;
+        Self {
+            kind,
+            servo: is_served.then(|| PressureServo::new(setup, period_us)),
+            has_plunger: brakes == Vehicle::ONE_BOX,
+            pedal: PedalMap::new(setup),
+            spellings,
+        }
     }
 
     /// The signals that follow a controller's own.
-    pub fn signal_names(pressures: bool) -> impl Iterator<Item = String> {
-        let wheels = WHEELS.iter().filter(move |_| pressures);
-        wheels.map(|wheel| format!("request_{wheel}_bar"))
+    pub fn signal_names(kind: CommandKind) -> impl Iterator<Item = String> {
+        let unit = match kind {
+            CommandKind::Valves => None,
+            CommandKind::Pressures => Some("bar"),
+            CommandKind::Torques => Some("nm"),
+        };
+        (unit.into_iter()).flat_map(|unit| WHEELS.map(|wheel| format!("request_{wheel}_{unit}")))
     }
 
     /// The command for `outputs`. The end of `signals` takes those of [`Self::signal_names`].
@@ -34,33 +67,78 @@ impl Commander {
         outputs: &abi::Outputs,
         signals: &mut [f64],
     ) -> Result<Command, Failure> {
-        let passive = abi::Outputs::new(&Command::PASSIVE, sensed);
-        let (command, [as_valves, as_pressures]) = (Command::from(outputs), self.spellings);
-        let unheeded = |what, needed| {
+        let command = Command::of(outputs, sensed);
+        let unheeded = |what, needed: CommandKind| {
+            let needed = self.spellings[needed as usize];
             let cause = format!("the controller set {what}, but its `commands` is not {needed}");
             Err(Failure(cause))
         };
+        let pedal_bar = [sensed.master_pressure_bar; 4];
+        let sets_pressures = outputs.pressure_bar.map(f64::to_bits) != pedal_bar.map(f64::to_bits);
+        let requests = match self.kind {
+            CommandKind::Valves | CommandKind::Torques if sets_pressures => {
+                return unheeded("`pressure_bar`", CommandKind::Pressures);
+            }
+            // A library in Rust declares no kind. Its torques are refused later if the car has valves.
+            CommandKind::Valves => return Ok(command),
+            _ if command.works_modulator() => {
+                return unheeded("a valve or the pump", CommandKind::Valves);
+            }
+            _ if command.plunger_bar.is_some() => {
+                return unheeded("the plunger", CommandKind::Valves);
+            }
+            CommandKind::Pressures if command.brake_torque_nm.is_some() => {
+                return unheeded("`brake_torque_nm`", CommandKind::Torques);
+            }
+            CommandKind::Pressures => outputs.pressure_bar,
+            CommandKind::Torques => outputs.brake_torque_nm,
+        };
+        if let Some(traced) = signals.last_chunk_mut() {
+            *traced = requests;
+        }
+        self.serve(sensed, outputs.pressure_bar, command)
+    }
 
+    /// Turns the `pressures_bar`, or else the torques of `command`, into what the car's brakes take.
+    fn serve(
+        &mut self,
+        sensed: &Sensed,
+        mut pressures_bar: [f64; 4],
+        mut command: Command,
+    ) -> Result<Command, Failure> {
         let Some(servo) = &mut self.servo else {
-            if outputs.pressure_bar.map(f64::to_bits) != passive.pressure_bar.map(f64::to_bits) {
-                return unheeded("`pressure_bar`", as_pressures);
+            if self.kind == CommandKind::Pressures {
+                let torques_nm = self.pedal.torques_nm(pressures_bar);
+                command.brake_torque_nm =
+                    Some(torques_nm).filter(|nm| *nm != sensed.brake_request_nm);
             }
             return Ok(command);
         };
-        let valves = |of: &abi::Outputs| (of.inlet, of.outlet, of.isolation_shut, of.pump_on);
-        if valves(outputs) != valves(&passive) {
-            return unheeded("a valve or the pump", as_valves);
+        if let Some(torques_nm) = command.brake_torque_nm {
+            command
+                .fault()
+                .map_or(Ok(()), |cause| Err(Failure(cause)))?;
+            for wheel in (0..4).filter(|&at| torques_nm[at] != sensed.brake_request_nm[at]) {
+                pressures_bar[wheel] = self.pedal.pressure_bar(wheel, torques_nm[wheel]);
+            }
+            command.brake_torque_nm = None;
         }
-        if let Some(requests) = signals.last_chunk_mut() {
-            *requests = outputs.pressure_bar;
-        }
-        let served = servo.command(sensed, outputs.pressure_bar)?;
-        Ok(Command {
-            inlet: served.inlet,
-            outlet: served.outlet,
-            isolation_shut: served.isolation_shut,
-            pump_on: served.pump_on,
-            ..command
-        })
+        let served = if self.has_plunger {
+            // The plunger gives the highest pressure, which the valves then lower as they would the pedal's.
+            let highest_bar = pressures_bar.into_iter().fold(0.0, f64::max);
+            command.plunger_bar =
+                Some(highest_bar).filter(|&bar| bar > sensed.master_pressure_bar.max(0.0));
+            let supplied = Sensed {
+                master_pressure_bar: command.plunger_bar.unwrap_or(sensed.master_pressure_bar),
+                ..*sensed
+            };
+            servo.command(&supplied, pressures_bar)?
+        } else {
+            let served = servo.command(sensed, pressures_bar)?;
+            (command.isolation_shut, command.pump_on) = (served.isolation_shut, served.pump_on);
+            served
+        };
+        (command.inlet, command.outlet) = (served.inlet, served.outlet);
+        Ok(command)
     }
 }

@@ -27,6 +27,10 @@ pub struct Command {
     pub drive_max_nm: [f64; 4],
     /// The least. Zero withdraws engine braking and regeneration.
     pub drive_min_nm: [f64; 4],
+    /// The torque of each electromechanical brake, in place of [`Sensed::brake_request_nm`].
+    pub brake_torque_nm: Option<[f64; 4]>,
+    /// The pressure of a one-box unit's plunger, in place of [`Sensed::master_pressure_bar`].
+    pub plunger_bar: Option<f64>,
 }
 
 impl Command {
@@ -41,17 +45,29 @@ impl Command {
         raise_drive: false,
         drive_max_nm: [0.0; 4],
         drive_min_nm: [0.0; 4],
+        brake_torque_nm: None,
+        plunger_bar: None,
     };
 
     /// Whether it acts on the car. This, not a flag of the controller's, counts as intervention.
     #[inline]
     pub fn intervenes(&self) -> bool {
+        self.works_modulator() || self.lower_drive || self.raise_drive || self.is_by_wire()
+    }
+
+    /// Whether it asks for a torque, or for a plunger's pressure.
+    #[inline]
+    pub fn is_by_wire(&self) -> bool {
+        self.brake_torque_nm.is_some() | self.plunger_bar.is_some()
+    }
+
+    /// Whether it moves a valve or runs the pump.
+    #[inline]
+    pub fn works_modulator(&self) -> bool {
         // Valves chatter, so a branch for each would be mispredicted.
         let moved = |wheel: usize| (self.inlet[wheel] != 1.0) | (self.outlet[wheel] != 0.0);
         (0..4).fold(self.pump_on, |any, wheel| any | moved(wheel))
             || self.isolation_shut.contains(&true)
-            || self.lower_drive
-            || self.raise_drive
     }
 
     /// What is wrong with it, if no car could carry it out.
@@ -59,9 +75,10 @@ impl Command {
     pub fn fault(&self) -> Option<String> {
         let is_opening = |opening: &f64| (0.0..=1.0).contains(opening);
         let openings = self.inlet.iter().chain(&self.outlet);
-        if openings.fold(!self.lower_drive & !self.raise_drive, |all, opening| {
-            all & is_opening(opening)
-        }) {
+        if openings.fold(
+            !self.lower_drive & !self.raise_drive & !self.is_by_wire(),
+            |all, opening| all & is_opening(opening),
+        ) {
             return None;
         }
         [("inlet", &self.inlet), ("outlet", &self.outlet)]
@@ -81,6 +98,17 @@ impl Command {
                 (is_faulty(self.lower_drive, &self.drive_max_nm)
                     || is_faulty(self.raise_drive, &self.drive_min_nm))
                 .then(|| "the controller asked for a drive torque that is not a number".into())
+            })
+            .or_else(|| {
+                let mut torques = self.brake_torque_nm?.into_iter().zip(WHEELS);
+                let (nm, wheel) = torques.find(|(nm, _)| !(0.0..=f64::MAX).contains(nm))?;
+                Some(format!(
+                    "the controller set `brake_torque_nm` of {wheel} to {nm}, which is not a finite torque of 0 or more"
+                ))
+            })
+            .or_else(|| {
+                let bar = self.plunger_bar.filter(|bar| !bar.is_finite())?;
+                Some(format!("the controller set `plunger_request_bar` to {bar}, which is not finite"))
             })
     }
 }
@@ -132,6 +160,10 @@ command_ports! {
     drive_min_nm: [f64; 4] = "drive_min_*_nm";
     /// The wheel pressure to hold, with BRAKEBENCH_PRESSURES. It is reset to master_pressure_bar, and the pump builds anything above that.
     pressure_bar: [f64; 4] = "request_*_bar";
+    /// The brake torque to hold at each wheel, with BRAKEBENCH_TORQUES. It is never negative, and is reset to brake_request_nm.
+    brake_torque_nm: [f64; 4] = "request_*_nm";
+    /// The pressure that a one-box unit's plunger is to hold, with BRAKEBENCH_VALVES. It is reset to master_pressure_bar.
+    plunger_request_bar: f64 = "plunger_request_bar";
 }
 
 impl Outputs {
@@ -150,14 +182,21 @@ impl Outputs {
             drive_max_nm: command.drive_max_nm,
             drive_min_nm: command.drive_min_nm,
             pressure_bar: [sensed.master_pressure_bar; 4],
+            brake_torque_nm: command.brake_torque_nm.unwrap_or(sensed.brake_request_nm),
+            plunger_request_bar: command.plunger_bar.unwrap_or(sensed.master_pressure_bar),
         }
     }
 }
 
-impl From<&Outputs> for Command {
+impl Command {
+    /// What `outputs` command in answer to `sensed`. To ask for what the pedal does is no command.
     #[inline]
-    fn from(outputs: &Outputs) -> Self {
+    pub fn of(outputs: &Outputs, sensed: &Sensed) -> Self {
         Self {
+            brake_torque_nm: Some(outputs.brake_torque_nm)
+                .filter(|nm| *nm != sensed.brake_request_nm),
+            plunger_bar: Some(outputs.plunger_request_bar)
+                .filter(|bar| *bar != sensed.master_pressure_bar),
             inlet: outputs.inlet,
             outlet: outputs.outlet,
             isolation_shut: outputs.isolation_shut.map(|flag| flag != 0),

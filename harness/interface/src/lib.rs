@@ -23,12 +23,12 @@ mod software;
 pub mod units;
 
 pub use clock::{Clock, PERIOD_GRAIN_US, seconds};
-pub use commander::Commander;
+pub use commander::{CommandKind, Commander};
 pub use commands::Command;
 pub use description::{Description, Function, Parameter, STANDARD_SIGNALS};
 pub use sensors::{DriveSensed, Sensed, WheelSensed};
 pub use servo::{ModulatorData, OrificeData, PressureServo};
-pub use setup::{Setup, Vehicle};
+pub use setup::{PedalMap, Setup, Vehicle};
 pub use software::{Controller, Failure, Refusal, Software};
 
 /// The wheels as names spell them: front left, front right, rear left and rear right.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::ports::{COMMAND_PORTS, CommandPort};
-use crate::{Commander, Description, PERIOD_GRAIN_US};
+use crate::{CommandKind, Commander, Description, PERIOD_GRAIN_US};
 
 const MAX_PERIOD_US: u32 = 100_000;
 /// The longest name of a controller, signal or calibration value.
@@ -23,7 +23,11 @@ impl Description {
         }
         check_period(self.period_us)?;
         check_names("signal", self.signals.iter(), MAX_SIGNALS)?;
-        let requests = Vec::from_iter(Commander::signal_names(true));
+        let requests = Vec::from_iter(
+            CommandKind::ALL
+                .into_iter()
+                .flat_map(Commander::signal_names),
+        );
         let mut taken = COMMAND_PORTS.iter().flat_map(CommandPort::columns);
         if let Some(name) =
             taken.find(|name| self.signals.contains(name) && !requests.contains(name))

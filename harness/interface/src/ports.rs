@@ -47,6 +47,15 @@ pub enum Group {
     Timing,
     /// A message of the powertrain. A car in neutral has none.
     Powertrain,
+    /// A signal of equipment that only some cars have. Only their traces show it.
+    Equipment,
+}
+
+impl Group {
+    /// Whether it is among [`sensor_columns`].
+    pub(crate) const fn is_traced_with(self, of_powertrain: bool) -> bool {
+        !matches!(self, Self::Equipment) && matches!(self, Self::Powertrain) == of_powertrain
+    }
 }
 
 /// One sensor signal.
@@ -92,10 +101,6 @@ impl SensorPort {
     pub fn columns(&self) -> impl Iterator<Item = String> {
         columns(self.column, self.field.count)
     }
-
-    pub(crate) const fn is_of_powertrain(&self) -> bool {
-        matches!(self.group, Group::Powertrain)
-    }
 }
 
 impl CommandPort {
@@ -105,10 +110,10 @@ impl CommandPort {
     }
 }
 
-/// The columns of the powertrain's signals, or else of all other sensors, in the order of a trace.
+/// The columns of the powertrain's signals, or else of the sensors that every car has, in the order of a trace.
 pub fn sensor_columns(of_powertrain: bool) -> Vec<String> {
     let mut ports = Vec::from_iter(SENSOR_PORTS);
-    ports.retain(|port| port.is_of_powertrain() == of_powertrain);
+    ports.retain(|port| port.group.is_traced_with(of_powertrain));
     ports.sort_by_key(|port| port.rank);
     let columns = ports.into_iter().flat_map(SensorPort::columns);
     columns.map(|name| format!("sensor.{name}")).collect()
@@ -119,7 +124,7 @@ pub const fn sensor_columns_before(rank: usize, of_powertrain: bool) -> usize {
     let (mut count, mut index) = (0, 0);
     while index < SENSOR_PORTS.len() {
         let port = &SENSOR_PORTS[index];
-        if port.rank < rank && port.is_of_powertrain() == of_powertrain {
+        if port.rank < rank && port.group.is_traced_with(of_powertrain) {
             count += port.field.count;
         }
         index += 1;

@@ -4,7 +4,7 @@
 
 use crate::ports::{Group, Number, SensorPort, Shape, field, sensor_columns_before};
 
-/// One wheel-speed sensor. It has no sense of direction.
+/// One wheel-speed sensor. Its speed has no sign.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct WheelSensed {
@@ -35,6 +35,8 @@ pub struct DriveSensed {
     pub gear: i32,
     /// Whether the clutch is open for a shift.
     pub shifting: bool,
+    /// The most torque with which the motors can brake each wheel now. Zero without a battery.
+    pub regeneration_limit_nm: [f64; 4],
 }
 
 /// The sensor signals of one tick, in ISO 8855 axes.
@@ -62,6 +64,16 @@ pub struct Sensed {
     pub steering_age_us: u32,
     /// The powertrain's signals.
     pub drive: DriveSensed,
+    /// The brake torque that the pedal asks for at each wheel.
+    pub brake_request_nm: [f64; 4],
+    /// Of each electromechanical caliper. This and all that follows is 0 without its sensor.
+    pub clamp_force_n: [f64; 4],
+    /// In each hydraulic caliper.
+    pub wheel_pressure_bar: [f64; 4],
+    /// Along the car, and negative in reverse.
+    pub ground_speed_mps: f64,
+    /// 1 if the last tooth passed forwards, and −1 if backwards.
+    pub wheel_direction: [i32; 4],
 }
 
 /// Hands the table of sensor signals to the macro `$then`.
@@ -82,7 +94,7 @@ macro_rules! with_sensor_ports {
         ay_mps2: f64 = "ay_mps2", Measured, 6, |all, _| all.ay_mps2;
         /// The steering-wheel angle, positive to the left.
         steering_wheel_deg: f64 = "steering_wheel_deg", Measured, 7, |all, _| all.steering_wheel_deg;
-        /// The master-cylinder pressure.
+        /// The master-cylinder pressure, or on a car that brakes by wire the pedal's request.
         master_pressure_bar: f64 = "master_pressure_bar", Measured, 8, |all, _| all.master_pressure_bar;
         /// The teeth that have passed so far. It wraps.
         edge_count: [u32; 4] = "edge_count_*", Timing, 2, |all, wheel| all.wheels[wheel].edge_count;
@@ -106,6 +118,18 @@ macro_rules! with_sensor_ports {
         accelerator_percent: f64 = "accelerator_percent", Powertrain, 14, |all, _| all.drive.accelerator_percent;
         /// It is 1 while the clutch is open for a gear shift.
         shifting: u8, reserved[7] = "shifting", Powertrain, 16, |all, _| all.drive.shifting;
+        /// The brake torque that the pedal asks for at each wheel, which follows from master_pressure_bar.
+        brake_request_nm: [f64; 4] = "brake_request_*_nm", Equipment, 17, |all, wheel| all.brake_request_nm[wheel];
+        /// The clamp force of each electromechanical caliper. It is 0 with other brakes.
+        clamp_force_n: [f64; 4] = "clamp_force_*_n", Equipment, 18, |all, wheel| all.clamp_force_n[wheel];
+        /// The most torque with which the motors can brake each wheel now. It is 0 unless the car has a battery.
+        regeneration_limit_nm: [f64; 4] = "regeneration_limit_*_nm", Equipment, 19, |all, wheel| all.drive.regeneration_limit_nm[wheel];
+        /// The pressure in each caliper. It is 0 without the optional sensors.
+        wheel_pressure_bar: [f64; 4] = "wheel_pressure_*_bar", Equipment, 20, |all, wheel| all.wheel_pressure_bar[wheel];
+        /// The speed over the ground along the car, negative in reverse. It is 0 without the optional sensor.
+        ground_speed_mps: f64 = "ground_speed_mps", Equipment, 21, |all, _| all.ground_speed_mps;
+        /// It is 1 if the last tooth passed forwards, and -1 if backwards. It is 0 before the first, and without the optional sensors.
+        wheel_direction: [i32; 4] = "wheel_direction_*", Equipment, 22, |all, wheel| all.wheel_direction[wheel];
     } };
 }
 
@@ -165,7 +189,7 @@ macro_rules! define {
                 $({
                     const OF_POWERTRAIN: bool = matches!(Group::$group, Group::Powertrain);
                     const FIRST: usize = sensor_columns_before($rank, OF_POWERTRAIN);
-                    if of_powertrain == OF_POWERTRAIN {
+                    if Group::$group.is_traced_with(of_powertrain) {
                         for index in 0..<$type as Shape>::COUNT {
                             let ($all, $index) = (self, index);
                             // Adding zero turns −0 into 0, which reads better and hashes alike.

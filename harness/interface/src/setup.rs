@@ -102,6 +102,12 @@ macro_rules! with_vehicle_fields {
             electric_motors
             /// 0 for diagonal brake circuits, or 1 if the first has the front wheels and the second the rear.
             front_rear_split
+            /// 0 for a modulator with a pump, 1 for a one-box unit, or 2 for electromechanical calipers.
+            brake_kind
+            /// The clamp force at which an electromechanical front brake gives brake_front_nm_per_bar, or else 0.
+            clamp_front_n_per_bar
+            /// The clamp force at which an electromechanical rear brake gives brake_rear_nm_per_bar, or else 0.
+            clamp_rear_n_per_bar
         }
     };
 }
@@ -127,6 +133,13 @@ macro_rules! define {
 with_vehicle_fields!(define);
 
 impl Vehicle {
+    /// The `brake_kind` of a modulator with a pump.
+    pub const PUMP: f64 = 0.0;
+    /// That of a one-box unit.
+    pub const ONE_BOX: f64 = 1.0;
+    /// That of electromechanical calipers.
+    pub const ELECTROMECHANICAL: f64 = 2.0;
+
     /// From the front axle to the rear axle.
     pub fn wheelbase_m(&self) -> f64 {
         self.cg_to_front_m + self.cg_to_rear_m
@@ -144,5 +157,47 @@ impl Vehicle {
     pub fn static_wheel_load_n(&self) -> [f64; 2] {
         [self.cg_to_rear_m, self.cg_to_front_m]
             .map(|arm_m| self.mass_kg * GRAVITY_MPS2 * arm_m / (2.0 * self.wheelbase_m()))
+    }
+}
+
+/// What a pressure stands for in brake torque, by the nameplate. The pedal's request follows it.
+#[derive(Clone, Copy, Debug)]
+pub struct PedalMap {
+    nm_per_bar: [f64; 4],
+    threshold_bar: f64,
+}
+
+impl PedalMap {
+    /// That of the car in `setup`.
+    pub fn new(setup: &Setup<'_>) -> Self {
+        let (front, rear) = (
+            setup.vehicle.brake_front_nm_per_bar,
+            setup.vehicle.brake_rear_nm_per_bar,
+        );
+        Self {
+            nm_per_bar: [front, front, rear, rear],
+            threshold_bar: setup.modulator.threshold_bar,
+        }
+    }
+
+    /// The torque of each wheel at its pressure.
+    #[inline]
+    pub fn torques_nm(&self, pressures_bar: [f64; 4]) -> [f64; 4] {
+        std::array::from_fn(|wheel| {
+            let beyond_bar = pressures_bar[wheel] - self.threshold_bar;
+            if beyond_bar <= 0.0 {
+                0.0
+            } else {
+                beyond_bar * self.nm_per_bar[wheel]
+            }
+        })
+    }
+
+    /// The pressure at which `wheel` gives `torque_nm`.
+    pub fn pressure_bar(&self, wheel: usize, torque_nm: f64) -> f64 {
+        match torque_nm > 0.0 && self.nm_per_bar[wheel] > 0.0 {
+            true => self.threshold_bar + torque_nm / self.nm_per_bar[wheel],
+            false => 0.0,
+        }
     }
 }

@@ -135,8 +135,11 @@ pub const UNITS: &[UnitDefinition] = &[
     unit("_kgm2", "kg·m²", [1, 2, 0, 0], 1.0).spelt(&["kg.m2"]),
     unit("_m2", "m²", [0, 2, 0, 0], 1.0).spelt(&["m2"]),
     unit("_nm_per_bar", "N·m/bar", [0, 3, 0, 0], 1.0 / BAR).spelt(&["N.m/bar"]),
+    unit("_n_per_bar", "N/bar", [0, 2, 0, 0], 1.0 / BAR).spelt(&["N/bar"]),
 
     // Only printed.
+    unit("_kw", "kW", [1, 2, -3, 0], 1e3),
+    unit("_kwh", "kWh", [1, 2, -2, 0], 3.6e6),
     unit("_m3", "m³", [0, 3, 0, 0], 1.0),
     unit("_cm3", "cm³", [0, 3, 0, 0], 1e-6),
     unit("_cm3ps", "cm³/s", [0, 3, -1, 0], 1e-6),
@@ -156,6 +159,7 @@ pub const UNITS: &[UnitDefinition] = &[
     unit("_deg_per_g", "°/g", [0, -1, 2, 1], DEG / STANDARD_GRAVITY),
     unit("_barps", "bar/s", [1, -1, -3, 0], BAR),
     unit("_bar_per_s", "bar/s", [1, -1, -3, 0], BAR),
+    unit("_n_per_s", "N/s", [1, 1, -3, 0], 1.0),
     unit("_n_per_m", "N/m", [1, 0, -2, 0], 1.0),
     unit("_ns_per_m", "N·s/m", [1, 0, -1, 0], 1.0),
     unit("_n_per_rad", "N/rad", [1, 1, -2, -1], 1.0),

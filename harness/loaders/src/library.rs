@@ -9,8 +9,8 @@ use std::sync::Mutex;
 
 use brakebench_interface::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use brakebench_interface::{
-    Command, Commander, Controller, Description, Failure, Function, Parameter, Refusal, Sensed,
-    Setup, Software, abi,
+    Command, CommandKind, Commander, Controller, Description, Failure, Function, Parameter,
+    Refusal, Sensed, Setup, Software, abi,
 };
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
@@ -21,7 +21,7 @@ pub struct Library {
     description: Description,
     initial_values: Vec<f64>,
     nvm_size: usize,
-    asks_for_pressures: bool,
+    commands: CommandKind,
     /// The file, from which each later power-on gets an image of its own.
     file: File,
     unused: Mutex<Option<Image>>,
@@ -159,9 +159,10 @@ impl Library {
                 "its `functions`, {:#x}, has unknown bits",
                 raw.functions
             ));
-        } else if ![abi::VALVES, abi::PRESSURES].contains(&raw.commands) {
-            return Err("its `commands` must be BRAKEBENCH_VALVES or BRAKEBENCH_PRESSURES".into());
         }
+        let commands = *CommandKind::ALL.get(raw.commands as usize).ok_or(
+            "its `commands` must be BRAKEBENCH_VALVES, BRAKEBENCH_PRESSURES or BRAKEBENCH_TORQUES",
+        )?;
         abi::check_nvm_size(raw.nvm_size)?;
 
         let parameter = |raw: &abi::Parameter| {
@@ -169,7 +170,6 @@ impl Library {
             let (name, description) = unsafe { (text(raw.name), text(raw.description)) };
             Parameter::declared(name, raw.initial, [raw.min, raw.max], description)
         };
-        let asks_for_pressures = raw.commands == abi::PRESSURES;
         let functions = Function::ALL.into_iter().enumerate();
         Ok(Self {
             description: Description {
@@ -182,13 +182,13 @@ impl Library {
                     .collect(),
                 // SAFETY: the header promises C strings.
                 signals: (signals.iter().map(|&name| unsafe { text(name) }))
-                    .chain(Commander::signal_names(asks_for_pressures))
+                    .chain(Commander::signal_names(commands))
                     .collect(),
                 parameters: parameters.iter().map(parameter).collect::<Result<_, _>>()?,
             },
             initial_values: parameters.iter().map(|raw| raw.initial).collect(),
             nvm_size: raw.nvm_size as usize,
-            asks_for_pressures,
+            commands,
             file,
             unused: Mutex::new(Some(image)),
         })
@@ -238,12 +238,16 @@ impl Software for Library {
             return Err(refusal(unsafe { text(complaint) }));
         }
         let period_us = self.description.period_us;
-        let spellings = ["BRAKEBENCH_VALVES", "BRAKEBENCH_PRESSURES"];
+        let spellings = [
+            "BRAKEBENCH_VALVES",
+            "BRAKEBENCH_PRESSURES",
+            "BRAKEBENCH_TORQUES",
+        ];
         Ok(Box::new(Running {
             image,
             nvm,
             signals: vec![0.0; self.description.signals.len()],
-            commander: Commander::new(setup, period_us, self.asks_for_pressures, spellings),
+            commander: Commander::new(setup, period_us, self.commands, spellings),
         }))
     }
 }

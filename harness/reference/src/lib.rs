@@ -79,6 +79,7 @@ impl Reference {
             raise_drive: outputs.drive_min.is_some(),
             drive_max_nm: to_nm(outputs.drive_max),
             drive_min_nm: to_nm(outputs.drive_min),
+            ..Command::PASSIVE
         }
     }
 

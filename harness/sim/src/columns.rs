@@ -1,5 +1,6 @@
 //! The columns of a trace. One list gives both their names and their values.
 
+mod equipment;
 mod tracking;
 
 use brakebench_interface::ports::{sensor_columns, sensor_columns_before};
@@ -7,6 +8,7 @@ use brakebench_interface::{CIRCUITS, Command, FRONT_REAR_CIRCUITS, Sensed, secon
 use brakebench_plant::{CircuitSplit, Model, RADPS_PER_RPM, Truth, WHEELS};
 use brakebench_scenarios::Scenario;
 
+use equipment::Equipment;
 use tracking::Tasks;
 pub use tracking::{Tracking, task_for};
 
@@ -40,6 +42,7 @@ pub struct Layout {
     /// `None` has the columns of every split.
     split: Option<CircuitSplit>,
     tasks: Tasks,
+    equipment: Equipment,
 }
 
 /// Takes each column in turn.
@@ -49,6 +52,11 @@ trait Sink {
 
     /// What the controller received of the powertrain, or else of all other sensors.
     fn sensors(&mut self, sensed: &Sensed, of_powertrain: bool);
+
+    /// The same as [`Self::put`], for a name after `sensor.`.
+    fn sensor(&mut self, name: [&str; 3], value: f64) {
+        self.put(name, value);
+    }
 
     #[inline(always)]
     fn one(&mut self, name: &str, value: impl Into<f64>) {
@@ -66,6 +74,10 @@ trait Sink {
 impl Sink for Vec<String> {
     fn put(&mut self, name: [&str; 3], _value: f64) {
         self.push(name.concat());
+    }
+
+    fn sensor(&mut self, name: [&str; 3], _value: f64) {
+        self.push(format!("sensor.{}", name.concat()));
     }
 
     fn sensors(&mut self, _sensed: &Sensed, of_powertrain: bool) {
@@ -116,6 +128,7 @@ impl Layout {
         in_gear: true,
         split: None,
         tasks: Tasks::ALL,
+        equipment: Equipment::ALL,
     };
 
     /// The columns that `scenario` has states for.
@@ -125,6 +138,7 @@ impl Layout {
             in_gear: scenario.uses_powertrain(),
             split: Some(scenario.actuator.circuit_split),
             tasks: Tasks::of(scenario),
+            equipment: Equipment::of(scenario),
         }
     }
 
@@ -147,6 +161,15 @@ impl Layout {
     pub fn with_any_split(self) -> Self {
         Self {
             split: None,
+            ..self
+        }
+    }
+
+    /// The same with every kind of brakes, a battery and all optional sensors.
+    #[must_use]
+    pub fn with_all_equipment(self) -> Self {
+        Self {
+            equipment: Equipment::ALL,
             ..self
         }
     }
@@ -217,13 +240,17 @@ impl Layout {
             truth.measurable.wheel_speed_mps,
         );
         out.wheels(wheels, ["slip_", ""], truth.slip);
-        out.wheels(wheels, ["pressure_", "_bar"], truth.pressure_bar);
+        if self.equipment.has_valves {
+            out.wheels(wheels, ["pressure_", "_bar"], truth.pressure_bar);
+        }
         out.wheels(wheels, ["fx_", "_n"], truth.fx_n);
         out.wheels(if lateral { 4 } else { 0 }, ["fy_", "_n"], truth.fy_n);
         out.wheels(wheels, ["fz_", "_n"], truth.fz_n);
         out.wheels(wheels, ["mu_", ""], truth.mu);
-        out.wheels(wheels, ["inlet_", ""], truth.inlet);
-        out.wheels(wheels, ["outlet_", ""], truth.outlet);
+        if self.equipment.has_valves {
+            out.wheels(wheels, ["inlet_", ""], truth.inlet);
+            out.wheels(wheels, ["outlet_", ""], truth.outlet);
+        }
         out.wheels(
             wheels,
             ["disc_temperature_", "_c"],
@@ -235,9 +262,23 @@ impl Layout {
         }
         self.tasks
             .list(frame.tracking, |name, value| out.one(name, value));
+        if self.equipment.is_any() {
+            self.equipment.list_truth(frame, wheels, out);
+        }
         out.one("intervention", command.intervenes());
 
         out.sensors(sensed, false);
+        if self.equipment.is_any() {
+            self.equipment.list_ports(frame, out);
+        }
+        if self.equipment.has_valves {
+            self.list_valves(command, out);
+        }
+        out.one("controller.warning_lamp", command.warning_lamp);
+    }
+
+    #[inline(always)]
+    fn list_valves(self, command: &Command, out: &mut impl Sink) {
         out.wheels(4, ["controller.inlet_", ""], command.inlet);
         out.wheels(4, ["controller.outlet_", ""], command.outlet);
         for (split, circuits) in [
@@ -251,7 +292,6 @@ impl Layout {
             }
         }
         out.one("controller.pump", command.pump_on);
-        out.one("controller.warning_lamp", command.warning_lamp);
     }
 
     #[inline(always)]
@@ -312,8 +352,8 @@ pub fn sideslip_rad(truth: &Truth) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use brakebench_interface::Commander;
     use brakebench_interface::ports::{COMMAND_PORTS, CommandPort, columns};
+    use brakebench_interface::{CommandKind, Commander};
     use brakebench_reports::TRUE_SIGNALS;
 
     use super::*;
@@ -330,7 +370,11 @@ mod tests {
 
     #[test]
     fn every_command_has_its_column() {
-        let requests = Vec::from_iter(Commander::signal_names(true));
+        let requests = Vec::from_iter(
+            CommandKind::ALL
+                .into_iter()
+                .flat_map(Commander::signal_names),
+        );
         let split = Some(CircuitSplit::Diagonal);
         let names = Layout {
             split,

@@ -7,6 +7,7 @@ mod effort;
 mod expressions;
 mod metrics;
 mod moments;
+mod own_stop;
 mod precompiled;
 mod recorded;
 mod response;
@@ -28,6 +29,7 @@ pub(crate) use expressions::within_step;
 pub use expressions::{Criteria, better};
 pub use metrics::{METRICS, MetricKind, Tolerance};
 use moments::Moments;
+use own_stop::OwnStop;
 pub(crate) use precompiled::Precompiled;
 pub use recorded::{judge_trace, judge_trace_against, with_derived_signals};
 pub use rest::{Rest, UNDER_WAY_MPS};
@@ -67,6 +69,7 @@ pub struct Judge {
     period_us: i64,
     time_us: i64,
     stop: StopProgress,
+    own_stop: OwnStop,
     stability: Stability,
     effort: Effort,
     tracking: TrackingErrors,
@@ -126,6 +129,7 @@ impl Judge {
             period_us: columns.period_us,
             time_us: start_us,
             stop: StopProgress::new(columns, brake_start_s),
+            own_stop: OwnStop::new(columns),
             stability: Stability::new(columns, brake_start_s),
             effort: Effort::new(columns),
             tracking: TrackingErrors::new(columns),
@@ -155,6 +159,7 @@ impl Judge {
             }
         }
         self.stop.observe(time_s, row);
+        self.own_stop.observe(time_s, row);
         self.effort.observe(row);
         self.tracking.observe(row);
         self.stability.observe(time_s, row);
@@ -170,9 +175,9 @@ impl Judge {
         self.time_us += self.period_us;
     }
 
-    /// The car when the pedal first moved.
+    /// The car when the pedal first moved, or else when the controller began a stop by itself.
     pub fn brake_onset(&self) -> Option<CarSnapshot> {
-        self.stop.onset()
+        self.own_stop.or(&self.stop).onset()
     }
 
     /// Whether `longest_lock_s` is above zero by now.
@@ -193,7 +198,7 @@ impl Judge {
         shortest_m: impl Fn(SlowDown) -> Result<f64, String>,
     ) -> (Vec<Metric>, Vec<CheckResult>) {
         let evidence = metrics::Evidence {
-            stop: &self.stop,
+            stop: self.own_stop.or(&self.stop),
             stability: &self.stability,
             effort: &self.effort,
             tracking: &self.tracking,

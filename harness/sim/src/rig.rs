@@ -4,10 +4,12 @@
 
 mod actuation;
 mod bus;
+mod by_wire;
 mod channel;
 mod driver;
 mod ecu_clock;
 mod edges;
+mod equipment;
 mod faults;
 mod history;
 mod noise;
@@ -15,17 +17,20 @@ mod pedal;
 mod sensors;
 mod tone_wheel;
 
-use brakebench_interface::{Clock, Command, Sensed};
-use brakebench_plant::{Input, Measurable, Truth};
+use brakebench_interface::{Clock, Command, PedalMap, Sensed};
+use brakebench_plant::{BrakeKind, Input, Measurable, Truth, Valves};
 use brakebench_scenarios::{Scenario, Step};
 
 use crate::columns::Tracking;
+use crate::ecu::setup_of;
 use actuation::Actuation;
 use bus::Bus;
+use by_wire::Wire;
 use driver::Driver;
 pub use driver::SpeedLoop;
 pub use driver::{Controls, Lane, Outline, Pose, Track, seen_from};
 pub use edges::Edges;
+use equipment::Equipment;
 pub use faults::Faults;
 pub use pedal::{FULL_PEDAL_BAR, PEDAL_RISE_S, bar_per_mps2};
 use sensors::Sensors;
@@ -38,7 +43,11 @@ pub struct Rig {
     earlier_us: i64,
     driver: Driver,
     sensors: Sensors,
-    actuation: Actuation,
+    equipment: Option<Box<Equipment>>,
+    pedal: PedalMap,
+    brakes: BrakeKind,
+    actuation: Actuation<Valves>,
+    wire: Option<Box<Wire>>,
     faults: Option<Box<Faults>>,
     bus: Option<Bus>,
     /// The controls at the end of each step of the planned tick.
@@ -48,7 +57,7 @@ pub struct Rig {
 impl Rig {
     /// The rig at time 0, around a car in the state `start`.
     pub fn new(scenario: &Scenario, clock: Clock, start: &Truth) -> Self {
-        let driver = Driver::new(scenario, clock);
+        let (driver, told) = (Driver::new(scenario, clock), setup_of(scenario));
         let mut faults = Faults::new(scenario, clock, &start.measurable);
         let seen = (faults.as_mut()).map_or(start.measurable, |faults| {
             faults.mislead_wheels(&start.measurable)
@@ -58,7 +67,11 @@ impl Rig {
             time_us: 0,
             earlier_us: 0,
             sensors: Sensors::new(scenario, clock, &seen, driver.controls()),
-            actuation: Actuation::new(scenario.true_actuator().delay_ms, clock),
+            actuation: Actuation::new(scenario.true_actuator().delay_ms, clock, Valves::PASSIVE),
+            equipment: Equipment::new(scenario, clock, start),
+            pedal: PedalMap::new(&told),
+            brakes: scenario.actuator.kind,
+            wire: Wire::new(scenario, &told.vehicle, clock),
             bus: Bus::new(scenario, clock, &start.powertrain),
             planned: vec![driver.controls(); clock.steps()],
             driver,
@@ -69,6 +82,7 @@ impl Rig {
     /// Takes over the sensors of a drive that ends where this one starts.
     pub fn follow(&mut self, earlier: Self) {
         (self.sensors, self.earlier_us) = (earlier.sensors, earlier.time_us);
+        self.equipment = earlier.equipment;
     }
 
     /// Since the start of the run.
@@ -86,15 +100,15 @@ impl Rig {
         self.driver.measure(self.time_us, truth)
     }
 
-    /// What the controller receives now. Call it once a tick.
-    pub fn sense(&mut self) -> Sensed {
+    /// What the controller receives now, of a car in the state `truth`. Call it once a tick.
+    pub fn sense(&mut self, truth: &Truth) -> Sensed {
         let mut sensed = Sensed::default();
-        self.sense_into(&mut sensed);
+        self.sense_into(truth, &mut sensed);
         sensed
     }
 
     /// The same over the last tick's, which spares a copy.
-    pub(crate) fn sense_into(&mut self, sensed: &mut Sensed) {
+    pub(crate) fn sense_into(&mut self, truth: &Truth, sensed: &mut Sensed) {
         let running_us = self.earlier_us + self.time_us;
         if let Some(faults) = &mut self.faults {
             self.sensors.break_teeth(faults.missing_teeth());
@@ -104,6 +118,24 @@ impl Rig {
         if let Some(faults) = &mut self.faults {
             faults.deliver(self.sensors.messages(self.earlier_us), sensed);
         }
+        sensed.brake_request_nm = self.pedal.torques_nm([sensed.master_pressure_bar; 4]);
+        if let Some(equipment) = &mut self.equipment {
+            equipment.observe(truth);
+            equipment.read(
+                [self.earlier_us, running_us],
+                self.faults.as_deref_mut(),
+                sensed,
+            );
+        }
+        if let Some(wire) = &mut self.wire {
+            wire.read(sensed);
+        }
+    }
+
+    /// Why the car cannot carry out `command`, if that is so.
+    #[inline]
+    pub fn refusal(&self, command: &Command) -> Option<String> {
+        (command.fault()).or_else(|| by_wire::beyond_brakes(self.brakes, command).map(String::from))
     }
 
     /// Begins `step` with the coming tick. Unless it is the first, its first row is that of the next.
@@ -131,6 +163,9 @@ impl Rig {
         self.driver
             .plan(self.time_us, truth, inputs, &mut self.planned);
         self.actuation.plan(command, inputs);
+        if let Some(wire) = &mut self.wire {
+            wire.plan(command, truth, inputs);
+        }
         if let Some(bus) = &mut self.bus {
             bus.plan(command, &truth.powertrain, inputs);
         }

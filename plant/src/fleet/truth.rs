@@ -3,7 +3,7 @@
 use super::Fleet;
 use crate::hydraulics::circuits::by_circuit;
 use crate::lanes::{Lanes, Real};
-use crate::{PowertrainTruth, RideTruth, Truth};
+use crate::{PowertrainTruth, RideTruth, Truth, WireTruth};
 
 /// Slip is reported against at least this road speed, so that it is defined at rest.
 const LEAST_SLIP_SPEED_MPS: f64 = 0.1;
@@ -59,12 +59,18 @@ impl<L: Lanes> Fleet<L> {
                 accumulator_cm3: by_circuit(L::wheels_of(&fluid.accumulator_cm3, car)),
                 disc_temperature_c: L::wheels_of(&self.discs.temperature_c, car),
                 ride: RideTruth::default(),
+                wire: WireTruth::default(),
                 powertrain: PowertrainTruth::default(),
                 rolled_over: self.apart.tippings[car].has_tipped,
             };
         }
         self.add_ride(truths);
         self.add_powertrain(truths);
+        if let Some(by_wire) = &self.by_wire {
+            for (car, truth) in truths[..L::CARS].iter_mut().enumerate() {
+                truth.wire = by_wire.truth(car);
+            }
+        }
     }
 
     #[inline(always)]
@@ -120,7 +126,12 @@ impl<L: Lanes> Fleet<L> {
                 shaft_nm: L::wheels_of(&driving.shaft_nm, car),
                 engine_nm: L::wheels_of(&driving.engine_nm, car),
                 demand_nm: L::wheels_of(&driving.demand_nm, car),
+                ..PowertrainTruth::default()
             };
+            if let Some(charge) = &self.charge {
+                truth.powertrain.regeneration_limit_nm = L::wheels_of(&charge.limit_nm, car);
+                truth.powertrain.charge_percent = L::body_of(&charge.percent, car);
+            }
         }
     }
 }

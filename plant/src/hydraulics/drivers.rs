@@ -67,7 +67,7 @@ per_lane! {
 
 impl<L: Lanes> PumpDriver<L> {
     pub fn new(lanes: L, car: &Car) -> Self {
-        let run_up_s = (car.actuator.pump_run_up_ms / 1e3).max(car.step_s);
+        let run_up_s = (car.actuator.behind_valves().pump_run_up_ms / 1e3).max(car.step_s);
         Self {
             share_per_step: lanes.all(car.step_s / run_up_s),
             share: lanes.all(0.0),

@@ -180,6 +180,42 @@ impl<L: Lanes> Driveline<L> {
         L::total(state.engine_radps * self.share)
     }
 
+    /// Each wheel's share of the power that the motors gave in the last step.
+    #[inline(always)]
+    pub fn power_w(
+        &self,
+        state: &Turning<L>,
+        driving: &Driving<L>,
+        controls: &Controls<L>,
+    ) -> L::Wheel {
+        // In neutral no torque reaches the wheels.
+        let gains = self.gains(controls.ratio.abs().floored(f64::EPSILON));
+        driving.engine_nm / by_sign(driving.engine_nm, gains) * state.engine_radps
+    }
+
+    /// The braking torque at each wheel that `charging_w` allows, and what the motors can give of it.
+    #[inline(always)]
+    pub fn regeneration_nm(
+        &self,
+        state: &Turning<L>,
+        controls: &Controls<L>,
+        charging_w: L::Wheel,
+    ) -> (L::Wheel, L::Wheel) {
+        let radps = state.engine_radps.abs();
+        let full_nm = polyline::value(&self.segments, self.stall_nm, radps);
+        let to_wheel = self.gains(controls.ratio.abs())[1] * self.share;
+        let allowed_nm = (charging_w / radps.floored(f64::EPSILON)).at_most(full_nm) * to_wheel;
+        let unfaded = (radps * self.per_fading_radps).capped(1.0);
+        (allowed_nm, allowed_nm * unfaded * controls.engagement)
+    }
+
+    /// From the engine's torque to the wheels', as it drives and as it brakes. Losses always take
+    /// from the side that gives the power.
+    #[inline(always)]
+    fn gains(&self, ratio: L::Wheel) -> [L::Wheel; 2] {
+        [ratio * self.efficiency, ratio / self.efficiency]
+    }
+
     #[inline(always)]
     pub fn rates(
         &self,
@@ -195,8 +231,7 @@ impl<L: Lanes> Driveline<L> {
         // In neutral any ratio serves, since the clutch passes nothing.
         let ratio = zero.if_below(controls.ratio.abs(), controls.ratio, zero + 1.0);
         let (size, per_ratio) = (ratio.abs(), ratio.reciprocal());
-        // Losses always take from the side that gives the power.
-        let gains = [size * self.efficiency, size / self.efficiency];
+        let gains = self.gains(size);
 
         let full_nm = polyline::value(&self.segments, self.stall_nm, engine_radps.abs());
         let drag_nm = self.drag_nm[0] + self.drag_nm[1] * engine_radps.abs();

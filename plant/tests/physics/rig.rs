@@ -137,6 +137,7 @@ pub const BELT: [(&str, f64); 7] = [
 
 fn petrol() -> Powertrain {
     Powertrain {
+        battery: None,
         motor: Motor::Combustion,
         torque_nm: vec![
             [800.0, 120.0],

@@ -41,7 +41,7 @@ pub const fn topic<'a>(title: &'a str, signal: &'a str, least: f64) -> Topic<'a>
     }
 }
 
-pub const TOPICS: [Topic; 15] = [
+pub const TOPICS: [Topic; 16] = [
     Topic {
         main: Some(("vx_mps", "car")),
         per_wheel: Some("wheel_speed_{wheel}_mps"),
@@ -60,6 +60,12 @@ pub const TOPICS: [Topic; 15] = [
         per_wheel: Some("pressure_{wheel}_bar"),
         wide: true,
         ..topic(PRESSURE, "", 0.5)
+    },
+    Topic {
+        main: None,
+        per_wheel: Some("clamp_force_{wheel}_n"),
+        wide: true,
+        ..topic("Clamp force", "", 100.0)
     },
     Topic {
         sign: -1.0,

@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 
-use brakebench_plant::{Actuator, CircuitSplit};
+use brakebench_plant::{Actuator, CircuitSplit, Electromechanical, Plunger};
 use brakebench_text::Error;
 use serde::{Deserialize, Serialize};
 
+use super::by_wire::lacks_key;
 use super::keys::{Field, Key, Keys, Section, choose};
 use super::rig::Rig;
 use crate::input::tree::Node;
@@ -17,7 +18,7 @@ named!(CircuitSplit, CircuitSplit::NAMED);
 pub struct Modulator {
     /// What the values started from.
     pub preset: Rig,
-    /// The hydraulics.
+    /// The brakes.
     #[serde(flatten)]
     pub values: Actuator,
 }
@@ -28,6 +29,16 @@ impl Default for Modulator {
             preset: Rig::Production,
             values: Actuator::PRODUCTION,
         }
+    }
+}
+
+impl Modulator {
+    /// The default, with the tables of every kind.
+    pub(super) fn with_every_table() -> Self {
+        let mut all = Self::default();
+        all.values.plunger = Some(Plunger::PRODUCTION);
+        all.values.electromechanical = Some(Electromechanical::PRODUCTION);
+        all
     }
 }
 
@@ -45,10 +56,18 @@ impl Section for Modulator {
         if self.preset == Rig::Ideal {
             self.values = Actuator::IDEAL;
         }
+        let had = [self.plunger.is_some(), self.electromechanical.is_some()];
+        let (plunger, calipers) = match self.preset {
+            Rig::Production => (Plunger::PRODUCTION, Electromechanical::PRODUCTION),
+            Rig::Ideal => (Plunger::IDEAL, Electromechanical::IDEAL),
+        };
+        self.values.plunger.get_or_insert(plunger);
+        self.values.electromechanical.get_or_insert(calipers);
         read_fields!(
             keys,
             &mut self.values,
             Actuator {
+                kind,
                 circuit_split,
                 delay_ms: 0.0..=1000.0,
                 bus_delay_ms: 0.0..=1000.0,
@@ -85,9 +104,19 @@ impl Section for Modulator {
                 fade_start_c: 0.0..=1500.0,
                 fade_end_c: 0.0..=1500.0,
                 fade_factor: 0.0..=1.0,
+                plunger,
+                electromechanical,
             }
         );
         keys.finish()?;
+        // The tables of other kinds are not written out, unless they were given.
+        let kind = self.kind;
+        let is_idle =
+            |name, had: bool| !had && lacks_key(kind, name) && keys.table.get(name).is_none();
+        self.values.plunger.take_if(|_| is_idle("plunger", had[0]));
+        self.values
+            .electromechanical
+            .take_if(|_| is_idle("electromechanical", had[1]));
         macro_rules! in_order {
             ($($low:ident <= $high:ident),*) => {$(
                 if self.$low > self.$high {

@@ -102,5 +102,6 @@ impl Scenario {
         (controller.unfit_for(&self.controller.needs))
             .or_else(of_vehicle)
             .or_else(of_model)
+            .or_else(|| self.lacking_equipment())
     }
 }

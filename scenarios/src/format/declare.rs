@@ -82,3 +82,20 @@ macro_rules! named {
         }
     };
 }
+
+/// Lets a table be left out. Once it is given, its keys change `$default`, unless it has values already.
+macro_rules! optional_section {
+    ($name:ty, $default:expr) => {
+        impl Field for Option<$name> {
+            type Rule = ();
+
+            fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+                Field::read(self.get_or_insert($default), node, key, &())
+            }
+
+            fn schema(&self, (): &()) -> $crate::format::schema::Schema {
+                self.unwrap_or($default).schema(&())
+            }
+        }
+    };
+}

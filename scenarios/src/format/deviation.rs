@@ -49,6 +49,11 @@ impl DeviationSpec {
         }
     }
 
+    /// The keys and tables of `[actuator]` that have a true value or a factor.
+    pub(super) fn changed_actuator_keys(&self) -> impl Iterator<Item = &str> {
+        self.changes.keys_of(ACTUATOR)
+    }
+
     /// Drops the true value of a key of `[vehicle]`, so that it follows the nominal one again.
     pub fn forget_vehicle_key(&mut self, key: &str) {
         self.changes.forget(VEHICLE, key);
@@ -89,7 +94,7 @@ impl Section for DeviationSpec {
         keys.has_form(FACTOR, || {
             factors_schema([
                 (VEHICLE, changes::table_of(&Nameplate::default())),
-                (ACTUATOR, changes::table_of(&Modulator::default())),
+                (ACTUATOR, changes::table_of(&Modulator::with_every_table())),
             ])
         });
         Ok(())
@@ -165,6 +170,10 @@ impl Scenario {
         if self.true_actuator().circuit_split != self.actuator.circuit_split {
             let cause = "a controller is always told how the brakes are piped; set `actuator.circuit_split`";
             return Err(keys.error(&["actuator.circuit_split"], cause));
+        }
+        if self.true_actuator().kind != self.actuator.kind {
+            let cause = "a controller is always told the kind of its brakes; set `actuator.kind`";
+            return Err(keys.error(&["actuator.kind"], cause));
         }
         Ok(())
     }

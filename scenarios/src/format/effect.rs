@@ -5,6 +5,7 @@ mod tyre;
 
 use brakebench_plant::{Gear, Model, Motor};
 
+use super::by_wire::lacks_key;
 use super::deviation::nominal_key;
 use super::procedure::regulations::{AbsTest, StopTest};
 use crate::{Follower, ProcedureKind, Scenario};
@@ -24,8 +25,17 @@ impl Scenario {
             ["vehicle", "suspension", name] => self.suspension_rules(name),
             ["vehicle", "suspension", part, name] => self.link_rules(part, name),
             ["tyre", "coefficients", name] => self.coefficient_rules(name),
+            ["actuator", name, ..] if lacks_key(self.actuator.kind, name) => {
+                vec![(true, "this `actuator.kind` has no such part")]
+            }
             ["actuator", name] => self.actuator_rules(name),
-            ["vehicle", "powertrain", name] => self.powertrain_rules(name),
+            ["sensors", name, _] if self.lacks_sensor(name) => {
+                vec![(
+                    true,
+                    "the car has no such sensor; see `sensors.optional` and `actuator.kind`",
+                )]
+            }
+            ["vehicle", "powertrain", name, ..] => self.powertrain_rules(name),
             ["procedure", name] => self.procedure_rules(name),
             ["driver", name] => self.driver_rules(name),
             _ => self.other_rules(key),
@@ -142,6 +152,10 @@ impl Scenario {
             (
                 of_engines && powertrain.motor != Motor::Combustion,
                 "the car has no combustion engine",
+            ),
+            (
+                name == "battery" && powertrain.motor == Motor::Combustion,
+                "the car has no electric motor",
             ),
             (
                 name == "turbo_lag_ms" && powertrain.turbo_share == 0.0,

@@ -1,6 +1,6 @@
 //! `[vehicle.powertrain]`, and whether the driver's gear suits it.
 
-use brakebench_plant::{Gear, Motor, Powertrain, RADPS_PER_RPM};
+use brakebench_plant::{Battery, Gear, Motor, Powertrain, RADPS_PER_RPM};
 use brakebench_text::Error;
 
 use super::characteristic::Rows;
@@ -39,6 +39,7 @@ impl Section for Powertrain {
                 efficiency: 0.3..=1.0,
                 shaft_nm_per_rad: 100.0..=1e7,
                 shaft_nms_per_rad: 0.0..=1e5,
+                battery,
             }
         );
         keys.finish()?;
@@ -50,6 +51,35 @@ impl Section for Powertrain {
             return Err(keys.error(&["torque_nm", "idle_rpm"], cause));
         }
         Ok(())
+    }
+}
+
+optional_section!(Battery, Battery::default());
+
+impl Section for Battery {
+    fn read(&mut self, keys: &mut Keys<'_>) -> Result<(), Error> {
+        read_fields!(
+            keys,
+            self,
+            Battery {
+                capacity_kwh: 0.01..=2000.0,
+                charge_percent: 0.0..=100.0,
+                max_charging_kw: 0.0..=5000.0,
+                taper_from_percent: 0.0..=99.9,
+            }
+        );
+        Ok(())
+    }
+}
+
+impl Scenario {
+    /// Whether its car is in gear, with motors that charge a battery.
+    pub fn has_battery(&self) -> bool {
+        if !self.uses_powertrain() {
+            return false;
+        }
+        let powertrain = &self.true_vehicle().powertrain;
+        powertrain.battery.is_some() && powertrain.motor != Motor::Combustion
     }
 }
 

@@ -73,7 +73,7 @@ table! {
         step: Vec<crate::Step> = Vec::new();
         /// The errors and timing of the sensors.
         sensors: Sensors = Sensors::default();
-        /// The nominal hydraulic modulator and the delay of the controller's commands.
+        /// The nominal brakes and the delay of the controller's commands.
         actuator: Modulator = Modulator::default();
         /// The controller's switches and calibration, and the functions that it must have.
         controller: Controller = Controller::default();
@@ -150,6 +150,7 @@ impl Scenario {
         keys.finish()?;
         size_compliances(&mut scenario.vehicle.values, &keys);
         scenario.read_true_figures(&keys)?;
+        scenario.equip_calipers(&keys)?;
         apply_road_preset(&mut scenario, &keys)?;
         check_payload(
             &scenario.true_vehicle(),

@@ -4,8 +4,10 @@ use brakebench_text::Error;
 use documented::DocumentedFields;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::keys::{Keys, Section};
+use super::keys::{Field, Key, Keys, Section};
 use super::rig::Rig;
+use crate::input::tree::Node;
+pub use equipment::OptionalSensor;
 
 /// The key names of a [`Channel`] whose signal is in `$unit`.
 macro_rules! names {
@@ -21,6 +23,9 @@ macro_rules! names {
         ]
     };
 }
+
+// After the macro, which it uses.
+mod equipment;
 
 table! {
     /// The `[sensors]` table.
@@ -51,6 +56,18 @@ table! {
             noise: 0.3,
             ..Channel::exact(names!("bar"))
         };
+        /// The sensors that this car has beside those of every car.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        optional: Vec<OptionalSensor> = Vec::new();
+        /// The force sensor in each electromechanical caliper.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        clamp_force: Option<Channel> = None;
+        /// The optional pressure sensor at each hydraulic caliper.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        wheel_pressure: Option<Channel> = None;
+        /// The optional sensor of the speed over the ground.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        ground_speed: Option<Channel> = None;
     }
     also {
         /// What the values started from.
@@ -90,6 +107,12 @@ impl Sensors {
             .channels()
             .into_iter()
             .map(|(_, channel)| channel.noise))
+        .chain(
+            [self.clamp_force, self.wheel_pressure, self.ground_speed]
+                .iter()
+                .flatten()
+                .map(|channel| channel.noise),
+        )
         .chain([wheels.noise_mps, wheels.tooth_error_percent])
         .any(|noise| noise > 0.0)
     }
@@ -147,11 +170,16 @@ impl Channel {
 
     /// Each key with its value and range.
     fn fields(&mut self) -> impl Iterator<Item = (&'static str, (&mut f64, super::keys::Range))> {
+        let most = if self.names[0].ends_with("_n") {
+            10_000.0
+        } else {
+            100.0
+        };
         self.names.into_iter().zip([
-            (&mut self.noise, 0.0..=100.0),
-            (&mut self.offset, 0.0..=100.0),
-            (&mut self.bias, -1000.0..=1000.0),
-            (&mut self.resolution, 0.0..=100.0),
+            (&mut self.noise, 0.0..=most),
+            (&mut self.offset, 0.0..=most),
+            (&mut self.bias, -10.0 * most..=10.0 * most),
+            (&mut self.resolution, 0.0..=most),
             (&mut self.gain_percent, 0.0..=50.0),
             (&mut self.period_ms, 0.0..=1000.0),
             (&mut self.latency_ms, 0.0..=1000.0),
@@ -212,6 +240,8 @@ impl Section for Sensors {
                 *channel = Channel::exact(channel.names);
             }
         }
-        self.read_keys(keys)
+        self.read_with_equipment(keys)
     }
 }
+
+optional_section!(Channel, Channel::ACCELEROMETER);

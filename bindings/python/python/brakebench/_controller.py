@@ -46,7 +46,7 @@ class Controller(ABC):
     )
     """A scenario that needs another one is not applicable."""
     commands: ClassVar[str] = "valves"
-    """Or "pressures", for which the bench's servo works valves and pump."""
+    """Or "pressures" or "torques", which the bench turns into what the car's brakes take."""
     parameters: ClassVar[Mapping[str, Parameter]] = {}
     signals: ClassVar[Sequence[str]] = ()
     """Attributes to record after each step, as `controller.NAME`."""

@@ -90,6 +90,8 @@ class Outputs:
     drive_max_nm: list[float]
     drive_min_nm: list[float]
     pressure_bar: list[float]
+    brake_torque_nm: list[float]
+    plunger_request_bar: float
     def __new__(cls, inputs: Inputs) -> Self: ...
 
 @final

@@ -1,10 +1,12 @@
 //! What a controller receives at each tick of a log.
 
+use brakebench_interface::PedalMap;
 use brakebench_interface::Sensed;
 use brakebench_interface::ports::{Group, SENSOR_PORTS, SensorPort};
 use brakebench_logs::{Cursor, Log, Signal};
 use brakebench_plant::WHEELS;
 use brakebench_scenarios::Scenario;
+use brakebench_sim::ecu::setup_of;
 use brakebench_sim::rig::Edges;
 use brakebench_sim::run::SKIPPED_COLUMN;
 use brakebench_text::{Error, closest, quantity};
@@ -22,6 +24,7 @@ pub struct Feed<'a> {
     inputs: Vec<Bound<'a>>,
     skipped: Option<Cursor<'a>>,
     edges: Option<Edges>,
+    pedal: PedalMap,
 }
 
 /// What the controller was given, if the log tells that from the true value.
@@ -89,7 +92,7 @@ impl<'a> Feed<'a> {
         if !missing.is_empty() {
             return Err(Error::in_file(log.path(), lacking(log, &missing)));
         }
-        inputs.extend(bind(log, &[Group::Optional]).0);
+        inputs.extend(bind(log, &[Group::Optional, Group::Equipment]).0);
 
         let (timing, untimed) = bind(log, &[Group::Timing]);
         let clock = log.signal("sensor.time_us");
@@ -106,6 +109,7 @@ impl<'a> Feed<'a> {
             inputs,
             skipped,
             edges,
+            pedal: PedalMap::new(&setup_of(scenario)),
         })
     }
 
@@ -117,6 +121,7 @@ impl<'a> Feed<'a> {
     /// The signals of the next tick, and whether the controller missed it.
     pub fn at(&mut self, time_us: i64) -> (Sensed, bool) {
         let mut sensed = read(&mut self.inputs, time_us);
+        sensed.brake_request_nm = self.pedal.torques_nm([sensed.master_pressure_bar; 4]);
         if let Some(edges) = &mut self.edges {
             edges.complete(&mut sensed);
         }

@@ -33,8 +33,8 @@ pub fn plan(model: &Model, map: &FmuMap, map_path: &Path, binary: PathBuf) -> Re
     binder.command(map)?;
     binder.check_commands()?;
     let mut signals = binder.trace(&map.signals)?;
-    let asks_for_pressures = binder.commands("pressure_bar");
-    signals.extend(Commander::signal_names(asks_for_pressures));
+    let commands = binder.kind();
+    signals.extend(Commander::signal_names(commands));
 
     let source = |index: usize| binder.sources[index];
     let mut outputs = binder.bound(&[Role::Output, Role::Local], |at| {
@@ -61,7 +61,7 @@ pub fn plan(model: &Model, map: &FmuMap, map_path: &Path, binary: PathBuf) -> Re
         inputs: binder.bound(&[Role::Input], source),
         parameters: binder.bound(&[Role::Parameter], source),
         outputs,
-        asks_for_pressures,
+        commands,
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use brakebench_interface::{Description, Refusal};
+use brakebench_interface::{CommandKind, Description, Refusal};
 use serde::{Deserialize, Serialize};
 
 use super::ports::Place;
@@ -29,7 +29,7 @@ pub struct Plan {
     pub inputs: Vec<Bound<Source>>,
     pub parameters: Vec<Bound<Source>>,
     pub outputs: Vec<Bound<Targets>>,
-    pub asks_for_pressures: bool,
+    pub commands: CommandKind,
 }
 
 impl Plan {

@@ -94,8 +94,8 @@ impl Running {
             commander: Commander::new(
                 setup,
                 description.period_us,
-                plan.asks_for_pressures,
-                ["valves", "pressures"],
+                plan.commands,
+                ["valves", "pressures", "torques"],
             ),
         })
     }

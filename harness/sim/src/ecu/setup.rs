@@ -1,19 +1,19 @@
 //! The part of a scenario that a controller may know.
 
 use brakebench_interface::{ModulatorData, OrificeData, Setup, Vehicle};
-use brakebench_plant::{self as plant, Actuator, CircuitSplit, Motor, Orifice};
+use brakebench_plant::{self as plant, Actuator, BrakeKind, CircuitSplit, Motor, Orifice};
 use brakebench_scenarios::Scenario;
 
 /// What a controller is told at its first power-on in `scenario`.
 pub fn setup_of(scenario: &Scenario) -> Setup<'_> {
     Setup {
-        vehicle: nameplate(&scenario.vehicle, scenario.actuator.circuit_split),
+        vehicle: nameplate(&scenario.vehicle, &scenario.actuator),
         teeth: scenario.sensors.wheel_speed.teeth as u32,
         abs: scenario.controller.abs,
         esc: scenario.controller.esc,
         calibration: &scenario.controller.calibration,
         memory: &[],
-        modulator: modulator_data(&scenario.actuator),
+        modulator: modulator_data(&scenario.actuator.behind_valves()),
     }
 }
 
@@ -24,7 +24,9 @@ macro_rules! copy {
     };
 }
 
-fn nameplate(vehicle: &plant::Vehicle, split: CircuitSplit) -> Vehicle {
+fn nameplate(vehicle: &plant::Vehicle, actuator: &Actuator) -> Vehicle {
+    let calipers = (actuator.kind == BrakeKind::Electromechanical)
+        .then(|| actuator.electromechanical.unwrap_or_default());
     let powertrain = &vehicle.powertrain;
     copy!(
         vehicle => Vehicle {
@@ -41,7 +43,14 @@ fn nameplate(vehicle: &plant::Vehicle, split: CircuitSplit) -> Vehicle {
             Motor::Electric => 1.0,
             Motor::ElectricPerWheel => 4.0,
         },
-        front_rear_split: (split == CircuitSplit::FrontRear).into(),
+        front_rear_split: (actuator.circuit_split == CircuitSplit::FrontRear).into(),
+        brake_kind: match actuator.kind {
+            BrakeKind::Pump => Vehicle::PUMP,
+            BrakeKind::OneBox => Vehicle::ONE_BOX,
+            BrakeKind::Electromechanical => Vehicle::ELECTROMECHANICAL,
+        },
+        clamp_front_n_per_bar: calipers.map_or(0.0, |given| given.force_front_n_per_bar),
+        clamp_rear_n_per_bar: calipers.map_or(0.0, |given| given.force_rear_n_per_bar),
     )
 }
 
@@ -51,6 +60,7 @@ fn modulator_data(actuator: &Actuator) -> ModulatorData {
         actuator => ModulatorData {
             delay_ms valve_lag_ms instant_inlet outlet_pulse_ms seating_bar accumulator_cm3
             accumulator_empty_bar accumulator_full_bar pump_cm3ps pump_run_up_ms pump_max_bar
+            threshold_bar
         },
         inlets: actuator.inlets().map(data),
         outlets: actuator.outlets().map(data),
@@ -73,11 +83,17 @@ mod tests {
         assert_eq!(brakebench_interface::WHEELS, plant::WHEELS);
         let car = Scenario::default().vehicle;
         for (_, split) in CircuitSplit::NAMED {
-            let told = nameplate(&car, split);
+            let told = nameplate(
+                &car,
+                &Actuator {
+                    circuit_split: split,
+                    ..Actuator::PRODUCTION
+                },
+            );
             assert_eq!(told.circuit_of_wheel(), split.circuit_of_wheel());
         }
         assert_eq!(
-            nameplate(&car, CircuitSplit::Diagonal).static_wheel_load_n(),
+            nameplate(&car, &Actuator::PRODUCTION).static_wheel_load_n(),
             car.static_wheel_load_n()
         );
     }

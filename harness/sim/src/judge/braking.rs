@@ -12,6 +12,8 @@ pub use pedal::{pedal_onset_s, pedal_onsets_s, pedal_remark};
 const SLOPE_WINDOW_S: f64 = 0.1;
 /// Ours: a fall of a wheel's pressure by this much is a release, and such a rise ends it.
 const RELEASE_BAR: f64 = 0.5;
+/// Ours: the clamp force that counts as one bar in that, as it does in the standard front caliper.
+const CLAMP_N_PER_BAR: f64 = 200.0;
 /// Ours: half the width of a tyre's tread.
 const HALF_TREAD_M: f64 = 0.1;
 /// Ours: slower than this, the car stands.
@@ -94,7 +96,7 @@ impl<'a> Braking<'a> {
         Ok((f64::from(longest) * self.speed_kph.period_s * 1e6).round() / 1e6)
     }
 
-    /// How often the pressure of the busiest wheel was released, up to `to_s`.
+    /// How often the pressure or clamp force of the busiest wheel was released, up to `to_s`.
     pub fn releases(&self, to_s: f64) -> Result<u32, String> {
         let count = |pressure: &Sampled| {
             let (mut releases, mut direction, mut turning_bar) = (0, 1.0, f64::MIN);
@@ -110,7 +112,14 @@ impl<'a> Braking<'a> {
             }
             releases
         };
-        let pressures = self.wheels(["pressure_", "_bar"])?;
+        let pressures = self.wheels(["pressure_", "_bar"]).or_else(|missing| {
+            let forces = self.wheels(["clamp_force_", "_n"]).map_err(|_| missing)?;
+            Ok::<_, String>(Vec::from_iter(
+                forces
+                    .iter()
+                    .map(|force| force.map(|n| n / CLAMP_N_PER_BAR)),
+            ))
+        })?;
         Ok(pressures.iter().map(count).max().unwrap_or(0))
     }
 

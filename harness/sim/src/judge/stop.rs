@@ -183,6 +183,23 @@ impl StopProgress {
         (self.brake_start_s, self.onset, self.end) = (Some(brake_start_s), None, None);
     }
 
+    /// The same, where rows have been left out since.
+    pub fn begin_anew_at(&mut self, brake_start_s: f64) {
+        (self.last, self.rest) = (None, Rest::default());
+        self.begin_at(brake_start_s);
+    }
+
+    /// Whether it began with the car under way.
+    pub fn has_begun(&self) -> bool {
+        self.onset
+            .is_some_and(|onset| onset.speed_mps >= LEAST_ONSET_MPS)
+    }
+
+    /// Whether it has also come to rest.
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some() && self.has_begun()
+    }
+
     pub fn onset(&self) -> Option<CarSnapshot> {
         self.onset
     }

@@ -58,6 +58,7 @@ fn report(truth: &PowertrainTruth) -> DriveSensed {
         accelerator_percent: f64::from(truth.accelerator) * 100.0,
         gear: truth.gear.into(),
         shifting: truth.shifting,
+        regeneration_limit_nm: truth.regeneration_limit_nm.map(f64::from),
     }
 }
 

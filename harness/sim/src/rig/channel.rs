@@ -62,6 +62,15 @@ impl Channel {
 
     /// Takes the latest value to have arrived.
     pub fn read(&mut self, history: &History, now_us: i64) {
+        let index = self.index;
+        self.sample(now_us, |time_us| {
+            history.at(time_us, |sample| sample.channels[index])
+        });
+    }
+
+    /// The same, where `truth_at` gives the true value at a time within reach.
+    #[inline]
+    pub fn sample(&mut self, now_us: i64, truth_at: impl FnOnce(i64) -> f64) {
         let waited_us = now_us - self.arrival_us;
         if waited_us >= self.period_us {
             let messages = if waited_us < 2 * self.period_us {
@@ -71,9 +80,7 @@ impl Channel {
             };
             self.number += messages;
             self.arrival_us += messages * self.period_us;
-            let truth = history.at(self.arrival_us - self.latency_us, |sample| {
-                sample.channels[self.index]
-            });
+            let truth = truth_at(self.arrival_us - self.latency_us);
             self.value = truth * self.gain + self.offset;
             if self.deviation > 0.0 {
                 self.value += self.deviation * self.noise.normal(self.number);

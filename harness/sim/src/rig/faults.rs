@@ -8,7 +8,7 @@ mod reading;
 
 use brakebench_interface::{Clock, Sensed, seconds};
 use brakebench_plant::{Input, Measurable};
-use brakebench_scenarios::{Fault, FaultKind, Part, Scenario, Step};
+use brakebench_scenarios::{Fault, FaultKind, Part, Scenario, Sensors, Step};
 
 use super::noise::Noise;
 pub use messages::Message;
@@ -18,6 +18,8 @@ use reading::Memory;
 /// Sensors are numbered as in [`Part::Sensor`]; the wheels come first.
 const WHEELS: usize = 4;
 const SENSORS: usize = WHEELS + super::sensors::CHANNELS;
+/// With those that only some cars have.
+const ALL_SENSORS: usize = SENSORS + Sensors::EQUIPMENT;
 
 /// The faults of one run.
 pub struct Faults {
@@ -25,6 +27,7 @@ pub struct Faults {
     period_us: i64,
     now_us: i64,
     lines: [MessageLine; SENSORS - WHEELS],
+    equipment_lines: [MessageLine; Sensors::EQUIPMENT],
     /// Whether any of them ever does.
     misleads_wheels: bool,
     /// What each wheel's sensor took its speed to be, at the end of the last step.
@@ -43,7 +46,7 @@ struct Injected {
     active_us: Option<i64>,
     /// Decides which messages or ticks are lost.
     chance: Noise,
-    sensors: [Memory; SENSORS],
+    sensors: [Memory; ALL_SENSORS],
     stuck_opening: Option<f32>,
 }
 
@@ -92,9 +95,14 @@ fn whole_ticks_us(time_s: f64, clock: Clock) -> i64 {
 
 /// However short, a fault lasts for a tick, and long enough to meet a message of its sensors.
 fn least_us(spec: &Fault, scenario: &Scenario, clock: Clock) -> i64 {
-    let channels = (WHEELS..).zip(scenario.sensors.channels());
-    let struck = channels.filter(|(sensor, _)| spec.target.has(*sensor));
-    let periods_us = struck.map(|(_, (_, channel))| whole_ticks_us(channel.period_ms / 1e3, clock));
+    let standard = scenario
+        .sensors
+        .channels()
+        .map(|(_, channel)| Some(*channel));
+    let channels = (WHEELS..).zip(standard.into_iter().chain(scenario.equipment_channels()));
+    let struck =
+        channels.filter_map(|(sensor, channel)| channel.filter(|_| spec.target.has(sensor)));
+    let periods_us = struck.map(|channel| whole_ticks_us(channel.period_ms / 1e3, clock));
     periods_us.fold(clock.period_us, i64::max)
 }
 
@@ -112,7 +120,10 @@ impl Faults {
                 repeat_us: spec.repeat_s.map_or(i64::MAX, Clock::micros),
                 active_us: None,
                 chance: source(SENSORS),
-                sensors: std::array::from_fn(|sensor| Memory::new(source(sensor))),
+                sensors: std::array::from_fn(|sensor| {
+                    // The number after the standard sensors' is taken by `chance`.
+                    Memory::new(source(sensor + usize::from(sensor >= SENSORS)))
+                }),
                 stuck_opening: None,
                 spec: spec.clone(),
             }
@@ -123,6 +134,7 @@ impl Faults {
                 period_us: clock.period_us,
                 now_us: 0,
                 lines: Default::default(),
+                equipment_lines: Default::default(),
                 misleads_wheels: scenario.fault.iter().any(|Fault { target, .. }| {
                     matches!(target.part, Part::Sensor | Part::Wheel)
                         && (0..WHEELS).any(|wheel| target.has(wheel))
@@ -213,6 +225,13 @@ impl Faults {
             self.lines[line].pass(latest[line], WHEELS + line, &mut self.each, self.now_us)
         });
         super::sensors::receive(passed, self.now_us, sensed);
+    }
+
+    /// The value that gets through from the sensor `index` of those that only some cars have.
+    pub(super) fn deliver_equipment(&mut self, index: usize, latest: Message) -> f64 {
+        let line = &mut self.equipment_lines[index];
+        line.pass(latest, SENSORS + index, &mut self.each, self.now_us)
+            .value
     }
 
     /// Changes what acts on the car in each step of the coming tick.

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use brakebench_interface::{
-    Clock, Command, Commander, Controller, Description, Failure, Function, Refusal, Sensed, Setup,
-    Software, abi, seconds,
+    Clock, Command, CommandKind, Commander, Controller, Description, Failure, Function, Refusal,
+    Sensed, Setup, Software, abi, seconds,
 };
 use brakebench_plant::{Batch, Input, Measurable, Truth};
 use brakebench_scenarios::Scenario;
@@ -108,24 +108,24 @@ impl BareCar {
 /// Software that answers with whatever [`ByHand::step`] was given.
 pub struct Hand {
     description: Description,
-    pressures: bool,
-    spellings: [&'static str; 2],
+    kind: CommandKind,
+    spellings: [&'static str; 3],
     answer: Arc<Mutex<Option<abi::Outputs>>>,
 }
 
 impl Hand {
     /// The arguments are those of a [`Commander`].
-    pub fn new(period_us: u32, pressures: bool, spellings: [&'static str; 2]) -> Self {
+    pub fn new(period_us: u32, kind: CommandKind, spellings: [&'static str; 3]) -> Self {
         Self {
             description: Description {
                 name: "by hand".into(),
                 hash: "none".into(),
                 period_us,
                 functions: Function::ALL.into(),
-                signals: Commander::signal_names(pressures).collect(),
+                signals: Commander::signal_names(kind).collect(),
                 parameters: Vec::new(),
             },
-            pressures,
+            kind,
             spellings,
             answer: Arc::default(),
         }
@@ -141,7 +141,7 @@ impl Software for Hand {
         let period_us = self.description.period_us;
         Ok(Box::new(Answering {
             answer: Arc::clone(&self.answer),
-            commander: Commander::new(setup, period_us, self.pressures, self.spellings),
+            commander: Commander::new(setup, period_us, self.kind, self.spellings),
             signals: vec![0.0; self.description.signals.len()],
         }))
     }

@@ -167,7 +167,7 @@ impl<'a> ClosedLoop<'a> {
         let wheels_mps: f32 = wheels.iter().map(|speed| speed.abs()).sum();
         let speeds = truth.speed_mps() + truth.yaw_rate_radps.abs() + f64::from(wheels_mps);
         if (..ABSURD_MPS).contains(&speeds) {
-            self.rig.sense_into(&mut self.sensed);
+            self.rig.sense_into(truth, &mut self.sensed);
         } else {
             self.broken = self.error("the car's state has run away or is not finite");
         }
@@ -217,7 +217,7 @@ impl<'a> ClosedLoop<'a> {
         }
         record(&self.row);
 
-        if let Some(fault) = self.command.fault() {
+        if let Some(fault) = self.rig.refusal(&self.command) {
             return self.error(&fault);
         }
         if truth.rolled_over {

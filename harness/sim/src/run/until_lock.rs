@@ -10,7 +10,7 @@ use crate::ecu::OpenLoop;
 /// run, but its `sensor.` columns may be blank.
 pub fn unless_locked(run: &Run) -> Option<Outcome> {
     let description = OpenLoop.describe();
-    let reads_sensors = run.scenario.mentions("sensor.");
+    let reads_sensors = run.scenario.mentions("sensor.") || run.scenario.brakes_by_wire();
 
     let mut recorder = Recorder::new(run, description);
     let (mut batch, mut truth) = (Batch::single(recorder.car()), [Truth::default()]);

@@ -82,8 +82,9 @@ fn drive(
             let time_s = seconds((tick - ticks) * clock.period_us);
             Failure(format!("{cause}, at {time_s} s in the warm-up drive"))
         };
-        let command = (controller.step(&rig.sense())).map_err(|failure| failed(failure.0))?;
-        if let Some(fault) = command.fault() {
+        let command =
+            (controller.step(&rig.sense(&truth[0]))).map_err(|failure| failed(failure.0))?;
+        if let Some(fault) = rig.refusal(&command) {
             return Err(failed(fault));
         }
         let coasting = rig.controls().master_pressure_bar > 0.0;

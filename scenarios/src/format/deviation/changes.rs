@@ -49,6 +49,14 @@ impl Changes {
         )
     }
 
+    /// The keys of the table `name` that they change.
+    pub fn keys_of(&self, name: &str) -> impl Iterator<Item = &str> {
+        let tables = [self.figures.get(name), self.factor.get(name)].into_iter();
+        tables
+            .filter_map(|table| table?.as_table())
+            .flat_map(|table| table.keys().map(String::as_str))
+    }
+
     pub fn forget(&mut self, name: &str, key: &str) {
         if let Some(Value::Table(figures)) = self.figures.get_mut(name) {
             figures.remove(key);

@@ -41,18 +41,25 @@ pub enum FaultKind {
     /// The valve closes no further than the opening, so an outlet leaks steadily between its
     /// pulses. A leaking isolation valve lowers the pressure that the pump can hold by that share.
     LeakingValve,
-    /// The pump's flow is multiplied by the factor.
+    /// The flow of the pump, or of a one-box unit's plunger, is multiplied by the factor.
     WeakPump,
     /// The pump gives no flow, so the accumulators fill and ABS can release no more pressure.
+    /// A one-box unit loses its plunger, and leaves the brakes to the driver's unaided foot.
     DeadPump,
     /// The circuit gets no pressure from the pedal or the pump. The pressure sensor still reads the
     /// intact circuit.
     FailedCircuit,
-    /// The torque of the hydraulic brake is multiplied by the factor.
+    /// The torque of the brake's pads is multiplied by the factor.
     PadFade,
     /// The wheel's sensed speed and brake force are divided by the factor. The tyre's grip and the
     /// gearing stay the same.
     SpareWheel,
+    /// The spindle of an electromechanical caliper jams, and its clamp force stays as it is.
+    StuckCaliper,
+    /// The caliper's motor has no power, so the pads go back and the wheel is not braked.
+    DeadCaliper,
+    /// The top speed of the caliper's spindle is multiplied by the factor, as at a low voltage.
+    SlowCaliper,
 }
 
 /// The key that holds a fault's size.
@@ -64,7 +71,7 @@ pub(super) struct Size {
 
 impl FaultKind {
     /// Each kind with its name in scenario files.
-    pub const ALL: [(&'static str, Self); 19] = [
+    pub const ALL: [(&'static str, Self); 22] = [
         ("dropout", Self::Dropout),
         ("freeze", Self::Freeze),
         ("spikes", Self::Spikes),
@@ -84,6 +91,9 @@ impl FaultKind {
         ("failed-circuit", Self::FailedCircuit),
         ("pad-fade", Self::PadFade),
         ("spare-wheel", Self::SpareWheel),
+        ("stuck-caliper", Self::StuckCaliper),
+        ("dead-caliper", Self::DeadCaliper),
+        ("slow-caliper", Self::SlowCaliper),
     ];
 
     /// Its name in scenario files.
@@ -113,6 +123,9 @@ impl FaultKind {
             Self::FailedCircuit => target.part == Part::Circuit,
             Self::PadFade => target.part == Part::Brake,
             Self::SpareWheel => target.part == Part::Wheel,
+            Self::StuckCaliper | Self::DeadCaliper | Self::SlowCaliper => {
+                target.part == Part::Caliper
+            }
         }
     }
 
@@ -128,26 +141,37 @@ impl FaultKind {
     pub(super) fn ramps(self) -> bool {
         matches!(
             self,
-            Self::Bias | Self::Gain | Self::LeakingValve | Self::WeakPump | Self::PadFade
+            Self::Bias
+                | Self::Gain
+                | Self::LeakingValve
+                | Self::WeakPump
+                | Self::PadFade
+                | Self::SlowCaliper
         )
     }
 
     pub(super) fn size(self, target: FaultTarget) -> Option<Size> {
+        let is_force = target
+            .unit_keys
+            .is_some_and(|[size, _]| size.ends_with("_n"));
+        let most = if is_force { 100_000.0 } else { 1000.0 };
         let (key, range, default) = match self {
-            Self::Spikes | Self::Bias => (target.unit_keys?[0], -1000.0..=1000.0, None),
-            Self::Noise => (target.unit_keys?[0], 0.0..=1000.0, None),
-            Self::Drift => (target.unit_keys?[1], -1000.0..=1000.0, None),
+            Self::Spikes | Self::Bias => (target.unit_keys?[0], -most..=most, None),
+            Self::Noise => (target.unit_keys?[0], 0.0..=most, None),
+            Self::Drift => (target.unit_keys?[1], -most..=most, None),
             Self::Gain => ("factor", 0.0..=10.0, None),
             Self::MissingTooth => ("teeth", 1.0..=1024.0, Some(1.0)),
             Self::LateMessages => ("delay_ms", 0.0..=10_000.0, None),
             Self::LostMessages | Self::SkippedTicks => ("share", 0.0..=1.0, Some(1.0)),
             Self::StuckValve | Self::LeakingValve => ("opening", 0.0..=1.0, None),
-            Self::WeakPump | Self::PadFade => ("factor", 0.0..=1.0, None),
+            Self::WeakPump | Self::PadFade | Self::SlowCaliper => ("factor", 0.0..=1.0, None),
             Self::SpareWheel => ("radius_factor", 0.5..=1.5, None),
             Self::Dropout
             | Self::Freeze
             | Self::ReversedSign
             | Self::DeadPump
+            | Self::StuckCaliper
+            | Self::DeadCaliper
             | Self::FailedCircuit => return None,
         };
         Some(Size {

@@ -9,7 +9,8 @@ use crate::format::keys::Keys;
 /// A family of parts, whose members are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
-    /// The four wheel speeds, then yaw rate, ax, ay, steering wheel and master pressure.
+    /// The four wheel speeds, then yaw rate, ax, ay, steering wheel and master pressure, then
+    /// four clamp forces, four wheel pressures and the ground speed.
     Sensor,
     /// There is one.
     Controller,
@@ -27,6 +28,8 @@ pub enum Part {
     Brake,
     /// By wheel.
     Wheel,
+    /// Electromechanical, by wheel.
+    Caliper,
 }
 
 /// Where a fault is: some members of one family of parts.
@@ -37,15 +40,15 @@ pub struct FaultTarget {
     /// The family.
     pub part: Part,
     /// One bit per member.
-    members: u16,
+    members: u32,
     /// For a circuit that is named by its wheels: the split that has it.
     pub(super) split: Option<CircuitSplit>,
     /// For sensors of one unit: the keys of an error in that unit, and of its growth.
     pub(super) unit_keys: Option<[&'static str; 2]>,
 }
 
-const WHEEL_SENSORS: u16 = 0b1111;
-const BUS_SENSORS: u16 = 0b1111 << 4;
+const WHEEL_SENSORS: u32 = 0b1111;
+const BUS_SENSORS: u32 = 0b1111 << 4 | 1 << 17;
 
 macro_rules! sensor {
     ($name:literal, $members:expr, $unit:literal) => {
@@ -70,6 +73,15 @@ impl FaultTarget {
         Self::new("inertial", Part::Sensor, 0b111 << 4),
         sensor!("steering_wheel", 1 << 7, "deg"),
         sensor!("master_pressure", 1 << 8, "bar"),
+        sensor!("clamp_force_fl", 1 << 9, "n"),
+        sensor!("clamp_force_fr", 1 << 10, "n"),
+        sensor!("clamp_force_rl", 1 << 11, "n"),
+        sensor!("clamp_force_rr", 1 << 12, "n"),
+        sensor!("wheel_pressure_fl", 1 << 13, "bar"),
+        sensor!("wheel_pressure_fr", 1 << 14, "bar"),
+        sensor!("wheel_pressure_rl", 1 << 15, "bar"),
+        sensor!("wheel_pressure_rr", 1 << 16, "bar"),
+        sensor!("ground_speed", 1 << 17, "mps"),
         Self::new("controller", Part::Controller, 1),
         Self::new("inlet_fl", Part::Inlet, 1),
         Self::new("inlet_fr", Part::Inlet, 1 << 1),
@@ -109,9 +121,14 @@ impl FaultTarget {
         Self::new("wheel_fr", Part::Wheel, 1 << 1),
         Self::new("wheel_rl", Part::Wheel, 1 << 2),
         Self::new("wheel_rr", Part::Wheel, 1 << 3),
+        Self::new("caliper_fl", Part::Caliper, 1),
+        Self::new("caliper_fr", Part::Caliper, 1 << 1),
+        Self::new("caliper_rl", Part::Caliper, 1 << 2),
+        Self::new("caliper_rr", Part::Caliper, 1 << 3),
+        Self::new("calipers", Part::Caliper, 0b1111),
     ];
 
-    const fn new(name: &'static str, part: Part, members: u16) -> Self {
+    const fn new(name: &'static str, part: Part, members: u32) -> Self {
         Self {
             name,
             part,
@@ -141,7 +158,7 @@ impl FaultTarget {
 
     /// The true signals whose readings it spoils.
     pub fn sensed_signals(self) -> impl Iterator<Item = &'static str> {
-        const SIGNALS: [&str; 9] = [
+        const SIGNALS: [&str; 18] = [
             "wheel_speed_fl_mps",
             "wheel_speed_fr_mps",
             "wheel_speed_rl_mps",
@@ -151,6 +168,15 @@ impl FaultTarget {
             "ay_mps2",
             "steering_wheel_deg",
             "master_pressure_bar",
+            "clamp_force_fl_n",
+            "clamp_force_fr_n",
+            "clamp_force_rl_n",
+            "clamp_force_rr_n",
+            "pressure_fl_bar",
+            "pressure_fr_bar",
+            "pressure_rl_bar",
+            "pressure_rr_bar",
+            "vx_mps",
         ];
         let members =
             (0..SIGNALS.len()).filter(move |&member| self.part == Part::Sensor && self.has(member));

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use brakebench_interface::CommandKind;
 use brakebench_interface::limits::{MAX_SIGNALS, check_count};
 use brakebench_interface::ports::COMMAND_PORTS;
 use brakebench_scenarios::{FmuMap, MappedVariable};
@@ -13,8 +14,15 @@ use crate::fmu::plan::{Linear, Target};
 use crate::fmu::ports::{Names, Port};
 use crate::fmu::scalars::PlainNames;
 
-/// The commands that the bench's servo gives where the FMU asks for pressures.
-const VALVES: [&str; 4] = ["inlet", "outlet", "isolation_shut", "pump_on"];
+/// The commands that the bench's servo gives where the FMU asks for pressures or torques.
+const VALVES: [&str; 5] = [
+    "inlet",
+    "outlet",
+    "isolation_shut",
+    "pump_on",
+    "plunger_request_bar",
+];
+const TORQUES: &str = "brake_torque_nm";
 
 impl Binder<'_> {
     fn drive(&mut self, entry: &MappedVariable, scalar: usize, port: &Port) -> Result<(), Error> {
@@ -50,24 +58,44 @@ impl Binder<'_> {
         for entry in &map.signals {
             traced.extend(self.traced(entry)?);
         }
-        (Likeness::ALL.into_iter())
-            .try_for_each(|likeness| self.command_by_name(&names, likeness, &traced))
+        // Beside valves or pressures, an output `brake_torque_nm` is an estimate and no request.
+        for of_torques in [false, true] {
+            if of_torques && (self.commands("pressure_bar") || self.valve().is_some()) {
+                break;
+            }
+            for likeness in Likeness::ALL {
+                self.command_by_name(&names, likeness, &traced, of_torques)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Gives each command that is still free to the output that is named as it.
+    pub(super) fn kind(&self) -> CommandKind {
+        match (self.commands("pressure_bar"), self.commands(TORQUES)) {
+            (true, _) => CommandKind::Pressures,
+            (_, true) => CommandKind::Torques,
+            _ => CommandKind::Valves,
+        }
+    }
+
+    /// Gives each command that is still free to the output that is named as it: the brake
+    /// torques, or else all others.
     fn command_by_name(
         &mut self,
         names: &Names,
         likeness: Likeness,
         traced: &HashSet<usize>,
+        of_torques: bool,
     ) -> Result<(), Error> {
         let is_exact = likeness == Likeness::Exact;
         let taken = self.commanded.clone();
         // Beside valve commands, `estimate.pressure_bar` is no request.
-        let rivals: &[&str] = match (self.commands("pressure_bar"), self.valve()) {
-            (true, _) if !is_exact => &VALVES,
-            (_, Some(_)) if !is_exact => &["pressure_bar"],
-            _ => &[],
+        let (kind, has_valve) = (self.kind(), self.valve().is_some());
+        let is_rival = |name: &str| match kind {
+            _ if is_exact => false,
+            CommandKind::Pressures => VALVES.contains(&name),
+            CommandKind::Torques => VALVES.contains(&name) || name == "pressure_bar",
+            CommandKind::Valves => has_valve && name == "pressure_bar",
         };
         let mut driven = HashSet::new();
         for (index, leader) in self.candidates(Role::Output, likeness) {
@@ -78,8 +106,8 @@ impl Binder<'_> {
                 continue;
             };
             let is_free = |port: &Port| {
-                !taken.contains(&port.place)
-                    && !rivals.contains(&COMMAND_PORTS[port.place.port].field.name)
+                let name = COMMAND_PORTS[port.place.port].field.name;
+                !taken.contains(&port.place) && !is_rival(name) && (name == TORQUES) == of_torques
             };
             match namesake.own {
                 // Two aliases may be named as the same command.
@@ -124,11 +152,14 @@ impl Binder<'_> {
         if self.commanded.is_empty() {
             return refuse("no output is a command, such as `inlet` or `pressure_bar`");
         }
-        if self.commands("pressure_bar")
-            && let Some(valve) = self.valve()
+        let mut requests = ["pressure_bar", TORQUES]
+            .into_iter()
+            .filter(|name| self.commands(name));
+        if let Some(request) = requests.next()
+            && let Some(other) = self.valve().or(requests.next())
         {
             return refuse(&format!(
-                "it commands both `pressure_bar` and `{valve}`, which the bench's servo then works"
+                "it commands both `{request}` and `{other}`, which the bench's servo then works"
             ));
         }
         for (flag, torque) in [

@@ -35,7 +35,7 @@ impl Controller for Stepped {
             Reply::Ready => {
                 let mut outputs = Outputs::zeroed();
                 (worker.shared()).read(OUTPUTS, cast_slice_mut(slice::from_mut(&mut outputs)));
-                Ok((&outputs).into())
+                Ok(Command::of(&outputs, sensed))
             }
             other => Err(worker.failure(other)),
         }

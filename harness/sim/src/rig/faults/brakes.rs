@@ -1,4 +1,4 @@
-//! Faults of valves, pump, circuits, pads and wheels.
+//! Faults of valves, pump, circuits, calipers, pads and wheels.
 
 use brakebench_plant::Input;
 use brakebench_scenarios::{FaultKind, Part};
@@ -41,6 +41,11 @@ impl Injected {
                     input.direct_brake_nm[member] *= leverage;
                     input.drive_nm[member] *= leverage;
                 }
+                Part::Caliper => match self.spec.kind {
+                    FaultKind::DeadCaliper => input.wire.clamp_n[member] = 0.0,
+                    FaultKind::StuckCaliper => input.wire.spindle_factor[member] = 0.0,
+                    _ => input.wire.spindle_factor[member] *= self.grown_from(1.0) as f32,
+                },
                 Part::Sensor | Part::Controller => {}
             }
         }

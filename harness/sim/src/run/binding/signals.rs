@@ -103,6 +103,12 @@ fn hint(scenario: &Scenario, signal: &String, columns: &[String]) -> String {
         .contains(signal)
     {
         "; it needs another `actuator.circuit_split`".into()
+    } else if Layout::of(scenario)
+        .with_all_equipment()
+        .names(&[])
+        .contains(signal)
+    {
+        "; it needs another `actuator.kind`, a battery in gear, or `sensors.optional`".into()
     } else if Layout::ALL.names(&[]).contains(signal) {
         match Layout::of(scenario).in_gear().names(&[]).contains(signal) {
             true => "; it needs a `driver.gear`".into(),
