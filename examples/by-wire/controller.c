@@ -16,6 +16,8 @@
 #define LEAST_SPEED_MPS 1.0 /* below this, wheels may lock */
 #define LEAST_PEDAL_BAR 2.0 /* well above the sensor's noise */
 #define TOUCHING_NM 0.1     /* keeps the pads at the disc, as 0 would open the clearance */
+#define FREE_S 0.05         /* a released wheel that is steady for this long rolls freely */
+#define LONGEST_PROBE_S 2.0 /* enough for a locked wheel to recover on ice */
 #define FILTER_S 0.008      /* for wheel speeds and torques alike, so that they stay in step */
 
 enum {
@@ -44,13 +46,11 @@ typedef struct {
     double scale;             /* evens out the tyres' radii */
     double speed_mps;         /* of the car, if this wheel rolls freely */
     double filtered_mps, acceleration_mps2;
-    double offset_n;          /* of the force sensor */
     double applied_nm;        /* brake less drive, filtered as the acceleration is */
     double half_filtered_nm;
     double tyre_nm;           /* what the road turns the wheel with */
     double torque_nm;         /* the last command */
     double limit_nm;          /* what its slip allows */
-    double idle_s;            /* since it was last braked */
     int slipping;
 } Wheel;
 
@@ -62,7 +62,8 @@ static double nm_per_mps2;    /* the torque that changes a wheel's speed by this
 static double direction = 1;  /* -1 in reverse, which wheel speeds do not tell */
 static double reference_mps, car_mps2, ax_mps2, ax_offset_mps2, rolling_s;
 static double turning;        /* from 0 straight ahead to 1 when cornering outweighs braking */
-static double active_s, unprobed_s, probe_s, free_s, motor_share = 1;
+static double active_s, motor_share = 1;
+static double unprobed_s, probe_s, free_s, best_error_mps;
 static int probed = BRAKEBENCH_RL;
 
 static double clamp(double value, double least, double most)
@@ -99,10 +100,7 @@ static void read_wheel(const brakebench_inputs *in, int i)
     lag(&wheel->filtered_mps, speed_mps, FILTER_S);
     lag(&wheel->acceleration_mps2, (wheel->filtered_mps - before_mps) / PERIOD_S, FILTER_S);
 
-    /* With the clearance open, the force sensor reads its own offset. */
-    wheel->idle_s = wheel->torque_nm > 0 ? 0 : wheel->idle_s + PERIOD_S;
-    if (wheel->idle_s > 0.25)
-        lag(&wheel->offset_n, in->clamp_force_n[i], 0.05);
+    /* The caliper holds what its sensor reads, so that sensor's offset cancels in a command. */
     double nm_per_n = is_front(i) ? car->brake_front_nm_per_bar / car->clamp_front_n_per_bar
                                   : car->brake_rear_nm_per_bar / car->clamp_rear_n_per_bar;
     lag(&wheel->half_filtered_nm, in->clamp_force_n[i] * nm_per_n - in->drive_torque_nm[i], FILTER_S);
@@ -121,21 +119,22 @@ static void read_wheel(const brakebench_inputs *in, int i)
 /* In neutral, a tight turn or the brakes show which way the car rolls. */
 static void find_direction(const brakebench_inputs *in, int braking)
 {
+    double felt_mps2 = ax_mps2 + ax_offset_mps2; /* a hill does not change what the brakes do */
     if (in->gear)
         direction = in->gear < 0 ? -1 : 1;
     else if (active)
         return;
     else if (reference_mps < 8.0 && fabs(in->steering_wheel_deg) > 45 && fabs(in->yaw_rate_degps) > 3)
         direction = in->steering_wheel_deg * in->yaw_rate_degps < 0 ? -1 : 1;
-    else if (braking && reference_mps > LEAST_SPEED_MPS && fabs(ax_mps2) > 0.7)
-        direction = ax_mps2 < 0 ? 1 : -1;
+    else if (braking && reference_mps > LEAST_SPEED_MPS && fabs(felt_mps2) > 0.7)
+        direction = felt_mps2 < 0 ? 1 : -1;
 }
 
 /* With the pedal up, the wheels give the speed, their own radii, and the accelerometer's offset,
  * which includes the hill. */
-static void learn_while_rolling(double median_mps, double slowest_mps)
+static void learn_while_rolling(double median_mps, double slowest_mps, int driving)
 {
-    int spinning = median_mps > 1.06 * slowest_mps + 0.25;
+    int spinning = driving || median_mps > 1.06 * slowest_mps + 0.25;
     double rolling_mps = spinning ? slowest_mps : median_mps, error_mps = rolling_mps - reference_mps;
     double memory_s = fmin(1.0, (rolling_s += PERIOD_S) + 0.05); /* short after power-on */
     lag(&reference_mps, rolling_mps, fabs(error_mps) > 1.0 ? 0.05 : memory_s / 4);
@@ -153,16 +152,19 @@ static void probe_speed(void)
     unprobed_s += PERIOD_S;
     if (probe_s == 0 && unprobed_s < calibration[PROBE_INTERVAL])
         return;
+    /* It rolls freely once its brake is off and it has stopped gaining on the car. */
+    double error_mps = wheel->speed_mps - reference_mps;
+    int gains = probe_s == 0 || error_mps > best_error_mps + 0.04;
+    if (gains)
+        best_error_mps = error_mps;
     probe_s += PERIOD_S;
-    int is_free = fabs(wheel->tyre_nm) < 0.06 * nm_per_g(probed) + 0.1 * nm_per_g(probed) * fabs(car_mps2) / G_MPS2
-        && wheel->acceleration_mps2 - car_mps2 < 2.0 && probe_s > 0.05;
-    free_s = is_free ? free_s + PERIOD_S : 0;
-    if (free_s > 0.03) {
-        double error_mps = wheel->speed_mps - reference_mps;
+    free_s = gains || wheel->applied_nm > 0.15 * nm_per_g(probed) ? 0 : free_s + PERIOD_S;
+    if (free_s > FREE_S) {
+        error_mps = fmax(error_mps, -0.5);
         reference_mps += 0.8 * error_mps;
         ax_offset_mps2 -= direction * clamp(0.4 * error_mps / unprobed_s, -0.3, 0.3);
     }
-    if (free_s > 0.03 || probe_s > 0.5) {
+    if (free_s > FREE_S || probe_s > LONGEST_PROBE_S) {
         probed ^= 1;
         unprobed_s = probe_s = free_s = 0;
     }
@@ -171,10 +173,12 @@ static void probe_speed(void)
 static void estimate_speed(const brakebench_inputs *in, int braking)
 {
     double fastest_mps = 0.0, slowest_mps = INFINITY, sum_mps = 0.0;
+    int driving = 0;
     for (int i = 0; i < WHEELS; i++) {
         fastest_mps = fmax(fastest_mps, wheels[i].speed_mps);
         slowest_mps = fmin(slowest_mps, wheels[i].speed_mps);
         sum_mps += wheels[i].speed_mps;
+        driving |= in->drive_torque_nm[i] > 0.1 * nm_per_g(i);
     }
     double median_mps = (sum_mps - fastest_mps - slowest_mps) / 2;
     if (!started)
@@ -182,7 +186,7 @@ static void estimate_speed(const brakebench_inputs *in, int braking)
 
     lag(&ax_mps2, in->ax_mps2 - ax_offset_mps2, 0.01);
     find_direction(in, braking);
-    car_mps2 = braking && !active ? -fabs(ax_mps2) : direction * ax_mps2;
+    car_mps2 = direction * ax_mps2;
     reference_mps = fmax(0.0, reference_mps + car_mps2 * PERIOD_S);
     lag(&turning, fmin(1.0, fabs(in->ay_mps2) / (1.0 + fabs(car_mps2))), 0.1);
 
@@ -191,8 +195,8 @@ static void estimate_speed(const brakebench_inputs *in, int braking)
     else
         unprobed_s = probe_s = free_s = 0;
     if (!braking)
-        learn_while_rolling(median_mps, slowest_mps);
-    else if (median_mps > reference_mps) /* A braked wheel is no faster than the car. */
+        learn_while_rolling(median_mps, slowest_mps, driving);
+    else if (!driving && median_mps > reference_mps) /* A braked wheel is no faster than the car. */
         lag(&reference_mps, median_mps, 0.05);
     else if (!active)
         lag(&reference_mps, fastest_mps, 0.4);
@@ -227,10 +231,11 @@ static void limit_yaw_moment(const brakebench_inputs *in)
     double ramp_g = fmin(calibration[YAW_STEP] + calibration[YAW_RAMP] * active_s, calibration[YAW_LIMIT]);
     for (int i = 0; i < WHEELS; i++) {
         const Wheel *other = &wheels[i ^ 1];
-        if (!other->slipping || (is_front(i) && fabs(in->ay_mps2) > 3.0) || (probe_s > 0 && !is_front(i) && i != probed && 0))
+        if (!other->slipping || (is_front(i) && fabs(in->ay_mps2) > 3.0))
             continue;
         double carried_nm = fmax(other->tyre_nm, other->limit_nm);
         double most_nm = is_front(i) ? 1.3 * carried_nm + ramp_g * nm_per_g(i) : 1.2 * carried_nm + 0.1 * nm_per_g(i);
+        /* A wheel that was released to roll freely tells nothing of its road. */
         if (!is_front(i) && (probe_s > 0 || unprobed_s < 0.1) && active_s > 0.1)
             most_nm = fmax(most_nm, wheels[i].applied_nm);
         wheels[i].torque_nm = fmin(wheels[i].torque_nm, fmax(most_nm, TOUCHING_NM));

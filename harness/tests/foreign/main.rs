@@ -1,6 +1,7 @@
 //! The user's own controller: C libraries, their isolation, and the starter project.
 #![cfg(unix)]
 
+mod by_wire;
 mod ecu_bugs;
 mod examples;
 mod fmu;

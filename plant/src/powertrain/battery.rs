@@ -81,7 +81,7 @@ impl<L: Lanes> Charge<L> {
     ) {
         let power_w = self
             .lanes
-            .collect(driveline.power_w(turning, driving, controls));
+            .collect(L::total(driveline.power_w(turning, driving, controls)));
         self.percent = (self.percent - power_w * self.percent_per_w)
             .floored(0.0)
             .capped(100.0);

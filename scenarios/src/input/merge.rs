@@ -48,7 +48,10 @@ const BCDE: &[&str] = &[
 /// The rules of the table at `path`.
 fn rules(path: &[&str]) -> &'static [Rule] {
     match path {
-        ["vehicle" | "sensors" | "actuator"] => &[Restarts("preset", &[])],
+        ["vehicle"] => &[Restarts("preset", &[])],
+        // A preset is a grade of the parts, and does not say which the car has.
+        ["sensors"] => &[Restarts("preset", &["optional"])],
+        ["actuator"] => &[Restarts("preset", &["kind"])],
         ["road"] | ["road", "patch", _] => &[
             Rivals(&["surface"], &["mu"]),
             Clears("surface", &["stiffness", "plough", "water_mm"]),

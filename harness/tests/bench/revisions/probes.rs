@@ -169,6 +169,12 @@ fn others() -> Vec<(String, String)> {
     ] {
         add("actuator with", name, &|_| format!("actuator.{key}"));
     }
+    add("actuator", "one-box electromechanical", &|kind| {
+        format!("actuator.kind = '{kind}'")
+    });
+    add("with", "battery", &|_| {
+        "vehicle.preset = 'electric'\ndriver.gear = 'auto'\nvehicle.powertrain.battery.charge_percent = 97".into()
+    });
     add("ideal", "sensors actuator", &|table| {
         format!("{table}.preset = 'ideal'")
     });
@@ -213,7 +219,11 @@ fn others() -> Vec<(String, String)> {
 pub fn run() -> (BTreeMap<String, String>, Vec<Metric>) {
     let mut physics = BTreeMap::new();
     let mut probe = |name: String, keys: &str| {
-        let outcome = traced(&Script(0), keys);
+        // The script works valves that brakes by wire lack.
+        let outcome = match scenario(keys).brakes_by_wire() {
+            true => traced(&OpenLoop, keys),
+            false => traced(&Script(0), keys),
+        };
         assert_eq!(outcome.error(), None, "{name}");
         let trace = outcome.trace.unwrap();
         let columns = COLUMNS
