@@ -36,8 +36,9 @@ struct PidSlip(Description);
 
 impl PidSlip {
     fn new() -> Self {
-        let parameter = |(name, _, max, description): (&str, f64, f64, &str)| Parameter {
+        let parameter = |(name, initial, max, description): (&str, f64, f64, &str)| Parameter {
             name: name.into(),
+            initial: Some(initial),
             min: 0.0,
             max,
             description: description.into(),

@@ -100,6 +100,7 @@ impl Program<'_> {
             Command::Merge(arguments) => Request::Merge(arguments.into()),
             Command::Search(arguments) => Request::Search(arguments.into()),
             Command::Margin(arguments) => Request::Margin(arguments.into()),
+            Command::Calibrate(arguments) => Request::Calibrate(arguments.into()),
             Command::Judge(arguments) => Request::Judge(arguments.into()),
             Command::Replay(arguments) => Request::Replay(arguments.into()),
             Command::Fit(arguments) => Request::Fit(arguments.into()),

@@ -1,9 +1,13 @@
-//! What sweeps, searches and margins found, and their tables and charts.
+//! What sweeps, searches, margins and calibrations found, and their tables and charts.
 
+mod calibration;
 mod margin;
 mod search;
 mod sweep;
 
+pub use calibration::{
+    CalibratedScenario, CalibratedValue, CalibrationReport, Generation, Influence, RunFigures,
+};
 pub use margin::{MarginLevel, MarginReport};
 pub use search::{SearchEnd, SearchReport, SearchedInput};
 pub use sweep::{MetricDistribution, PassCount, SampledRun, SweepReport, SweptInput, WorstRun};

@@ -47,7 +47,8 @@ mod wording;
 
 pub use back_to_back::{BackToBackReport, OutputDifference, SampledOutput};
 pub use campaign::{
-    MarginLevel, MarginReport, MetricDistribution, PassCount, SampledRun, SearchEnd, SearchReport,
+    CalibratedScenario, CalibratedValue, CalibrationReport, Generation, Influence, MarginLevel,
+    MarginReport, MetricDistribution, PassCount, RunFigures, SampledRun, SearchEnd, SearchReport,
     SearchedInput, SweepReport, SweptInput, WorstRun,
 };
 pub use chart::{

@@ -7,11 +7,14 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use brakebench::__python::{self as command_line, Terminal};
-use brakebench_analysis::commands::{self, CommandError, Context, Exit, ShowRequest, SweepRequest};
+use brakebench_analysis::commands::{
+    self, CommandError, Context, Exit, Request, Response, ShowRequest, SweepRequest,
+};
 use brakebench_scenarios::{Loaded, Project};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::cluster::Dask;
 use crate::keywords::Arguments;
 use crate::{InputError, RunError};
 
@@ -69,12 +72,15 @@ fn perform<T: Send>(
 
 /// Does a command. Returns its exit code, and what the command line would have printed.
 ///
-/// The keywords fill the fields of its `Context` that have their names.
+/// The keywords fill the fields of its `Context` that have their names. A `cluster` makes the runs
+/// of a calibration.
 #[pyfunction]
 #[pyo3(signature = (
     command, positional, options, *,
     controller_files = None, temporary_out = None, parcel = None, sweep_command = None,
+    cluster = None,
 ))]
+#[allow(clippy::too_many_arguments, reason = "Python names them")]
 pub fn execute(
     command: &str,
     positional: Vec<String>,
@@ -83,6 +89,7 @@ pub fn execute(
     temporary_out: Option<PathBuf>,
     parcel: Option<&str>,
     sweep_command: Option<String>,
+    cluster: Option<Py<PyAny>>,
 ) -> PyResult<(i32, String)> {
     let py = options.py();
     let arguments = Arguments {
@@ -110,7 +117,14 @@ pub fn execute(
     if request.uses_project() && parcel.is_none() {
         context.project = Project::find().map_err(raised)?;
     }
-    let response = perform(py, &context, || request.execute(&context))?;
+    let cluster = cluster.map(Dask);
+    let response = perform(py, &context, || match (&request, &cluster) {
+        (Request::Calibrate(request), Some(cluster)) => context.supervise(|| {
+            let calibrated = commands::calibrate_on(Some(cluster), request, &context)?;
+            Ok(Response::Calibrate(calibrated.into()))
+        }),
+        _ => request.execute(&context),
+    })?;
     terminal.response(&response).map_err(raised)?;
     Ok((response.exit() as i32, terminal.text()))
 }
@@ -136,6 +150,20 @@ pub fn pack_sweep(
     let parcel = serde_json::to_string(&packed.parcel)
         .map_err(|cause| InputError::new_err(format!("cannot send the scenario: {cause}")))?;
     Ok((parcel, packed.runs, packed.command))
+}
+
+/// Makes a worker's part of a calibration's runs with the `controller`, a name or a file.
+#[pyfunction]
+pub fn run_trials(
+    py: Python<'_>,
+    controller: &str,
+    goal: &str,
+    runs: Vec<String>,
+) -> PyResult<Vec<String>> {
+    let context = command_line::context(launcher(py)?, &Terminal::capturing());
+    perform(py, &context, || {
+        context.supervise(|| commands::run_trials(controller, goal, &runs, &context))
+    })
 }
 
 /// The scenario for the class `name`, which is stepped by hand.

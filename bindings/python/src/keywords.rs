@@ -13,7 +13,7 @@ use crate::InputError;
 type Reader = fn(&Arguments<'_, '_>) -> PyResult<Request>;
 
 /// Each command that writes results, with the fields that its positional arguments fill.
-const COMMANDS: [(&str, Reader); 12] = [
+const COMMANDS: [(&str, Reader); 13] = [
     ("run", |all| all.read(&["targets"]).map(Request::Run)),
     ("compare", |all| {
         all.read(&["targets"]).map(Request::Compare)
@@ -23,6 +23,9 @@ const COMMANDS: [(&str, Reader); 12] = [
     ("merge", |all| all.read(&["folders"]).map(Request::Merge)),
     ("search", |all| all.read(&["target"]).map(Request::Search)),
     ("margin", |all| all.read(&["targets"]).map(Request::Margin)),
+    ("calibrate", |all| {
+        all.read(&["targets"]).map(Request::Calibrate)
+    }),
     ("judge", |all| {
         all.read(&["target", "logs"]).map(Request::Judge)
     }),

@@ -1,6 +1,7 @@
 //! The compiled part of the Python package. `_core.pyi` gives its types.
 
 mod by_hand;
+mod cluster;
 mod command;
 #[cfg(unix)]
 mod controller;
@@ -17,7 +18,7 @@ mod _core {
     #[pymodule_export]
     use crate::by_hand::{Plant, Rig};
     #[pymodule_export]
-    use crate::command::{command_line_main, controller_files, execute, pack_sweep};
+    use crate::command::{command_line_main, controller_files, execute, pack_sweep, run_trials};
     #[cfg(unix)]
     #[pymodule_export]
     use crate::controller::serve;

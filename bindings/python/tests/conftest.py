@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from distributed import Client, LocalCluster
 
 CHECKOUT = Path(__file__).parents[3]
 
@@ -69,3 +70,21 @@ def fmu():
         )
     Path("probe.map.toml").write_text('[outputs]\nopening = "inlet_fl"')
     return Path("probe.fmu")
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """A Dask cluster whose workers cannot see the test's files."""
+    elsewhere = tmp_path_factory.mktemp("workers")
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        worker_dashboard_address="127.0.0.1:0",
+        local_directory=elsewhere,
+    )
+    with cluster, Client(cluster) as client:
+        client.run(os.chdir, elsewhere)
+        yield client

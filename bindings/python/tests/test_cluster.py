@@ -10,24 +10,6 @@ from pathlib import Path
 
 import brakebench as bb
 import pytest
-from distributed import Client, LocalCluster
-
-
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    elsewhere = tmp_path_factory.mktemp("workers")
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        worker_dashboard_address="127.0.0.1:0",
-        local_directory=elsewhere,
-    )
-    with cluster, Client(cluster) as client:
-        client.run(os.chdir, elsewhere)
-        yield client
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@
 
 mod accept;
 mod against;
+mod calibrate;
 mod compare;
 mod context;
 mod controllers;
@@ -24,8 +25,10 @@ mod suite;
 mod sweep;
 mod tyre;
 
+pub use crate::calibration::Cluster;
 pub use accept::{AcceptRequest, AcceptResponse, Accepted, NotAccepted, accept};
 pub use brakebench_scenarios::SuiteOptions;
+pub use calibrate::{CalibrateRequest, CalibrateResponse, calibrate, calibrate_on, run_trials};
 pub use compare::{CompareRequest, CompareResponse, compare};
 pub use context::{Context, Event};
 pub use controllers::{Controllers, controller_files};
@@ -54,6 +57,7 @@ pub enum Request {
     Merge(MergeRequest),
     Search(SearchRequest),
     Margin(MarginRequest),
+    Calibrate(CalibrateRequest),
     Judge(JudgeRequest),
     Replay(ReplayRequest),
     Fit(FitRequest),
@@ -68,6 +72,7 @@ pub enum Response {
     Compare(CompareResponse),
     Accept(AcceptResponse),
     Campaign(CampaignResponse),
+    Calibrate(Box<CalibrateResponse>),
     Judge(Report),
     Replay(ReplayResponse),
     Fit(Box<FitResponse>),
@@ -92,6 +97,9 @@ impl Request {
                 Self::Merge(request) => Response::Campaign(merge(request, context)?),
                 Self::Search(request) => Response::Campaign(search(request, context)?),
                 Self::Margin(request) => Response::Campaign(margin(request, context)?),
+                Self::Calibrate(request) => {
+                    Response::Calibrate(calibrate(request, context)?.into())
+                }
                 Self::Judge(request) => Response::Judge(judge(request, context)?),
                 Self::Replay(request) => Response::Replay(replay(request, context)?),
                 Self::Fit(request) => Response::Fit(fit(request, context)?.into()),
@@ -112,6 +120,7 @@ impl Response {
             | Self::Campaign(CampaignResponse { report, .. })
             | Self::Replay(ReplayResponse { report, .. })
             | Self::Judge(report) => report.exit(),
+            Self::Calibrate(calibrated) => calibrated.exit(),
             Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
             Self::Fit(_) | Self::Tyre(_) | Self::History(_) => Exit::Passed,
         }

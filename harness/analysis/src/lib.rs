@@ -1,6 +1,7 @@
 //! The commands of the bench, and the work behind them: suites, baselines, campaigns and replay.
 
 pub mod baseline;
+mod calibration;
 pub mod campaign;
 pub mod commands;
 mod counterpart;

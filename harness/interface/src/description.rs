@@ -79,6 +79,8 @@ impl Description {
 pub struct Parameter {
     /// Its key under `[controller.calibration]`.
     pub name: String,
+    /// Its value where nothing sets it, if that is one number for every car.
+    pub initial: Option<f64>,
     /// The least allowed.
     pub min: f64,
     /// The most allowed.
@@ -102,6 +104,7 @@ impl Parameter {
         }
         Ok(Self {
             name,
+            initial: Some(initial).filter(|initial| initial.is_finite()),
             min: min.clamp(f64::MIN, f64::MAX),
             max: max.clamp(f64::MIN, f64::MAX),
             description,

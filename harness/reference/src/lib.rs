@@ -139,6 +139,13 @@ fn as_written(limit: Wide) -> f64 {
     limit.to_string().parse().expect("a printed number parses")
 }
 
+/// A parameter's default, which is the same for every car.
+fn default_of(name: &str) -> Option<f64> {
+    let calibration = Calibration::new(&fixed::Nameplate::SEDAN, true, true).ok()?;
+    let value = Fix::saturating_from_num(calibration.get(name).ok()?);
+    value.to_string().parse().ok()
+}
+
 impl Software for Reference {
     fn describe(&self) -> &Description {
         static DESCRIPTION: LazyLock<Description> = LazyLock::new(|| Description {
@@ -151,6 +158,7 @@ impl Software for Reference {
                 .iter()
                 .map(|parameter| Parameter {
                     name: parameter.name.into(),
+                    initial: default_of(parameter.name),
                     min: as_written(parameter.min),
                     max: as_written(parameter.max),
                     description: parameter.description.into(),

@@ -1,5 +1,6 @@
 //! The commands and their help. Values are checked by the commands themselves, for Python too.
 
+mod calibrate;
 mod campaigns;
 mod library;
 mod logs;
@@ -67,6 +68,10 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench margin abs/wet-80 --key actuator.delay_ms --to 60 --require 15")]
     Margin(campaigns::MarginArguments),
+    /// Tune calibration values so that a suite passes with margin, and confirm them on seeds that were not used
+    #[command(after_help = "Example:
+  brakebench calibrate abs --controller ./libcontroller.so")]
+    Calibrate(calibrate::CalibrateArguments),
     /// Judge measured vehicle logs by a scenario's test procedure or checks
     #[command(after_help = "Example:
   brakebench judge fmvss135/cold-unladen stop-1.mf4 stop-2.mf4 --map map.toml")]

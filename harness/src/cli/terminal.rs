@@ -9,6 +9,7 @@ use brakebench_reports::{Kept, Work};
 use brakebench_text::{counted, printable};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
+mod calibration;
 mod grid;
 mod responses;
 mod verdicts;
@@ -66,6 +67,9 @@ impl Terminal {
             Event::Started(_) => {}
             Event::Advanced(count) => self.bar.inc(count),
             Event::Kept(kept) => self.line(&where_kept(&kept)),
+            Event::CalibrationResumed(done) => self.line(&format!(
+                "Resuming an unfinished calibration: {done} runs are done."
+            )),
             Event::SweepRestarted => self.line(
                 "The rows of the unfinished sweep come out differently now: the controller, something \
                  that it loads, or the bench has changed. This sweep starts again from its first run.",

@@ -3,12 +3,13 @@
 
 use super::journal::{CLAIM, NOTES};
 use super::manifest::Entry;
-use super::{MANIFEST, OutputError, PRIVATE, at, occupied};
+use super::{MANIFEST, OutputError, OutputFolder, PRIVATE, at, occupied};
 use crate::summary;
 use serde::Deserialize;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 const KEPT: &str = "kept";
 /// Where a set is gathered, so that it appears whole or not at all.
@@ -27,6 +28,8 @@ pub enum Work {
     Search,
     /// The margins of one command.
     Margin,
+    /// A calibration, with its trials.
+    Calibration,
     /// A fit.
     Fit,
     /// Any other command, if a later one reads its files and writes others in their place.
@@ -40,7 +43,7 @@ pub struct Kept {
     pub path: PathBuf,
     /// What made them.
     pub work: Work,
-    /// Whether they are of a sweep that can be resumed.
+    /// Whether they are of work that can be resumed.
     pub is_unfinished: bool,
 }
 
@@ -59,6 +62,21 @@ impl Kept {
     }
 }
 
+impl OutputFolder {
+    /// Refuses now what [`write_file`](Self::write_file) would refuse after long work: a file
+    /// called `name` that is the user's, or of which no copy is kept.
+    pub fn check_free(&self, name: &str) -> Result<(), OutputError> {
+        let replaceable = self
+            .replaceable
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        match occupied(&self.root, name)? && !replaceable.iter().any(|own| own == name) {
+            true => Err(OutputError::Foreign(self.root.join(name))),
+            false => Ok(()),
+        }
+    }
+}
+
 /// Each file or folder called `name` among the results that `root` keeps.
 fn places_of(root: &Path, name: &Path) -> impl Iterator<Item = PathBuf> {
     let sets = fs::read_dir(root.join(KEPT)).into_iter().flatten();
@@ -71,12 +89,13 @@ pub(super) fn has_copy(root: &Path, name: &str) -> bool {
 }
 
 impl Work {
-    /// The name of its command, and of its folders in `kept`.
+    /// Its name in messages, and that of its folders in `kept`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Sweep => "sweep",
             Self::Search => "search",
             Self::Margin => "margin",
+            Self::Calibration => "calibration",
             Self::Fit => "fit",
             Self::Input => "input",
         }
@@ -119,8 +138,14 @@ impl Work {
         let name = fs::read_to_string(folder.join(MARK))
             .ok()
             .or_else(unmarked)?;
-        let mut costly = [Self::Sweep, Self::Search, Self::Margin, Self::Fit].into_iter();
-        costly.find(|work| work.as_str() == name)
+        let costly = [
+            Self::Sweep,
+            Self::Search,
+            Self::Margin,
+            Self::Calibration,
+            Self::Fit,
+        ];
+        costly.into_iter().find(|work| work.as_str() == name)
     }
 
     /// A folder in `kept` that does not exist yet.

@@ -78,7 +78,7 @@ impl Destination {
             journal::trimmed(place.join(&name.file)).is_ok_and(|(path, _)| is_sound(&path))
         };
         let is_here = name.is_unfinished_in(&self.root) && holds_it(&self.root);
-        let mut kept = Work::Sweep.kept_in(&self.root);
+        let mut kept = self.work.unwrap_or(Work::Sweep).kept_in(&self.root);
         kept.retain(|place| !is_here && name.is_unfinished_in(place));
         let elsewhere = kept.into_iter().find_map(|place| {
             // Another command may be finishing it where it lies.

@@ -2,7 +2,7 @@
 
 # Workers import this package and are forked for each run, so pandas is imported only where used.
 from ._by_hand import Outcome, Plant, Rig
-from ._commands import accept, command, compare, merge, run, sweep
+from ._commands import accept, calibrate, command, compare, merge, run, sweep
 from ._controller import Controller, Parameter, Setup
 from ._core import VERSION, Inputs, Outputs, Vehicle
 from ._errors import Error, InputError, RunError
@@ -25,6 +25,7 @@ __all__ = [
     "Setup",
     "Vehicle",
     "accept",
+    "calibrate",
     "command",
     "compare",
     "merge",

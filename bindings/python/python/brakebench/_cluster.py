@@ -1,4 +1,8 @@
-"""A sweep on a Dask cluster: shards go out with all their files, and come back to be merged."""
+"""Work on a Dask cluster, which is sent all that it needs.
+
+A sweep goes out in shards, which come back to be merged. A calibration stays here, and sends out
+the runs of one generation at a time.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,8 @@ import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
@@ -26,6 +32,30 @@ _LEAST_THREADS = 4
 """For a cluster that is still starting, or that grows with its work."""
 _MOST_SHARDS = 500
 """By default. A merge holds a file open for each."""
+_PARTS_PER_THREAD = 2
+"""Of a calibration's runs. Each part loads the controller anew."""
+_WAIT_S = 0.1
+"""Between two looks for Ctrl-C."""
+
+
+@contextmanager
+def _unpacked(version: str, controller_files: dict[str, bytes]) -> Iterator[str | None]:
+    """On a worker, the controller's own file, unless it is built in."""
+    if version != _core.VERSION:
+        raise RunError(f"a worker has brakebench {_core.VERSION}, not {version}")
+    with TemporaryDirectory(prefix="brakebench-") as folder:
+        for name, content in controller_files.items():
+            Path(folder, name).write_bytes(content)
+        yield next((str(Path(folder, name)) for name in controller_files), None)
+
+
+def _shared(client: Any, value: object) -> Any:
+    # A task's result, unlike scattered data, is made again if its worker is lost.
+    return client.submit(lambda: value, key=f"brakebench-job-{uuid4().hex}")
+
+
+def _threads(client: Any) -> int:
+    return max(int(sum(client.nthreads().values())), _LEAST_THREADS)
 
 
 @dataclass(frozen=True)
@@ -42,15 +72,11 @@ class _Job:
 
     def run(self, shard: str) -> bytes:
         """The shard's results folder, as a ZIP file."""
-        if self.version != _core.VERSION:
-            raise RunError(f"a worker has brakebench {_core.VERSION}, not {self.version}")
-        with TemporaryDirectory(prefix="brakebench-") as folder:
-            out, files = Path(folder, "out"), Path(folder, "controller")
-            files.mkdir()
-            brought: dict[str, str] = {}
-            for name, content in self.controller_files.items():
-                (files / name).write_bytes(content)
-                brought.setdefault(self.controller, str(files / name))
+        with (
+            _unpacked(self.version, self.controller_files) as file,
+            TemporaryDirectory(prefix="brakebench-") as folder,
+        ):
+            out, brought = Path(folder, "out"), {self.controller: file} if file else {}
             options = {**self.options, "shard": shard, "out": str(out)}
             _core.execute(
                 "sweep", [self.target], options, controller_files=brought, parcel=self.parcel
@@ -78,8 +104,7 @@ def _controller_files(asked: Request, name: str) -> dict[str, bytes]:
 def _gather(client: Any, job: _Job, missing: dict[str, Path]) -> None:
     from distributed import as_completed
 
-    # A task's result, unlike scattered data, is made again if its worker is lost.
-    shared = client.submit(lambda: job, key=f"brakebench-job-{uuid4().hex}")
+    shared = _shared(client, job)
     futures = {client.submit(_Job.run, shared, shard, pure=False): shard for shard in missing}
     try:
         for future in as_completed(futures):  # type: ignore[no-untyped-call]
@@ -152,8 +177,7 @@ def sweep(asked: Request, client: Any, shards: int | None) -> Results:
         is_packed = name.endswith(_worker.PACKED)
         identity.update(_worker.hash_of(content).encode() if is_packed else content)
     waiting = asked.out / f".shards-{identity.hexdigest()[:16]}"
-    threads = max(sum(client.nthreads().values()), _LEAST_THREADS)
-    count = min(runs, shards or min(_SHARDS_PER_THREAD * threads, _MOST_SHARDS))
+    count = min(runs, shards or min(_SHARDS_PER_THREAD * _threads(client), _MOST_SHARDS))
     count = next((int(earlier.name.split("-of-")[1]) for earlier in waiting.glob("*[0-9]")), count)
     folders = {f"{n}/{count}": waiting / f"{n}-of-{count}" for n in range(1, count + 1)}
     try:
@@ -168,3 +192,56 @@ def sweep(asked: Request, client: Any, shards: int | None) -> Results:
     results.text = story + results.text
     shutil.rmtree(waiting)
     return results
+
+
+@dataclass(frozen=True)
+class _TrialJob:
+    """All that a worker needs for any runs of a calibration."""
+
+    version: str
+    controller: str
+    controller_files: dict[str, bytes]
+
+    def run(self, goal: str, runs: list[str]) -> list[str]:
+        with _unpacked(self.version, self.controller_files) as file:
+            return _core.run_trials(file or self.controller, goal, runs)
+
+
+class _Trials:
+    """What the bench gives a calibration's runs to."""
+
+    def __init__(self, asked: Request, client: Any) -> None:
+        self._asked, self._client = asked, client
+        self._job: Any = None
+        self._parts: list[Any] = []
+
+    def submit(self, goal: str, runs: list[str]) -> None:
+        # Only now has the bench checked the controller's name.
+        if self._job is None:
+            name = str(self._asked.options.get("controller") or "reference")
+            job = _TrialJob(_core.VERSION, name, _controller_files(self._asked, name))
+            self._job = _shared(self._client, job)
+        size = -(-len(runs) // (_PARTS_PER_THREAD * _threads(self._client)))
+        self._parts = [
+            self._client.submit(_TrialJob.run, self._job, goal, runs[at : at + size], pure=False)
+            for at in range(0, len(runs), size)
+        ]
+
+    def answers(self) -> list[str] | None:
+        if waiting := next((part for part in self._parts if not part.done()), None):
+            with suppress(TimeoutError):
+                waiting.exception(timeout=_WAIT_S)
+            return None
+        return [answer for part in self._client.gather(self._parts) for answer in part]
+
+    def cancel(self) -> None:
+        if self._job is not None:
+            self._client.cancel([*self._parts, self._job])
+
+
+def calibrate(asked: Request, client: Any) -> Results:
+    trials = _Trials(asked, client)
+    try:
+        return asked.results(cluster=trials)
+    finally:
+        trials.cancel()

@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Unpack
 
 from ._errors import InputError, RunError
-from ._options import AcceptOptions, CompareOptions, RunOptions, StrPath, SweepOptions
+from ._options import (
+    AcceptOptions,
+    CalibrateOptions,
+    CompareOptions,
+    RunOptions,
+    StrPath,
+    SweepOptions,
+)
 from ._request import request
 from ._results import Results
 
@@ -23,8 +30,12 @@ def command(verb: str, /, *targets: StrPath, **options: object) -> Results:
         raise InputError("`--row` gives no results; use it on the command line")
     with request(verb, targets, options) as asked:
         results = asked.results()
+    return results if verb in ("sweep", "merge") else _completed(results)
+
+
+def _completed(results: Results) -> Results:
     causes = [f"{each.id}: {each.cause}" for each in results if each.verdict == "error"]
-    if causes and verb not in ("sweep", "merge"):
+    if causes:
         more = f"\n{len(causes) - 1} more could not be completed." if causes[1:] else ""
         error = RunError(causes[0] + more)
         error.results = results
@@ -77,3 +88,19 @@ def sweep(
 
     with request("sweep", [target], options) as asked:
         return _cluster.sweep(asked, client, shards)
+
+
+def calibrate(
+    *targets: StrPath, client: Client | None = None, **options: Unpack[CalibrateOptions]
+) -> Results:
+    """Tunes calibration values, here or on the cluster of a Dask `client`.
+
+    `tune` lists their names, or gives each name a range such as `(0.05, 0.3)`, or `None` for the
+    declared one. The results have the new values as `calibration`.
+    """
+    if client is None:
+        return command("calibrate", *targets, **options)
+    from . import _cluster
+
+    with request("calibrate", targets, options) as asked:
+        return _completed(_cluster.calibrate(asked, client))

@@ -18,6 +18,7 @@ __all__ = [
     "execute",
     "main",
     "pack_sweep",
+    "run_trials",
     "serve",
 ]
 
@@ -35,7 +36,9 @@ def execute(
     temporary_out: Path | None = None,
     parcel: str | None = None,
     sweep_command: str | None = None,
+    cluster: object | None = None,
 ) -> tuple[int, str]: ...
+def run_trials(controller: str, goal: str, runs: Sequence[str]) -> list[str]: ...
 def pack_sweep(
     target: str, options: dict[str, object], controller_files: dict[str, str]
 ) -> tuple[str, int, str]: ...

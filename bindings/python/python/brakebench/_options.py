@@ -31,7 +31,7 @@ class Options(ScenarioOptions, total=False):
 
 
 class SuiteOptions(Options, total=False):
-    """The options of `run`, `compare` and `accept`."""
+    """The options of `run`, `compare`, `accept` and `calibrate`."""
 
     select: str | Sequence[str] | None
     exclude: str | Sequence[str] | None
@@ -56,6 +56,18 @@ class AcceptOptions(SuiteOptions, total=False):
     seeds: int | None
     prune: bool
     known_failures: bool
+
+
+class CalibrateOptions(SuiteOptions, total=False):
+    tune: str | Sequence[str] | Mapping[str, tuple[float, float] | str | None] | None
+    minimise: str | None
+    maximise: str | None
+    margin_percent: float | None
+    runs: int | None
+    seeds: int | None
+    hold_out: str | Sequence[str] | None
+    no_hold_out: bool
+    allow_unchecked: bool
 
 
 class SweepOptions(Options, total=False):
@@ -97,6 +109,14 @@ def _levels(values: object) -> str:
     return text if text.startswith("[") else f"[{text}]"
 
 
+def _tuned(name: str, ends: object) -> str:
+    if ends is None:
+        return name
+    if isinstance(ends, Iterable) and not isinstance(ends, str):
+        ends = "..".join(map(_toml, ends))
+    return f"{name}={ends}"
+
+
 _SPELLINGS: dict[str, Callable[[object], str]] = {
     "set": _toml,
     "vary": _spread,
@@ -124,6 +144,8 @@ def fields(options: Mapping[str, object]) -> dict[str, object]:
     for name, spell in _SPELLINGS.items():
         if isinstance(table := made.get(name), Mapping):
             made[name] = [f"{key}={spell(table[key])}" for key in table]
+    if isinstance(ranges := made.get("tune"), Mapping):
+        made["tune"] = [_tuned(name, ranges[name]) for name in ranges]
     if isinstance(only := made.get("only"), str):
         made["only"] = only.split(",")
     if isinstance(values := made.get("calibration"), Mapping):

@@ -24,8 +24,12 @@ class Request:
     packed: dict[str, str] = field(default_factory=dict)
     """The file that holds each controller class, by the name that reports give it."""
 
-    def results(self, sweep_command: str | None = None) -> Results:
-        """Does the command. A merge may record the `sweep_command` that it completes."""
+    def results(self, sweep_command: str | None = None, cluster: object = None) -> Results:
+        """Does the command.
+
+        A merge may record the `sweep_command` that it completes, and a calibration may leave its
+        runs to a `cluster`.
+        """
         is_kept = self.options.get("out") is not None
         exit_code, text = _core.execute(
             self.verb,
@@ -34,6 +38,7 @@ class Request:
             controller_files=self.packed,
             temporary_out=None if is_kept else self.out,
             sweep_command=sweep_command,
+            cluster=cluster,
         )
         if is_kept:
             # With these the commands in the reports work as printed.

@@ -6,6 +6,7 @@ import base64
 import html
 import io
 import json
+import tomllib
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -92,7 +93,7 @@ class Results:
     """What came of a command: a `Result` for each scenario, by id or position.
 
     It is true only if the command passed, as it does if only known failures remain.
-    A sweep's own result is followed by its worst runs'.
+    A sweep's own result is followed by its worst runs', and a calibration's by its scenarios'.
     """
 
     def __init__(self, folder: Path, exit_code: int, text: str) -> None:
@@ -109,6 +110,9 @@ class Results:
         }
         """The status of each requirement that the project lists."""
         self._runs_csv = _read(folder / "runs.csv")
+        # An earlier calibration's file stays in the folder if it is this command's input.
+        self._trials_csv = _read(folder / "trials.csv")
+        self._calibration_toml = self._trials_csv and _read(folder / "calibration.toml")
 
     @property
     def passed(self) -> bool:
@@ -149,6 +153,25 @@ class Results:
             self._runs_csv,
             index_col="run",
             dtype={"trace_hash": str, "nearest": str},
+            keep_default_na=False,
+            na_values=[""],
+        )
+
+    @cached_property
+    def calibration(self) -> dict[str, float]:
+        """The values that `calibrate` has found, for the keyword `calibration`."""
+        if not self._calibration_toml:
+            raise LookupError("only `calibrate` finds a calibration")
+        return tomllib.loads(self._calibration_toml.decode())
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A calibration's `trials.csv`."""
+        if self._trials_csv is None:
+            raise LookupError("only a calibration has trials")
+        return _frame(
+            self._trials_csv,
+            dtype={"scenario": str, "trace_hash": str},
             keep_default_na=False,
             na_values=[""],
         )

@@ -66,13 +66,16 @@ pub fn value_at(axis: &Axis, coordinate: f64) -> Value {
             )
         }
     };
-    // Six digits of the range, however narrow it is beside its ends.
-    let digits = 5 + libm::log10(number.abs() / (most - least)).clamp(0.0, 10.0) as usize;
-    format!("{number:.digits$e}")
+    rounded(number, [least, most], 6).into()
+}
+
+/// A `number` to so many `digits` of its range, however narrow that is beside its ends.
+pub fn rounded(number: f64, [least, most]: [f64; 2], digits: usize) -> f64 {
+    let more = libm::log10(number.abs() / (most - least)).clamp(0.0, 10.0) as usize;
+    format!("{number:.*e}", digits - 1 + more)
         .parse::<f64>()
         .expect("a printed number parses")
         .clamp(least, most)
-        .into()
 }
 
 /// A value as a number, if it is one.

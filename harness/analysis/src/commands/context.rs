@@ -46,6 +46,8 @@ pub enum Event {
     Started(u64),
     /// So many more of them are done.
     Advanced(u64),
+    /// An unfinished calibration is taken up, with so many runs done.
+    CalibrationResumed(u64),
     /// The rows of an unfinished sweep came out differently when run again, and are not used.
     SweepRestarted,
     /// An unfinished sweep is taken up.

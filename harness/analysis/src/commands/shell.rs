@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::context::DEFAULT_OUT;
 use super::{
-    AcceptRequest, CarOptions, CompareRequest, Context, FitRequest, JudgeRequest, MarginRequest,
-    MergeRequest, ReplayRequest, RunOptions, RunRequest, ScenarioOptions, SearchRequest,
-    SweepRequest,
+    AcceptRequest, CalibrateRequest, CarOptions, CompareRequest, Context, FitRequest, JudgeRequest,
+    MarginRequest, MergeRequest, ReplayRequest, RunOptions, RunRequest, ScenarioOptions,
+    SearchRequest, SweepRequest,
 };
 
 /// The parts of a command line.
@@ -322,6 +322,37 @@ impl MarginRequest {
                 .option("seeds", seeds)
         };
         (Words::new("margin", targets).around(options, own)).quoted(context)
+    }
+}
+
+impl CalibrateRequest {
+    pub(super) fn command(&self, context: &Context) -> String {
+        let Self {
+            targets,
+            tune,
+            minimise,
+            maximise,
+            margin_percent,
+            runs,
+            seeds,
+            hold_out,
+            no_hold_out,
+            allow_unchecked,
+            suite,
+            options,
+        } = self;
+        let own = |words: Words| {
+            (words.option("tune", tune).option("minimise", minimise))
+                .option("maximise", maximise)
+                .option("margin-percent", margin_percent)
+                .option("runs", runs)
+                .option("seeds", seeds)
+                .option("hold-out", hold_out)
+                .flag("no-hold-out", *no_hold_out)
+                .flag("allow-unchecked", *allow_unchecked)
+        };
+        let words = Words::new("calibrate", targets).suite(suite);
+        words.around(options, own).quoted(context)
     }
 }
 

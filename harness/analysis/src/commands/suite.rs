@@ -1,7 +1,7 @@
-//! What `run`, `compare` and `accept` have in common: they are three uses of one suite.
+//! What `run`, `compare`, `accept` and `calibrate` have in common: they are four uses of one suite.
 
 use brakebench_procedures::check_names;
-use brakebench_reports::{ScenarioResult, Summary, TracePolicy};
+use brakebench_reports::{OutputFolder, ScenarioResult, Summary, TracePolicy};
 use brakebench_scenarios::{Loaded, Requirement, SuiteOptions};
 use brakebench_sim::ecu::Ecu;
 use brakebench_sim::run::{check_trace_size, leave_out_unwatchable};
@@ -69,23 +69,47 @@ impl<'a> Selection<'a> {
         command: String,
         allow_unchecked: bool,
     ) -> Result<(Report, Vec<CaseResult>), CommandError> {
-        let (cases, options, context) = (&self.cases, self.options, self.context);
-        let scenarios = cases.iter().map(|case| &case.loaded);
-        let ids = scenarios.clone().map(|loaded| &loaded.id);
-        let folder = options.destination(context, None).open(ids)?;
-        context.tell(Event::Started(cases.len() as u64));
-        let done = context.on_threads(options.jobs, || {
-            suite.run(cases, &folder, || context.tell(Event::Advanced(1)))
-        })??;
+        let ids = self.cases.iter().map(|case| &case.loaded.id);
+        let folder = self.options.destination(self.context, None).open(ids)?;
+        let done = self.run_cases(suite, &self.cases, &folder)?;
         let results = done.iter().map(|case| case.result.clone()).chain(not_run);
-        let mut summary = Summary::new(command, results.collect());
+        let report = self.conclude(folder, results.collect(), 0, command, allow_unchecked)?;
+        Ok((report, done))
+    }
+
+    /// Runs `cases`, which stand for its own, and writes their reports.
+    pub fn run_cases(
+        &self,
+        suite: &Suite<'_>,
+        cases: &[Case<'_>],
+        folder: &OutputFolder,
+    ) -> Result<Vec<CaseResult>, CommandError> {
+        let context = self.context;
+        context.tell(Event::Started(cases.len() as u64));
+        Ok(context.on_threads(self.options.jobs, || {
+            suite.run(cases, folder, || context.tell(Event::Advanced(1)))
+        })??)
+    }
+
+    /// Completes `folder`. Among the `results`, those of its cases follow the command's `own_results`.
+    pub fn conclude(
+        &self,
+        folder: OutputFolder,
+        results: Vec<ScenarioResult>,
+        own_results: usize,
+        command: String,
+        allow_unchecked: bool,
+    ) -> Result<Report, CommandError> {
+        let mut summary = Summary::new(command, results);
         summary.allow_unchecked = allow_unchecked;
         summary.excluded.clone_from(&self.excluded);
         summary.list_requirements(
             (self.requirements.iter().cloned()).map(|each| (each.id, each.text)),
         );
         let mut report = Report::of_summary(folder, summary, None)?;
-        report.find_untested(&self.asked, scenarios);
-        Ok((report, done))
+        let own = Vec::from_iter(report.summary.scenarios.drain(..own_results));
+        report.find_untested(&self.asked, self.cases.iter().map(|case| &case.loaded));
+        report.summary.scenarios.splice(..0, own);
+        Ok(report)
     }
 }

@@ -229,7 +229,7 @@ fn sweep_setting(text: &str) -> Result<String, Error> {
 
 /// Tells whether the controller `name` would no longer load as `software`. Loading can take long,
 /// so it is tried only after errors, or once one of the controller's files was written to.
-fn controller_watch<'a>(
+pub(super) fn controller_watch<'a>(
     name: Option<&'a str>,
     software: &'a dyn Ecu,
     context: &'a Context,

@@ -11,7 +11,7 @@ use super::shared::CommonArguments;
 
 #[derive(Args)]
 #[command(next_help_heading = "Suite options")]
-struct SuiteArguments {
+pub struct SuiteArguments {
     /// Run only those of the targets that match: a pattern such as '*snow*', tag:NAME or requirement:ID. Repeat the option to select more
     #[arg(long, value_name = "SELECTOR")]
     select: Vec<String>,

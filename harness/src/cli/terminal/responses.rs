@@ -34,6 +34,7 @@ impl Terminal {
             }
             Response::Accept(accept) => self.accept(accept),
             Response::Campaign(campaign) => self.campaign(campaign),
+            Response::Calibrate(calibrated) => self.calibration(calibrated),
             Response::Judge(report) => self.verdicts(report),
             Response::Replay(replay) => {
                 self.verdicts(&replay.report);
@@ -50,7 +51,7 @@ impl Terminal {
         verdicts(self, report, None, |_| Vec::new());
     }
 
-    fn untested_targets(&self, report: &Report) {
+    pub(super) fn untested_targets(&self, report: &Report) {
         for target in &report.untested_targets {
             self.line(&format!(
                 "Nothing in `{target}` was applicable, so that target is not tested."

@@ -152,6 +152,7 @@ impl Binder<'_> {
                 let unit = unit.map_or(String::new(), |unit| format!(" ({})", unit.name));
                 parameters.push(Parameter {
                     name: names.like(&scalar.name),
+                    initial: start.copied().filter(|start| start.is_finite()),
                     min,
                     max,
                     description: format!("{}{unit}", variable.description).trim().into(),
