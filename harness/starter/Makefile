@@ -36,7 +36,11 @@ coverage: libcontroller-coverage.so
 mutate:
 	$(BRAKEBENCH) mutate $(addprefix --source ,$(SOURCES)) --build 'make libcontroller.so' --controller ./libcontroller.so $(BASELINE)
 
+# To adopt the result, copy brakebench-out/calibration.toml over calibration.toml.
+calibrate: libcontroller.so
+	$(BRAKEBENCH) calibrate --controller ./libcontroller.so
+
 clean:
 	rm -f $(LIBRARIES) *.gcno
 
-.PHONY: test accept debug sanitize coverage mutate clean
+.PHONY: test accept debug sanitize coverage mutate calibrate clean
