@@ -73,7 +73,7 @@ def main(bench: Path) -> None:
         folder = Path(name)
 
         def run(*words: str) -> Path:
-            subprocess.run([bench, "run", *words], cwd=folder, stdout=subprocess.DEVNULL)
+            subprocess.run([bench, "run", *words], cwd=folder, stdout=subprocess.DEVNULL, check=False)
             return folder / "brakebench-out/index.html"
 
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -1,8 +1,7 @@
 """A controller that commands torques."""
 
-import pytest
-
 import brakebench as bb
+import pytest
 
 
 def test_torques_become_the_clamp_forces_that_the_controller_reads(tmp_path):

@@ -20,7 +20,7 @@ check = [{{ name = "slow", requirement = '{MARKUP}', signal = "vx_mps", min = 10
 
 
 def run(folder, words, code):
-    done = subprocess.run([BENCH, *words.split()], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run([BENCH, *words.split()], cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == code, done.stdout + done.stderr
 
 

@@ -102,7 +102,7 @@ def test_a_sweeps_dots_and_rows_lead_to_their_run_or_its_command(visit, desk):
     dot.dispatch_event("click")
     expect(sweep.locator(".told")).to_contain_text("vehicle.preset = ")
     command = sweep.locator("pre:has(var)").inner_text()
-    subprocess.run(command, shell=True, cwd=desk, env={"PATH": str(BENCH.parent)})
+    subprocess.run(command, shell=True, cwd=desk, env={"PATH": str(BENCH.parent)}, check=False)
     row = (desk / "sweep/runs.csv").read_text().splitlines()[int(number)].split(",")
     assert f'"trace_hash": "{row[6]}"' in (desk / "brakebench-out/rerun/summary.json").read_text()
 
