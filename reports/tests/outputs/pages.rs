@@ -210,6 +210,7 @@ fn users_text_stays_text_everywhere() {
         index.matches("<script").count(),
         index_html(Vec::new()).matches("<script").count()
     );
+    assert!(!svg.contains("<script") && !junit.contains("<script"));
     for output in [svg, junit, index] {
         assert!(!output.contains("µ<script") && !output.contains(['\u{1b}', '\u{1}', '\0']));
     }
@@ -313,6 +314,7 @@ fn the_index_tells_a_known_failure_from_a_new_one() {
     for (id, badge) in [("known", "known failure"), ("new", "fail")] {
         let (before, _) = html.split_once(&format!("<b>{id}</b>")).unwrap();
         let (_, row) = before.rsplit_once("<tr ").unwrap();
+        assert!(row.starts_with("class=\"row fail"), "{row}");
         assert!(row.contains(&format!("\">{badge}<")), "{row}");
     }
 }
