@@ -8,7 +8,7 @@ use brakebench_sim::run::Keep;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::options::{require, require_within};
+use super::options::{require_threads, require_within};
 use super::suite::Selection;
 use super::{CommandError, Context, Event, Exit, RunOptions};
 use crate::MAX_SEEDS;
@@ -56,7 +56,7 @@ pub fn coverage(
     };
     require_within("seeds", request.seeds, 1..=MAX_SEEDS)?;
     require_within("require", request.require, 0.0..=100.0)?;
-    require(options.jobs != Some(0), "`--jobs` must be at least 1")?;
+    require_threads(options.jobs)?;
     let library = options.controller.as_deref().map(Path::new);
     let library = library.ok_or_else(|| {
         CommandError::usage("`coverage` needs `--controller`, a library that counts coverage")

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::options::{require, require_within};
+use super::options::{require, require_threads, require_within};
 use super::suite::Selection;
 use super::{CommandError, Context, Event, Exit, RunOptions};
 use crate::baseline::{BaselineFile, revision};
@@ -72,7 +72,7 @@ impl MutateRequest {
         )?;
         require_within("require", self.require, 0.0..=100.0)?;
         require_within("harmless", self.harmless, 0..=1000)?;
-        require(self.options.jobs != Some(0), "`--jobs` must be at least 1")?;
+        require_threads(self.options.jobs)?;
         require(
             !self.source.is_empty() && !self.build.is_empty(),
             "`mutate` needs `--source` and `--build`",

@@ -94,7 +94,7 @@ impl CarOptions {
 impl RunOptions {
     /// Checks the options, and loads the controller under test.
     pub(super) fn load_controller(&self, context: &Context) -> Result<Box<dyn Ecu>, CommandError> {
-        require(self.jobs != Some(0), "`--jobs` must be at least 1")?;
+        require_threads(self.jobs)?;
         context.controller(self.controller.as_deref())
     }
 
@@ -171,4 +171,8 @@ pub(super) fn refuse_repeats(logs: &[PathBuf]) -> Result<(), Error> {
     let is_repeat = |path: &&PathBuf| path.canonicalize().is_ok_and(|place| !seen.insert(place));
     let repeat = logs.iter().find(is_repeat);
     repeat.map_or(Ok(()), |path| Err(Error::in_file(path, "is given twice")))
+}
+
+pub(super) fn require_threads(jobs: Option<usize>) -> Result<(), Error> {
+    require(jobs != Some(0), "`--jobs` must be at least 1")
 }

@@ -37,11 +37,14 @@ impl FailedInRun<'_> {
     /// Gives `result` the time and wheel at which the run of `record` failed.
     fn date(&self, result: &mut CheckResult, reading: &Reading, record: &RunRecord) {
         result.first_violation_s = reading.time_s.or_else(|| self.crossing_s(record));
+        if result.first_violation_s.is_some() {
+            return;
+        }
         // A metric that plain runs have too is followed through the run as it is there.
         let plain = judge_trace(&record.trace, std::slice::from_ref(self.check))
             .1
             .remove(0);
-        if result.first_violation_s.is_none() && plain.status == CheckStatus::Fail {
+        if plain.status == CheckStatus::Fail {
             (result.first_violation_s, result.wheel, result.spans_s) =
                 (plain.first_violation_s, plain.wheel, plain.spans_s);
         }
@@ -60,8 +63,8 @@ impl FailedInRun<'_> {
 
     /// How the check fails in the run of `record`, if it does.
     fn in_run(&self, name: &str, record: &RunRecord) -> Option<CheckResult> {
-        let own = self.readings.iter().filter(|own| own.run == record.label);
-        own.into_iter().find_map(|reading| {
+        let mut own = self.readings.iter().filter(|own| own.run == record.label);
+        own.find_map(|reading| {
             let metric = Metric {
                 value: reading.value.clone().map_err(Into::into),
                 ..self.metric.clone()
