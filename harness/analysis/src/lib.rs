@@ -21,6 +21,7 @@ mod tyre_report;
 
 pub use counterpart::Counterpart;
 pub use measured::{Judged, check_wheels, judge_logs, read_log, record_of};
+pub use mutation::Gate;
 pub use samples::MetricsBySeed;
 pub use suite::{BaselineUse, Case, CaseResult, Suite};
 pub use tyre_report::tyre_report;

@@ -1,8 +1,9 @@
 //! What `accept --known-failures` and `run --baseline` do with the standard suite, without their reports.
 
 use brakebench_analysis::baseline::{Baseline, DEFAULT_SEEDS, Entry};
-use brakebench_analysis::{BaselineUse, CaseResult, Suite};
-use brakebench_reports::{BaselineComparison, Change, ScenarioResult, Verdict};
+use brakebench_analysis::{BaselineUse, CaseResult, Gate, Suite};
+use brakebench_reference::Reference;
+use brakebench_reports::{BaselineComparison, Change, ScenarioResult};
 use brakebench_scenarios::{Loaded, Overrides, load};
 use brakebench_sim::ecu::Ecu;
 use rayon::prelude::*;
@@ -35,7 +36,7 @@ pub fn entry(software: &dyn Ecu, loaded: &Loaded) -> Entry {
         known_failures: true,
     };
     let CaseResult { result, entry, .. } = run_seeds(software, loaded, baseline_use);
-    entry.unwrap_or_else(|| panic!("{}", complaint(&result)))
+    entry.unwrap_or_else(|| panic!("{}: {:?}", result.id, result.problems()))
 }
 
 pub fn accept(software: &dyn Ecu, suite: &[Loaded]) -> Baseline {
@@ -46,12 +47,16 @@ pub fn accept(software: &dyn Ecu, suite: &[Loaded]) -> Baseline {
     }
 }
 
-/// Why `software` fails the suite, if it does. It stops at the first scenario that fails.
-pub fn failure(software: &dyn Ecu, suite: &[Loaded], baseline: &Baseline) -> Option<String> {
-    suite.par_iter().find_map_first(|loaded| {
-        let result = judged(software, loaded, baseline).result;
-        (result.verdict != Verdict::Pass && !result.known_failure).then(|| complaint(&result))
-    })
+/// Does `work` with the standard suite and a baseline of the reference controller.
+pub fn with_gate(work: impl FnOnce(&Gate<'_>)) {
+    let scenarios = standard_suite(1);
+    let baseline = accept(&Reference, &scenarios);
+    let suite = Suite {
+        software: &Reference,
+        seeds: DEFAULT_SEEDS,
+        baseline_use: BaselineUse::Gate(&baseline),
+    };
+    work(&Gate::new(&suite, suite.baseline_use, scenarios.iter().collect()).unwrap());
 }
 
 /// The metrics that fell behind the baseline.
@@ -61,15 +66,4 @@ pub fn worse(result: &ScenarioResult) -> Vec<&str> {
     };
     let worse = (metrics.iter()).filter(|metric| metric.change == Change::Worse);
     worse.map(|metric| metric.name.as_str()).collect()
-}
-
-fn complaint(result: &ScenarioResult) -> String {
-    let failed = result
-        .checks
-        .iter()
-        .filter(|check| check.margin.is_none_or(|margin| margin < 0.0));
-    let mut causes = Vec::from_iter(failed.map(|check| check.name.as_str()));
-    causes.extend(result.cause.as_deref());
-    causes.extend(worse(result));
-    format!("{}: {}", result.id, causes.join(", "))
 }

@@ -1,15 +1,17 @@
 //! Changes that a baseline must let pass, and the smallest loss that it must not.
 
-use brakebench_analysis::MetricsBySeed;
 use brakebench_analysis::baseline::{DEFAULT_SEEDS, most_seeds};
+use brakebench_analysis::{Gate, MetricsBySeed};
 use brakebench_controller::{Fix, PERIOD_US};
 use brakebench_interface::{
     Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
 };
 use brakebench_reference::Reference;
+use brakebench_reports::ChangeOutcome;
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::gate::{accept, entry, failure, judged, standard_suite, worse};
+use super::gate::{accept, entry, judged, standard_suite, worse};
 
 const CHANGES: u64 = 50;
 const TRIALS: u64 = 20;
@@ -80,17 +82,20 @@ fn first_seed(set: u64) -> u64 {
 }
 
 /// Half of the changes are other noise seeds, and half are other rounding.
-pub fn false_alarms(set: u64) {
-    let suite = standard_suite(1);
-    let baseline = accept(&Reference, &suite);
-    let alarms = ((set - 1) * CHANGES + 1..=set * CHANGES).filter_map(|change| {
-        let cause = match change % 2 {
-            0 => failure(&Reference, &standard_suite(first_seed(change)), &baseline),
-            _ => failure(&Changed::Rounding(change), &suite, &baseline),
+pub fn false_alarms(gate: &Gate<'_>, set: u64) {
+    let is_alarm = |&change: &u64| {
+        let (outcome, reason) = match change % 2 {
+            0 => gate.judge(&Reference, first_seed(change) - 1),
+            _ => gate.judge(&Changed::Rounding(change), 0),
         };
-        cause.inspect(|cause| println!("  change {change}, {cause}"))
-    });
-    println!("False alarms: {} in {CHANGES}", alarms.count());
+        println!("{change} {outcome:?} | {reason}");
+        outcome == ChangeOutcome::Caught
+    };
+    let changes = ((set - 1) * CHANGES + 1..=set * CHANGES).into_par_iter();
+    println!(
+        "False alarms: {} in {CHANGES}",
+        changes.filter(is_alarm).count()
+    );
 }
 
 /// Only the gate on the stopping distance counts, whatever else a late start sets off.

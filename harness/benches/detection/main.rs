@@ -7,11 +7,7 @@
 
 mod gate;
 mod harmless;
-mod library;
 mod mutants;
-
-use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -19,7 +15,7 @@ use clap::Parser;
 enum Measure {
     /// The share of mutants that the standard suite and its baseline catch.
     Mutants {
-        /// At least this many that compile.
+        /// How many to draw. About one in three does not compile.
         #[arg(long, default_value_t = 200)]
         count: usize,
         /// Which random sample.
@@ -34,17 +30,14 @@ enum Measure {
     },
     /// How often each loss of stopping distance is flagged.
     Loss,
-    /// One build of `bindings/c`.
-    #[command(hide = true)]
-    Judge { library: PathBuf },
 }
 
-fn main() -> ExitCode {
+fn main() {
     match Measure::parse_from(std::env::args().filter(|word| word != "--bench")) {
-        Measure::Mutants { count, seed } => mutants::sample(count, seed),
-        Measure::Alarms { set } => harmless::false_alarms(set),
+        Measure::Mutants { count, seed } => {
+            gate::with_gate(|gate| mutants::sample(gate, count, seed))
+        }
+        Measure::Alarms { set } => gate::with_gate(|gate| harmless::false_alarms(gate, set)),
         Measure::Loss => harmless::smallest_loss(),
-        Measure::Judge { library } => return mutants::judge(&library),
     }
-    ExitCode::SUCCESS
 }

@@ -1,176 +1,126 @@
-//! A seeded sample of the controller's mutants, each judged by the bench alone.
+//! A seeded sample of the reference controller's mutants, each built as a C library and judged as
+//! `brakebench mutate` judges a user's.
 
-use std::collections::BTreeMap;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
-use brakebench_analysis::baseline::BaselineFile;
-use brakebench_reference::Reference;
+use brakebench_analysis::Gate;
+use brakebench_reports::ChangeOutcome;
+use brakebench_sim::exec::{Isolated, Workers};
+use rayon::prelude::*;
 use serde_json::Value;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::gate::{accept, failure, standard_suite};
-use super::library::{self, said};
+/// A copy of the source, in which one mutant at a time is built.
+struct Checkout(TempDir);
 
-const FOLDER: &str = "BRAKEBENCH_DETECTION";
-const VERDICT: &str = "The bench says: ";
-const CAUGHT: &str = "caught";
-const MISSED_COMMANDS: &str = "missed, with other commands";
-const MISSED_SIGNALS: &str = "missed, with other signals alone";
-const UNCHANGED: &str = "no output changed";
+impl Checkout {
+    /// Of the last commit.
+    fn new() -> Self {
+        let (checkout, here) = (TempDir::new().unwrap(), env!("CARGO_MANIFEST_DIR"));
+        let checkout = Self(checkout);
+        assert!(checkout.does("git", &["clone", &format!("{here}/.."), "."]));
+        checkout
+    }
 
-fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+    fn command(&self, program: &str, words: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(words).current_dir(&self.0);
+        command.env_remove("CARGO_INCREMENTAL");
+        command.stderr(Stdio::null());
+        command
+    }
+
+    fn does(&self, program: &str, words: &[&str]) -> bool {
+        let done = self.command(program, words).output();
+        done.unwrap().status.success()
+    }
+
+    /// All mutants, in a seeded random order.
+    fn mutants(&self, seed: u64) -> Vec<Value> {
+        let words = [
+            "mutants",
+            "--package=brakebench-controller",
+            "--list",
+            "--json",
+        ];
+        let listed = self.command("cargo", &words).output().unwrap();
+        let mut mutants: Vec<Value> = serde_json::from_slice(&listed.stdout)
+            .expect("`cargo install cargo-mutants` provides it");
+        mutants.sort_by_key(|mutant| xxh3_64_with_seed(text(mutant, "name").as_bytes(), seed));
+        mutants
+    }
+
+    /// Copies the library to `kept`, if it builds.
+    fn build(&self, mutant: Option<&Value>, kept: PathBuf) -> Option<PathBuf> {
+        assert!(self.does("git", &["checkout", "."]));
+        if let Some(mutant) = mutant {
+            fs::write(self.0.path().join("mutant.diff"), text(mutant, "diff")).unwrap();
+            assert!(self.does("patch", &[text(mutant, "file"), "mutant.diff"]));
+        }
+        let words = "build --package=brakebench-c --profile=mutant --target-dir=target \
+            --config=build.rustflags=['--cap-lints=allow']";
+        let library = format!("target/mutant/{DLL_PREFIX}reference{DLL_SUFFIX}");
+        (self.does("cargo", &Vec::from_iter(words.split(' ')))).then(|| {
+            fs::copy(self.0.path().join(library), &kept).unwrap();
+            kept
+        })
+    }
 }
 
-/// Judges one build. The test in `bindings/c` calls this.
-pub fn judge(path: &Path) -> ExitCode {
-    let folder = PathBuf::from(std::env::var_os(FOLDER).expect("the benchmark sets it"));
-    let baseline = BaselineFile::read(&folder.join("baseline.toml"))
-        .unwrap()
-        .baseline;
-    // A survivor can then be given to `--controller`.
-    let kept = folder.join(format!(
-        "{:016x}.so",
-        xxh3_64(&std::fs::read(path).unwrap())
-    ));
-    if path != kept {
-        std::fs::copy(path, &kept).unwrap();
-    }
-    println!("Kept as {}", kept.display());
-    let suite = standard_suite(1);
-    let library = library::load(path);
-    let cause = library
-        .as_ref()
-        .map(|library| failure(library, &suite, &baseline));
-    if let Some(cause) = cause.unwrap_or_else(|cause| Some(cause.clone())) {
-        println!("{VERDICT}{CAUGHT}\n{cause}");
-        return ExitCode::FAILURE;
-    }
-    // The first build to be judged is the one without a mutation.
-    let (original, said) = (folder.join("said.json"), said(&library.unwrap(), &suite));
-    if !original.exists() {
-        std::fs::write(&original, serde_json::to_vec(&said).unwrap()).unwrap();
-    }
-    let original: [u64; 2] = serde_json::from_slice(&std::fs::read(original).unwrap()).unwrap();
-    match [0, 1].map(|part| said[part] == original[part]) {
-        [false, _] => println!("{VERDICT}{MISSED_COMMANDS}"),
-        [true, false] => println!("{VERDICT}{MISSED_SIGNALS}"),
-        [true, true] => println!("{VERDICT}{UNCHANGED}"),
-    }
-    ExitCode::SUCCESS
+fn text<'a>(mutant: &'a Value, key: &str) -> &'a str {
+    mutant[key].as_str().unwrap()
 }
 
-fn cargo(words: &str, folder: &Path) -> Command {
-    let mut command = Command::new("cargo");
-    command.args(words.split(' ')).current_dir(workspace());
-    command.env(FOLDER, folder);
-    command.env("BRAKEBENCH_JUDGE", std::env::current_exe().unwrap());
-    command
-}
-
-/// The names of all mutants, in a seeded random order.
-fn shuffled(seed: u64, folder: &Path) -> Vec<String> {
-    let listed = cargo(
-        "mutants --package brakebench-controller --list --json",
-        folder,
-    )
-    .output();
-    let listed: Vec<Value> = serde_json::from_slice(&listed.unwrap().stdout)
-        .expect("`cargo install cargo-mutants` provides it");
-    let name = |mutant: &Value| mutant["name"].as_str().unwrap().to_owned();
-    let mut names = Vec::from_iter(listed.iter().map(name));
-    names.sort_by_key(|name| xxh3_64_with_seed(name.as_bytes(), seed));
-    names
-}
-
-/// The name and the verdict of each of `names` that compiles.
-fn try_out(names: &[String], folder: &Path, output: &Path) -> Vec<(String, &'static str)> {
-    let words = "mutants --package brakebench-controller --test-package brakebench-c \
-        --profile mutant --baseline skip --timeout 300 --cap-lints true --no-shuffle";
-    let mut mutants = cargo(words, folder);
-    for name in names {
-        let escaped = name.chars().map(|c| match c.is_ascii_punctuation() {
-            true => format!("\\x{:02x}", c as u8),
-            false => c.into(),
-        });
-        mutants.arg(format!("--re=^{}$", String::from_iter(escaped)));
+/// Runs `library` in workers, as a user's would be.
+fn judge(gate: &Gate<'_>, library: &Path) -> (ChangeOutcome, String) {
+    let words = [env!("CARGO_BIN_EXE_brakebench"), "worker", "--"].map(OsStr::new);
+    match Isolated::load(Workers::new(words.into_iter().chain([library.as_os_str()]))) {
+        Ok(software) => gate.judge(&software, 0),
+        Err(refusal) => (ChangeOutcome::Caught, refusal.to_string()),
     }
-    mutants.arg("--output").arg(output);
-    mutants.args(["--", "--", "--ignored", "--nocapture"]);
-    mutants.status().unwrap();
+}
 
-    let output = output.join("mutants.out");
-    let outcomes = std::fs::read(output.join("outcomes.json")).unwrap();
-    let outcomes: Value = serde_json::from_slice(&outcomes).unwrap();
-    let outcomes = outcomes["outcomes"].as_array().unwrap().iter();
-    // Deleted fields are tried whatever the filter says.
-    let name_of = |outcome: &Value| {
-        outcome["scenario"]["Mutant"]["name"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+/// Judges the first `count` mutants of the order called `seed`, and prints each and the figures.
+pub fn sample(gate: &Gate<'_>, count: usize, seed: u64) {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutants-{seed}"));
+    fs::create_dir_all(&folder).unwrap();
+    let kept = |name: &str| folder.join(format!("{name}{DLL_SUFFIX}"));
+    let checkout = Checkout::new();
+    let unchanged = checkout.build(None, kept("unchanged")).expect("it builds");
+    assert_eq!(judge(gate, &unchanged).0, ChangeOutcome::Unchanged);
+
+    let (mutants, checkout) = (checkout.mutants(seed), Mutex::new(checkout));
+    let try_out = |(place, mutant): (usize, &Value)| {
+        let library = (checkout.lock().unwrap()).build(Some(mutant), kept(&place.to_string()));
+        let unbuilt = (ChangeOutcome::NotBuilt, String::new());
+        let (outcome, reason) = library.map_or(unbuilt, |library| judge(gate, &library));
+        println!("{place} {outcome:?}: {} | {reason}", text(mutant, "name"));
+        outcome
     };
-    let viable = outcomes
-        .filter(|outcome| outcome["summary"] != "Unviable" && names.contains(&name_of(outcome)));
-    let judged = viable.map(|outcome| {
-        let log = output.join(outcome["log_path"].as_str().unwrap());
-        let log = std::fs::read_to_string(log).unwrap();
-        assert!(log.contains("Kept as"), "the bench did not judge: {log}");
-        // A crash or a hang leaves no verdict, and fails any run.
-        let verdict = [MISSED_COMMANDS, MISSED_SIGNALS, UNCHANGED]
-            .into_iter()
-            .find(|verdict| log.contains(&format!("{VERDICT}{verdict}")));
-        (name_of(outcome), verdict.unwrap_or(CAUGHT))
-    });
-    judged.collect()
-}
+    // They are taken in order, so that what is printed so far is a random sample too.
+    let places = Mutex::new(mutants.iter().enumerate().take(count));
+    let next = || places.lock().unwrap().next();
+    let outcomes: Vec<_> = (0..rayon::current_num_threads())
+        .into_par_iter()
+        .flat_map_iter(|_| std::iter::from_fn(next).map(try_out))
+        .collect();
 
-/// Judges mutants until `wanted` have compiled, and prints the figures and the survivors.
-pub fn sample(wanted: usize, seed: u64) {
-    let folder = workspace().join(format!("target/detection/{seed}"));
-    _ = std::fs::remove_dir_all(&folder);
-    let entries = accept(&Reference, &standard_suite(1)).entries;
-    let fill = |all: &mut _| {
-        *all = entries;
-        Ok(())
-    };
-    BaselineFile::update(&folder.join("baseline.toml"), fill).unwrap();
-    let words = "test --package brakebench-c --profile mutant -- --ignored";
-    let unmutated = cargo(words, &folder).status().unwrap();
-    assert!(unmutated.success(), "the controller fails unmutated");
-
-    let names = shuffled(seed, &folder);
-    let (mut tried, mut judged) = (0, Vec::new());
-    while judged.len() < wanted && tried < names.len() {
-        // About one in three does not compile.
-        let batch = &names[tried..names.len().min(tried + (wanted - judged.len()) * 3 / 2 + 2)];
-        judged.extend(try_out(batch, &folder, &folder.join(tried.to_string())));
-        tried += batch.len();
-    }
-
-    let mut by_verdict: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (name, verdict) in &judged {
-        by_verdict.entry(*verdict).or_default().push(name);
-    }
-    for (verdict, names) in by_verdict.iter().filter(|(verdict, _)| **verdict != CAUGHT) {
-        println!("\n{verdict}: {}", names.len());
-        names.iter().for_each(|name| println!("  {name}"));
-    }
-    let count = |verdict| by_verdict.get(verdict).map_or(0, Vec::len);
-    let (all, caught, unchanged) = (judged.len(), count(CAUGHT), count(UNCHANGED));
-    let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole as f64;
+    let of = |outcome| outcomes.iter().filter(|&&own| own == outcome).count();
+    let (caught, missed) = (of(ChangeOutcome::Caught), of(ChangeOutcome::Missed));
     println!(
-        "\nOf {} mutants, {tried} were drawn and {all} compiled.",
-        names.len()
-    );
-    println!(
-        "Caught: {caught} of {}, {:.1} %",
-        all - unchanged,
-        percent(caught, all - unchanged)
-    );
-    println!(
-        "No output changed: {unchanged}, {:.1} %",
-        percent(unchanged, all)
+        "Of {} mutants, {count} were drawn, {} did not build and {} changed no output.\n\
+         Caught: {caught} of {}, {:.1} %. The libraries are in {}.",
+        mutants.len(),
+        of(ChangeOutcome::NotBuilt),
+        of(ChangeOutcome::Unchanged),
+        caught + missed,
+        100.0 * caught as f64 / (caught + missed) as f64,
+        folder.display()
     );
 }
