@@ -42,6 +42,7 @@ impl PidSlip {
             min: 0.0,
             max,
             description: description.into(),
+            member: None,
         };
         Self(Description {
             name: "PID slip".into(),

@@ -100,6 +100,22 @@ typedef struct {
     double clamp_rear_n_per_bar;   /* The clamp force at which an electromechanical rear brake gives brake_rear_nm_per_bar, or else 0. */
 } brakebench_vehicle;
 
+/* An array, a curve or a map that [controller.calibration] may set. Give the five fields after its
+ * name with one of the macros below:
+ *
+ *     {"slip", BRAKEBENCH_CURVE(speeds_mps, slips), 0.02, 0.3, "Slip over speed"} */
+typedef struct {
+    const char *name;           /* letters, digits and _ */
+    size_t columns;
+    size_t rows;                /* 1 in a curve, or an array of one dimension */
+    const double *x;            /* a breakpoint for each column, or NULL in an array; they never fall */
+    const double *y;            /* a breakpoint for each row of a map, or else NULL */
+    const double *values;       /* row by row; in the description, those used unless they are set */
+    double min;                 /* of the values */
+    double max;
+    const char *description;    /* one line, or NULL */
+} brakebench_table;
+
 /* What a controller is told at power-on. It stays valid until the ignition goes off. */
 typedef struct {
     const brakebench_vehicle *vehicle;
@@ -110,6 +126,7 @@ typedef struct {
     uint8_t abs_on;             /* controller.abs of the scenario */
     uint8_t esc_on;             /* controller.esc of the scenario */
     uint8_t reserved[2];
+    const brakebench_table *tables; /* each of the description's tables, as calibrated */
 } brakebench_setup;
 
 /* A value that [controller.calibration] may set. End its name in its unit. */
@@ -153,11 +170,13 @@ typedef struct {
     uint32_t commands;          /* BRAKEBENCH_VALVES, BRAKEBENCH_PRESSURES or BRAKEBENCH_TORQUES */
     uint32_t nvm_size;          /* bytes of non-volatile memory, up to 1 MiB */
     const brakebench_parameter *parameters;
-    size_t parameter_count;     /* up to 10000 */
+    size_t parameter_count;     /* up to 100000, with every number of the tables */
     /* Internal signals, which traces and checks know as controller.NAME. Reports also draw
      * abs_active, esc_active, speed_mps and sideslip_deg, if they are among them. */
     const char *const *signals;
     size_t signal_count;        /* up to 1000 */
+    const brakebench_table *tables;
+    size_t table_count;
 } brakebench_description;
 
 #define BRAKEBENCH_HEADER \
@@ -165,6 +184,45 @@ typedef struct {
       sizeof(brakebench_setup), sizeof(brakebench_inputs), sizeof(brakebench_outputs) }
 
 #define BRAKEBENCH_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* These take arrays, and not pointers. If the sizes differ, they do not compile. */
+#define BRAKEBENCH_ARRAY(values) BRAKEBENCH_COUNT(values), 1, NULL, NULL, values
+#define BRAKEBENCH_CURVE(x, values) BRAKEBENCH_SAME_COUNT(x, values), 1, x, NULL, values
+#define BRAKEBENCH_MAP(x, y, values) /* values[y][x] */ \
+    BRAKEBENCH_SAME_COUNT(x, (values)[0]), BRAKEBENCH_SAME_COUNT(y, values), x, y, (values)[0]
+#define BRAKEBENCH_SAME_COUNT(a, b) \
+    sizeof(char[BRAKEBENCH_COUNT(a) == BRAKEBENCH_COUNT(b) ? (int)BRAKEBENCH_COUNT(a) : -1])
+
+/* The value of a curve at x: linear between its breakpoints, and level beyond them. */
+static inline double brakebench_curve(const brakebench_table *curve, double x)
+{
+    const double *axis = curve->x, *value = curve->values;
+    size_t high = 0;
+    while (high < curve->columns && !(axis[high] > x))
+        high++;
+    if (high == 0 || high == curve->columns)
+        return value[high ? high - 1 : 0];
+    return value[high - 1]
+        + (x - axis[high - 1]) / (axis[high] - axis[high - 1]) * (value[high] - value[high - 1]);
+}
+
+/* The same of a map at x and y. */
+static inline double brakebench_map(const brakebench_table *map, double x, double y)
+{
+    brakebench_table row = *map, column = *map;
+    double in_rows[2];
+    size_t low = 0, i;
+    while (low + 1 < map->rows && !(map->y[low + 1] > y))
+        low++;
+    column.columns = low + 1 < map->rows ? 2 : 1;
+    column.x = map->y + low;
+    column.values = in_rows;
+    for (i = 0; i < column.columns; i++) {
+        row.values = map->values + (low + i) * map->columns;
+        in_rows[i] = brakebench_curve(&row, x);
+    }
+    return brakebench_curve(&column, y);
+}
 
 #ifdef __GNUC__
 #define BRAKEBENCH_EXPORT __attribute__((visibility("default")))

@@ -131,6 +131,16 @@ impl Program<'_> {
                 let loaded = context.supervise(|| commands::show(&arguments.into(), &context))?;
                 return print(&loaded.to_toml());
             }
+            Command::ExportCalibration(arguments) => {
+                let (request, context) = (arguments.into(), in_project(context)?);
+                let exported =
+                    context.supervise(|| commands::export_calibration(&request, &context))?;
+                exported
+                    .warnings
+                    .iter()
+                    .for_each(|text| terminal.warning(text));
+                return print(&exported.text);
+            }
             Command::Init { folder } => {
                 return init::init(&folder, terminal).map(|()| Exit::Passed);
             }

@@ -27,7 +27,7 @@ pub use brakebench_interface::export_controller;
 pub mod ecu {
     pub use brakebench_interface::{
         Controller, Description, Failure, Function, Parameter, PressureServo, Refusal, Setup,
-        Software, Vehicle,
+        Software, Table, Vehicle,
     };
     pub use brakebench_reference::Reference;
     pub use brakebench_sim::ecu::OpenLoop;

@@ -2,7 +2,7 @@
 
 use brakebench_text::{Error, Kind, Origin};
 
-use crate::{Loaded, Matrix, Spread};
+use crate::{CALIBRATION_KEY, Loaded, Matrix, Spread};
 
 impl Loaded {
     /// Why `key` has no effect on this scenario, nor at any value of the other keys that it sweeps.
@@ -80,7 +80,11 @@ impl Loaded {
 
     fn keys_from(&self, is_meant: impl Fn(&Origin) -> bool) -> impl Iterator<Item = String> {
         let keys = self.scenario.keys().into_iter();
-        keys.filter(move |key| self.origin(key).is_some_and(&is_meant))
+        let labels = self
+            .calibration_labels()
+            .filter(|label| is_meant(label.origin));
+        let labels = Vec::from_iter(labels.map(|label| format!("{CALIBRATION_KEY}{}", label.name)));
+        (keys.filter(move |key| self.origin(key).is_some_and(&is_meant))).chain(labels)
     }
 }
 

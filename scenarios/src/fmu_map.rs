@@ -31,6 +31,65 @@ pub struct FmuMap {
     pub outputs: Vec<MappedVariable>,
     /// What its outputs and local variables are traced as.
     pub signals: Vec<MappedVariable>,
+    /// The arrays, curves and maps that its parameters make up.
+    pub tables: Vec<MappedTable>,
+}
+
+/// The arrays of an FMU that make up one table of its calibration.
+#[derive(Clone, Debug)]
+pub struct MappedTable {
+    /// Its label in calibration files.
+    pub name: String,
+    /// The breakpoints of a curve or a map.
+    pub x: Option<MappedVariable>,
+    /// The second breakpoints of a map.
+    pub y: Option<MappedVariable>,
+    /// What is looked up.
+    pub values: MappedVariable,
+    /// Whether the first index of a map's values counts along `x`.
+    pub is_x_first: bool,
+}
+
+impl MappedTable {
+    fn read(name: &str, keys: &mut Keys<'_>) -> Result<Self, Error> {
+        let key = keys.key;
+        let [x, y, values] = ["x", "y", "values"].map(|part| {
+            let node = keys.node(part)?;
+            let mut variable = String::new();
+            let read = variable.read(node, key.child(part), &());
+            Some(read.map(|()| MappedVariable::plain(&variable, Vec::new(), &node.origin)))
+        });
+        keys.finish()?;
+        let (x, y) = (x.transpose()?, y.transpose()?);
+        let lacking = |key| keys.error(&[], format!("the table `{name}` needs `{key}`"));
+        let mut values = values.ok_or_else(|| lacking("values"))??;
+        let mut is_x_first = false;
+        if y.is_some() {
+            x.as_ref().ok_or_else(|| lacking("x"))?;
+            let (array, order) = values
+                .variable
+                .rsplit_once('[')
+                .unwrap_or((&values.variable, ""));
+            is_x_first = match order.replace(' ', "").as_str() {
+                "x,y]" => true,
+                "y,x]" => false,
+                _ => {
+                    return Err(values.origin.error(format!(
+                        "say which index of the map `{name}` comes first: `{0}[x,y]` or `{0}[y,x]`",
+                        values.variable
+                    )));
+                }
+            };
+            values.variable = array.into();
+        }
+        Ok(Self {
+            name: name.into(),
+            x,
+            y,
+            values,
+            is_x_first,
+        })
+    }
 }
 
 /// One variable or array of an FMU, and what it is to the bench.
@@ -77,6 +136,15 @@ impl FmuMap {
         ] {
             if let Some(node) = keys.node(name) {
                 read_entries(node, Key::ROOT.child(name), "", entries)?;
+            }
+        }
+        if let Some(tables) = keys.node("tables") {
+            let key = Key::ROOT.child("tables");
+            for (name, node) in &Keys::of(tables, key)?.table.0 {
+                map.tables.push(MappedTable::read(
+                    name,
+                    &mut Keys::of(node, key.child(name))?,
+                )?);
             }
         }
         keys.finish()?;

@@ -13,7 +13,7 @@ use crate::input::files::Stack;
 use crate::input::setting;
 use crate::input::tree::{Node, Table};
 use crate::parcel::Files;
-use crate::{Axis, Check, Defaults, Matrix, Scenario, TyreSpec, Variant, sweep};
+use crate::{Axis, CALIBRATION_KEY, Check, Defaults, Matrix, Scenario, TyreSpec, Variant, sweep};
 
 /// What the command line lays over every scenario, in the order of these fields.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Overrides {
     pub vehicle: Option<String>,
     /// `--tyre`: a `.tir` file, or a TOML file of `[tyre]` keys.
     pub tyre: Option<PathBuf>,
-    /// `--calibration`: a TOML file of `name = value`.
+    /// `--calibration`: a DCM file, or a TOML file of `name = value`.
     pub calibration: Option<PathBuf>,
     /// Each `--set`, as `KEY=VALUE`.
     pub set: Vec<String>,
@@ -102,7 +102,7 @@ pub struct Loaded {
     pub replaced_tyre: Option<String>,
     pub(crate) source: Origin,
     pub(crate) files: Files,
-    keys: Arc<Table>,
+    pub(crate) keys: Arc<Table>,
     /// Each `--set` that it was loaded with.
     set: Arc<[String]>,
 }
@@ -281,10 +281,14 @@ impl Loaded {
     /// An error at `key`, or else at the nearest table around it, or else at the scenario.
     pub fn error(&self, key: &str, cause: impl Into<String>) -> Error {
         let tables = key.rmatch_indices('.').map(|(end, _)| &key[..end]);
-        let origin = [key]
-            .into_iter()
-            .chain(tables)
-            .find_map(|key| self.origin(key));
+        let value =
+            (key.strip_prefix(CALIBRATION_KEY)).and_then(|name| self.calibration_origin(name));
+        let origin = value.or_else(|| {
+            [key]
+                .into_iter()
+                .chain(tables)
+                .find_map(|key| self.origin(key))
+        });
         origin.unwrap_or(&self.source).error(cause)
     }
 

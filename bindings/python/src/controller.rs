@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyString};
 
 use crate::io::{COMMANDS, Inputs, Outputs, Vehicle, command_kind};
+use crate::table::Table;
 
 /// Makes this process a worker for the class that `load` returns, with its hash.
 ///
@@ -30,6 +31,7 @@ pub fn serve(load: &Bound<'_, PyAny>) -> PyResult<()> {
             class: class.class.clone_ref(py),
             description: class.description.clone(),
             initial_values: class.initial_values.clone(),
+            tables: class.tables.clone(),
             ..*class
         }))
     });
@@ -50,7 +52,9 @@ fn failure(py: Python<'_>, error: &PyErr) -> Failure {
 struct Class {
     class: Py<PyAny>,
     description: Description,
+    /// Of the single values, which come before those of the tables.
     initial_values: Vec<f64>,
+    tables: BTreeMap<String, Table>,
     own_signals: usize,
     nvm_size: usize,
     commands: CommandKind,
@@ -89,10 +93,20 @@ impl Class {
             Parameter::declared(name, initial, [min, max], description)
                 .map_err(PyValueError::new_err)
         };
+        let mut parameters: Vec<_> = declared
+            .into_iter()
+            .map(parameter)
+            .collect::<PyResult<_>>()?;
+        let mut tables: BTreeMap<String, Table> = stated(class, "tables", "a dict of `Table`s")?;
+        for (name, Table(table)) in &mut tables {
+            table.name.clone_from(name);
+            parameters.extend(table.parameters().map_err(PyValueError::new_err)?);
+        }
         let name: Option<String> = stated(class, "name", "text")?;
         Ok(Self {
             class: class.clone().unbind(),
             initial_values,
+            tables,
             own_signals: signals.len(),
             nvm_size: nvm_size as usize,
             commands,
@@ -107,10 +121,7 @@ impl Class {
                 signals: (signals.into_iter())
                     .chain(Commander::signal_names(commands))
                     .collect(),
-                parameters: declared
-                    .into_iter()
-                    .map(parameter)
-                    .collect::<PyResult<_>>()?,
+                parameters,
             },
         })
     }
@@ -124,6 +135,8 @@ impl Class {
         } = &self.description;
         let names = parameters.iter().map(|parameter| &parameter.name);
         let calibration = names.zip(setup.values_of(parameters, &self.initial_values));
+        let tables = (self.tables.iter())
+            .map(|(name, own)| (name, Table(own.0.calibrated(setup.calibration))));
         let nvm = PyByteArray::new(py, &setup.nvm(self.nvm_size));
         let told = py.import("brakebench")?.getattr("Setup")?.call1((
             Vehicle(setup.vehicle),
@@ -132,6 +145,7 @@ impl Class {
             setup.teeth,
             setup.abs,
             setup.esc,
+            BTreeMap::from_iter(tables),
         ))?;
         let own_signals = signals[..self.own_signals].iter();
         Ok(Instance {

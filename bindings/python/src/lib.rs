@@ -7,6 +7,7 @@ mod command;
 mod controller;
 mod io;
 mod keywords;
+mod table;
 
 use pyo3::prelude::*;
 
@@ -24,6 +25,8 @@ mod _core {
     use crate::controller::serve;
     #[pymodule_export]
     use crate::io::{Inputs, Outputs, Vehicle};
+    #[pymodule_export]
+    use crate::table::Table;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

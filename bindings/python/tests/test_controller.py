@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import MappingProxyType
 
 import brakebench as bb
 import numpy as np
@@ -174,3 +175,29 @@ def test_the_command_in_a_report_repeats_a_class():
     command = result.summary["command"].replace("brakebench", f"{sys.executable} -m brakebench", 1)
     subprocess.run(command, shell=True, check=False)
     assert result.trace_hash in Path("brakebench-out/summary.json").read_text()
+
+
+def test_tables_arrive_as_calibrated():
+    class Looking(bb.Controller):
+        tables = MappingProxyType(
+            {
+                "slip": bb.Table([0.25, 0.125], x=[0, 20], min=0, max=1),
+                "gain": bb.Table([[1, 2], [3, 8]], x=[0, 10], y=[0, 4]),
+            }
+        )
+        signals = ("slip", "gain")
+
+        def step(self, inputs, outputs):
+            self.slip = self.setup.tables["slip"](10)
+            self.gain = self.setup.tables["gain"](10, 1)
+
+    def run(calibration):
+        options = {"set": {"duration_s": 0.02}, "calibration": calibration}
+        return bb.run("ordinary/gentle-stop", controller=Looking, **options)[0]
+
+    result = run({"slip": {"x": [0, 40], "values": [1, 0]}, "gain_1_2": 4})
+    assert [result[f"controller.{name}"].iloc[-1] for name in Looking.signals] == [0.75, 5]
+    with pytest.raises(bb.InputError, match="must be a list of 2 values"):
+        run({"slip": [0.1]})
+    with pytest.raises(ValueError, match="breakpoints that fall"):
+        bb.Table([1, 2], x=[1, 0])

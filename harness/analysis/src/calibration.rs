@@ -21,7 +21,7 @@ use brakebench_reports::{Generation, Influence};
 
 use crate::commands::CommandError;
 pub use cluster::{Cluster, answer_order};
-pub use file::{FILE, shared_values};
+pub use file::{FILES, shared_values};
 pub use goal::{Goal, Objective};
 use goal::{Score, Trial};
 use hardest::hardest;

@@ -3,7 +3,7 @@
 use brakebench_interface::Description;
 use brakebench_plant::Surface;
 use brakebench_reports::{Provenance, ScenarioResult, Setting, SkippedCheck, VariantOf};
-use brakebench_scenarios::{Check, Loaded, Scenario, SurfaceSpec};
+use brakebench_scenarios::{CALIBRATION_KEY, Check, Loaded, Scenario, SurfaceSpec};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::Outcome;
 use brakebench_text::{number, quantity};
@@ -86,9 +86,24 @@ pub fn run_result(
                 .and_then(|trace| brakebench_reports::step_table(trace, &outcome.checks)),
         )
         .collect(),
-        settings: scenario.settings().into_iter().map(setting).collect(),
+        settings: shown_settings(scenario).into_iter().map(setting).collect(),
         ..ScenarioResult::default()
     }
+}
+
+/// A long calibration would fill the report, and the scenario's file has all of it.
+fn shown_settings(scenario: &Scenario) -> Vec<(String, toml::Value)> {
+    const MOST_CALIBRATION_ROWS: usize = 100;
+    let (mut settings, count) = (scenario.settings(), scenario.controller.calibration.len());
+    if count > MOST_CALIBRATION_ROWS {
+        settings.retain(|(key, _)| !key.starts_with(CALIBRATION_KEY));
+        let key = CALIBRATION_KEY.trim_end_matches('.');
+        settings.push((
+            key.into(),
+            format!("{count} values, which are in scenario.toml").into(),
+        ));
+    }
+    settings
 }
 
 fn variant_of(loaded: &Loaded) -> Option<VariantOf> {

@@ -64,6 +64,19 @@ structures! {
         abs_on: u8,
         esc_on: u8,
         reserved: [u8; 2],
+        tables: *const Table,
+    }
+
+    Table = "brakebench_table" {
+        name: *const c_char,
+        columns: usize,
+        rows: usize,
+        x: *const f64,
+        y: *const f64,
+        values: *const f64,
+        min: f64,
+        max: f64,
+        description: *const c_char,
     }
 
     Parameter = "brakebench_parameter" {
@@ -94,6 +107,38 @@ structures! {
         parameter_count: usize,
         signals: *const *const c_char,
         signal_count: usize,
+        tables: *const Table,
+        table_count: usize,
+    }
+}
+
+/// A copy of `text` that lasts as long as the process.
+pub(crate) fn lasting(text: &str) -> *const c_char {
+    std::ffi::CString::new(text).unwrap_or_default().into_raw()
+}
+
+/// The same of `items`, or NULL for none.
+pub fn lasting_list<T>(items: impl IntoIterator<Item = T>) -> *const T {
+    match Vec::from_iter(items) {
+        items if items.is_empty() => std::ptr::null(),
+        items => items.leak().as_ptr(),
+    }
+}
+
+impl Table {
+    /// A copy of `table` that lasts as long as the process.
+    pub fn lasting(table: crate::Table) -> Self {
+        Self {
+            name: lasting(&table.name),
+            columns: table.shape.columns,
+            rows: table.shape.rows.unwrap_or(1),
+            x: lasting_list(table.x),
+            y: lasting_list(table.y),
+            values: lasting_list(table.values),
+            min: table.min,
+            max: table.max,
+            description: lasting(&table.description),
+        }
     }
 }
 
@@ -110,7 +155,8 @@ impl Header {
 
     /// Whether a library built with this header stays within our structures, and we within its.
     pub fn fits_ours(&self) -> bool {
-        self.description_size == Self::OURS.description_size
+        let without_tables = std::mem::offset_of!(Description, tables) as u32;
+        [without_tables, Self::OURS.description_size].contains(&self.description_size)
             && self.vehicle_size <= Self::OURS.vehicle_size
             && self.setup_size <= Self::OURS.setup_size
             && self.inputs_size <= Self::OURS.inputs_size

@@ -1,5 +1,7 @@
 //! What controller code says of itself.
 
+use crate::Member;
+
 /// Signals that scenarios may ask of any controller. A check on one that is missing fails.
 pub const STANDARD_SIGNALS: [&str; 4] = ["abs_active", "esc_active", "speed_mps", "sideslip_deg"];
 
@@ -87,9 +89,18 @@ pub struct Parameter {
     pub max: f64,
     /// What it does, in one line.
     pub description: String,
+    /// `None`, unless it comes from [`Table::parameters`](crate::Table::parameters).
+    pub member: Option<Member>,
 }
 
 impl Parameter {
+    /// The name of its table, or else its own.
+    pub fn label(&self) -> &str {
+        self.member
+            .as_ref()
+            .map_or(&self.name, |member| &member.table)
+    }
+
     /// As a controller declares it: its range may be endless, and must hold `initial`.
     pub fn declared(
         name: String,
@@ -108,6 +119,7 @@ impl Parameter {
             min: min.clamp(f64::MIN, f64::MAX),
             max: max.clamp(f64::MIN, f64::MAX),
             description,
+            member: None,
         })
     }
 }

@@ -3,10 +3,13 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::slice;
 
-use crate::{Controller, Function, ModulatorData, Setup, Software, abi};
+use crate::abi::{self, lasting, lasting_list};
+use crate::{
+    Controller, Description, Function, ModulatorData, Parameter, Part, Setup, Software, Table,
+};
 
 /// The memory's length, and room for the memory.
 const NVM_BYTES: usize = 4 + (1 << 16);
@@ -63,31 +66,25 @@ thread_local! {
     static RUNNING: RefCell<Option<Running>> = const { RefCell::new(None) };
 }
 
-fn lasting(text: &str) -> *const c_char {
-    CString::new(text).unwrap_or_default().into_raw()
-}
-
-fn lasting_list<T>(items: Vec<T>) -> *const T {
-    match items.is_empty() {
-        true => std::ptr::null(),
-        false => items.leak().as_ptr(),
-    }
+fn singles(description: &Description) -> impl Iterator<Item = &Parameter> {
+    description
+        .parameters
+        .iter()
+        .filter(|own| own.member.is_none())
 }
 
 /// `brakebench_describe`.
 pub fn describe(software: &dyn Software) -> *const abi::Description {
     let description = software.describe();
-    let parameters = description
-        .parameters
-        .iter()
-        .map(|parameter| abi::Parameter {
-            name: lasting(&parameter.name),
-            // Stands for a value that was not set, whose default may depend on the car.
-            initial: f64::NAN,
-            min: parameter.min,
-            max: parameter.max,
-            description: lasting(&parameter.description),
-        });
+    let tables = Table::all_among(&description.parameters);
+    let parameters = singles(description).map(|parameter| abi::Parameter {
+        name: lasting(&parameter.name),
+        // Stands for a value that was not set, whose default may depend on the car.
+        initial: f64::NAN,
+        min: parameter.min,
+        max: parameter.max,
+        description: lasting(&parameter.description),
+    });
     let has = Function::ALL.map(|function| description.functions.contains(&function));
     Box::into_raw(Box::new(abi::Description {
         header: abi::Header::OURS,
@@ -96,16 +93,12 @@ pub fn describe(software: &dyn Software) -> *const abi::Description {
         functions: (has.iter().rev()).fold(0, |bits, &has| bits << 1 | u32::from(has)),
         commands: abi::VALVES,
         nvm_size: NVM_BYTES as u32,
-        parameters: lasting_list(parameters.collect()),
-        parameter_count: description.parameters.len(),
-        signals: lasting_list(
-            description
-                .signals
-                .iter()
-                .map(|name| lasting(name))
-                .collect(),
-        ),
+        parameters: lasting_list(parameters),
+        parameter_count: singles(description).count(),
+        signals: lasting_list(description.signals.iter().map(|name| lasting(name))),
         signal_count: description.signals.len(),
+        table_count: tables.len(),
+        tables: lasting_list(tables.into_iter().map(abi::Table::lasting)),
     }))
 }
 
@@ -116,12 +109,30 @@ pub fn describe(software: &dyn Software) -> *const abi::Description {
 pub unsafe fn init(software: &dyn Software, raw: &abi::Setup) -> *const c_char {
     let description = software.describe();
     let mut calibration = BTreeMap::new();
-    for (index, parameter) in description.parameters.iter().enumerate() {
+    for (index, parameter) in singles(description).enumerate() {
         // SAFETY: the header promises one value for each parameter of the description.
         let value = unsafe { raw.calibration.add(index).read() };
         if !value.is_nan() {
             calibration.insert(parameter.name.clone(), value);
         }
+    }
+    for (index, mut table) in Table::all_among(&description.parameters)
+        .into_iter()
+        .enumerate()
+    {
+        // SAFETY: the header promises each table of the description.
+        let told = unsafe { raw.tables.add(index).read() };
+        for (part, first) in [
+            (Part::X, told.x),
+            (Part::Y, told.y),
+            (Part::Values, told.values),
+        ] {
+            for (place, number) in table.part_mut(part).iter_mut().enumerate() {
+                // SAFETY: it has the sizes that the description gave.
+                *number = unsafe { first.add(place).read() };
+            }
+        }
+        calibration.extend(table.numbers().map(|(name, number, _)| (name, number)));
     }
     let nvm = raw.nvm.cast::<[u8; NVM_BYTES]>();
     // SAFETY: the header promises a vehicle, and the `nvm_size` bytes that `describe` asked for.

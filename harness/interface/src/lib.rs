@@ -20,6 +20,7 @@ mod sensors;
 mod servo;
 mod setup;
 mod software;
+mod table;
 pub mod units;
 
 pub use clock::{Clock, PERIOD_GRAIN_US, seconds};
@@ -30,6 +31,7 @@ pub use sensors::{DriveSensed, Sensed, WheelSensed};
 pub use servo::{ModulatorData, OrificeData, PressureServo};
 pub use setup::{PedalMap, Setup, Vehicle};
 pub use software::{Controller, Failure, Refusal, Software};
+pub use table::{Member, Part, Shape, Table};
 
 /// The wheels as names spell them: front left, front right, rear left and rear right.
 pub const WHEELS: [&str; 4] = ["fl", "fr", "rl", "rr"];

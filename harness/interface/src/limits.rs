@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use crate::ports::{COMMAND_PORTS, CommandPort};
-use crate::{CommandKind, Commander, Description, PERIOD_GRAIN_US};
+use crate::{CommandKind, Commander, Description, PERIOD_GRAIN_US, Table};
 
 const MAX_PERIOD_US: u32 = 100_000;
 /// The longest name of a controller, signal or calibration value.
 pub const MAX_NAME_CHARS: usize = 200;
 /// The most signals that a controller may report.
 pub const MAX_SIGNALS: usize = 1000;
-/// The most calibration values that it may have.
-pub const MAX_PARAMETERS: usize = 10_000;
+/// The most calibration values that it may have, with every number of its tables.
+pub const MAX_PARAMETERS: usize = 100_000;
 
 impl Description {
     /// Refuses what a run could not follow or a trace could not hold.
@@ -38,7 +38,10 @@ impl Description {
         }
 
         let names = self.parameters.iter().map(|parameter| &parameter.name);
-        check_names("calibration value", names, MAX_PARAMETERS)?;
+        check_count("calibration value", names.len(), MAX_PARAMETERS)?;
+        let tables = Table::all_among(&self.parameters);
+        let names = Vec::from_iter(tables.iter().map(|table| &table.name).chain(names));
+        check_names("calibration value", names.into_iter(), usize::MAX)?;
         let unusable = self.parameters.iter().find(|parameter| {
             !(parameter.min.is_finite() && (parameter.min..=f64::MAX).contains(&parameter.max))
         });
@@ -69,6 +72,16 @@ pub fn check_count(kind: &str, count: usize, most: usize) -> Result<(), String> 
     }
 }
 
+fn is_plain(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// Another tool's `name` in the characters that ours may have: `bus_gain_2` for `bus.gain[2]`.
+pub fn plain_name(name: &str) -> String {
+    let words = name.split(|character| !is_plain(character));
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_")
+}
+
 fn check_names<'a>(
     kind: &str,
     names: impl ExactSizeIterator<Item = &'a String>,
@@ -77,7 +90,6 @@ fn check_names<'a>(
     check_count(kind, names.len(), most)?;
     let mut seen = HashSet::new();
     for name in names {
-        let is_plain = |character: char| character.is_ascii_alphanumeric() || character == '_';
         if !(1..=MAX_NAME_CHARS).contains(&name.len()) || !name.chars().all(is_plain) {
             return Err(format!(
                 "the name of its {kind} `{name}` must be 1 to {MAX_NAME_CHARS} letters, digits or `_`"

@@ -1,6 +1,8 @@
 //! A controller in a shared library, loaded into this process. Only workers do that.
 #![allow(unsafe_code, reason = "calls C")]
 
+mod tables;
+
 use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::Seek;
@@ -12,7 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use brakebench_interface::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use brakebench_interface::{
     Command, CommandKind, Commander, Controller, Description, Failure, Function, Parameter,
-    Refusal, Sensed, Setup, Software, abi,
+    Refusal, Sensed, Setup, Software, Table, abi,
 };
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
@@ -40,7 +42,9 @@ pub fn offset_in_library(address: usize) -> Option<usize> {
 /// Code behind `brakebench.h`.
 pub struct Library {
     description: Description,
+    /// Of the single values, which come before those of the tables.
     initial_values: Vec<f64>,
+    tables: Vec<Table>,
     nvm_size: usize,
     /// Of its own header, which may be older than ours.
     outputs_size: usize,
@@ -101,7 +105,8 @@ impl Image {
             ));
         }
         // SAFETY: in this version a description begins with the header.
-        if !unsafe { description.cast::<abi::Header>().read() }.fits_ours() {
+        let header = unsafe { description.cast::<abi::Header>().read() };
+        if !header.fits_ours() {
             return Err(format!(
                 "it was built with a newer or altered version of the interface; {REBUILD}"
             ));
@@ -114,8 +119,13 @@ impl Image {
                 shutdown: symbol(library, "brakebench_shutdown").ok(),
             }
         };
-        // SAFETY: its header says that it has the size of ours.
-        Ok((image, unsafe { description.read() }))
+        let mut whole = std::mem::MaybeUninit::<abi::Description>::zeroed();
+        // SAFETY: its header says that it is the beginning of ours, whose other fields may be 0.
+        unsafe {
+            (whole.as_mut_ptr().cast::<u8>())
+                .copy_from(description.cast(), header.description_size as usize);
+            Ok((image, whole.assume_init()))
+        }
     }
 }
 
@@ -172,11 +182,12 @@ impl Library {
         // SAFETY: this is sound if the file keeps to the header. If not, it harms only a worker.
         let (image, raw) = unsafe { Image::load(&path) }?;
         // SAFETY: the header promises lists of these lengths, in static storage.
-        let (signals, parameters) = unsafe {
+        let (signals, parameters, tables) = unsafe {
             let kind = "calibration value";
             (
                 list("signal", raw.signals, raw.signal_count, MAX_SIGNALS)?,
                 list(kind, raw.parameters, raw.parameter_count, MAX_PARAMETERS)?,
+                list("table", raw.tables, raw.table_count, MAX_PARAMETERS)?,
             )
         };
         if raw.functions >> Function::ALL.len() != 0 {
@@ -195,6 +206,13 @@ impl Library {
             let (name, description) = unsafe { (text(raw.name), text(raw.description)) };
             Parameter::declared(name, raw.initial, [raw.min, raw.max], description)
         };
+        let mut declared: Vec<_> = parameters.iter().map(parameter).collect::<Result<_, _>>()?;
+        for raw in tables {
+            // SAFETY: the header promises lists of the table's sizes, in static storage.
+            declared.extend(unsafe { tables::declared(raw) }?.parameters()?);
+            check_count("calibration value", declared.len(), MAX_PARAMETERS)?;
+        }
+        let tables = Table::all_among(&declared);
         let functions = Function::ALL.into_iter().enumerate();
         Ok(Self {
             description: Description {
@@ -209,8 +227,9 @@ impl Library {
                 signals: (signals.iter().map(|&name| unsafe { text(name) }))
                     .chain(Commander::signal_names(commands))
                     .collect(),
-                parameters: parameters.iter().map(parameter).collect::<Result<_, _>>()?,
+                parameters: declared,
             },
+            tables,
             initial_values: parameters.iter().map(|raw| raw.initial).collect(),
             nvm_size: raw.nvm_size as usize,
             outputs_size: size_of::<abi::Outputs>().min(raw.header.outputs_size as usize),
@@ -247,6 +266,10 @@ impl Software for Library {
         };
         let image = self.fresh_image().map_err(refusal)?;
         let calibration = setup.values_of(&self.description.parameters, &self.initial_values);
+        let tables = self
+            .tables
+            .iter()
+            .map(|table| table.calibrated(setup.calibration));
         let lend = |lent, content: &[u8]| Guarded::new(lent, content).map_err(refusal);
         let nvm = lend(Lent::Nvm, &setup.nvm(self.nvm_size))?;
         let own_signals = lend(
@@ -263,6 +286,7 @@ impl Software for Library {
             abs_on: setup.abs.into(),
             esc_on: setup.esc.into(),
             reserved: [0; 2],
+            tables: abi::lasting_list(tables.map(abi::Table::lasting)),
         }));
         // SAFETY: as in `open`.
         let complaint = unsafe { (image.init)(raw) };

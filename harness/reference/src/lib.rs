@@ -163,6 +163,7 @@ impl Software for Reference {
                     min: as_written(parameter.min),
                     max: as_written(parameter.max),
                     description: parameter.description.into(),
+                    member: None,
                 })
                 .collect(),
         });

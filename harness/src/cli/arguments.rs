@@ -81,6 +81,10 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench calibrate abs --controller ./libcontroller.so")]
     Calibrate(calibrate::CalibrateArguments),
+    /// Print every calibration value of a controller as a TOML or DCM file
+    #[command(after_help = "Example:
+  brakebench export-calibration --controller ./libcontroller.so --format dcm > mine.dcm")]
+    ExportCalibration(calibrate::ExportCalibrationArguments),
     /// Judge measured vehicle logs by a scenario's test procedure or checks
     #[command(after_help = "Example:
   brakebench judge fmvss135/cold-unladen stop-1.mf4 stop-2.mf4 --map map.toml")]

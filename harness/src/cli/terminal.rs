@@ -102,6 +102,17 @@ impl Terminal {
         self.styled(anstream::stderr(), style, "error:", &format!(" {message}"));
     }
 
+    /// On standard error, so that it is seen when the output goes to a file.
+    pub(super) fn warning(&self, message: &str) {
+        let style = AnsiColor::Yellow.on_default().bold();
+        self.styled(
+            anstream::stderr(),
+            style,
+            "warning:",
+            &format!(" {message}"),
+        );
+    }
+
     fn styled(&self, mut stream: impl Write, style: Style, lead: &str, text: &str) {
         let text = printable(text);
         let text = text.trim_end();

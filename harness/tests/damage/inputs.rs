@@ -72,6 +72,24 @@ fn a_project_with_its_matrix_and_requirements() {
 }
 
 #[test]
+fn a_dcm_file() {
+    let dcm = "KONSERVIERUNG_FORMAT 2.0\nFESTWERT a\n LANGNAME \"ä\"\n WERT 1\nEND\nFESTWERTEBLOCK b 2 @ 2\n WERT 1 2\n \
+        WERT 3 4\nEND\nGRUPPENKENNFELD c 2 1\n*SSTX d\n ST/Y 1\n WERT 5 6\nEND\nSTUETZSTELLENVERTEILUNG d 2\n ST/X 1 2\nEND\n";
+    let desk = Desk::new();
+    try_damaged(dcm, 500, |text| {
+        let overrides = Overrides {
+            calibration: Some(desk.write("a.dcm", text).path("a.dcm")),
+            ..Overrides::default()
+        };
+        let loaded = Loaded::from_toml("", "", &overrides)
+            .map(|loaded| loaded.scenario.controller.calibration);
+        loaded
+            .map(|values| assert!(values.values().all(|value| value.is_finite())))
+            .is_ok()
+    });
+}
+
+#[test]
 fn a_column_map() {
     let map = "[time]\ncolumn = 'time_s'\nunit = 's'\neven = true\nfrom_s = 0.01\nto_s = 0.03\nmax_gap_s = 1\n\
                [signals]\nvx_mps = { column = 'speed [km/h]', unit = 'km/h', sign = -1, scale = 2, offset = 1 }\n\

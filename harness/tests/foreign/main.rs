@@ -17,6 +17,7 @@ mod probe_fmu;
 mod project;
 #[path = "../support/mod.rs"]
 mod support;
+mod tables;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

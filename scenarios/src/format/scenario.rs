@@ -6,11 +6,11 @@ use brakebench_plant::tyre::{BeltError, SteadyTyre};
 use brakebench_plant::{Car, Integrator, Model, Surface};
 use brakebench_text::{Error, Origin};
 
-use super::schema::{Schema, json, one_or_more};
+use super::schema::{json, one_or_more};
 use super::{
     closed_loop::check_drivers,
     deviation::check_payload,
-    keys::{ANY, Field, Key, Keys, Section, choose, number},
+    keys::{Field, Key, Keys, Section, choose},
     powertrain::check_gear,
     standard_road::apply_road_preset,
     states::check_states,
@@ -18,7 +18,7 @@ use super::{
     suspension::{check_suspension, size_compliances},
     tyre::check_tyre_data,
 };
-use crate::input::tree::{Node, Table, Value};
+use crate::input::tree::{Node, Table};
 use crate::{
     Check, DerivedSignals, DeviationSpec, Driver, Fault, Modulator, Nameplate, OwnMetric, RoadSpec,
     Sensors, TyreSpec, VehicleKind,
@@ -107,8 +107,8 @@ table! {
         /// warm-up drive begins, or the run if it has none.
         #[serde(skip_serializing_if = "Option::is_none")]
         clock_start_s: Option<f64> = None, 0.0..=MAX_CLOCK_S;
-        /// Calibration values under the controller's own names, in engineering units. A
-        /// `--calibration` file holds the same `name = value` lines.
+        /// Calibration values under the controller's own names, in engineering units: numbers,
+        /// arrays, curves and maps. A `--calibration` file holds the same lines, or is a DCM file.
         calibration: BTreeMap<String, f64> = BTreeMap::new();
     }
 }
@@ -258,23 +258,3 @@ named!(
         ("runge-kutta", Self::RungeKutta)
     ]
 );
-
-/// Calibration values. A switch may be written as `true` or `false`.
-impl Field for BTreeMap<String, f64> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        for (name, node) in &Keys::of(node, key)?.table.0 {
-            let value = match node.value {
-                Value::Bool(on) => f64::from(u8::from(on)),
-                _ => number(node, key.child(name), &ANY)?,
-            };
-            self.insert(name.clone(), value);
-        }
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        json!({ "type": "object", "additionalProperties": { "type": ["number", "boolean", "object"] } })
-    }
-}

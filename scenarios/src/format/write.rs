@@ -6,9 +6,9 @@ use toml::{Table, Value};
 
 use super::deviation::nominal_key;
 use super::keys::Key;
-use crate::Scenario;
 use crate::input::files::Stack;
 use crate::input::tree;
+use crate::{CALIBRATION_KEY, Scenario};
 
 impl Scenario {
     /// A scenario file that loads to an equal value.
@@ -16,8 +16,11 @@ impl Scenario {
         toml::to_string(self).expect("every field has a TOML form")
     }
 
+    /// Those of the format, without the controller's own calibration names.
     pub(crate) fn keys(&self) -> Vec<String> {
-        self.settings().into_iter().map(|(key, _)| key).collect()
+        let keys = self.settings().into_iter().map(|(key, _)| key);
+        keys.filter(|key| !key.starts_with(CALIBRATION_KEY))
+            .collect()
     }
 
     /// Every key of [`Self::to_toml`], dotted as for `--set`, with its value.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use brakebench_interface::limits::MAX_PARAMETERS;
 use brakebench_text::{Error, Kind, MAX_FILE_BYTES, Origin, did_you_mean};
 
 use super::{
@@ -9,6 +10,7 @@ use super::{
     merge::{Displace, merge},
     tree::{Node, Table, Value},
 };
+use crate::calibration::{self, dcm};
 use crate::parcel::Files;
 use crate::{library, tir};
 
@@ -69,13 +71,19 @@ impl Stack {
         Ok(())
     }
 
-    /// Adds a file of `name = value` lines to the calibration.
+    /// Adds a DCM file, or one of `name = value` lines, to the calibration.
     pub fn add_calibration(&mut self, path: &Path) -> Result<(), Error> {
         let source = filled(self.files.open(path, MAX_FILE_BYTES)?)?;
         self.parts.extend(path.canonicalize());
-        let values = unwrapped(Table::parse(&source)?, "controller");
-        let values = Node::new(Value::Table(unwrapped(values, "calibration")), &source);
-        self.add(Table::nesting(&["controller", "calibration"], values))
+        let values = match dcm::is_dcm(path) {
+            true => dcm::read_keys(&source)?,
+            false => unwrapped(
+                unwrapped(Table::parse_up_to(&source, MAX_PARAMETERS)?, "controller"),
+                "calibration",
+            ),
+        };
+        let values = Node::new(Value::Table(values), &source);
+        self.add(Table::nesting(&calibration::PATH, values))
     }
 
     /// The same for the file that `node` names.
@@ -228,7 +236,8 @@ fn beside(node: &Node, name: &str) -> PathBuf {
     folder.unwrap_or(Path::new("")).join(name)
 }
 
-pub(crate) fn is_toml(path: &Path) -> bool {
+/// Whether `path` is named as a TOML file.
+pub fn is_toml(path: &Path) -> bool {
     (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Lists of steps, checks, metrics, faults, patches and bumps become tables keyed by name.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use brakebench_text::{Error, did_you_mean};
@@ -66,10 +66,13 @@ pub(crate) fn normalise(layer: &mut Table, earlier: &[&Table]) -> Result<(), Err
         list.key_by_name(layer, earlier, "")?;
     }
     open_steps(layer, earlier)?;
-    if let Some(calibration) = layer.table_mut(&["controller", "calibration"]) {
-        let mut flat = Table::default();
-        flatten(mem::take(calibration), "", &mut flat)?;
-        *calibration = flat;
+    if let Some(calibration) = layer.table_mut(&crate::calibration::PATH) {
+        flatten(mem::take(calibration), "", calibration);
+        let mut firsts = HashMap::new();
+        for (name, node) in &calibration.0 {
+            (firsts.insert(name, node))
+                .map_or(Ok(()), |first| Err(given_twice(name, first, node)))?;
+        }
     }
     if let Some(coefficients) = layer.table_mut(&["tyre", "coefficients"]) {
         for (name, node) in mem::take(coefficients).0 {
@@ -256,20 +259,25 @@ fn take_name(entry: &mut Node, list: &str) -> Result<Option<String>, Error> {
 }
 
 /// Joins nested names with dots, so that `a.b = 1` and `"a.b" = 1` are the same.
-fn flatten(table: Table, prefix: &str, flat: &mut Table) -> Result<(), Error> {
+fn flatten(table: Table, prefix: &str, flat: &mut Table) {
     for (key, node) in table.0 {
         match node.value {
-            Value::Table(inner) => flatten(inner, &format!("{prefix}{key}."), flat)?,
-            _ => insert_once(flat, format!("{prefix}{key}"), node)?,
+            Value::Table(inner) => flatten(inner, &format!("{prefix}{key}."), flat),
+            _ => flat.0.push((format!("{prefix}{key}"), node)),
         }
     }
-    Ok(())
+}
+
+fn given_twice(name: &str, first: &Node, second: &Node) -> Error {
+    (second.origin).error(format!(
+        "`{name}` is given twice; the first is at {}",
+        first.origin
+    ))
 }
 
 fn insert_once(table: &mut Table, name: String, node: Node) -> Result<(), Error> {
     if let Some(first) = table.get(&name) {
-        let cause = format!("`{name}` is given twice; the first is at {}", first.origin);
-        return Err(node.origin.error(cause));
+        return Err(given_twice(&name, first, &node));
     }
     if table.0.len() == MAX_KEYS {
         let cause = format!("a table may have at most {MAX_KEYS} keys");

@@ -1,5 +1,7 @@
 //! Laying one set of keys over another, so that a later choice wins cleanly.
 
+use std::collections::HashSet;
+
 use super::tree::{Node, Table, Value};
 use crate::format::tyre::FITTED_FOR;
 
@@ -122,6 +124,12 @@ pub(crate) fn merge(base: &mut Table, layer: Table, displace: Displace) {
 }
 
 fn merge_at(base: &mut Table, layer: Table, displace: Displace, path: &[&str]) {
+    if path == crate::calibration::PATH {
+        // An array and its elements have different keys, so their order says which came later.
+        let later = HashSet::<_>::from_iter(layer.keys());
+        base.0.retain(|(key, _)| !later.contains(key.as_str()));
+        return base.0.extend(layer.0);
+    }
     for rule in rules(path) {
         match (rule, displace) {
             (Rivals(..), Displace::Rivals) | (_, Displace::Choices) => rule.apply(base, &layer),

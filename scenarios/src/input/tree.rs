@@ -1,5 +1,6 @@
 //! TOML values that remember where they were written.
 
+use brakebench_interface::limits::MAX_PARAMETERS;
 use brakebench_text::{Error, Origin, excerpt};
 use serde::{Deserialize, Serialize};
 use toml::{
@@ -66,7 +67,7 @@ impl Node {
                 let items = items.iter().map(|item| Self::parsed(item, source));
                 Value::List(items.collect::<Result<_, _>>()?)
             }
-            DeValue::Table(table) => Value::Table(Table::parsed(table, source)?),
+            DeValue::Table(table) => Value::Table(Table::parsed(table, source, MAX_KEYS)?),
         };
         Ok(Self { value, origin })
     }
@@ -141,18 +142,31 @@ impl Node {
 impl Table {
     /// Parses the whole of `source` as a TOML document.
     pub fn parse(source: &Origin) -> Result<Self, Error> {
-        let table = DeTable::parse(source.text())
-            .map_err(|error| source.toml_error("invalid TOML", &error))?;
-        Self::parsed(table.get_ref(), source)
+        Self::parse_up_to(source, MAX_KEYS)
     }
 
-    fn parsed(table: &DeTable<'_>, source: &Origin) -> Result<Self, Error> {
+    /// The same, with another limit for the keys outside any table.
+    pub fn parse_up_to(source: &Origin, most_keys: usize) -> Result<Self, Error> {
+        let table = DeTable::parse(source.text())
+            .map_err(|error| source.toml_error("invalid TOML", &error))?;
+        Self::parsed(table.get_ref(), source, most_keys)
+    }
+
+    fn parsed(table: &DeTable<'_>, source: &Origin, most_keys: usize) -> Result<Self, Error> {
         let entries = table.iter().enumerate().map(|(index, (key, value))| {
-            if index == MAX_KEYS {
+            if index == most_keys {
                 let origin = source.at(key.span().start);
-                return Err(origin.error(format!("a table may have at most {MAX_KEYS} keys")));
+                return Err(origin.error(format!("a table may have at most {most_keys} keys")));
             }
-            Ok((key.get_ref().to_string(), Node::parsed(value, source)?))
+            let node = match value.get_ref() {
+                // Nothing searches its keys one by one, so it can be long.
+                DeValue::Table(inner) if key.get_ref() == "calibration" => {
+                    let inner = Self::parsed(inner, source, MAX_PARAMETERS)?;
+                    Node::new(Value::Table(inner), &source.at(value.span().start))
+                }
+                _ => Node::parsed(value, source)?,
+            };
+            Ok((key.get_ref().to_string(), node))
         });
         entries.collect::<Result<_, _>>().map(Self)
     }

@@ -4,7 +4,7 @@
 from ._by_hand import Outcome, Plant, Rig
 from ._commands import accept, calibrate, command, compare, merge, run, sweep
 from ._controller import Controller, Parameter, Setup
-from ._core import VERSION, Inputs, Outputs, Vehicle
+from ._core import VERSION, Inputs, Outputs, Table, Vehicle
 from ._errors import Error, InputError, RunError
 from ._results import Result, Results
 
@@ -23,6 +23,7 @@ __all__ = [
     "Rig",
     "RunError",
     "Setup",
+    "Table",
     "Vehicle",
     "accept",
     "calibrate",

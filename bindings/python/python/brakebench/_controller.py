@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from math import inf
+from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
-from ._core import Inputs, Outputs, Vehicle
+from ._core import Inputs, Outputs, Table, Vehicle
 
 
 class Parameter(NamedTuple):
@@ -28,6 +29,8 @@ class Setup(NamedTuple):
     teeth: int
     abs_on: bool
     esc_on: bool
+    tables: Mapping[str, Table] = MappingProxyType({})
+    """Each of `Controller.tables`, as calibrated."""
 
 
 class Controller(ABC):
@@ -48,6 +51,8 @@ class Controller(ABC):
     commands: ClassVar[str] = "valves"
     """Or "pressures" or "torques", which the bench turns into what the car's brakes take."""
     parameters: ClassVar[Mapping[str, Parameter]] = {}
+    tables: ClassVar[Mapping[str, Table]] = {}
+    """Arrays, curves and maps that a calibration may set."""
     signals: ClassVar[Sequence[str]] = ()
     """Attributes to record after each step, as `controller.NAME`."""
     nvm_size: ClassVar[int] = 0

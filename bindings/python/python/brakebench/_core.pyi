@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn, Self, final
+from typing import Any, NoReturn, Self, final
 
 from typing_extensions import disjoint_base
 
@@ -13,6 +13,7 @@ __all__ = [
     "Outputs",
     "Plant",
     "Rig",
+    "Table",
     "Vehicle",
     "controller_files",
     "execute",
@@ -42,6 +43,26 @@ def run_trials(controller: str, goal: str, runs: Sequence[str]) -> list[str]: ..
 def pack_sweep(
     target: str, options: dict[str, object], controller_files: dict[str, str]
 ) -> tuple[str, int, str]: ...
+
+@final
+class Table:
+    def __new__(
+        cls,
+        values: Sequence[float] | Sequence[Sequence[float]],
+        x: Sequence[float] | None = None,
+        y: Sequence[float] | None = None,
+        min: float | None = None,
+        max: float | None = None,
+        description: str = "",
+    ) -> Self: ...
+    @property
+    def values(self) -> list[Any]: ...
+    @property
+    def x(self) -> list[float] | None: ...
+    @property
+    def y(self) -> list[float] | None: ...
+    def __call__(self, x: float, y: float | None = None) -> float: ...
+    def __getnewargs__(self) -> tuple[object, ...]: ...
 
 # `Inputs` and `Vehicle` follow from the tables of ports: `UPDATE_EXPECT=1 cargo test` writes them.
 @final

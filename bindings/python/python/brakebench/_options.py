@@ -24,7 +24,7 @@ class Options(ScenarioOptions, total=False):
     """The options of every command that runs scenarios."""
 
     controller: StrPath | type[Controller] | None
-    calibration: StrPath | Mapping[str, float] | None
+    calibration: StrPath | Mapping[str, object] | None
     out: StrPath | None
     jobs: int | None
     trace: str | None

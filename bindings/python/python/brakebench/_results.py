@@ -158,7 +158,7 @@ class Results:
         )
 
     @cached_property
-    def calibration(self) -> dict[str, float]:
+    def calibration(self) -> dict[str, Any]:
         """The values that `calibrate` has found, for the keyword `calibration`."""
         if not self._calibration_toml:
             raise LookupError("only `calibrate` finds a calibration")

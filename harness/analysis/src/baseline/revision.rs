@@ -132,6 +132,7 @@ impl StoredRevision {
 /// By name, the built-in files that give `loaded` a value.
 pub fn built_in_sources(loaded: &Loaded) -> BTreeMap<String, &Origin> {
     let mut keys = BTreeSet::from_iter(loaded.scenario.settings().into_iter().map(|(key, _)| key));
+    keys.retain(|key| !key.starts_with(brakebench_scenarios::CALIBRATION_KEY));
     // A surface or a preset is named by one key and resolved into others, in the same table.
     let tables = keys
         .iter()

@@ -2,13 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_interface::Table;
+use brakebench_scenarios::{CalibrationFormat, Loaded, Overrides};
 use brakebench_text::Error;
 
 use super::{Calibrated, Problem};
 
-/// Its name in the results folder.
-pub const FILE: &str = "calibration.toml";
+/// Its name in the results folder, in each format.
+pub const FILES: [(&str, CalibrationFormat); 2] = [
+    ("calibration.toml", CalibrationFormat::Toml),
+    ("calibration.dcm", CalibrationFormat::Dcm),
+];
 
 /// The calibration that a suite has before tuning.
 pub struct SharedValues {
@@ -42,17 +46,34 @@ pub fn shared_values(scenarios: &[&Loaded], overrides: &Overrides) -> Result<Sha
 
 impl Calibrated {
     /// The text of the file. It says whether the values have passed, as it may travel alone.
-    pub fn to_toml(&self, problem: &Problem<'_>, shared: &SharedValues) -> String {
+    pub fn text(
+        &self,
+        format: CalibrationFormat,
+        problem: &Problem<'_>,
+        shared: &SharedValues,
+    ) -> String {
         let mut values = shared.values.clone();
         for (tunable, value) in problem.tunables.iter().zip(&self.values) {
             values.extend((value.or(tunable.before)).map(|value| (tunable.name.clone(), value)));
         }
+        // Other tools take a table only as a whole.
+        let parameters = &problem.software.describe().parameters;
+        for table in Table::all_among(parameters) {
+            let numbers = Vec::from_iter(table.calibrated(&values).numbers());
+            let is_usable = |(name, number, _): &(_, f64, _)| {
+                number.is_finite() && !shared.differing.contains(name)
+            };
+            if numbers.iter().any(|(name, ..)| values.contains_key(name))
+                && numbers.iter().all(is_usable)
+            {
+                values.extend(numbers.into_iter().map(|(name, number, _)| (name, number)));
+            }
+        }
         let [_, after] = self.totals();
-        format!(
-            "# Written by `brakebench calibrate`. With these values, {} of {} runs on unseen seeds failed.\n{}",
-            after.failed,
-            after.runs,
-            toml::to_string(&values).expect("they are plain numbers")
-        )
+        let remark = format!(
+            "Written by `brakebench calibrate`. With these values, {} of {} runs on unseen seeds failed.",
+            after.failed, after.runs
+        );
+        format.text(parameters, &values, &remark)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brakebench_interface::Parameter;
+use brakebench_interface::{Parameter, Part};
 use brakebench_sim::ecu::Ecu;
 use brakebench_text::{Error, did_you_mean, excerpt, number};
 
@@ -43,21 +43,31 @@ impl Tunable {
         for text in asked {
             let refuse = |cause: String| Error::new(format!("`--tune {}`: {cause}", excerpt(text)));
             let (name, range) = parse(text).map_err(refuse)?;
-            let mut parameters = controller.parameters.iter();
-            let parameter = parameters
-                .clone()
-                .find(|own| own.name == name)
-                .ok_or_else(|| {
-                    let hint = did_you_mean(name, parameters.by_ref().map(|own| &own.name));
-                    refuse(format!(
-                        "the controller `{}` has no such calibration value{hint}",
-                        controller.name
-                    ))
-                })?;
-            tunables
-                .push(Self::new(parameter, range, &tunables, software, shared).map_err(refuse)?);
+            let is_named = |own: &&Parameter| match &own.member {
+                Some(member) if member.part == Part::Values && member.table == name => true,
+                _ => own.name == name,
+            };
+            let named = Vec::from_iter(controller.parameters.iter().filter(is_named));
+            if named.is_empty() {
+                let mut known = Vec::from_iter(controller.parameters.iter().map(Parameter::label));
+                known.dedup();
+                return Err(refuse(format!(
+                    "the controller `{}` has no such calibration value{}",
+                    controller.name,
+                    did_you_mean(name, known)
+                )));
+            }
+            for parameter in named.into_iter().take(MOST_TUNABLES + 1) {
+                tunables.push(
+                    Self::new(parameter, range, &tunables, software, shared).map_err(refuse)?,
+                );
+            }
         }
-        for parameter in controller.parameters.iter().filter(|_| asked.is_empty()) {
+        let is_usual = |own: &&Parameter| asked.is_empty() && own.member.is_none();
+        for parameter in controller.parameters.iter().filter(is_usual) {
+            if tunables.len() > MOST_TUNABLES {
+                break;
+            }
             match Self::new(parameter, None, &tunables, software, shared) {
                 Ok(tunable) => tunables.push(tunable),
                 Err(cause) => warnings.push(format!("`{}` is not tuned: {cause}.", parameter.name)),
@@ -65,17 +75,21 @@ impl Tunable {
         }
         match tunables.len() {
             0 => {
-                let why = warnings
-                    .first()
-                    .map_or(String::new(), |first| format!(". {first}"));
+                let why = match (warnings.first(), controller.parameters.first()) {
+                    (Some(first), _) => format!(". {first}"),
+                    (None, Some(own)) => {
+                        format!(" but its tables; name one, as in `--tune {}`", own.label())
+                    }
+                    (None, None) => String::new(),
+                };
                 Err(Error::new(format!(
                     "the controller `{}` has no calibration value to tune{why}",
                     controller.name
                 )))
             }
             1..=MOST_TUNABLES => Ok((tunables, warnings)),
-            count => Err(Error::new(format!(
-                "{count} values are too many to tune at once; name up to {MOST_TUNABLES} with `--tune`"
+            _ => Err(Error::new(format!(
+                "more than {MOST_TUNABLES} values are too many to tune at once; name fewer with `--tune`"
             ))),
         }
     }
@@ -91,6 +105,12 @@ impl Tunable {
         let [from, to] = given_range.unwrap_or([*min, *max]);
         if earlier.iter().any(|own| own.name == *name) {
             return Err("it is given twice".into());
+        } else if parameter
+            .member
+            .as_ref()
+            .is_some_and(|own| own.part != Part::Values)
+        {
+            return Err("it is a breakpoint, and only the values of a table are tuned".into());
         } else if shared.differing.contains(name) {
             return Err("some scenarios or variants give it a value of their own, which one file cannot replace".into());
         } else if from < *min || to > *max {
@@ -101,7 +121,8 @@ impl Tunable {
             ));
         } else if given_range.is_none() && from.abs().max(to.abs()) >= ENDLESS {
             return Err(format!(
-                "it has no declared range; give one with `--tune {name}=FROM..TO`"
+                "it has no declared range; give one with `--tune {}=FROM..TO`",
+                parameter.label()
             ));
         }
         // Only the controller knows which values are whole, and which are two names for one.

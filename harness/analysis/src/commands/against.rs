@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use brakebench_procedures::check_names;
 use brakebench_reports::Summary;
-use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_scenarios::{Loaded, Overrides, is_dcm, is_toml};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_text::Error;
 
@@ -23,10 +23,7 @@ pub(super) enum Against {
 impl Against {
     pub fn new(name: &str, options: &RunOptions, context: &Context) -> Result<Self, CommandError> {
         let path = Path::new(name);
-        if path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-        {
+        if is_toml(path) || is_dcm(path) {
             context.note_inputs([path]);
             return Ok(Self::Calibration(path.into()));
         }

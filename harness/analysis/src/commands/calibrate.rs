@@ -16,7 +16,7 @@ use super::suite::Selection;
 use super::sweep::controller_watch;
 use super::{CommandError, Context, Event, Exit, Report, RunOptions, RunRequest};
 use crate::calibration::{
-    self, Cluster, FILE, Goal, Objective, Plan, Problem, TrialLog, Trials, Tunable, shared_values,
+    self, Cluster, FILES, Goal, Objective, Plan, Problem, TrialLog, Trials, Tunable, shared_values,
     usual_held_out,
 };
 use crate::{BaselineUse, Case, Counterpart, Suite};
@@ -35,7 +35,7 @@ const USUAL_OBJECTIVE: &str = "stopping_distance_m";
 pub struct CalibrateRequest {
     /// Files, folders, or built-in names and groups. With none, the project's or the standard suite.
     pub targets: Vec<String>,
-    /// What is tuned, each as `NAME` or `NAME=FROM..TO`. With none, every value within its range.
+    /// What is tuned, each as `NAME` or `NAME=FROM..TO`. With none, every single value within its range.
     pub tune: Vec<String>,
     /// The metric whose mean is to be least.
     pub minimise: Option<String>,
@@ -134,7 +134,9 @@ pub fn calibrate_on(
     let (folder, log) = context.on_threads(options.jobs, || {
         TrialLog::open(&problem, &destination, &ids)
     })??;
-    folder.check_free(FILE)?;
+    FILES
+        .iter()
+        .try_for_each(|(name, _)| folder.check_free(name))?;
     if log.count() > 0 {
         context.tell(Event::CalibrationResumed(log.count() as u64));
     }
@@ -149,7 +151,9 @@ pub fn calibrate_on(
     };
     let calibrated =
         context.on_threads(options.jobs, || calibration::calibrate(&mut trials, &plan))??;
-    folder.write_file(FILE, calibrated.to_toml(&problem, &shared).as_bytes())?;
+    for (name, format) in FILES {
+        folder.write_file(name, calibrated.text(format, &problem, &shared).as_bytes())?;
+    }
     let (own, charts) = calibrated.result(&problem, &plan, &trials.log);
     trials.log.complete(&folder)?;
 
@@ -168,7 +172,7 @@ pub fn calibrate_on(
     own.warnings.extend(warnings);
     folder.write_scenario(&own, &charts, None, None)?;
     results.insert(0, own);
-    let file = folder.path().join(FILE);
+    let file = folder.path().join(FILES[0].0);
     let report = selection.conclude(folder, results, 1, command, request.allow_unchecked)?;
     Ok(CalibrateResponse { report, file })
 }

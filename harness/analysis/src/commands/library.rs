@@ -1,5 +1,6 @@
 //! `list` and `show`.
 
+use brakebench_interface::{Parameter, Table};
 use brakebench_plant::Surface;
 use brakebench_reports::Better;
 use brakebench_scenarios as scenarios;
@@ -102,14 +103,25 @@ pub fn list(request: &ListRequest, context: &Context) -> Result<Vec<Vec<String>>
             .into_iter()
             .map(|name| vec![name])
             .collect(),
-        Listing::Calibration => {
-            let row = |parameter: &brakebench_interface::Parameter| {
-                let range = format!("{} to {}", number(parameter.min), number(parameter.max));
-                vec![parameter.name.clone(), range, parameter.description.clone()]
-            };
-            controller.parameters.iter().map(row).collect()
-        }
+        Listing::Calibration => calibration_rows(&controller.parameters),
     })
+}
+
+/// A row for each single value, and one for each table.
+fn calibration_rows(parameters: &[Parameter]) -> Vec<Vec<String>> {
+    let row = |name: &str, [min, max]: [f64; 2], description: &str| {
+        let range = format!("{} to {}", number(min), number(max));
+        vec![name.into(), range, description.trim().into()]
+    };
+    let singles = parameters.iter().filter(|own| own.member.is_none());
+    let singles = singles.map(|own| row(&own.name, [own.min, own.max], &own.description));
+    let tables = Table::all_among(parameters).into_iter().map(|own| {
+        let axes = [&own.x, &own.y].into_iter().filter(|axis| !axis.is_empty());
+        let kind = ["array", "curve", "map"][axes.count()];
+        let description = format!("{} ({kind} of {})", own.description, own.shape);
+        row(&own.name, [own.min, own.max], &description)
+    });
+    singles.chain(tables).collect()
 }
 
 /// Does `show`.

@@ -23,7 +23,7 @@ pub struct ScenarioOptions {
     pub car: CarOptions,
     /// The seed of the noise.
     pub seed: Option<u64>,
-    /// A TOML file of calibration values.
+    /// A TOML or DCM file of calibration values.
     pub calibration: Option<PathBuf>,
 }
 

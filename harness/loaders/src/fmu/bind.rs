@@ -1,5 +1,6 @@
 //! Joins an FMU's variables to the bench's signals: as the map says, or else by their names.
 
+mod calibration;
 mod inputs;
 mod outputs;
 
@@ -29,7 +30,7 @@ pub fn plan(model: &Model, map: &FmuMap, map_path: &Path, binary: PathBuf) -> Re
     binder.feed(&map.inputs, Role::Input, &Names::of_inputs())?;
     binder.check_inputs()?;
     binder.feed(&map.parameters, Role::Parameter, &Names::of_setup())?;
-    let parameters = binder.calibration()?;
+    let parameters = binder.calibration(&map.tables)?;
     binder.command(map)?;
     binder.check_commands()?;
     let mut signals = binder.trace(&map.signals)?;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use brakebench_interface::limits::MAX_NAME_CHARS;
+use brakebench_interface::limits::{MAX_NAME_CHARS, plain_name};
 use brakebench_scenarios::MappedVariable;
 use brakebench_text::{Error, did_you_mean};
 
@@ -133,6 +133,23 @@ impl<'a> Scalars<'a> {
         &self.named[&scalar.array_name]
     }
 
+    /// How many scalars the known `name` stands for.
+    pub fn count(&self, name: &str) -> usize {
+        self.named[name].len()
+    }
+
+    /// How many indices the known array `name` has in each of its dimensions.
+    pub fn sizes(&self, name: &str) -> Vec<usize> {
+        let indices = |&scalar: &usize| without_indices(&self.all[scalar].name).1;
+        let ends = [self.named[name].first(), self.named[name].last()];
+        let [first, last] = ends.map(|end| end.map(indices).unwrap_or_default());
+        first
+            .iter()
+            .zip(last)
+            .map(|(first, last)| last.abs_diff(*first) + 1)
+            .collect()
+    }
+
     /// Those that `entry` names, which must have one of `roles` or be aliases of such.
     /// `what` says so in words.
     pub fn find(
@@ -171,8 +188,7 @@ impl PlainNames {
 
     /// `bus_gain_2` for `bus.gain[2]`; a number is added to a name that is taken.
     pub fn like(&mut self, name: &str) -> String {
-        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-        let plain = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
+        let plain = plain_name(name);
         // The end of a long name says the most.
         let plain = &plain[plain.len().saturating_sub(MAX_NAME_CHARS - 10)..];
         let mut numbered = (2..).map(|number| format!("{plain}_{number}"));

@@ -1,10 +1,10 @@
 //! Checks the names in a scenario that only the loaded controller can confirm.
 
+mod calibration;
 mod signals;
 
-use brakebench_interface::Parameter;
 use brakebench_scenarios::Loaded;
-use brakebench_text::{Error, did_you_mean, number};
+use brakebench_text::Error;
 
 use crate::ecu::{Ecu, OpenLoop, setup_of};
 
@@ -27,38 +27,8 @@ pub fn check_names_with(
     let open_loop = OpenLoop::is(software);
     signals::check(loaded, controller, logged, open_loop)?;
 
-    for (name, value) in scenario
-        .controller
-        .calibration
-        .iter()
-        .filter(|_| !open_loop)
-    {
-        let cause = match controller
-            .parameters
-            .iter()
-            .find(|parameter| parameter.name == *name)
-        {
-            Some(Parameter { min, max, .. }) if (min..=max).contains(&value) => continue,
-            Some(Parameter { min, max, .. }) => format!(
-                "`{name}` must be from {} to {}, not {value}",
-                number(*min),
-                number(*max)
-            ),
-            None => {
-                let hint = did_you_mean(
-                    name,
-                    controller
-                        .parameters
-                        .iter()
-                        .map(|parameter| &parameter.name),
-                );
-                format!(
-                    "the controller `{}` has no calibration value `{name}`{hint}",
-                    controller.name
-                )
-            }
-        };
-        return Err(loaded.error(&format!("controller.calibration.{name}"), cause));
+    if !open_loop {
+        calibration::check(loaded, controller)?;
     }
     (software.check_calibration(&scenario.controller.calibration))
         .map_err(|refusal| loaded.error(&refusal.key, refusal.cause))?;

@@ -1,7 +1,10 @@
-//! The arguments of `calibrate`.
+//! The arguments of `calibrate` and `export-calibration`.
 
-use brakebench_analysis::commands::CalibrateRequest;
-use clap::Args;
+use std::path::PathBuf;
+
+use brakebench_analysis::commands::{CalibrateRequest, ExportCalibrationRequest};
+use brakebench_scenarios::CalibrationFormat;
+use clap::{Args, ValueEnum};
 
 use super::shared::CommonArguments;
 use super::suites::SuiteArguments;
@@ -11,7 +14,7 @@ pub struct CalibrateArguments {
     /// Scenario files, folders of them, or built-in names and groups such as abs/wet-80 or abs [default: the project's targets, or else the standard suite]
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
-    /// Tune this calibration value, within its declared range or within the one given, such as slip_threshold=0.05..0.3. Repeat the option for more values [default: every value that has a range]
+    /// Tune this calibration value, or every value of this table, within its declared range or within the one given, such as slip_threshold=0.05..0.3. Repeat the option for more values [default: every single value that has a range]
     #[arg(long, value_name = "NAME[=FROM..TO]")]
     tune: Vec<String>,
     /// Once the checks pass, make the mean of this metric as small as possible [default: stopping_distance_m, if any scenario has a stop]
@@ -59,6 +62,44 @@ impl From<CalibrateArguments> for CalibrateRequest {
             allow_unchecked: given.allow_unchecked,
             suite: given.suite.into(),
             options: given.common.into(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ExportCalibrationArguments {
+    /// The controller whose values to print [default: reference]
+    #[arg(long, value_name = "reference|PATH")]
+    controller: Option<String>,
+    /// Lay the values in this TOML or DCM file over the controller's own and the project's
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
+    /// The kind of file to print
+    #[arg(long, value_enum, default_value = "toml", ignore_case = true)]
+    format: Format,
+    /// Leave out the values that this controller does not have, such as the rest of a whole ECU's dataset
+    #[arg(long)]
+    drop_unknown: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// The lines of a scenario's calibration table
+    Toml,
+    /// The format that INCA and CANape exchange
+    Dcm,
+}
+
+impl From<ExportCalibrationArguments> for ExportCalibrationRequest {
+    fn from(given: ExportCalibrationArguments) -> Self {
+        Self {
+            controller: given.controller,
+            calibration: given.calibration,
+            format: match given.format {
+                Format::Toml => CalibrationFormat::Toml,
+                Format::Dcm => CalibrationFormat::Dcm,
+            },
+            drop_unknown: given.drop_unknown,
         }
     }
 }

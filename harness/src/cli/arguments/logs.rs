@@ -52,7 +52,7 @@ pub struct ReplayArguments {
     /// The scenario that gives the vehicle, the calibration and the checks [default: the scenario.toml beside a trace]
     #[arg(long, value_name = "TARGET")]
     scenario: Option<String>,
-    /// What to compare the outputs with: another controller, or the same controller with another calibration file (.toml) [default: the outputs recorded in the log]
+    /// What to compare the outputs with: another controller, or the same controller with another calibration file (.toml or .dcm) [default: the outputs recorded in the log]
     #[arg(long, value_name = "none|reference|PATH")]
     against: Option<String>,
     /// Do not compare the outputs, although the log holds those of a controller

@@ -34,7 +34,7 @@ pub struct ScenarioArguments {
     /// The seed of the random sensor noise. The same seed always gives the same run
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Give the controller the calibration values in this TOML file
+    /// Give the controller the calibration values in this TOML or DCM file
     #[arg(long, value_name = "FILE")]
     calibration: Option<PathBuf>,
 }

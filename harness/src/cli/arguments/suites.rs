@@ -85,7 +85,7 @@ pub struct CompareArguments {
     /// Scenario files, folders of them, or built-in names and groups such as abs/wet-80 or abs
     #[arg(value_name = "TARGET", required = true)]
     targets: Vec<String>,
-    /// What to compare with: another controller, the same controller with another calibration file (.toml), or the folder of earlier results [default: none]
+    /// What to compare with: another controller, the same controller with another calibration file (.toml or .dcm), or the folder of earlier results [default: none]
     #[arg(long, value_name = "none|reference|PATH")]
     against: Option<String>,
     /// How many pairs of runs the differences are averaged over. Both runs of a pair have the same noise [default: 16]

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use brakebench_interface::Parameter;
-use brakebench_interface::limits::{MAX_PARAMETERS, check_count};
 use brakebench_scenarios::MappedVariable;
 use brakebench_text::Error;
 
@@ -11,7 +9,6 @@ use super::{Binder, Likeness, miscounted, ports};
 use crate::fmu::model::Role;
 use crate::fmu::plan::Source;
 use crate::fmu::ports::{Names, Port};
-use crate::fmu::scalars::PlainNames;
 
 /// In a map, this keeps a parameter that is named like a value of the car from being set to it.
 const CALIBRATION: &str = "calibration";
@@ -126,41 +123,5 @@ impl Binder<'_> {
              a constant: `\"{name}\" = 0`",
             self.map_path.display()
         )))
-    }
-
-    /// Every parameter that the bench does not set, under each of its names.
-    pub(super) fn calibration(&mut self) -> Result<Vec<Parameter>, Error> {
-        let (mut parameters, mut names) = (Vec::new(), PlainNames::default());
-        for (index, _) in self.scalars.with_role(Role::Parameter) {
-            let group = self.scalars.aliases(index, Role::Parameter);
-            if group[0] != index || self.sources[index].is_some() {
-                continue;
-            }
-            let group = Vec::from_iter(group.iter().map(|&alias| &self.scalars.all[alias]));
-            // FMI 2 gives one alias the start value, and each its own range.
-            let start = (group.iter()).find_map(|of| of.variable.start.get(of.element));
-            let ranges = || group.iter().map(|of| of.variable.range);
-            let min = ranges().fold(f64::MIN, |min, range| min.max(range[0]));
-            let max = ranges().fold(f64::MAX, |max, range| max.min(range[1]));
-            self.sources[index] = Some(Source::Calibration {
-                names: [parameters.len(), parameters.len() + group.len()],
-                start_bits: start.unwrap_or(&0.0).to_bits(),
-            });
-            for scalar in &group {
-                let variable = scalar.variable;
-                let unit = variable.unit.as_ref();
-                let unit = unit.map_or(String::new(), |unit| format!(" ({})", unit.name));
-                parameters.push(Parameter {
-                    name: names.like(&scalar.name),
-                    initial: start.copied().filter(|start| start.is_finite()),
-                    min,
-                    max,
-                    description: format!("{}{unit}", variable.description).trim().into(),
-                });
-                check_count("calibration value", parameters.len(), MAX_PARAMETERS)
-                    .map_err(|cause| variable.origin.error(cause))?;
-            }
-        }
-        Ok(parameters)
     }
 }

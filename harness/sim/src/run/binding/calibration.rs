@@ -1,0 +1,78 @@
+//! Checks a scenario's calibration against what the controller declares.
+
+use std::collections::HashMap;
+
+use brakebench_interface::{Description, Parameter, Part, Shape, Table};
+use brakebench_scenarios::{CALIBRATION_KEY, Label, Loaded, is_dcm};
+use brakebench_text::{Error, did_you_mean, number};
+
+/// Refuses unknown names, arrays of another size, values out of range and breakpoints that fall.
+pub fn check(loaded: &Loaded, controller: &Description) -> Result<(), Error> {
+    let values = &loaded.scenario.controller.calibration;
+    if values.is_empty() {
+        return Ok(());
+    }
+    let parameters = &controller.parameters;
+    let declared = HashMap::<_, _>::from_iter(parameters.iter().map(|own| (&*own.name, own)));
+    for label in loaded.calibration_labels() {
+        let shape = match declared.contains_key(&*label.name) {
+            true => None,
+            false => {
+                let shape = Shape::of_named(&label.name, |name| declared.contains_key(name));
+                Some(shape.ok_or_else(|| unknown(&label, controller))?)
+            }
+        };
+        if shape != label.shape {
+            let [wanted, given] = [shape, label.shape].map(|shape| {
+                shape.map_or("a single value".into(), |shape| {
+                    format!("a list of {shape}")
+                })
+            });
+            return Err(label
+                .origin
+                .error(format!("`{}` must be {wanted}, not {given}", label.name)));
+        }
+    }
+
+    let refuse = |name: &str, cause| Err(loaded.error(&format!("{CALIBRATION_KEY}{name}"), cause));
+    for (name, value) in values {
+        if let Some(Parameter { min, max, .. }) = declared.get(&**name)
+            && !(min..=max).contains(&value)
+        {
+            let (min, max) = (number(*min), number(*max));
+            return refuse(
+                name,
+                format!("`{name}` must be from {min} to {max}, not {value}"),
+            );
+        }
+    }
+    for table in Table::all_among(parameters) {
+        let numbers = Vec::from_iter(table.calibrated(values).numbers());
+        for [(earlier, from, axis), (later, to, part)] in numbers.array_windows() {
+            let set = [later, earlier]
+                .into_iter()
+                .find(|name| values.contains_key(*name));
+            if let Some(set) = set.filter(|_| axis == part && *axis != Part::Values && to < from) {
+                let cause = format!(
+                    "the breakpoints of `{}` must not fall, but {to} follows {from}",
+                    table.name
+                );
+                return refuse(set, cause);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn unknown(label: &Label<'_>, controller: &Description) -> Error {
+    let mut known = Vec::from_iter(controller.parameters.iter().map(Parameter::label));
+    known.dedup();
+    let mut hint = did_you_mean(&label.name, known);
+    if label.origin.file().is_some_and(is_dcm) {
+        hint += " (`brakebench export-calibration --drop-unknown` takes this controller's part of a larger file)";
+    }
+    label.origin.error(format!(
+        "the controller `{}` has no calibration value `{}`{hint}",
+        controller.name, label.name
+    ))
+}
