@@ -181,6 +181,11 @@ fn mutate_tells_caught_bugs_from_missed_ones_and_leaves_the_source_alone() {
 
     desk.expect(1, &format!("{mutate} --require 100"))
         .never_says(&["Resuming"]);
+    desk.expect(0, &format!("{mutate} --sample 2 --mutants 1"));
+    assert_eq!(
+        desk.read("brakebench-out/mutate/kept/mutation-1/mutants.jsonl"),
+        journal
+    );
     desk.write("unused.c", law);
     desk.expect(2, &format!("{mutate} --source unused.c"))
         .says(&["unused.c", "is not compiled"]);

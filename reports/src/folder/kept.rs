@@ -30,6 +30,8 @@ pub enum Work {
     Margin,
     /// A calibration, with its trials.
     Calibration,
+    /// The bugs that `mutate` has tried.
+    Mutation,
     /// A fit.
     Fit,
     /// Any other command, if a later one reads its files and writes others in their place.
@@ -96,8 +98,17 @@ impl Work {
             Self::Search => "search",
             Self::Margin => "margin",
             Self::Calibration => "calibration",
+            Self::Mutation => "mutation",
             Self::Fit => "fit",
             Self::Input => "input",
+        }
+    }
+
+    /// The file that such work writes when it has finished its journal.
+    pub const fn last_file(self) -> &'static str {
+        match self {
+            Self::Mutation => "mutants.html",
+            _ => summary::FILE,
         }
     }
 
@@ -143,6 +154,7 @@ impl Work {
             Self::Search,
             Self::Margin,
             Self::Calibration,
+            Self::Mutation,
             Self::Fit,
         ];
         costly.into_iter().find(|work| work.as_str() == name)

@@ -163,7 +163,7 @@ impl Destination {
         let mut leaving = Vec::from_iter(leaving.cloned());
         if let Some(work) = work {
             let kept = Kept {
-                is_unfinished: journal_here.is_some() && !has(crate::summary::FILE),
+                is_unfinished: journal_here.is_some() && !has(work.last_file()),
                 path: work.keep(root, &previous.names, &staying, &previous.entries)?,
                 work,
             };

@@ -8,8 +8,10 @@ use super::Problem;
 const LEAST_POPULATION: usize = 10;
 /// A small suite runs each candidate with several seeds, to have this many runs.
 const LEAST_RUNS_PER_CANDIDATE: usize = 4;
-/// The usual search has so many generations, and one more for each value.
+/// A basic search has so many generations, and one more for each value.
 const BASE_GENERATIONS: usize = 12;
+/// The usual one makes so many times its runs.
+const USUAL_GROWTH: u64 = 2;
 /// For so many new runs, a candidate faces one of the hardest so far.
 const NEW_RUNS_PER_HARD: usize = 4;
 const MOST_INFLUENCE_SEEDS: usize = 4;
@@ -44,9 +46,7 @@ impl Plan {
             influence_seeds: seeds.min(MOST_INFLUENCE_SEEDS),
             seeds,
         };
-        let Some(runs) = runs else {
-            return Ok(plan);
-        };
+        let runs = runs.unwrap_or(USUAL_GROWTH * plan.search_runs(problem) as u64);
         // Among noisy runs, more generations alone stop helping, so the population grows alike.
         let growth = (runs as f64 / plan.search_runs(problem) as f64).sqrt();
         plan.population = (plan.population as f64 * growth.max(1.0)) as usize;

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use brakebench_reports::{ChangeOutcome, JournalName, MutationReport, TracePolicy, TriedChange};
+use brakebench_reports::{
+    ChangeOutcome, JournalName, MutationReport, TracePolicy, TriedChange, Work,
+};
 use brakebench_scenarios::SuiteOptions;
 use brakebench_sim::ecu::Ecu;
 use brakebench_text::Error;
@@ -19,7 +21,7 @@ use crate::baseline::{BaselineFile, revision};
 use crate::mutation::{Change, Gate, SourceFile, Workshop};
 use crate::{BaselineUse, MAX_SEEDS, Suite};
 
-const PAGE: &str = "mutants.html";
+const PAGE: &str = Work::Mutation.last_file();
 const JOURNAL: &str = "mutants.jsonl";
 const DEFAULT_COUNTS: [usize; 2] = [100, 10];
 
@@ -170,10 +172,9 @@ pub fn mutate(request: &MutateRequest, context: &Context) -> Result<MutateRespon
     };
     let out = context.out_below(options.out.as_deref(), "mutate");
     let is_unfinished = |journal: &Path| !journal.with_file_name(PAGE).exists();
-    let (folder, journal) =
-        context
-            .destination(&out, TracePolicy::None, None)
-            .resume([""; 0], name, is_unfinished)?;
+    let (folder, journal) = context
+        .destination(&out, TracePolicy::None, Some(Work::Mutation))
+        .resume([""; 0], name, is_unfinished)?;
     let lines = std::fs::read_to_string(journal.path()).unwrap_or_default();
     let earlier = lines
         .lines()

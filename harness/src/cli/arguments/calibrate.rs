@@ -26,7 +26,7 @@ pub struct CalibrateArguments {
     /// Aim to keep every check this far from its limit, in percent of that limit [default: 5]
     #[arg(long, value_name = "PERCENT")]
     margin_percent: Option<f64>,
-    /// The most runs that the search may make. Choosing and judging the values come on top [default: 12 generations, and one more for each value]
+    /// The most runs that the search may make. Choosing and judging the values come on top [default: it grows with the scenarios and the values]
     #[arg(long, value_name = "N")]
     runs: Option<u64>,
     /// Judge the new values with this many seeds of each scenario, none of which the tuning sees. Every run must pass [default: 8]
