@@ -6,17 +6,17 @@
 pub(crate) mod dcm;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use brakebench_interface::limits::MAX_PARAMETERS;
+use brakebench_interface::limits::{MAX_PARAMETERS, plain_name};
 use brakebench_interface::{Part, Shape};
 use brakebench_text::{Error, Kind, Origin, excerpt};
 
 use crate::draft::Draft;
 use crate::format::keys::{ANY, Field, Key, Keys, number};
 use crate::format::schema::{Schema, json};
+use crate::input::files::Stack;
 use crate::input::tree::{Node, Table, Value};
-use crate::parcel::Files;
 use crate::{Loaded, Overrides, Variant};
 pub use dcm::is_dcm;
 pub use write::CalibrationFormat;
@@ -34,6 +34,10 @@ pub struct Label<'a> {
     pub shape: Option<Shape>,
     /// Where it is given.
     pub origin: &'a Origin,
+    /// Whether a DCM file spells it with an index, which may count from 0.
+    pub is_indexed: bool,
+    /// Whether it is an axis that curves and maps of a DCM file name. It sets nothing itself.
+    pub is_shared_axis: bool,
     cells: Vec<&'a Node>,
 }
 
@@ -74,8 +78,16 @@ impl<'a> Label<'a> {
             }
             Some(cells) => (Some(Shape::list(cells.len())), cells.iter().collect()),
         };
+        let is_of_dcm = node.origin.file().is_some_and(is_dcm);
+        let is_shared_axis = is_of_dcm && key.starts_with(dcm::SHARED_AXIS);
         Ok(Self {
-            name: part.array_name(table),
+            name: part.array_name(&if is_of_dcm {
+                plain_name(table)
+            } else {
+                table.into()
+            }),
+            is_indexed: is_of_dcm && key.contains(dcm::BRACKETS),
+            is_shared_axis,
             shape,
             origin: &node.origin,
             cells,
@@ -85,6 +97,7 @@ impl<'a> Label<'a> {
     /// Each of its numbers, with its name.
     fn elements(&self) -> impl Iterator<Item = (String, &'a Node)> {
         let names = match self.shape {
+            _ if self.is_shared_axis => Vec::new(),
             Some(shape) => shape.names(&self.name).collect(),
             None => vec![self.name.clone()],
         };
@@ -142,33 +155,61 @@ impl Loaded {
     }
 }
 
+/// Takes one controller's labels from files that hold others too.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sieve {
+    /// With `None`, all pass.
+    known: Option<HashSet<String>>,
+    left_out: Vec<String>,
+}
+
+impl Sieve {
+    fn knows(&self, name: &str) -> bool {
+        (self.known.as_ref()).is_some_and(|known| known.contains(name))
+    }
+
+    fn passes(&mut self, name: &str) -> bool {
+        let passes = self.known.is_none() || self.knows(name);
+        self.left_out.extend((!passes).then(|| name.to_owned()));
+        passes
+    }
+}
+
 /// The calibration that the project and `--calibration` give, as a scenario with nothing else in it.
-/// It has only the values and tables that `is_wanted`; the names of the others are returned too.
+/// It has only the labels that are `known`, if any are; the others are returned too.
 pub fn load_calibration(
     overrides: &Overrides,
-    is_wanted: impl Fn(&str) -> bool,
+    known: Option<HashSet<String>>,
 ) -> Result<(Loaded, Vec<String>), Error> {
-    let (source, unnamed) = (Origin::new(Kind::Option, "calibration", ""), String::new);
-    let mut draft = Draft::read(
-        unnamed(),
-        unnamed(),
-        &source,
-        overrides,
-        Files::default(),
-        &mut Vec::new(),
-    )?;
-    overrides.apply(&mut draft.stack, &Variant::default())?;
-    let mut left_out = Vec::new();
-    if let Some(Table(entries)) = draft.stack.keys.table_mut(&PATH) {
-        entries.retain(|(key, node)| {
-            let (name, _) = table_and_part(key, node);
-            left_out.extend((!is_wanted(name)).then(|| name.to_owned()));
-            is_wanted(name)
+    let mut stack = Stack::default();
+    stack.sieve.known = known;
+    for path in [&overrides.defaults.calibration, &overrides.calibration]
+        .into_iter()
+        .flatten()
+    {
+        stack.add_calibration(path)?;
+    }
+    let mut sieve = std::mem::take(&mut stack.sieve);
+    if let Some(Table(entries)) = stack.keys.table_mut(&PATH) {
+        entries.retain(|entry| {
+            Label::new(entry).map_or(true, |label| {
+                label.is_shared_axis || sieve.passes(&label.name)
+            })
         });
     }
-    left_out.dedup();
-    Ok((
-        Loaded::of(&draft, &Overrides::default(), &Variant::default())?,
-        left_out,
-    ))
+    let (source, nothing) = (
+        Origin::new(Kind::Option, "calibration", ""),
+        Overrides::default(),
+    );
+    let empty = Draft::read(
+        String::new(),
+        String::new(),
+        &source,
+        &nothing,
+        stack.files.clone(),
+        &mut Vec::new(),
+    )?;
+    let loaded = Loaded::of(&Draft { stack, ..empty }, &nothing, &Variant::default())?;
+    sieve.left_out.dedup();
+    Ok((loaded, sieve.left_out))
 }

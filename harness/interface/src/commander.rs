@@ -25,7 +25,6 @@ pub struct Commander {
     kind: CommandKind,
     /// `None` if the controller works the valves itself, or the car has none.
     servo: Option<PressureServo>,
-    has_plunger: bool,
     pedal: PedalMap,
     /// What the controller's language calls each of [`CommandKind::ALL`].
     spellings: [&'static str; 3],
@@ -44,7 +43,6 @@ impl Commander {
         Self {
             kind,
             servo: is_served.then(|| PressureServo::new(setup, period_us)),
-            has_plunger: brakes == Vehicle::ONE_BOX,
             pedal: PedalMap::new(setup),
             spellings,
         }
@@ -123,21 +121,9 @@ impl Commander {
             }
             command.brake_torque_nm = None;
         }
-        let served = if self.has_plunger {
-            // The plunger gives the highest pressure, which the valves then lower as they would the pedal's.
-            let highest_bar = pressures_bar.into_iter().fold(0.0, f64::max);
-            command.plunger_bar =
-                Some(highest_bar).filter(|&bar| bar > sensed.master_pressure_bar.max(0.0));
-            let supplied = Sensed {
-                master_pressure_bar: command.plunger_bar.unwrap_or(sensed.master_pressure_bar),
-                ..*sensed
-            };
-            servo.command(&supplied, pressures_bar)?
-        } else {
-            let served = servo.command(sensed, pressures_bar)?;
-            (command.isolation_shut, command.pump_on) = (served.isolation_shut, served.pump_on);
-            served
-        };
+        let served = servo.command(sensed, pressures_bar)?;
+        (command.isolation_shut, command.pump_on) = (served.isolation_shut, served.pump_on);
+        command.plunger_bar = served.plunger_bar;
         (command.inlet, command.outlet) = (served.inlet, served.outlet);
         Ok(command)
     }

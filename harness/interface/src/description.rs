@@ -101,6 +101,17 @@ impl Parameter {
             .map_or(&self.name, |member| &member.table)
     }
 
+    /// Whether `value` is in its range, or beyond it only as a bound is in single precision.
+    /// Calibration tools write such values, and the controller then gets the bound.
+    pub fn takes(&self, value: f64) -> bool {
+        (value - self.limited(value)).abs() <= value.abs() * f64::from(f32::EPSILON)
+    }
+
+    /// The value in its range that is nearest to `value`.
+    pub fn limited(&self, value: f64) -> f64 {
+        limited(value, self.min, self.max)
+    }
+
     /// As a controller declares it: its range may be endless, and must hold `initial`.
     pub fn declared(
         name: String,
@@ -121,5 +132,14 @@ impl Parameter {
             description,
             member: None,
         })
+    }
+}
+
+/// Unlike `clamp`, it takes any bounds.
+pub(crate) fn limited(value: f64, min: f64, max: f64) -> f64 {
+    match value {
+        _ if value < min => min,
+        _ if value > max => max,
+        _ => value,
     }
 }

@@ -28,7 +28,7 @@ pub use commander::{CommandKind, Commander};
 pub use commands::Command;
 pub use description::{Description, Function, Parameter, STANDARD_SIGNALS};
 pub use sensors::{DriveSensed, Sensed, WheelSensed};
-pub use servo::{ModulatorData, OrificeData, PressureServo};
+pub use servo::{ModulatorData, OrificeData, PlungerData, PressureServo};
 pub use setup::{PedalMap, Setup, Vehicle};
 pub use software::{Controller, Failure, Refusal, Software};
 pub use table::{Member, Part, Shape, Table};

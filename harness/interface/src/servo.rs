@@ -1,4 +1,4 @@
-//! Works valves and pump for a controller that asks for pressures.
+//! Works valves and pump, or valves and plunger, for a controller that asks for pressures.
 //!
 //! Like a production unit it has no sensor at the wheels. It knows the modulator's data, estimates
 //! the pressures from its own commands, and meters against where those on their way will leave
@@ -6,11 +6,12 @@
 
 mod data;
 mod model;
+mod plunger;
 
 use std::collections::VecDeque;
 
 use crate::{Clock, Command, Failure, Sensed, Setup, WHEELS, seconds};
-pub use data::{ModulatorData, OrificeData};
+pub use data::{ModulatorData, OrificeData, PlungerData};
 use model::{Fluid, Model, Valves};
 
 /// A request this near the driver's pressure leaves the wheel to the driver.
@@ -47,7 +48,7 @@ impl PressureServo {
         let late_steps = (modulator.delay_ms / step_ms).round() as usize;
         let shutting_ms = 3.0 * modulator.valve_lag_ms + modulator.outlet_pulse_ms;
         Self {
-            model: Model::new(modulator, setup.vehicle.circuit_of_wheel(), step_ms),
+            model: Model::new(modulator, &setup.vehicle, step_ms),
             clock,
             fluid: Fluid::released(),
             shutting_steps: (shutting_ms / step_ms).ceil() as usize,
@@ -77,12 +78,18 @@ impl PressureServo {
                 self.model.step(&mut self.fluid, &valves, bar);
             }
         }
+        // A plunger gives the highest pressure, which the valves then lower as they would the pedal's.
+        let highest_bar = wanted_bar.into_iter().fold(0.0, f64::max);
+        let plunger_bar =
+            Some(highest_bar).filter(|&bar| self.model.has_plunger && bar > master_bar.max(0.0));
+        let supply_bar = plunger_bar.unwrap_or(master_bar);
         let mut ahead = self.fluid;
         let shut = Valves {
             inlet: [0.0; 4],
             outlet: [0.0; 4],
             isolated: ahead.isolation.map(|share| share > 0.5),
             pump_on: ahead.pump > 0.5,
+            plunger_bar: supply_bar,
         };
         for valves in self
             .on_the_way
@@ -92,20 +99,24 @@ impl PressureServo {
             self.model.step(&mut ahead, valves, master_bar);
         }
 
-        let valves = self.meter(&ahead, master_bar, wanted_bar);
+        let valves = self.meter(&ahead, supply_bar, wanted_bar);
         self.on_the_way.extend(std::iter::repeat_n(valves, steps));
         Ok(Command {
             inlet: valves.inlet,
             outlet: valves.outlet,
             isolation_shut: valves.isolated,
             pump_on: valves.pump_on,
+            plunger_bar,
             ..Command::PASSIVE
         })
     }
 
     fn meter(&self, fluid: &Fluid, master_bar: f64, wanted_bar: [f64; 4]) -> Valves {
         let (data, period_s) = (&self.model.data, seconds(self.clock.period_us));
-        let mut valves = Valves::PASSIVE;
+        let mut valves = Valves {
+            plunger_bar: master_bar,
+            ..Valves::PASSIVE
+        };
         for (wanted_bar, circuit) in wanted_bar.into_iter().zip(self.model.circuit_of_wheel) {
             valves.isolated[circuit] |= wanted_bar > master_bar.max(0.0) + DRIVER_BAND_BAR;
         }
@@ -124,6 +135,9 @@ impl PressureServo {
             if wanted_bar > bar + DEADBAND_BAR {
                 let head_bar = match isolated {
                     true => (fluid.line_bar[circuit].max(master_bar) - bar).max(PUMP_HEAD_BAR),
+                    false if self.model.has_plunger => {
+                        (fluid.plunger.bar - bar).max(DRIVER_BAND_BAR)
+                    }
                     false => master_bar - bar,
                 };
                 let open_s = error_cm3 / data.inlets[axle].flow_at(head_bar);
@@ -140,6 +154,7 @@ impl PressureServo {
         valves.pump_on = valves.isolated.contains(&true)
             || valves.outlet != [0.0; 4]
             || fluid.stored_cm3.iter().any(|&cm3| cm3 > EMPTY_CM3);
+        valves.pump_on &= !self.model.has_plunger;
         valves
     }
 }

@@ -30,10 +30,13 @@ pub struct Setup<'a> {
 impl<'a> Setup<'a> {
     /// The value of each parameter: the one that is set, or else its `initial` one.
     pub fn values_of(&self, parameters: &[Parameter], initial: &[f64]) -> Vec<f64> {
-        let value = |(parameter, initial): (&Parameter, _)| {
-            *self.calibration.get(&parameter.name).unwrap_or(initial)
-        };
+        let value = |(parameter, &initial)| self.value_of(parameter).unwrap_or(initial);
         parameters.iter().zip(initial).map(value).collect()
+    }
+
+    /// The value that is set for `parameter`, if one is.
+    pub fn value_of(&self, parameter: &Parameter) -> Option<f64> {
+        Some(parameter.limited(*self.calibration.get(&parameter.name)?))
     }
 
     /// The non-volatile memory, with zeros where nothing was left.

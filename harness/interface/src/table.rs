@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use crate::Parameter;
+use crate::description::limited;
 
 /// How many values an array has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -308,6 +309,9 @@ impl Table {
             {
                 *number = *calibration.get(&name).unwrap_or(number);
             }
+        }
+        for value in &mut table.values {
+            *value = limited(*value, self.min, self.max);
         }
         table
     }

@@ -78,4 +78,13 @@ fn without_its_plunger_the_driver_pushes_through_unaided() {
         with("kind = 'failed-circuit', target = 'circuit_1'"),
         [0.0, 150.0]
     );
+    let half = support::scenario(&format!(
+        "{ONE_BOX}\n[[fault]]\nkind = 'dead-pump'\ntarget = 'pump_1'"
+    ));
+    assert!(
+        half.why_not_applicable(brakebench_sim::ecu::Ecu::describe(
+            &brakebench_sim::ecu::OpenLoop
+        ))
+        .is_some()
+    );
 }

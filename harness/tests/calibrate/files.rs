@@ -108,3 +108,20 @@ fn the_recorded_command_has_every_option_that_was_given() {
     // It began at 9, which is better still, but out of the range that was asked for.
     assert_eq!(found(&desk, "x"), 2.0);
 }
+
+#[test]
+fn a_value_of_the_project_that_one_scenario_overrides_stays_in_the_file() {
+    let desk = probe_desk("x", "max = 20");
+    desk.write("brakebench.toml", "calibration = 'ours.toml'")
+        .write("ours.toml", "idle = 0.7")
+        .write(
+            "other.toml",
+            "extends = 'brief.toml'\ncontroller.calibration.idle = 0.2",
+        );
+    desk.expect(
+        0,
+        &format!("{CALIBRATE} brief.toml other.toml --tune x --runs 100 --seeds 2"),
+    )
+    .says(&["values of their own, such as `idle`"]);
+    assert_eq!(found(&desk, "idle"), 0.7);
+}

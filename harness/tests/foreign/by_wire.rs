@@ -42,6 +42,61 @@ fn torques_and_pressures_suit_every_kind_of_brakes() {
 }
 
 #[test]
+fn unequal_pressures_are_reached_on_a_one_box_unit_with_the_pedal_up_or_down() {
+    let desk = Desk::new();
+    let software = Source {
+        describe: "d.commands = BRAKEBENCH_PRESSURES",
+        step: "for (int i = 0; i < 4; i++) out->pressure_bar[i] = ticks < 20 ? 0 : i < 2 ? 30 : 50 - 10 * i",
+        ..Source::default()
+    }
+    .load(&desk);
+    for preset in ["production", "ideal"] {
+        for pedal in ["0", "[[0.1, 0], [0.25, 180]]"] {
+            let keys = format!(
+                "duration_s = 1\nactuator = {{ kind = 'one-box', preset = '{preset}' }}\ndriver.brake_bar = {pedal}"
+            );
+            let outcome = traced(&software, &keys);
+            for (wheel, bar) in [("fl", 30.0), ("rl", 30.0), ("rr", 20.0)] {
+                assert_close(last(&outcome, &format!("pressure_{wheel}_bar")), bar, 5.0);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_failed_circuit_of_electromechanical_brakes_is_two_dead_calipers() {
+    let desk = Desk::new();
+    desk.build("wire", EXAMPLE);
+    let distance_m = |name| {
+        desk.expect(
+            0,
+            &format!("run fmvss135/{name}-unladen --controller wire.so {CALIPERS} --trace none"),
+        );
+        desk.results()[0]["metrics"]["stopping_distance_m"]
+            .as_f64()
+            .unwrap()
+    };
+    // One diagonal carries half of the car.
+    assert!(distance_m("circuit-failed") > 1.5 * distance_m("cold"));
+}
+
+#[test]
+fn a_stop_is_measured_from_the_request_and_not_from_pads_that_only_touch() {
+    let desk = Desk::new();
+    let software = Source {
+        describe: "d.commands = BRAKEBENCH_TORQUES",
+        step: "for (int i = 0; i < 4; i++) out->brake_torque_nm[i] = ticks >= 200 && i < 2 ? 800 : 0.1",
+        ..Source::default()
+    }
+    .load(&desk);
+    let keys = COASTING.replace("1.5", "7")
+        + "driver.speed_kph = 54\nactuator = { kind = 'electromechanical', preset = 'ideal' }";
+    let mps2 = 2.0 * 800.0 / 0.31 / (1450.0 + 4.0 * 1.2 / (0.31 * 0.31));
+    let distance_m = traced(&software, &keys).metric("stopping_distance_m");
+    assert_close(distance_m.unwrap(), 15.0 * 15.0 / (2.0 * mps2), 2.0);
+}
+
+#[test]
 fn an_fmu_commands_torques_from_the_request_and_reads_the_clamp_forces() {
     let desk = Probe {
         version: 3,

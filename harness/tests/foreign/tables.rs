@@ -137,6 +137,19 @@ fn of_an_array_and_its_element_the_later_layer_wins() {
 }
 
 #[test]
+fn a_bound_in_single_precision_stands_for_the_bound() {
+    let desk = desk();
+    desk.build(
+        "tables",
+        &SOURCE.replace("(weights), 0, 100", "(weights), 0, 3.3333"),
+    );
+    let beyond = f64::from(3.3333_f32.next_up());
+    let set = |value| format!("--set controller.calibration.weights_3={value}");
+    assert!((reported(&desk, &set(beyond))[0] - 3.3333).abs() < 1e-9);
+    desk.expect(2, &format!("{RUN} {}", set(3.33331)));
+}
+
+#[test]
 fn a_table_that_does_not_fit_is_refused_at_its_line() {
     let desk = desk();
     for (from, to, phrase) in [
@@ -154,6 +167,16 @@ fn a_table_that_does_not_fit_is_refused_at_its_line() {
             "FESTWERT at_kn",
             "FESTWERT weights_1_1",
             "no calibration value `weights_1_1`",
+        ),
+        (
+            "FESTWERT at_kn",
+            "FESTWERT weights[1]",
+            ":7: an index may count from 0",
+        ),
+        (
+            "speeds",
+            "weights",
+            "`weights` is both an axis in this file and an array",
         ),
         ("slip 3", "slipp 3", "did you mean `slip`"),
         (
@@ -225,16 +248,16 @@ fn a_table_that_does_not_fit_is_refused_at_its_line() {
 #[test]
 fn what_is_exported_reads_back_and_holds_only_this_controllers_part() {
     let desk = desk();
-    let foreign =
-        "FESTWERT Engine.mode\n TEXT \"eco\"\nEND\nKENNLINIE boost 1\n ST/X 1\n WERT 2\nEND\n";
-    desk.write("ecu.dcm", [DCM, foreign].concat());
+    let foreign = "FESTWERT Engine.mode\n TEXT \"eco\"\nEND\n".repeat(2)
+        + "FESTWERTEBLOCK boost 1 @ 1 @ 2\n WERT 2 3\nEND\n";
+    desk.write("ecu.dcm", [DCM, &foreign].concat());
     desk.expect(2, &format!("{EXPORT} --calibration ecu.dcm"));
     for format in ["dcm", "toml"] {
         let printed = desk.expect(
             0,
             &format!("{EXPORT} --calibration ecu.dcm --drop-unknown --format {format}"),
         );
-        printed.says(&["left out: `Engine_mode`, `boost`.", "own values: `at_mps`."]);
+        printed.says(&["left out: `Engine_mode`, `boost`.", "in part: `at_mps`."]);
         desk.write(&format!("mine.{format}"), printed.stdout);
         assert_eq!(
             reported(&desk, &format!("--calibration mine.{format}")),

@@ -1,11 +1,12 @@
 //! Reads a DCM file, in which INCA, CANape and ASCET exchange calibrations.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use brakebench_interface::limits::{MAX_PARAMETERS, plain_name};
 use brakebench_text::{Error, Origin, did_you_mean, excerpt};
 
+use super::Sieve;
 use crate::input::tree::{Node, Table, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +38,9 @@ const KINDS: [(&str, Kind); 12] = [
 /// The lines that may stand outside any entry.
 const HEADINGS: [&str; 2] = ["KONSERVIERUNG_FORMAT", "MODULKOPF"];
 const COMMENT_MARKS: [char; 3] = ['*', '!', '.'];
+/// Begins the key of an axis that only its curves and maps take.
+pub(super) const SHARED_AXIS: char = '*';
+pub(super) const BRACKETS: [char; 2] = ['[', '('];
 /// The places of an entry's lists.
 const X: usize = 0;
 const Y: usize = 1;
@@ -79,6 +83,13 @@ impl Line<'_> {
         Some(KINDS.iter().find(|(word, _)| *word == self.keyword)?.1)
     }
 
+    /// Its second word, and those after that.
+    fn label_and_sizes(&self) -> (&str, &str) {
+        self.rest
+            .split_once(char::is_whitespace)
+            .unwrap_or((self.rest, ""))
+    }
+
     fn is_comment(&self) -> bool {
         self.whole.starts_with(COMMENT_MARKS)
     }
@@ -114,6 +125,8 @@ fn cells(text: &str, origin: &Origin) -> Vec<Node> {
 struct Entry {
     kind: Kind,
     name: String,
+    /// Its name, or its label if that has an index.
+    key: String,
     columns: usize,
     rows: usize,
     lists: [Vec<Node>; 3],
@@ -124,10 +137,7 @@ struct Entry {
 
 impl Entry {
     fn begin(kind: Kind, line: Line<'_>) -> Result<Self, Error> {
-        let (name, sizes) = line
-            .rest
-            .split_once(char::is_whitespace)
-            .unwrap_or((line.rest, ""));
+        let (label, sizes) = line.label_and_sizes();
         let sizes = sizes
             .split(['!', '*'])
             .next()
@@ -139,9 +149,14 @@ impl Entry {
                 .filter(|size| (1..=MAX_PARAMETERS).contains(size))
         };
         let sizes: Option<Vec<usize>> = sizes.split_whitespace().map(size).collect();
-        let name = plain_name(name);
+        let name = plain_name(label);
+        let key = if label.contains(BRACKETS) {
+            label.into()
+        } else {
+            name.clone()
+        };
         let (columns, rows) = match (kind, sizes.as_deref().filter(|_| !name.is_empty())) {
-            (Kind::Other, _) | (Kind::Single, Some([])) => (1, 1),
+            (Kind::Single, Some([])) => (1, 1),
             (Kind::Block | Kind::Curve | Kind::Axis, Some(&[columns])) => (columns, 1),
             (Kind::Block | Kind::Map, Some(&[columns, rows])) => (columns, rows),
             _ => {
@@ -160,6 +175,7 @@ impl Entry {
         Ok(Self {
             kind,
             name,
+            key,
             columns,
             rows,
             lists: Default::default(),
@@ -168,36 +184,30 @@ impl Entry {
         })
     }
 
-    /// Takes its lines, up to its `END`. Those that only describe it are passed over.
-    fn fill<'a>(&mut self, lines: &mut impl Iterator<Item = Line<'a>>) -> Result<(), Error> {
-        for line in lines.take_while(|line| line.kind().is_none()) {
-            let is_list = |words: &[&str; 2]| words.contains(&line.keyword.as_str());
-            if line.keyword == "END" {
-                return Ok(());
-            } else if let Some(list) = LIST_KEYWORDS.iter().position(is_list) {
-                // A value too many in one row and one too few in the next would shift those between.
-                if list == Y && self.lists[VALUES].len() != self.lists[Y].len() * self.columns {
-                    let cause = format!(
-                        "each `ST/Y` of `{}` must be followed by {} values",
-                        self.name, self.columns
-                    );
-                    return Err(line.origin.error(cause));
-                }
-                self.lists[list].extend(cells(line.rest, &line.origin));
-            } else if line.is_comment() {
-                let mut words = line.whole[1..].split_whitespace();
-                let mark = words.next().unwrap_or_default();
-                if let Some(axis) = ["SSTX", "SSTY"]
-                    .iter()
-                    .position(|own| own.eq_ignore_ascii_case(mark))
-                {
-                    self.shared[axis] = words.next().map(plain_name);
-                }
+    /// Lines that only describe it are passed over.
+    fn take(&mut self, line: &Line<'_>) -> Result<(), Error> {
+        let is_list = |words: &[&str; 2]| words.contains(&line.keyword.as_str());
+        if let Some(list) = LIST_KEYWORDS.iter().position(is_list) {
+            // A value too many in one row and one too few in the next would shift those between.
+            if list == Y && self.lists[VALUES].len() != self.lists[Y].len() * self.columns {
+                let cause = format!(
+                    "each `ST/Y` of `{}` must be followed by {} values",
+                    self.name, self.columns
+                );
+                return Err(line.origin.error(cause));
+            }
+            self.lists[list].extend(cells(line.rest, &line.origin));
+        } else if line.is_comment() {
+            let mut words = line.whole[1..].split_whitespace();
+            let mark = words.next().unwrap_or_default();
+            if let Some(axis) = ["SSTX", "SSTY"]
+                .iter()
+                .position(|own| own.eq_ignore_ascii_case(mark))
+            {
+                self.shared[axis] = words.next().map(plain_name);
             }
         }
-        Err(self
-            .origin
-            .error("this entry has no `END`; the file may be cut off"))
+        Ok(())
     }
 
     /// A shared axis is repeated in each curve and map, or else taken from its own entry.
@@ -246,7 +256,7 @@ impl Entry {
         let [x, y, mut values] = self.lists;
         let values = match self.kind {
             Kind::Single => values.remove(0),
-            Kind::Axis => return vec![(self.name, list(x))],
+            Kind::Axis => return vec![(self.key, list(x))],
             kind if kind == Kind::Map || self.rows > 1 => list(
                 values
                     .chunks(self.columns)
@@ -258,25 +268,45 @@ impl Entry {
         let axes = [("x", x), ("y", y)]
             .into_iter()
             .filter(|(_, points)| !points.is_empty());
-        let axes = axes.map(|(axis, points)| (format!("{}.{axis}", self.name), list(points)));
-        [(self.name.clone(), values)]
+        let axes = axes.map(|(axis, points)| (format!("{}.{axis}", self.key), list(points)));
+        [(self.key.clone(), values)]
             .into_iter()
             .chain(axes)
             .collect()
     }
 }
 
+/// Hands `take` the lines of the entry that `begins`, up to its `END`.
+fn read_body<'a>(
+    begins: &Origin,
+    lines: &mut impl Iterator<Item = Line<'a>>,
+    mut take: impl FnMut(Line<'a>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    for line in lines.take_while(|line| line.kind().is_none()) {
+        if line.keyword == "END" {
+            return Ok(());
+        }
+        take(line)?;
+    }
+    Err(begins.error("this entry has no `END`; the file may be cut off"))
+}
+
 /// The keys of `[controller.calibration]` that stand for the file, each pointing at its line.
-pub(crate) fn read_keys(source: &Origin) -> Result<Table, Error> {
+pub(crate) fn read_keys(source: &Origin, sieve: &mut Sieve) -> Result<Table, Error> {
     let (mut lines, mut entries) = (lines(source), Vec::new());
     let mut has_begun = false;
     while let Some(line) = lines.next() {
         let (kind, is_heading) = (line.kind(), HEADINGS.contains(&line.keyword.as_str()));
         has_begun |= kind.is_some() || is_heading;
         if let Some(kind) = kind {
+            let name = plain_name(line.label_and_sizes().0);
+            if kind == Kind::Other || kind != Kind::Axis && !sieve.passes(&name) {
+                read_body(&line.origin, &mut lines, |_| Ok(()))?;
+                continue;
+            }
             let mut entry = Entry::begin(kind, line)?;
-            entry.fill(&mut lines)?;
-            entries.extend((kind != Kind::Other).then_some(entry));
+            read_body(&entry.origin.clone(), &mut lines, |line| entry.take(&line))?;
+            entries.push(entry);
         } else if !is_heading && !line.is_comment() && !is_title(&line, has_begun) {
             let hint = did_you_mean(&line.keyword, KINDS.map(|(word, _)| word));
             let cause = format!(
@@ -299,8 +329,12 @@ pub(crate) fn read_keys(source: &Origin) -> Result<Table, Error> {
     let shared = entries
         .iter()
         .flat_map(|entry| entry.shared.iter().flatten().cloned());
-    let shared = std::collections::HashSet::<_>::from_iter(shared);
-    entries.retain(|entry| entry.kind != Kind::Axis || !shared.contains(&entry.name));
+    let shared = HashSet::<_>::from_iter(shared);
+    for axis in entries.iter_mut().filter(|entry| entry.kind == Kind::Axis) {
+        if shared.contains(&axis.name) && !sieve.knows(&axis.name) {
+            axis.key.insert(0, SHARED_AXIS);
+        }
+    }
     Ok(Table(
         entries.into_iter().flat_map(Entry::into_keys).collect(),
     ))

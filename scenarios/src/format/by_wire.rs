@@ -132,6 +132,8 @@ impl Scenario {
     pub(super) fn lacking_equipment(&self) -> Option<String> {
         let kind = self.actuator.kind;
         let has = |fault: &&crate::Fault| match fault.target.part {
+            // One plunger serves both circuits.
+            Part::Pump if !(fault.target.has(0) && fault.target.has(1)) => kind == BrakeKind::Pump,
             Part::Inlet | Part::Outlet | Part::Pump | Part::Circuit => self.is_hydraulic(),
             Part::Isolation => kind == BrakeKind::Pump,
             Part::Caliper => !self.is_hydraulic(),

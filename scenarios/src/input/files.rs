@@ -24,6 +24,7 @@ pub(crate) struct Stack {
     /// The vehicle, tyre and calibration files that were read, as canonical paths.
     pub parts: Vec<PathBuf>,
     pub files: Files,
+    pub sieve: calibration::Sieve,
     /// Whether the project has chosen the model, in place of that of any built-in.
     pub keeps_model: bool,
     /// Whether a layer has described the car, so that no `default_vehicle` applies.
@@ -76,7 +77,7 @@ impl Stack {
         let source = filled(self.files.open(path, MAX_FILE_BYTES)?)?;
         self.parts.extend(path.canonicalize());
         let values = match dcm::is_dcm(path) {
-            true => dcm::read_keys(&source)?,
+            true => dcm::read_keys(&source, &mut self.sieve)?,
             false => unwrapped(
                 unwrapped(Table::parse_up_to(&source, MAX_PARAMETERS)?, "controller"),
                 "calibration",

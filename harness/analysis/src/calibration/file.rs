@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use brakebench_interface::Table;
-use brakebench_scenarios::{CalibrationFormat, Loaded, Overrides};
+use brakebench_scenarios::{CalibrationFormat, Loaded, Overrides, load_calibration};
 use brakebench_text::Error;
 
 use super::{Calibrated, Problem};
@@ -20,6 +20,19 @@ pub struct SharedValues {
     pub(super) values: BTreeMap<String, f64>,
     /// The names of all others that are set anywhere.
     pub(super) differing: BTreeSet<String>,
+    /// Of those, what the project and `--calibration` give. The new file takes their place.
+    beneath: BTreeMap<String, f64>,
+}
+
+impl SharedValues {
+    /// Says which values of the new file must stay beneath those of some scenarios.
+    pub fn warnings(&self) -> Option<String> {
+        let name = self.beneath.keys().next()?;
+        Some(format!(
+            "Some scenarios or variants have values of their own, such as `{name}`. The file has the one that the others use, so \
+             make it the project's calibration: with `--calibration` it would override a scenario's own."
+        ))
+    }
 }
 
 /// Those of `scenarios`, which were loaded with `overrides`.
@@ -37,11 +50,21 @@ pub fn shared_values(scenarios: &[&Loaded], overrides: &Overrides) -> Result<Sha
     let mut values = all.first().cloned().unwrap_or_default();
     values.retain(|name, value| all.iter().all(|own| own.get(name) == Some(value)));
     let names = all.iter().flat_map(BTreeMap::keys);
-    let differing = names
+    let differing: BTreeSet<_> = names
         .filter(|name| !values.contains_key(*name))
         .cloned()
         .collect();
-    Ok(SharedValues { values, differing })
+    let mut beneath = load_calibration(overrides, None)?
+        .0
+        .scenario
+        .controller
+        .calibration;
+    beneath.retain(|name, _| differing.contains(name));
+    Ok(SharedValues {
+        values,
+        differing,
+        beneath,
+    })
 }
 
 impl Calibrated {
@@ -53,6 +76,7 @@ impl Calibrated {
         shared: &SharedValues,
     ) -> String {
         let mut values = shared.values.clone();
+        values.extend(shared.beneath.clone());
         for (tunable, value) in problem.tunables.iter().zip(&self.values) {
             values.extend((value.or(tunable.before)).map(|value| (tunable.name.clone(), value)));
         }
@@ -60,9 +84,7 @@ impl Calibrated {
         let parameters = &problem.software.describe().parameters;
         for table in Table::all_among(parameters) {
             let numbers = Vec::from_iter(table.calibrated(&values).numbers());
-            let is_usable = |(name, number, _): &(_, f64, _)| {
-                number.is_finite() && !shared.differing.contains(name)
-            };
+            let is_usable = |(_, number, _): &(_, f64, _)| number.is_finite();
             if numbers.iter().any(|(name, ..)| values.contains_key(name))
                 && numbers.iter().all(is_usable)
             {

@@ -169,7 +169,8 @@ pub fn calibrate_on(
     let mut results = Vec::from_iter(done.into_iter().map(|case| case.result));
     let command = request.command(context);
     let mut own = complete(own, &results, command.clone());
-    own.warnings.extend(warnings);
+    own.warnings
+        .extend(warnings.into_iter().chain(shared.warnings()));
     folder.write_scenario(&own, &charts, None, None)?;
     results.insert(0, own);
     let file = folder.path().join(FILES[0].0);

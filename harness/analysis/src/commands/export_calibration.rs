@@ -1,6 +1,6 @@
 //! `export-calibration`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use brakebench_interface::Parameter;
@@ -59,9 +59,8 @@ pub fn export_calibration(
             .into_iter()
             .chain([own.name.clone(), own.label().into()])
     });
-    let known = HashSet::<_>::from_iter(spellings);
-    let is_wanted = |name: &str| !request.drop_unknown || known.contains(name);
-    let (loaded, dropped) = load_calibration(&options.overrides(context), is_wanted)?;
+    let known = request.drop_unknown.then(|| spellings.collect());
+    let (loaded, dropped) = load_calibration(&options.overrides(context), known)?;
     check_names(&loaded, software.as_ref())?;
 
     // Only the controller knows which names are two for one value.
@@ -83,13 +82,16 @@ pub fn export_calibration(
     }
     unset.dedup();
     // A label that is misspelt shows in both lists.
-    unset.retain(|_| !dropped.is_empty());
+    unset.retain(|_| request.drop_unknown);
     let lists = [
         (
             "The controller does not have these, so they are left out",
             dropped,
         ),
-        ("These keep the controller's own values", unset),
+        (
+            "These keep the controller's own values, wholly or in part",
+            unset,
+        ),
     ];
     let remark = format!("The calibration of the controller `{name}`, written by brakebench.");
     Ok(ExportedCalibration {

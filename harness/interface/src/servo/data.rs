@@ -25,6 +25,18 @@ impl OrificeData {
     }
 }
 
+/// The plunger of a one-box unit, from a scenario's `[actuator.plunger]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
+#[allow(missing_docs, reason = "the scenario format describes each key")]
+pub struct PlungerData {
+    pub flow_cm3ps: f64,
+    pub max_bar: f64,
+    pub lag_ms: f64,
+    pub stroke_cm3: f64,
+    pub refill_ms: f64,
+}
+
 /// What the servo knows of the modulator, from a scenario's `[actuator]`. Pairs are front and rear.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "transfer", derive(serde::Serialize, serde::Deserialize))]
@@ -46,6 +58,7 @@ pub struct ModulatorData {
     pub pump_cm3ps: f64,
     pub pump_run_up_ms: f64,
     pub pump_max_bar: f64,
+    pub plunger: PlungerData,
 }
 
 impl ModulatorData {
@@ -70,6 +83,13 @@ impl ModulatorData {
         pump_cm3ps: 8.0,
         pump_run_up_ms: 50.0,
         pump_max_bar: 160.0,
+        plunger: PlungerData {
+            flow_cm3ps: 100.0,
+            max_bar: 200.0,
+            lag_ms: 10.0,
+            stroke_cm3: 20.0,
+            refill_ms: 100.0,
+        },
     };
 
     /// The fluid in a caliper of `axle` at a pressure, and what it takes there for each further bar.

@@ -1,6 +1,8 @@
 //! The servo's estimate of the modulator, from the commands that it gave and the master pressure.
 
 use super::ModulatorData;
+use super::plunger::Plunger;
+use crate::Vehicle;
 
 /// Give of the pipe between pump and inlets.
 const LINE_CM3_PER_BAR: f64 = 0.001;
@@ -15,6 +17,8 @@ pub struct Valves {
     pub outlet: [f64; 4],
     pub isolated: [bool; 2],
     pub pump_on: bool,
+    /// What a plunger is asked for.
+    pub plunger_bar: f64,
 }
 
 impl Valves {
@@ -23,6 +27,7 @@ impl Valves {
         outlet: [0.0; 4],
         isolated: [false; 2],
         pump_on: false,
+        plunger_bar: 0.0,
     };
 }
 
@@ -31,6 +36,7 @@ impl Valves {
 pub struct Model {
     pub data: ModulatorData,
     pub circuit_of_wheel: [usize; 4],
+    pub has_plunger: bool,
     step_s: f64,
     /// How much of the way to its command a valve moves in one step.
     lag_share: f64,
@@ -49,6 +55,7 @@ pub struct Fluid {
     pub pump: f64,
     pub line_bar: [f64; 2],
     pub stored_cm3: [f64; 2],
+    pub plunger: Plunger,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,7 +108,19 @@ impl Wheel {
 }
 
 impl Model {
-    pub fn new(data: ModulatorData, circuit_of_wheel: [usize; 4], step_ms: f64) -> Self {
+    pub fn new(mut data: ModulatorData, vehicle: &Vehicle, step_ms: f64) -> Self {
+        let (circuit_of_wheel, has_plunger) = (
+            vehicle.circuit_of_wheel(),
+            vehicle.brake_kind == Vehicle::ONE_BOX,
+        );
+        if has_plunger {
+            // Its outlets dump to the reservoir.
+            (
+                data.accumulator_cm3,
+                data.accumulator_empty_bar,
+                data.accumulator_full_bar,
+            ) = (f64::MAX, 0.0, 0.0);
+        }
         let give = |wheel: usize| data.caliper_cm3_per_bar[wheel / 2];
         let line_cm3_per_bar = std::array::from_fn(|wheel| {
             let sharing = (0..4).filter(|&at| circuit_of_wheel[at] == circuit_of_wheel[wheel]);
@@ -110,6 +129,7 @@ impl Model {
         Self {
             data,
             circuit_of_wheel,
+            has_plunger,
             step_s: step_ms / 1e3,
             lag_share: 1.0 / (data.valve_lag_ms / step_ms + 0.5).max(1.0),
             run_up_share: step_ms / data.pump_run_up_ms.max(step_ms),
@@ -120,7 +140,21 @@ impl Model {
 
     pub fn step(&self, fluid: &mut Fluid, valves: &Valves, master_bar: f64) {
         self.move_valves(fluid, valves);
-        self.flow(fluid, master_bar.max(0.0));
+        if !self.has_plunger {
+            return self.flow(fluid, master_bar.max(0.0));
+        }
+        let calipers_cm3 = |fluid: &Fluid| {
+            fluid
+                .wheels
+                .iter()
+                .map(|wheel| wheel.caliper_cm3)
+                .sum::<f64>()
+        };
+        let before_cm3 = calipers_cm3(fluid);
+        (fluid.plunger).advance(&self.data, valves.plunger_bar, self.step_s);
+        self.flow(fluid, fluid.plunger.bar);
+        let dumped_cm3: f64 = std::mem::take(&mut fluid.stored_cm3).iter().sum();
+        fluid.plunger.drawn_cm3 = calipers_cm3(fluid) - before_cm3 + dumped_cm3;
     }
 
     fn move_valves(&self, fluid: &mut Fluid, valves: &Valves) {

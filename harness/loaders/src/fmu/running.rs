@@ -67,10 +67,9 @@ impl Running {
         setup: &Setup<'_>,
     ) -> Result<Self, String> {
         let description = &plan.description;
-        let names = description.parameters.iter().map(|of| &of.name);
         let told = Told {
             setup: setup_values(setup),
-            calibration: Vec::from_iter(names.map(|name| setup.calibration.get(name).copied())),
+            calibration: Vec::from_iter(description.parameters.iter().map(|of| setup.value_of(of))),
             wheel_radius_m: setup.vehicle.wheel_radius_m,
         };
         (plan.check_calibration(setup.calibration)).map_err(|refusal| refusal.cause)?;

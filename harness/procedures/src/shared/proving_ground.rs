@@ -140,6 +140,9 @@ impl<'a> ProvingGround<'a> {
         scenario: Scenario,
         outcome: Outcome,
     ) -> Result<RunRecord, Abort> {
+        if outcome.verdict() == brakebench_reports::Verdict::NotApplicable {
+            return Err(Abort::NotApplicable(outcome.cause().unwrap_or_default()));
+        }
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
         self.simulated_s += outcome.simulated_s;

@@ -1,7 +1,7 @@
 //! The states of the car in which a stop is made: sound, or with each failure in turn.
 
-use brakebench_plant::CircuitSplit;
-use brakebench_scenarios::{FaultKind, IgnitionOff, Scenario};
+use brakebench_plant::{CircuitSplit, WHEELS};
+use brakebench_scenarios::{Fault, FaultKind, IgnitionOff, Scenario};
 
 use super::failed_part::SILENT_WHEELS;
 use super::rules::{FailedPart, StopRules};
@@ -82,9 +82,22 @@ pub fn cases(
                     ("no rear brakes, ", [1.0, 0.0], "circuit_rear"),
                 ],
             };
-            Vec::from(circuits.map(|(prefix, sound_share, target)| {
-                broken(prefix, sound_share, FaultKind::FailedCircuit, target)
-            }))
+            let circuit_of_wheel = sound.actuator.circuit_split.circuit_of_wheel();
+            let of_circuit = |(circuit, (prefix, sound_share, target))| match sound.is_hydraulic() {
+                true => broken(prefix, sound_share, FaultKind::FailedCircuit, target),
+                // Electromechanical calipers have two supplies in place of the circuits.
+                false => case(prefix, sound_share, &|scenario| {
+                    let wheels = WHEELS
+                        .into_iter()
+                        .zip(circuit_of_wheel)
+                        .filter(|&(_, own)| own == circuit);
+                    scenario.fault.extend(wheels.map(|(wheel, _)| Fault {
+                        name: format!("procedure-{wheel}"),
+                        ..permanent_fault(FaultKind::DeadCaliper, &format!("caliper_{wheel}"))
+                    }));
+                }),
+            };
+            circuits.into_iter().enumerate().map(of_circuit).collect()
         }
     })
 }

@@ -1,6 +1,6 @@
 //! The part of a scenario that a controller may know.
 
-use brakebench_interface::{ModulatorData, OrificeData, Setup, Vehicle};
+use brakebench_interface::{ModulatorData, OrificeData, PlungerData, Setup, Vehicle};
 use brakebench_plant::{self as plant, Actuator, BrakeKind, CircuitSplit, Motor, Orifice};
 use brakebench_scenarios::Scenario;
 
@@ -13,7 +13,7 @@ pub fn setup_of(scenario: &Scenario) -> Setup<'_> {
         esc: scenario.controller.esc,
         calibration: &scenario.controller.calibration,
         memory: &[],
-        modulator: modulator_data(&scenario.actuator.behind_valves()),
+        modulator: modulator_data(&scenario.actuator),
     }
 }
 
@@ -55,6 +55,7 @@ fn nameplate(vehicle: &plant::Vehicle, actuator: &Actuator) -> Vehicle {
 }
 
 fn modulator_data(actuator: &Actuator) -> ModulatorData {
+    let plunger = actuator.plunger.unwrap_or_default();
     let data = |orifice: Orifice| copy!(orifice => OrificeData { flow_cm3ps critical_bar });
     copy!(
         actuator => ModulatorData {
@@ -62,6 +63,7 @@ fn modulator_data(actuator: &Actuator) -> ModulatorData {
             accumulator_empty_bar accumulator_full_bar pump_cm3ps pump_run_up_ms pump_max_bar
             threshold_bar
         },
+        plunger: copy!(plunger => PlungerData { flow_cm3ps max_bar lag_ms stroke_cm3 refill_ms }),
         inlets: actuator.inlets().map(data),
         outlets: actuator.outlets().map(data),
         caliper_cm3_per_bar: [actuator.caliper_front_cm3_per_bar, actuator.caliper_rear_cm3_per_bar],

@@ -6,15 +6,19 @@ use super::stop::StopProgress;
 /// With more than these, a wheel is braked.
 const BRAKED_BAR: f64 = 2.0;
 const BRAKED_N: f64 = 200.0;
+/// A request for no more than this only keeps the pads at the disc.
+const TOUCHING_NM: f64 = 20.0;
 /// A controller that lets go for longer has ended its braking.
 const LONGEST_PAUSE_S: f64 = 0.3;
 
-/// Follows each intervention, until one that has braked every wheel at once brings the car to rest.
+/// Follows each intervention, until one that has braked both wheels of an axle brings the car to rest.
 pub struct OwnStop {
     /// The columns `intervention` and `master_pressure_bar`.
     columns: Option<[usize; 2]>,
     /// The column of each brake, and the value above which it acts.
     brakes: Vec<(usize, f64)>,
+    /// The same of the requests and of `lower_drive`, if the controller makes requests.
+    requests: Vec<(usize, f64)>,
     progress: StopProgress,
     /// When the present intervention was last seen.
     last_seen_s: Option<f64>,
@@ -32,7 +36,15 @@ impl OwnStop {
         };
         let brakes =
             above(["pressure_", "_bar"], BRAKED_BAR).chain(above(["clamp_force_", "_n"], BRAKED_N));
+        let mut requests = Vec::from_iter(
+            above(["controller.request_", "_bar"], BRAKED_BAR)
+                .chain(above(["controller.request_", "_nm"], TOUCHING_NM)),
+        );
+        if !requests.is_empty() {
+            requests.extend(columns.find("controller.lower_drive").map(|at| (at, 0.0)));
+        }
         Self {
+            requests,
             columns: (columns
                 .find("intervention")
                 .zip(columns.find("master_pressure_bar")))
@@ -50,7 +62,9 @@ impl OwnStop {
         let Some([intervention, pedal]) = self.columns.filter(|_| !self.is_complete) else {
             return;
         };
-        if row[intervention] > 0.0 && row[pedal] < BRAKED_BAR {
+        let acts = |&(at, least): &(usize, f64)| row[at] > least;
+        let asks = || self.requests.is_empty() || self.requests.iter().any(acts);
+        if row[intervention] > 0.0 && row[pedal] < BRAKED_BAR && asks() {
             if self.last_seen_s.replace(time_s).is_none() {
                 self.progress.begin_anew_at(time_s);
                 self.has_braked = false;
@@ -59,8 +73,7 @@ impl OwnStop {
             self.last_seen_s = None;
             return;
         }
-        self.has_braked |=
-            !self.brakes.is_empty() && self.brakes.iter().all(|&(at, least)| row[at] > least);
+        self.has_braked |= self.brakes.chunks(2).any(|axle| axle.iter().all(acts));
         self.progress.observe(time_s, row);
         self.is_complete = self.has_braked && self.progress.has_ended();
     }

@@ -211,7 +211,7 @@ impl StopProgress {
     fn begun(&self) -> Result<CarSnapshot, Absence> {
         match self.onset {
             _ if self.inputs.is_none() => Err("there is no speed or distance signal".into()),
-            None => Err("the pedal never moved".into()),
+            None => Err("the pedal never moved, nor did a controller brake the car to rest".into()),
             Some(onset) if onset.speed_mps < LEAST_ONSET_MPS => {
                 Err("the car was at rest when the pedal moved".into())
             }

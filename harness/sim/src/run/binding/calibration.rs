@@ -6,6 +6,8 @@ use brakebench_interface::{Description, Parameter, Part, Shape, Table};
 use brakebench_scenarios::{CALIBRATION_KEY, Label, Loaded, is_dcm};
 use brakebench_text::{Error, did_you_mean, number};
 
+const SIEVE: &str = "`brakebench export-calibration --drop-unknown`";
+
 /// Refuses unknown names, arrays of another size, values out of range and breakpoints that fall.
 pub fn check(loaded: &Loaded, controller: &Description) -> Result<(), Error> {
     let values = &loaded.scenario.controller.calibration;
@@ -15,12 +17,22 @@ pub fn check(loaded: &Loaded, controller: &Description) -> Result<(), Error> {
     let parameters = &controller.parameters;
     let declared = HashMap::<_, _>::from_iter(parameters.iter().map(|own| (&*own.name, own)));
     for label in loaded.calibration_labels() {
-        let shape = match declared.contains_key(&*label.name) {
-            true => None,
-            false => {
-                let shape = Shape::of_named(&label.name, |name| declared.contains_key(name));
-                Some(shape.ok_or_else(|| unknown(&label, controller))?)
+        let (name, array) = (&label.name, || {
+            Shape::of_named(&label.name, |name| declared.contains_key(name))
+        });
+        let shape = match declared.get(&**name) {
+            _ if label.is_shared_axis => match array() {
+                None => continue,
+                Some(_) => return Err(label.origin.error(format!(
+                    "`{name}` is both an axis in this file and an array of the controller; {SIEVE} writes a file that sets both"
+                ))),
+            },
+            Some(Parameter { member: Some(member), .. }) if label.is_indexed => {
+                let cause = format!("an index may count from 0 or from 1, so give all of `{}` as one entry", member.table);
+                return Err(label.origin.error(cause));
             }
+            Some(_) => None,
+            None => Some(array().ok_or_else(|| unknown(&label, controller))?),
         };
         if shape != label.shape {
             let [wanted, given] = [shape, label.shape].map(|shape| {
@@ -36,8 +48,8 @@ pub fn check(loaded: &Loaded, controller: &Description) -> Result<(), Error> {
 
     let refuse = |name: &str, cause| Err(loaded.error(&format!("{CALIBRATION_KEY}{name}"), cause));
     for (name, value) in values {
-        if let Some(Parameter { min, max, .. }) = declared.get(&**name)
-            && !(min..=max).contains(&value)
+        if let Some(parameter @ Parameter { min, max, .. }) = declared.get(&**name)
+            && !parameter.takes(*value)
         {
             let (min, max) = (number(*min), number(*max));
             return refuse(
@@ -69,7 +81,7 @@ fn unknown(label: &Label<'_>, controller: &Description) -> Error {
     known.dedup();
     let mut hint = did_you_mean(&label.name, known);
     if label.origin.file().is_some_and(is_dcm) {
-        hint += " (`brakebench export-calibration --drop-unknown` takes this controller's part of a larger file)";
+        hint += &format!(" ({SIEVE} takes this controller's part of a larger file)");
     }
     label.origin.error(format!(
         "the controller `{}` has no calibration value `{}`{hint}",
