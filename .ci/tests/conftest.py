@@ -26,7 +26,7 @@ class Bench:
             timeout=300,
             check=False,
         )
-        assert done.returncode == code, done.stdout + done.stderr
+        assert done.returncode in np.atleast_1d(code), done.stdout + done.stderr
         return done.stdout + done.stderr
 
     def metrics(self):

@@ -6,6 +6,7 @@ mod completions;
 #[cfg(unix)]
 mod debugger;
 pub(crate) mod embedded;
+mod export;
 mod init;
 mod terminal;
 mod worker;
@@ -130,6 +131,13 @@ impl Program<'_> {
                 let context = in_project(context)?;
                 let loaded = context.supervise(|| commands::show(&arguments.into(), &context))?;
                 return print(&loaded.to_toml());
+            }
+            Command::Export(arguments) => {
+                let context = in_project(context)?;
+                return export::export(arguments, &context, terminal).map(|()| Exit::Passed);
+            }
+            Command::ServeFmu { resources } => {
+                return export::serve(&resources).map(|()| Exit::Passed);
             }
             Command::Init { folder } => {
                 return init::init(&folder, terminal).map(|()| Exit::Passed);

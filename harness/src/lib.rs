@@ -18,7 +18,7 @@ pub mod cli;
 /// What the Python package needs to be the command line too. It may change with any version.
 #[doc(hidden)]
 pub mod __python {
-    pub use crate::cli::embedded::{Terminal, context, main};
+    pub use crate::cli::embedded::{Terminal, context, main, serve_fmu};
 }
 
 pub use brakebench_interface::export_controller;

@@ -5,6 +5,8 @@ mod cluster;
 mod command;
 #[cfg(unix)]
 mod controller;
+#[cfg(unix)]
+mod fmu;
 mod io;
 mod keywords;
 

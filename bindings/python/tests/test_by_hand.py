@@ -1,7 +1,12 @@
 """The plant and the rig, stepped from Python."""
 
+import ctypes
 import math
+import subprocess
+import sys
 from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import brakebench as bb
 import pytest
@@ -108,3 +113,25 @@ def test_nan_is_no_flag():
     outputs.warning_lamp = math.nan
     with pytest.raises(TypeError, match="warning_lamp"):
         rig.step(outputs)
+
+
+def test_an_exported_plant_runs_without_python():
+    words = ["export", "abs/wet-80", "--fmi", "3", "--out", "wet.fmu"]
+    subprocess.run([sys.executable, "-m", "brakebench", *words], check=True)
+    with ZipFile("wet.fmu") as archive:
+        archive.extractall("wet")
+    model = ElementTree.parse("wet/modelDescription.xml").getroot()
+    speed = model.find(".//*[@name='truth.vx_mps']")
+    (library,) = Path("wet").resolve().glob("binaries/*/wet.so")
+    fmu, real, size = ctypes.CDLL(library), ctypes.c_double, ctypes.c_size_t
+    fmu.fmi3InstantiateCoSimulation.restype = ctypes.c_void_p
+    names = [b"car", model.attrib["instantiationToken"].encode(), b"wet/resources/"]
+    car = ctypes.c_void_p(fmu.fmi3InstantiateCoSimulation(*names, *[None] * 9))
+    assert fmu.fmi3EnterInitializationMode(car, False, real(), real(), False, real()) == 0
+    assert fmu.fmi3ExitInitializationMode(car) == 0
+    fmu.fmi3DoStep(car, real(0), real(3), *[None] * 5)
+    reference, value = ctypes.c_uint32(int(speed.attrib["valueReference"])), real()
+    fmu.fmi3GetFloat64(car, ctypes.byref(reference), size(1), ctypes.byref(value), size(1))
+    fmu.fmi3FreeInstance(car)
+    trace = bb.run("abs/wet-80", controller="none")[0].trace
+    assert value.value == trace.set_index("time_s")["vx_mps"][3.0]

@@ -28,7 +28,7 @@ use bus::Bus;
 use by_wire::Wire;
 use driver::Driver;
 pub use driver::SpeedLoop;
-pub use driver::{Controls, Lane, Outline, Pose, Track, seen_from};
+pub use driver::{Added, Controls, Lane, Outline, Pose, Track, seen_from};
 pub use edges::Edges;
 use equipment::Equipment;
 pub use faults::Faults;
@@ -93,6 +93,11 @@ impl Rig {
     /// What the driver does now.
     pub fn controls(&self) -> Controls {
         self.driver.controls()
+    }
+
+    /// Adds this to what the driver does, from the coming tick on.
+    pub fn add_to_driver(&mut self, added: Added) {
+        self.driver.add(added);
     }
 
     /// How well the driver keeps to path, speed and gap now. Call it once a tick.

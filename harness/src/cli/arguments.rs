@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod campaigns;
+mod export;
 mod library;
 mod logs;
 mod shared;
@@ -12,6 +13,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
+
+pub use export::ExportArguments;
 
 /// A software-in-the-loop test bench for ABS and ESC controllers.
 #[derive(Parser)]
@@ -101,6 +104,12 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench show abs/wet-80 > my-stop.toml")]
     Show(library::ShowArguments),
+    /// Write a scenario's car, road, sensors and brakes as an FMU, to close the loop in Simulink or another simulator
+    #[command(after_help = "Example:
+  brakebench export abs/wet-80 --vehicle van --fmi 3 --out van.fmu")]
+    Export(ExportArguments),
+    #[command(hide = true, name = brakebench_fmu::SERVE_COMMAND)]
+    ServeFmu { resources: PathBuf },
     /// Write a starter project, with a small ABS in C, for testing your own controller
     #[command(after_help = "Example:
   brakebench init my-abs")]

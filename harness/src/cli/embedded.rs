@@ -23,3 +23,8 @@ pub fn main(words: Vec<OsString>, launcher: Vec<OsString>) -> Exit {
 pub fn context(launcher: Vec<OsString>, terminal: &Terminal) -> Context {
     program(launcher).context(terminal)
 }
+
+/// Is the process behind an exported FMU with these `resources`. It needs no interpreter.
+pub fn serve_fmu(resources: OsString) -> Exit {
+    Program::default().run([brakebench_fmu::SERVE_COMMAND.into(), resources])
+}

@@ -1,5 +1,6 @@
 //! The driver: tables against time, and hands and feet that answer what the car does.
 
+mod added;
 mod correction;
 mod cruise;
 mod feet;
@@ -21,6 +22,7 @@ use brakebench_plant::{Gear, Input, Model, Truth};
 use brakebench_scenarios::Scenario;
 
 use crate::columns::Tracking;
+pub use added::Added;
 use correction::Correction;
 use cruise::Cruise;
 pub use cruise::SpeedLoop;
@@ -88,6 +90,8 @@ pub struct Driver {
     path: Option<OnPath>,
     pace: Option<(Pace, Feet)>,
     controls: Controls,
+    added: Option<Added>,
+    most: Added,
     /// The scenario with the driver that its steps have made so far, if it has steps.
     instructed: Option<Box<Scenario>>,
 }
@@ -118,12 +122,18 @@ impl Driver {
                 .then(|| Correction::new(scenario, brake_start_us.unwrap_or(0))),
             controls: tables.advance(),
             tables,
+            added: None,
+            most: Added::most(scenario),
             instructed: (!scenario.step.is_empty()).then(|| Box::new(scenario.clone())),
         }
     }
 
     pub fn controls(&self) -> Controls {
         self.controls
+    }
+
+    pub fn add(&mut self, added: Added) {
+        self.added = Some(added).filter(|added| *added != Added::default());
     }
 
     pub fn measure(&mut self, now_us: i64, truth: &Truth) -> Tracking {
@@ -196,6 +206,9 @@ impl Driver {
                 pace.step(middle_s(), step_s);
                 end.master_pressure_bar += feet.press_bar(step_s);
             }
+            if let Some(added) = &self.added {
+                end = added.to_controls(end, &self.most);
+            }
             let start = std::mem::replace(&mut self.controls, end);
             *noted = end;
             *input = Input {
@@ -208,6 +221,9 @@ impl Driver {
             };
             if let Some(torques) = &self.torques {
                 torques.add_to(input, middle_s());
+            }
+            if let Some(added) = &self.added {
+                input.accelerator = added.to_accelerator(input.accelerator);
             }
         }
     }

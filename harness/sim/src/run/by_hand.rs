@@ -130,6 +130,10 @@ impl Hand {
             answer: Arc::default(),
         }
     }
+
+    pub(super) fn answer_with(&self, outputs: abi::Outputs) {
+        *self.answer.lock().expect("storing cannot panic") = Some(outputs);
+    }
 }
 
 impl Software for Hand {
@@ -166,58 +170,94 @@ impl Controller for Answering {
     }
 }
 
-/// A whole run, a tick at a time. Equal answers give the outcome that a controller would get.
-pub struct ByHand<'a> {
-    hand: &'a Hand,
+/// One car within its loop.
+pub(super) struct Looped<'a> {
     car: Gauged,
-    closed_loop: ClosedLoop<'a>,
-    /// Until the run ends.
-    recorder: Option<Recorder<'a>>,
+    pub closed_loop: ClosedLoop<'a>,
     inputs: Vec<Input>,
     measured: Vec<Measurable>,
 }
 
-impl<'a> ByHand<'a> {
-    /// At the first tick.
-    pub fn new(run: &'a Run, hand: &'a Hand) -> Result<Self, Ending> {
+impl<'a> Looped<'a> {
+    /// At time 0, where nothing has been sensed yet. `close` makes the loop around the car.
+    pub fn new(
+        run: &Run,
+        hand: &Hand,
+        close: impl FnOnce(&Truth) -> Result<ClosedLoop<'a>, Ending>,
+    ) -> Result<Self, Ending> {
         let clock = run.clock(hand.describe());
         let car = Gauged::new(&run.scenario, clock.step_us);
-        let mut closed_loop = ClosedLoop::new(run, hand, &car.truth[0])?;
-        closed_loop.sense(&car.truth[0]);
         Ok(Self {
-            hand,
+            closed_loop: close(&car.truth[0])?,
             car,
-            closed_loop,
-            recorder: Some(Recorder::new(run, hand.describe())),
             inputs: vec![Input::default(); clock.steps()],
             measured: vec![Measurable::default(); clock.steps()],
         })
     }
 
+    pub fn sense(&mut self) {
+        self.closed_loop.sense(&self.car.truth[0]);
+    }
+
+    pub fn foresee(&mut self) -> Result<&[f64], Ending> {
+        self.closed_loop.foresee(&self.car.truth[0])
+    }
+
+    /// Takes the hand's answer, and gives `record` the row.
+    pub fn answer(&mut self, record: impl FnOnce(&[f64])) -> Option<Ending> {
+        self.closed_loop.control();
+        self.closed_loop.report(&self.car.truth[0], record)
+    }
+
+    /// Goes on to the next tick, and senses it.
+    pub fn advance(&mut self) {
+        self.closed_loop.plan(&self.car.truth[0], &mut self.inputs);
+        self.car.advance(&self.inputs, &mut self.measured);
+        self.closed_loop.absorb(&self.measured);
+        self.sense();
+    }
+}
+
+/// A whole run, a tick at a time. Equal answers give the outcome that a controller would get.
+pub struct ByHand<'a> {
+    hand: &'a Hand,
+    looped: Looped<'a>,
+    /// Until the run ends.
+    recorder: Option<Recorder<'a>>,
+}
+
+impl<'a> ByHand<'a> {
+    /// At the first tick.
+    pub fn new(run: &'a Run, hand: &'a Hand) -> Result<Self, Ending> {
+        let mut looped = Looped::new(run, hand, |start| ClosedLoop::new(run, hand, start))?;
+        looped.sense();
+        Ok(Self {
+            hand,
+            looped,
+            recorder: Some(Recorder::new(run, hand.describe())),
+        })
+    }
+
     /// What a controller receives now.
     pub fn sensed(&self) -> &Sensed {
-        self.closed_loop.seen().1
+        self.looped.closed_loop.seen().1
     }
 
     /// The car's true state now.
     pub fn state(&self) -> Vec<(&str, f64)> {
-        let (rig, _) = self.closed_loop.seen();
-        self.car.state(rig.time_us(), rig.controls())
+        let (rig, _) = self.looped.closed_loop.seen();
+        self.looped.car.state(rig.time_us(), rig.controls())
     }
 
     /// Answers this tick, and goes on to the next. The last tick gives the outcome, and later
     /// calls do nothing.
     pub fn step(&mut self, outputs: abi::Outputs) -> Option<Outcome> {
-        let (recorder, truth) = (self.recorder.as_mut()?, &self.car.truth[0]);
-        *self.hand.answer.lock().expect("storing cannot panic") = Some(outputs);
-        self.closed_loop.control();
-        if let Some(ending) = self.closed_loop.report(truth, |row| recorder.record(row)) {
+        let recorder = self.recorder.as_mut()?;
+        self.hand.answer_with(outputs);
+        if let Some(ending) = self.looped.answer(|row| recorder.record(row)) {
             return Some(self.recorder.take()?.finish(ending));
         }
-        self.closed_loop.plan(truth, &mut self.inputs);
-        self.car.advance(&self.inputs, &mut self.measured);
-        self.closed_loop.absorb(&self.measured);
-        self.closed_loop.sense(&self.car.truth[0]);
+        self.looped.advance();
         None
     }
 }

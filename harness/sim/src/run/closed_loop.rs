@@ -1,6 +1,8 @@
 //! Rig and controller around one car, a tick at a time. Whoever owns it steps the plant.
 
-use brakebench_interface::{Clock, Command, Controller, Sensed, seconds};
+mod hosting;
+
+use brakebench_interface::{Clock, Command, Controller, Failure, Sensed, seconds};
 use brakebench_plant::{Input, Lift, LiftWatch, Measurable, Truth};
 use brakebench_scenarios::Step;
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,7 @@ use super::on_request::OnRequest;
 use super::steps::Sequence;
 use super::warm_up::prepare;
 use super::{Ignition, Run};
-use crate::columns::{Frame, Layout};
+use crate::columns::{Frame, Layout, Tracking};
 use crate::ecu::Ecu;
 use crate::judge::{Columns, Rest};
 use crate::rig::Rig;
@@ -56,6 +58,8 @@ pub struct ClosedLoop<'a> {
     period_us: i64,
     triggers: Triggers,
     sensed: Sensed,
+    /// This tick's figures, if they were taken before the controller ran.
+    foreseen: Option<Tracking>,
     /// Why this tick has no row.
     broken: Option<Ending>,
     /// It stays in force through a skipped tick.
@@ -70,6 +74,16 @@ pub struct ClosedLoop<'a> {
 impl<'a> ClosedLoop<'a> {
     /// The loop at time 0, around a car in the state `start`.
     pub fn new(run: &'a Run, software: &'a dyn Ecu, start: &Truth) -> Result<Self, Ending> {
+        Self::after(|| prepare(&run.scenario, software), run, software, start)
+    }
+
+    /// `prepare` gives the controller, and the rig of any drive that came before.
+    fn after(
+        prepare: impl FnOnce() -> Result<(Ignition<'a>, Option<Rig>), Failure>,
+        run: &'a Run,
+        software: &'a dyn Ecu,
+        start: &Truth,
+    ) -> Result<Self, Ending> {
         let (scenario, description) = (&run.scenario, software.describe());
         let (clock, names) = (run.clock(description), run.columns(description));
         if let Some(cause) = scenario.why_not_applicable(description) {
@@ -79,8 +93,7 @@ impl<'a> ClosedLoop<'a> {
             let cause = "a procedure is many runs, and cannot be stepped as one";
             return Err(Ending::Error(cause.into()));
         }
-        let (controller, warmed_up) =
-            prepare(scenario, software).map_err(|failure| Ending::Error(failure.0))?;
+        let (controller, warmed_up) = prepare().map_err(|failure| Ending::Error(failure.0))?;
         let mut rig = Rig::new(scenario, clock, start);
         if let Some(earlier) = warmed_up {
             rig.follow(earlier);
@@ -99,6 +112,7 @@ impl<'a> ClosedLoop<'a> {
             row: vec![0.0; names.len()],
             triggers: Triggers::new(scenario, columns),
             sensed: Sensed::default(),
+            foreseen: None,
             broken: None,
             command: Command::PASSIVE,
             last_tick_us: Clock::micros(scenario.duration_s) / clock.period_us * clock.period_us,
@@ -178,9 +192,15 @@ impl<'a> ClosedLoop<'a> {
         (&self.rig, &self.sensed)
     }
 
+    /// Whether the controller is to run in this tick.
+    #[inline]
+    fn is_due(&mut self) -> bool {
+        self.broken.is_none() && !self.rig.faults().is_some_and(|faults| faults.skip_tick())
+    }
+
     /// The second stage.
     pub(crate) fn control(&mut self) {
-        if self.broken.is_some() || self.rig.faults().is_some_and(|faults| faults.skip_tick()) {
+        if !self.is_due() {
             return;
         }
         match self.controller.step(&self.sensed) {
@@ -189,18 +209,16 @@ impl<'a> ClosedLoop<'a> {
         }
     }
 
-    /// The third stage: the row, and whether it is the last.
-    pub(crate) fn report(&mut self, truth: &Truth, record: impl FnOnce(&[f64])) -> Option<Ending> {
-        if self.broken.is_some() {
-            return self.broken.take();
-        }
+    /// Fills in all of this tick's row but the faults' columns.
+    #[inline(always)]
+    fn fill_row(&mut self, truth: &Truth, tracking: &Tracking) {
         let (time_us, controls) = (self.rig.time_us(), self.rig.controls());
         let frame = Frame {
             time_us,
             truth,
             steering_wheel_deg: controls.steering_wheel_deg,
             master_pressure_bar: controls.master_pressure_bar,
-            tracking: &self.rig.tracking(truth),
+            tracking,
             sensed: &self.sensed,
             command: &self.command,
         };
@@ -212,6 +230,16 @@ impl<'a> ClosedLoop<'a> {
             .on_request
             .fill(self.controller.has_power(), truth, sound);
         self.controller.signals(self.layout.fill(&frame, sound));
+    }
+
+    /// The third stage: the row, and whether it is the last.
+    pub(crate) fn report(&mut self, truth: &Truth, record: impl FnOnce(&[f64])) -> Option<Ending> {
+        if self.broken.is_some() {
+            return self.broken.take();
+        }
+        let time_us = self.rig.time_us();
+        let tracking = (self.foreseen.take()).unwrap_or_else(|| self.rig.tracking(truth));
+        self.fill_row(truth, &tracking);
         if let Some(faults) = self.rig.faults() {
             self.triggers.observe(faults, &mut self.row);
         }

@@ -46,13 +46,19 @@ impl Triggers {
         }
     }
 
-    /// Completes a `row` whose other columns are filled.
-    pub fn observe(&mut self, faults: &mut Faults, row: &mut [f64]) {
+    /// Writes the faults' columns.
+    #[inline]
+    pub fn mark(&self, faults: &Faults, row: &mut [f64]) {
         let flags = [faults.active().any(|active| active)].into_iter();
         let flags = flags.chain(faults.active()).chain([faults.skip_tick()]);
         for (cell, flag) in row[self.first_column..].iter_mut().zip(flags) {
             *cell = flag.into();
         }
+    }
+
+    /// Completes a `row` whose other columns are filled.
+    pub fn observe(&mut self, faults: &mut Faults, row: &mut [f64]) {
+        self.mark(faults, row);
         if self.conditions.is_empty() {
             return;
         }

@@ -46,6 +46,28 @@ impl<'a> Ignition<'a> {
         self.running.is_some()
     }
 
+    /// The controller itself, for steps that the key has no say in.
+    pub(super) fn powered(&mut self) -> Option<&mut Box<dyn Controller>> {
+        self.running.as_mut()
+    }
+
+    /// Turns the key as often as is due by the tick of `sensed`.
+    #[inline]
+    pub(super) fn follow_key(&mut self, sensed: &Sensed) -> Result<(), Failure> {
+        let first_us = *self.first_us.get_or_insert(sensed.time_us);
+        let time_us = i64::from(sensed.time_us.wrapping_sub(first_us));
+        while let [turn_s, later @ ..] = self.turns_s
+            && Clock::micros(*turn_s) <= time_us
+        {
+            (self.turns_s, self.is_on) = (later, !self.is_on);
+            self.turn_key()?;
+        }
+        if self.is_on != self.has_power() {
+            self.turn_key()?;
+        }
+        Ok(())
+    }
+
     fn turn_key(&mut self) -> Result<(), Failure> {
         if let Some(mut controller) = self.running.take() {
             self.memory = controller.shut_down()?;
@@ -59,17 +81,7 @@ impl<'a> Ignition<'a> {
 
 impl Controller for Ignition<'_> {
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
-        let first_us = *self.first_us.get_or_insert(sensed.time_us);
-        let time_us = i64::from(sensed.time_us.wrapping_sub(first_us));
-        while let [turn_s, later @ ..] = self.turns_s
-            && Clock::micros(*turn_s) <= time_us
-        {
-            (self.turns_s, self.is_on) = (later, !self.is_on);
-            self.turn_key()?;
-        }
-        if self.is_on != self.has_power() {
-            self.turn_key()?;
-        }
+        self.follow_key(sensed)?;
         match &mut self.running {
             Some(controller) => controller.step(sensed),
             None => Ok(Command::PASSIVE),

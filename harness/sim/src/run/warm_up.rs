@@ -3,7 +3,7 @@
 //! It is simulated in closed loop on a dry road, and ends straight at the scenario's speed. The
 //! scenario's car then takes over under the same sensors, so that no signal, count or clock jumps.
 
-use brakebench_interface::{Clock, Controller, Description, Failure, seconds};
+use brakebench_interface::{Clock, Controller, Description, Failure, Sensed, seconds};
 use brakebench_plant::{Batch, Input, Measurable, Truth};
 use brakebench_scenarios::{Profile, Scenario};
 
@@ -40,15 +40,13 @@ pub(super) fn prepare<'a>(
     software: &'a dyn Ecu,
 ) -> Result<(Ignition<'a>, Option<Rig>), Failure> {
     let mut controller = software.start(&setup_of(scenario))?;
-    let rig = match warm_up_ticks(scenario, software.describe()) {
-        0 => None,
-        ticks => Some(drive(
-            scenario,
-            software.describe(),
-            ticks,
-            &mut *controller,
-        )?),
-    };
+    let mut drive = WarmUp::new(scenario, software.describe());
+    if let Some(drive) = &mut drive {
+        while !drive.is_over() {
+            drive.step(&mut *controller)?;
+        }
+    }
+    let rig = drive.map(|drive| drive.rig);
     Ok((Ignition::new(scenario, software, controller), rig))
 }
 
@@ -57,58 +55,107 @@ pub fn warm_up_ticks(scenario: &Scenario, controller: &Description) -> i64 {
     Clock::micros(scenario.driver.warm_up_s) / i64::from(controller.period_us)
 }
 
-fn drive(
-    scenario: &Scenario,
-    description: &Description,
+/// The drive, a tick at a time.
+pub(super) struct WarmUp {
+    batch: Batch,
+    pub truth: [Truth; 1],
+    pub rig: Rig,
+    /// What the controller receives in the coming tick.
+    pub sensed: Sensed,
+    inputs: Vec<Input>,
+    measured: Vec<Measurable>,
+    speed_loop: SpeedLoop,
+    speed_mps: Profile,
+    last_mps: f64,
+    nm_per_mps2: f64,
+    period_us: i64,
+    tick: i64,
     ticks: i64,
-    controller: &mut dyn Controller,
-) -> Result<Rig, Failure> {
-    let period_s = seconds(description.period_us.into());
-    let (run, speed_mps) = route(scenario, description, ticks as f64 * period_s);
-    let (clock, vehicle) = (run.clock(description), scenario.loaded_vehicle());
-    let nm_per_mps2 = vehicle.mass_kg * vehicle.wheel_radius_m / 4.0;
-    let mut batch = Batch::single(&run.car(description));
-    let mut truth = [Truth::default()];
-    batch.read(&mut truth);
-    let mut rig = Rig::new(&run.scenario, clock, &truth[0]);
-    let mut inputs = vec![Input::default(); clock.steps()];
-    let mut measured = vec![Measurable::default(); clock.steps()];
-    let mut speed_loop = SpeedLoop {
-        steady_mps2: -truth[0].ax_mps2,
-    };
+}
 
-    for tick in 0..ticks {
-        let failed = |cause| {
-            let time_s = seconds((tick - ticks) * clock.period_us);
-            Failure(format!("{cause}, at {time_s} s in the warm-up drive"))
-        };
-        let command =
-            (controller.step(&rig.sense(&truth[0]))).map_err(|failure| failed(failure.0))?;
-        if let Some(fault) = rig.refusal(&command) {
+impl WarmUp {
+    /// At its first tick, if `scenario` has one.
+    pub fn new(scenario: &Scenario, description: &Description) -> Option<Self> {
+        let ticks = Some(warm_up_ticks(scenario, description)).filter(|&ticks| ticks > 0)?;
+        let period_s = seconds(description.period_us.into());
+        let (run, speed_mps) = route(scenario, description, ticks as f64 * period_s);
+        let (clock, vehicle) = (run.clock(description), scenario.loaded_vehicle());
+        let batch = Batch::single(&run.car(description));
+        let mut truth = [Truth::default()];
+        batch.read(&mut truth);
+        let mut rig = Rig::new(&run.scenario, clock, &truth[0]);
+        Some(Self {
+            sensed: rig.sense(&truth[0]),
+            inputs: vec![Input::default(); clock.steps()],
+            measured: vec![Measurable::default(); clock.steps()],
+            speed_loop: SpeedLoop {
+                steady_mps2: -truth[0].ax_mps2,
+            },
+            batch,
+            truth,
+            rig,
+            speed_mps,
+            last_mps: scenario.driver.speed_kph / 3.6,
+            nm_per_mps2: vehicle.mass_kg * vehicle.wheel_radius_m / 4.0,
+            period_us: clock.period_us,
+            tick: 0,
+            ticks,
+        })
+    }
+
+    /// The scenario's time, which is negative until the drive is over.
+    pub fn time_us(&self) -> i64 {
+        (self.tick - self.ticks) * self.period_us
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.tick == self.ticks
+    }
+
+    pub fn step(&mut self, controller: &mut dyn Controller) -> Result<(), Failure> {
+        let time_s = seconds(self.time_us());
+        let failed = |cause| Failure(format!("{cause}, at {time_s} s in the warm-up drive"));
+        let command = (controller.step(&self.sensed)).map_err(|failure| failed(failure.0))?;
+        if let Some(fault) = self.rig.refusal(&command) {
             return Err(failed(fault));
         }
-        let coasting = rig.controls().master_pressure_bar > 0.0;
-        rig.plan(&command, &truth[0], &mut inputs);
+        let coasting = self.rig.controls().master_pressure_bar > 0.0;
+        self.rig.plan(&command, &self.truth[0], &mut self.inputs);
         if !coasting {
-            let [now_mps, next_mps] = [tick, tick + 1].map(|at| speed_mps.at(at as f64 * period_s));
-            let wanted_mps2 = speed_loop.wanted_mps2(now_mps - truth[0].vx_mps, period_s)
-                + (next_mps - now_mps) / period_s;
-            for input in &mut inputs {
-                input.drive_nm = [(nm_per_mps2 * wanted_mps2) as f32; 4];
-            }
+            self.keep_speed();
         }
-        batch.advance(&inputs, &mut measured);
-        batch.read(&mut truth);
-        rig.absorb(&measured);
+        self.batch.advance(&self.inputs, &mut self.measured);
+        self.batch.read(&mut self.truth);
+        self.rig.absorb(&self.measured);
+        self.tick += 1;
+        if self.is_over() {
+            return self.check_end();
+        }
+        self.sensed = self.rig.sense(&self.truth[0]);
+        Ok(())
     }
-    // Otherwise every wheel speed would jump at time 0.
-    let (end_mps, wanted_mps) = (truth[0].vx_mps, scenario.driver.speed_kph / 3.6);
-    if !(..0.5).contains(&(end_mps - wanted_mps).abs()) {
-        let [end_kph, wanted_kph] = [end_mps, wanted_mps].map(|mps| mps * 3.6);
+
+    fn keep_speed(&mut self) {
+        let period_s = seconds(self.period_us);
+        let [now_mps, next_mps] =
+            [self.tick, self.tick + 1].map(|at| self.speed_mps.at(at as f64 * period_s));
+        let wanted_mps2 = (self.speed_loop).wanted_mps2(now_mps - self.truth[0].vx_mps, period_s)
+            + (next_mps - now_mps) / period_s;
+        for input in &mut self.inputs {
+            input.drive_nm = [(self.nm_per_mps2 * wanted_mps2) as f32; 4];
+        }
+    }
+
+    /// At any other speed than the scenario's, every wheel speed would jump at time 0.
+    fn check_end(&self) -> Result<(), Failure> {
+        let end_mps = self.truth[0].vx_mps;
+        if (..0.5).contains(&(end_mps - self.last_mps).abs()) {
+            return Ok(());
+        }
+        let [end_kph, wanted_kph] = [end_mps, self.last_mps].map(|mps| mps * 3.6);
         let cause = format!("the warm-up drive ended at {end_kph:.1} km/h, not {wanted_kph:.1}");
-        return Err(Failure(cause));
+        Err(Failure(cause))
     }
-    Ok(rig)
 }
 
 /// The drive, and its speed against time: as much of standing, driving off, manoeuvring and

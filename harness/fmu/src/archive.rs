@@ -1,0 +1,108 @@
+//! The FMU as a file.
+
+use std::env::consts::ARCH;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use brakebench_text::Error;
+use xxhash_rust::xxh3::Xxh3;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::runtime::LIBRARY;
+use crate::variables::identifier;
+use crate::{Bench, Plant, Version, description, plant};
+
+const DEPENDENCIES: &str = "\
+This FMU needs Linux with libgcc, and a glibc that is no older than that of the machine which built brakebench.
+It needs no installation of brakebench. Each instance runs the copy in `resources` as a process of its own, so
+the importer must unpack that folder and pass its location.
+";
+
+/// Refuses a `path` that is not for an FMU, or holds one that this command did not write.
+pub fn check_place(path: &Path) -> Result<(), Error> {
+    if LIBRARY.is_empty() {
+        let cause = "an FMU can be exported on 64-bit Linux with glibc only; on Windows, use WSL";
+        return Err(Error::new(cause));
+    }
+    if !(path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("fmu")) {
+        return Err(Error::in_file(
+            path,
+            "the name of an FMU must end in `.fmu`",
+        ));
+    }
+    let is_exported = || {
+        let archive = ZipArchive::new(File::open(path).ok()?).ok()?;
+        archive.index_for_name(&format!("resources/{}", plant::FILE))
+    };
+    if path.exists() && !(path.is_file() && is_exported().is_some()) {
+        let cause =
+            "is there already, and is no exported plant; remove it, or give another `--out`";
+        return Err(Error::in_file(path, cause));
+    }
+    Ok(())
+}
+
+/// An FMU that is ready to be written.
+pub struct Fmu<'a> {
+    /// What it simulates.
+    pub plant: &'a Plant,
+    /// What it runs on.
+    pub bench: Bench,
+}
+
+impl Fmu<'_> {
+    /// Writes all of it to `path`, or nothing.
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        let name = identifier(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let files = self.files(&name)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut file = AtomicWriteFile::open(path)?;
+        let mut zip = ZipWriter::new(BufWriter::new(&mut file));
+        for (name, bytes) in files {
+            zip.start_file(name, SimpleFileOptions::DEFAULT.compression_level(Some(1)))?;
+            zip.write_all(&bytes)?;
+        }
+        zip.finish()?.flush()?;
+        file.commit()
+    }
+
+    fn files(&self, name: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
+        let mut resources = self.bench.resources()?;
+        // It covers the code too, because another bench would make something else of a saved state.
+        let mut hasher = Xxh3::new();
+        hasher.update(&serde_json::to_vec(self.plant)?);
+        resources.iter().for_each(|(_, bytes)| hasher.update(bytes));
+        let token = as_guid(hasher.digest128());
+        resources.push((plant::FILE, serde_json::to_vec(&(&token, self.plant))?));
+
+        let platform = match self.plant.version {
+            Version::Two => "linux64".into(),
+            Version::Three => format!("{ARCH}-linux"),
+        };
+        let mut files = vec![
+            (
+                "modelDescription.xml".into(),
+                description::xml(self.plant, name, &token)?,
+            ),
+            (format!("binaries/{platform}/{name}.so"), LIBRARY.into()),
+            (
+                "documentation/externalDependencies.txt".into(),
+                DEPENDENCIES.into(),
+            ),
+        ];
+        let placed = |(name, bytes)| (format!("resources/{name}"), bytes);
+        files.extend(resources.into_iter().map(placed));
+        Ok(files)
+    }
+}
+
+fn as_guid(hash: u128) -> String {
+    let mut digits = format!("{hash:032x}");
+    for place in [20, 16, 12, 8] {
+        digits.insert(place, '-');
+    }
+    format!("{{{digits}}}")
+}
