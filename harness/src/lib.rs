@@ -1,7 +1,7 @@
 //! A software-in-the-loop test bench for ABS and ESC controllers.
 //!
 //! A controller in Rust implements the traits of [`ecu`]. [`cli::main_with`] then gives a program
-//! every command of the bench, and [`export_controller!`] makes a library for `--controller`. For
+//! every command of the bench but `export`, and [`export_controller!`] makes a library for `--controller`. For
 //! such a library, the crate `brakebench-interface` is enough, and builds in seconds.
 //!
 //! ```

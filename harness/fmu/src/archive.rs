@@ -45,19 +45,11 @@ pub fn check_place(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// An FMU that is ready to be written.
-pub struct Fmu<'a> {
-    /// What it simulates.
-    pub plant: &'a Plant,
-    /// What it runs on.
-    pub bench: Bench,
-}
-
-impl Fmu<'_> {
-    /// Writes all of it to `path`, or nothing.
-    pub fn write(&self, path: &Path) -> io::Result<()> {
+impl Plant {
+    /// Writes a whole FMU that runs on `bench` to `path`, or nothing.
+    pub fn export(&self, bench: Bench, path: &Path) -> io::Result<()> {
         let name = identifier(&path.file_stem().unwrap_or_default().to_string_lossy());
-        let files = self.files(&name)?;
+        let files = self.files(bench, &name)?;
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let mut file = AtomicWriteFile::open(path)?;
         let mut zip = ZipWriter::new(BufWriter::new(&mut file));
@@ -69,23 +61,23 @@ impl Fmu<'_> {
         file.commit()
     }
 
-    fn files(&self, name: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
-        let mut resources = self.bench.resources()?;
+    fn files(&self, bench: Bench, name: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
+        let mut resources = bench.resources()?;
         // It covers the code too, because another bench would make something else of a saved state.
         let mut hasher = Xxh3::new();
-        hasher.update(&serde_json::to_vec(self.plant)?);
+        hasher.update(&serde_json::to_vec(self)?);
         resources.iter().for_each(|(_, bytes)| hasher.update(bytes));
         let token = as_guid(hasher.digest128());
-        resources.push((plant::FILE, serde_json::to_vec(&(&token, self.plant))?));
+        resources.push((plant::FILE, serde_json::to_vec(&(&token, self))?));
 
-        let platform = match self.plant.version {
+        let platform = match self.version {
             Version::Two => "linux64".into(),
             Version::Three => format!("{ARCH}-linux"),
         };
         let mut files = vec![
             (
                 "modelDescription.xml".into(),
-                description::xml(self.plant, name, &token)?,
+                description::xml(self, name, &token)?,
             ),
             (format!("binaries/{platform}/{name}.so"), LIBRARY.into()),
             (

@@ -17,7 +17,7 @@ mod variables;
 #[expect(dead_code, reason = "the library uses the rest")]
 mod wire;
 
-pub use archive::{Fmu, check_place};
+pub use archive::check_place;
 pub use plant::{Plant, Version};
 pub use runtime::Bench;
 #[cfg(unix)]

@@ -303,6 +303,7 @@ fn true_signal(column: &str) -> (&'static str, Type) {
         (Fault::ANY_COLUMN, _) => ("A fault is active.", Type::Flag),
         (Step::NUMBER_COLUMN, _) => ("The number of the running step, from 1.", Type::Signed),
         (Step::TIME_COLUMN, _) => ("The time since the running step began.", Type::Real),
+        _ if column.starts_with("accumulator_") => ("The fluid in the accumulator.", Type::Real),
         _ => ("", Type::Real),
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use brakebench_analysis::commands::{self, CommandError, Context, ScenarioOptions, ShowRequest};
-use brakebench_fmu::{Bench, Fmu, Plant, check_place};
+use brakebench_fmu::{Bench, Plant, check_place};
 use brakebench_interface::seconds;
 
 use super::Terminal;
@@ -37,12 +37,12 @@ pub fn export(
     ]
     .concat();
     let commands = given.commands.map(Into::into);
-    let plant = &Plant::new(loaded, given.fmi.into(), given.period_ms, commands)?;
+    let plant = Plant::new(loaded, given.fmi.into(), given.period_ms, commands)?;
     let bench = match context.controllers.python_launcher {
         Some(_) => Bench::PythonModule,
         None => Bench::Program,
     };
-    Fmu { plant, bench }.write(&path).map_err(|cause| {
+    plant.export(bench, &path).map_err(|cause| {
         CommandError::Incomplete(format!("cannot write {}: {cause}", path.display()))
     })?;
 
