@@ -2,11 +2,11 @@
 
 use brakebench_interface::limits::check_period;
 use brakebench_interface::{Clock, CommandKind, Software};
-use brakebench_scenarios::{Loaded, Scenario, check_settings_act};
+use brakebench_scenarios::{Loaded, Overrides, Scenario, check_settings_act};
 use brakebench_sim::ecu::OpenLoop;
 use brakebench_sim::run::{Hand, Hosted, check_names, warm_up_ticks};
 use brakebench_text::Error;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The file among an FMU's resources that holds its token and its [`Plant`].
 pub(crate) const FILE: &str = "plant.json";
@@ -24,10 +24,22 @@ pub enum Version {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plant {
     pub(crate) id: String,
+    #[serde(serialize_with = "write_toml", deserialize_with = "read_toml")]
     pub(crate) scenario: Scenario,
     pub(crate) version: Version,
     pub(crate) period_us: u32,
     pub(crate) commands: CommandKind,
+}
+
+/// As the text of its file, which spares compiling every table's code again for JSON.
+fn write_toml<S: Serializer>(scenario: &Scenario, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&scenario.to_toml())
+}
+
+fn read_toml<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scenario, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let loaded = Loaded::from_toml("scenario.toml", &text, &Overrides::default());
+    Ok(loaded.map_err(serde::de::Error::custom)?.scenario)
 }
 
 impl Plant {
