@@ -6,6 +6,7 @@ mod completions;
 #[cfg(unix)]
 mod debugger;
 pub(crate) mod embedded;
+mod export;
 mod init;
 mod terminal;
 mod worker;
@@ -140,6 +141,13 @@ impl Program<'_> {
                     .iter()
                     .for_each(|text| terminal.warning(text));
                 return print(&exported.text);
+            }
+            Command::Export(arguments) => {
+                let context = in_project(context)?;
+                return export::export(arguments, &context, terminal).map(|()| Exit::Passed);
+            }
+            Command::ServeFmu { resources } => {
+                return export::serve(&resources).map(|()| Exit::Passed);
             }
             Command::Init { folder } => {
                 return init::init(&folder, terminal).map(|()| Exit::Passed);
