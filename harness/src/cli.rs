@@ -134,6 +134,9 @@ impl Program<'_> {
             Command::Init { folder } => {
                 return init::init(&folder, terminal).map(|()| Exit::Passed);
             }
+            Command::LinkFiles { folder } => {
+                return init::link_files(&folder, terminal).map(|()| Exit::Passed);
+            }
             Command::Header => return print(abi::HEADER),
             Command::Schema => return print(&scenario_schema()),
             Command::Completions { shell } => return print(&completions::script(shell)),

@@ -6,7 +6,7 @@ use brakebench_text::counted;
 use indexmap::IndexSet;
 
 use crate::requirements::worst;
-use crate::{Provenance, ScenarioResult, Summary, Verdict};
+use crate::{LinkTiming, Provenance, ScenarioResult, Summary, Verdict};
 
 const MOST_EXCLUDED: usize = 4;
 
@@ -91,6 +91,11 @@ impl<'a> Overview<'a> {
             ("Vehicle", all(|from| &from.vehicle)),
             ("Tyre", all(|from| &from.tyre)),
         ];
+        if self.results.iter().any(|result| result.not_repeatable) {
+            facts.push(("Repeatable", "no, an ECU was in the loop".into()));
+        }
+        let link = LinkTiming::total(self.results.iter().map(|result| result.link));
+        facts.extend(link.iter().flat_map(LinkTiming::facts));
         let skipped = self
             .results
             .iter()

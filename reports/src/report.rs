@@ -132,6 +132,8 @@ fn provenance(document: &mut Document<'_>, result: &ScenarioResult) {
         ("Seed", &seed),
     ];
     document.facts(facts.map(|(name, value)| (name, value.as_str())));
+    let timing = result.link.map(|link| link.facts()).unwrap_or_default();
+    document.facts(timing.iter().map(|(name, value)| (*name, value.as_str())));
 }
 
 /// One row for each table of the scenario file: what was set, and under it what was inherited.

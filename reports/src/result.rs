@@ -1,8 +1,8 @@
 //! Everything known about one scenario after it ran, apart from its trace.
 
 use crate::{
-    BaselineComparison, CheckResult, Comparison, Failing, Metric, ReferenceStop, ShellCommand,
-    SkippedCheck, Table, metric,
+    BaselineComparison, CheckResult, Comparison, Failing, LinkTiming, Metric, ReferenceStop,
+    ShellCommand, SkippedCheck, Table, metric,
 };
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,12 @@ pub struct ScenarioResult {
     pub command: String,
     /// What was tested, on what.
     pub provenance: Provenance,
+    /// Whether an ECU outside the bench took part, so that the command may not give this result again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub not_repeatable: bool,
+    /// How promptly that ECU answered, over all seeds and runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<LinkTiming>,
     /// What a reader should know, such as that ABS never cycled.
     pub notes: Vec<String>,
     /// What may make the result mislead, such as an assumed unit. The terminal shows these too.

@@ -19,6 +19,7 @@ mod library;
 mod margin;
 mod mutate;
 mod options;
+mod remote;
 mod replay;
 mod report;
 mod run;

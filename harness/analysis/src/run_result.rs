@@ -35,7 +35,7 @@ pub fn run_result(
     };
     let details = outcome.details.as_deref();
     let notes = details.iter().flat_map(|own| own.notes.iter().cloned());
-    ScenarioResult {
+    let mut result = ScenarioResult {
         id: loaded.id.clone(),
         variant: variant_of(loaded),
         description: scenario.description.clone(),
@@ -87,7 +87,25 @@ pub fn run_result(
         )
         .collect(),
         settings: scenario.settings().into_iter().map(setting).collect(),
+        link: outcome.link,
         ..ScenarioResult::default()
+    };
+    mark_if_not_repeatable(&mut result, software);
+    result
+}
+
+/// Says so in `result`, if `software` is on an ECU.
+pub(crate) fn mark_if_not_repeatable(result: &mut ScenarioResult, software: &dyn Ecu) {
+    let warning = match (software.remote(), software.is_real_time()) {
+        (None, _) => return,
+        (_, true) => "This result is not repeatable: an ECU ran it by the wall clock.",
+        (_, false) => {
+            "This result is not repeatable for certain: an ECU ran it in lock step, and gives the same trace again only if its code depends on nothing but the bench."
+        }
+    };
+    result.not_repeatable = true;
+    if !result.warnings.iter().any(|known| known == warning) {
+        result.warnings.push(warning.into());
     }
 }
 

@@ -37,7 +37,37 @@ pub(super) fn run_seeds(
             ..scenario.clone()
         }),
     };
-    brakebench_procedures::outcomes(software, &Vec::from_iter(places.map(run)))
+    match software.remote() {
+        Some(_) => run_on_ecu(software, places.map(run), keep_trace),
+        None => brakebench_procedures::outcomes(software, &Vec::from_iter(places.map(run))),
+    }
+}
+
+/// Also keeps the traces that a report may show and that a second run would not give: that of the
+/// first error, and in real time that of every failure.
+fn run_on_ecu(
+    software: &dyn Ecu,
+    runs: impl Iterator<Item = Run>,
+    keep_trace: Keep,
+) -> Vec<Outcome> {
+    let mut outcomes = Vec::<Outcome>::new();
+    for run in runs {
+        let is_asked_for = run.keep_trace != Keep::Nothing;
+        let traced = Run {
+            keep_trace,
+            ..Run::new(run.scenario)
+        };
+        let mut outcome = brakebench_procedures::outcomes(software, &[traced]).swap_remove(0);
+        let may_be_shown = match outcome.verdict() {
+            Verdict::Error => outcomes.iter().all(|earlier| earlier.error().is_none()),
+            verdict => verdict == Verdict::Fail && software.is_real_time(),
+        };
+        if !is_asked_for && !may_be_shown {
+            (outcome.trace, outcome.details) = (None, None);
+        }
+        outcomes.push(outcome);
+    }
+    outcomes
 }
 
 /// For each seed that both have, its place among `ours` and among `theirs`.

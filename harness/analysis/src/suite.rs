@@ -16,7 +16,7 @@ use crate::counterpart::CounterpartResults;
 use crate::period::PeriodEffect;
 use crate::reference_stops::{is_straight_stop, physical_limit, reference_stops};
 use crate::run_charts::{procedure_charts, run_charts, shown_run};
-use crate::run_result::run_result;
+use crate::run_result::{mark_if_not_repeatable, run_result};
 use crate::samples::run_seeds;
 use crate::{Counterpart, MetricsBySeed};
 use shown_seed::{at_shown_seed, shown_place};
@@ -156,9 +156,11 @@ impl<'a> Suite<'a> {
         );
         if place > 0 {
             loaded.scenario.seed = samples.seeds[place];
-            outcomes = run_seeds(self.software, &loaded.scenario, 0..1, keep);
+            if outcomes[place].trace.is_none() {
+                outcomes[place] = run_seeds(self.software, &loaded.scenario, 0..1, keep).remove(0);
+            }
         }
-        let outcome = outcomes.swap_remove(0);
+        let outcome = outcomes.swap_remove(place);
         if samples.seeds.len() > 1 {
             let shown = run_result(&loaded, self.software, &outcome, String::new());
             *result = at_shown_seed(std::mem::take(result), shown);
@@ -191,6 +193,9 @@ impl<'a> Suite<'a> {
         let CaseResult {
             result, samples, ..
         } = &mut case_result;
+        if let Some(Counterpart::Live { software, .. }) = &case.other {
+            mark_if_not_repeatable(result, *software);
+        }
         let other = (case.other.as_ref().zip(other))
             .map(|(side, results)| side.at_seed_of(result, results));
         if let Some(other) = &other {

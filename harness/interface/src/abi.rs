@@ -5,6 +5,7 @@ use std::ffi::c_char;
 pub use crate::commands::Outputs;
 pub use crate::sensors::Inputs;
 pub use crate::setup::Vehicle;
+use crate::{CommandKind, Function};
 
 /// The text of `brakebench.h`.
 pub const HEADER: &str = include_str!("../brakebench.h");
@@ -16,7 +17,31 @@ pub const PRESSURES: u32 = 1;
 /// `BRAKEBENCH_TORQUES`.
 pub const TORQUES: u32 = 2;
 
+/// What the header calls each of [`CommandKind::ALL`].
+pub const COMMAND_SPELLINGS: [&str; 3] = [
+    "BRAKEBENCH_VALVES",
+    "BRAKEBENCH_PRESSURES",
+    "BRAKEBENCH_TORQUES",
+];
+
 const MAX_NVM_BYTES: u32 = 1 << 20;
+
+/// What a description's `functions` stands for.
+pub fn functions_of(bits: u32) -> Result<Vec<Function>, String> {
+    if bits >> Function::ALL.len() != 0 {
+        return Err(format!("its `functions`, {bits:#x}, has unknown bits"));
+    }
+    let numbered = Function::ALL.into_iter().enumerate();
+    let set = numbered.filter(|(bit, _)| bits >> bit & 1 == 1);
+    Ok(set.map(|(_, function)| function).collect())
+}
+
+/// What a description's `commands` stands for.
+pub fn command_kind_of(number: u32) -> Result<CommandKind, String> {
+    let [valves, pressures, torques] = COMMAND_SPELLINGS;
+    let kind = CommandKind::ALL.get(number as usize).copied();
+    kind.ok_or_else(|| format!("its `commands` must be {valves}, {pressures} or {torques}"))
+}
 
 /// Refuses more non-volatile memory than the header allows.
 pub fn check_nvm_size(bytes: u32) -> Result<(), String> {

@@ -11,8 +11,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use brakebench_interface::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use brakebench_interface::{
-    Command, CommandKind, Commander, Controller, Description, Failure, Function, Parameter,
-    Refusal, Sensed, Setup, Software, abi,
+    Command, CommandKind, Commander, Controller, Description, Failure, Parameter, Refusal, Sensed,
+    Setup, Software, abi,
 };
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
@@ -179,15 +179,8 @@ impl Library {
                 list(kind, raw.parameters, raw.parameter_count, MAX_PARAMETERS)?,
             )
         };
-        if raw.functions >> Function::ALL.len() != 0 {
-            return Err(format!(
-                "its `functions`, {:#x}, has unknown bits",
-                raw.functions
-            ));
-        }
-        let commands = *CommandKind::ALL.get(raw.commands as usize).ok_or(
-            "its `commands` must be BRAKEBENCH_VALVES, BRAKEBENCH_PRESSURES or BRAKEBENCH_TORQUES",
-        )?;
+        let functions = abi::functions_of(raw.functions)?;
+        let commands = abi::command_kind_of(raw.commands)?;
         abi::check_nvm_size(raw.nvm_size)?;
 
         let parameter = |raw: &abi::Parameter| {
@@ -195,16 +188,13 @@ impl Library {
             let (name, description) = unsafe { (text(raw.name), text(raw.description)) };
             Parameter::declared(name, raw.initial, [raw.min, raw.max], description)
         };
-        let functions = Function::ALL.into_iter().enumerate();
         Ok(Self {
             description: Description {
                 // SAFETY: the header promises a C string.
                 name: unsafe { text(raw.name) },
                 hash: format!("{hash:016x}"),
                 period_us: raw.period_us,
-                functions: (functions.filter(|(bit, _)| raw.functions >> bit & 1 == 1))
-                    .map(|(_, function)| function)
-                    .collect(),
+                functions,
                 // SAFETY: the header promises C strings.
                 signals: (signals.iter().map(|&name| unsafe { text(name) }))
                     .chain(Commander::signal_names(commands))
@@ -271,18 +261,13 @@ impl Software for Library {
             return Err(refusal(unsafe { text(complaint) }));
         }
         let period_us = self.description.period_us;
-        let spellings = [
-            "BRAKEBENCH_VALVES",
-            "BRAKEBENCH_PRESSURES",
-            "BRAKEBENCH_TORQUES",
-        ];
         Ok(Box::new(Running {
             image,
             nvm,
             own_signals,
             outputs,
             signals: vec![0.0; self.description.signals.len()],
-            commander: Commander::new(setup, period_us, self.commands, spellings),
+            commander: Commander::new(setup, period_us, self.commands, abi::COMMAND_SPELLINGS),
         }))
     }
 }

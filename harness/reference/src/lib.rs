@@ -1,13 +1,16 @@
 //! The reference controller behind the common interface: conversion to and from fixed point.
 
+mod scaling;
+
 use std::sync::LazyLock;
 
 use brakebench_controller as fixed;
 use brakebench_interface::{
     Command, Controller, Description, Failure, Function, Parameter, Refusal, Sensed, Setup,
-    Software,
+    Software, Vehicle,
 };
 use fixed::{Calibration, CalibrationError, Fix, Memory, Torque, Wide};
+use scaling::{nameplate, to_fixed, to_float};
 
 /// The fixed-point controller that comes with the bench.
 #[derive(Clone, Copy, Debug)]
@@ -16,36 +19,7 @@ pub struct Reference;
 impl Reference {
     /// The calibration for a car, with the scenario's overrides.
     pub fn calibration(setup: &Setup<'_>) -> Result<Calibration, Refusal> {
-        macro_rules! nameplate {
-            ($($key:ident),*) => {
-                fixed::Nameplate {
-                    $($key: Wide::saturating_from_num(setup.vehicle.$key),)*
-                    motor_per_wheel: setup.vehicle.electric_motors == 4.0,
-                    front_rear_split: setup.vehicle.front_rear_split != 0.0,
-                    teeth: setup.teeth,
-                }
-            };
-        }
-        let nameplate = nameplate!(
-            mass_kg,
-            cg_to_front_m,
-            cg_to_rear_m,
-            cg_height_m,
-            track_front_m,
-            track_rear_m,
-            yaw_inertia_kgm2,
-            wheel_inertia_kgm2,
-            wheel_radius_m,
-            steering_ratio,
-            brake_front_nm_per_bar,
-            brake_rear_nm_per_bar,
-            front_roll_share,
-            front_drive_share,
-            drag_area_m2,
-            engine_inertia_kgm2,
-            first_gear_ratio,
-            torque_lag_ms
-        );
+        let nameplate = nameplate(&setup.vehicle, setup.teeth);
         let mut calibration =
             Calibration::new(&nameplate, setup.abs, setup.esc).map_err(|error| Refusal {
                 key: match error {
@@ -122,17 +96,6 @@ fn scenario_key(figure: &str) -> String {
         "torque_lag_ms" => "vehicle.powertrain.torque_lag_ms".into(),
         _ => format!("vehicle.{figure}"),
     }
-}
-
-const BITS_PER_UNIT: f64 = (1u32 << Fix::FRAC_NBITS) as f64;
-
-/// Rounds to the nearest and saturates. The library's general conversion takes several times as long.
-fn to_fixed(value: f64) -> Fix {
-    Fix::from_bits((value * BITS_PER_UNIT + 0.5_f64.copysign(value)) as i32)
-}
-
-fn to_float(value: Fix) -> f64 {
-    f64::from(value.to_bits()) / BITS_PER_UNIT
 }
 
 /// The shortest decimal that rounds to `limit`, so that typing a limit stays within it.

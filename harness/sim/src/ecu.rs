@@ -9,10 +9,12 @@ use brakebench_interface::{Controller, Description, Refusal, Setup, Software};
 
 #[cfg(unix)]
 use crate::exec::Isolated;
+use crate::exec::Remote;
 pub use open_loop::OpenLoop;
 pub use setup::setup_of;
 
-/// The controller under test: any [`Software`] in this process, or software in worker processes.
+/// The controller under test: any [`Software`] in this process, software in worker processes, or an
+/// ECU at the end of a link.
 pub trait Ecu: Sync {
     /// What it is, and what it reports.
     fn describe(&self) -> &Description;
@@ -31,12 +33,23 @@ pub trait Ecu: Sync {
         None
     }
 
-    /// Whether its code runs only in workers.
+    /// The ECU that its code runs on, if that is at the end of a link.
+    fn remote(&self) -> Option<&Remote> {
+        None
+    }
+
+    /// Whether the wall clock paces its runs, so that none can be made twice.
+    fn is_real_time(&self) -> bool {
+        self.remote().is_some_and(Remote::has_deadlines)
+    }
+
+    /// Whether its code runs only outside this process.
     fn is_isolated(&self) -> bool {
         #[cfg(unix)]
-        return self.isolated().is_some();
-        #[cfg(not(unix))]
-        false
+        if self.isolated().is_some() {
+            return true;
+        }
+        self.remote().is_some()
     }
 }
 

@@ -5,10 +5,12 @@
 mod interrupt;
 #[cfg(unix)]
 mod isolated;
+mod remote;
 mod single;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use brakebench_plant::{Batch, Input, Instructions, Measurable, Truth, Width};
 use rayon::prelude::*;
@@ -19,7 +21,11 @@ use crate::run::{ClosedLoop, Outcome, Recorder, Run};
 pub use interrupt::Interrupt;
 #[cfg(unix)]
 pub use isolated::{Isolated, LoadError, Workers, serve};
+pub use remote::{RealTime, Remote};
 pub use single::drive;
+
+/// Unless the user says otherwise, controller code that takes longer over one call has hung.
+pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
 
 /// From this many runs of one shape, four lanes finish sooner than one.
 const LEAST_FOR_LANES: usize = 3;
@@ -107,6 +113,9 @@ pub fn run_in_lanes<'a, 'run: 'a, Tag>(
     #[cfg(unix)]
     if let Some(isolated) = software.isolated() {
         return (runs.into_iter()).for_each(|(tag, run)| done(tag, isolated.run(run)));
+    }
+    if let Some(remote) = software.remote() {
+        return (runs.into_iter()).for_each(|(tag, run)| done(tag, remote.run(run)));
     }
     let controller = software.describe();
     let mut runs = runs.into_iter().fuse().peekable();

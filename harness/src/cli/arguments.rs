@@ -113,6 +113,14 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench header > brakebench.h")]
     Header,
+    /// Write the C files with which an ECU runs your controller for the bench, over a serial port or UDP
+    #[command(after_help = "Example:
+  brakebench link-files my-abs")]
+    LinkFiles {
+        /// The folder to write the files in. No existing file is overwritten
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Print the JSON Schema with which an editor can check and complete scenario files
     #[command(after_help = "Example:
   brakebench schema > scenario.schema.json")]

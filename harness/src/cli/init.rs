@@ -1,10 +1,11 @@
-//! `init`: a project that works as it stands.
+//! `init`, a project that works as it stands, and `link-files`, the C for an ECU's side of the link.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use brakebench_link::ECU_FILES;
 use brakebench_scenarios::scenario_schema;
 use brakebench_text::Error;
 
@@ -54,16 +55,38 @@ pub fn init(folder: &Path, terminal: &Terminal) -> Result<(), CommandError> {
     );
     // Repeating the command finishes what a kill or a full disk cut short.
     if !files.iter().all(|(name, _)| exists(name)) {
-        files.retain(|(name, text)| {
-            !fs::read_to_string(folder.join(name)).is_ok_and(|found| found == *text)
-        });
+        files.retain(|(name, text)| !holds(&folder.join(name), text));
     }
 
+    write_new(folder, files)?;
+
+    let place = Path::new(".").join(folder).display().to_string();
+    terminal.line(&format!(
+        "Wrote a project with a small ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so\n\nOn GitHub, set the repository variable BRAKEBENCH_GIT to the git address that you take brakebench from.",
+        shlex::try_quote(&place).unwrap_or_default()
+    ));
+    Ok(())
+}
+
+pub fn link_files(folder: &Path, terminal: &Terminal) -> Result<(), CommandError> {
+    let mut files = Vec::from(ECU_FILES.map(|(name, text)| (name, text.to_owned())));
+    files.retain(|(name, text)| !holds(&folder.join(name), text));
+    write_new(folder, files)?;
+    terminal.line("Wrote the ECU's side of the link. Build brakebench_link.c into your firmware, as brakebench_link.h explains.\nbrakebench_host.c makes a Linux process that stands in for an ECU.");
+    Ok(())
+}
+
+fn holds(path: &Path, text: &str) -> bool {
+    fs::read_to_string(path).is_ok_and(|found| found == text)
+}
+
+/// Writes each name's text below `folder`, or nothing if any of them is there already.
+fn write_new(folder: &Path, files: Vec<(&str, String)>) -> Result<(), CommandError> {
     let taken = Vec::from_iter(
         files
             .iter()
             .map(|&(name, _)| name)
-            .filter(|name| exists(name)),
+            .filter(|name| folder.join(name).symlink_metadata().is_ok()),
     );
     if !taken.is_empty() {
         let cause = format!("already has {}; nothing was written", taken.join(", "));
@@ -81,12 +104,6 @@ pub fn init(folder: &Path, terminal: &Terminal) -> Result<(), CommandError> {
             CommandError::Incomplete(format!("cannot write {}: {cause}", path.display()))
         })?;
     }
-
-    let place = Path::new(".").join(folder).display().to_string();
-    terminal.line(&format!(
-        "Wrote a project with a small ABS in C. To test it:\n\n    cd {}\n    make\n    brakebench run --controller ./libcontroller.so\n\nOn GitHub, set the repository variable BRAKEBENCH_GIT to the git address that you take brakebench from.",
-        shlex::try_quote(&place).unwrap_or_default()
-    ));
     Ok(())
 }
 

@@ -12,6 +12,7 @@ mod fmu_timing;
 mod ignition;
 mod interface;
 mod isolation;
+mod link;
 mod planted_bugs;
 mod probe_fmu;
 mod project;

@@ -43,6 +43,8 @@ class RunOptions(SuiteOptions, total=False):
     seeds: int | None
     baseline: StrPath | None
     partial: bool
+    realtime: bool
+    max_missed_percent: float | None
     allow_unchecked: bool
 
 

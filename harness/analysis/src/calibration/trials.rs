@@ -128,8 +128,8 @@ impl Trials<'_> {
         };
         if (self.is_replaced)(trials.iter().any(|own| own.verdict == Verdict::Error)) {
             return Err(CommandError::Incomplete(
-                "the controller has changed during the calibration, which has stopped; the same \
-                 command resumes it with the earlier controller, and starts again with another"
+                "the controller has changed during the calibration, or is lost, so that has stopped; \
+                 the same command resumes it with the earlier controller, and starts again with another"
                     .into(),
             ));
         }

@@ -212,8 +212,7 @@ impl Sweep<'_> {
         );
         let mut completed =
             (rows.iter().zip(&results)).filter(|(row, _)| row.verdict != Verdict::Error);
-        if self.is_loaded_from_files() && !completed.all(|(row, result)| row.is_repeated_by(result))
-        {
+        if self.can_change() && !completed.all(|(row, result)| row.is_repeated_by(result)) {
             return Err(CampaignError::ControllerChanged(statistics.runs()));
         }
         Ok(results)
@@ -244,7 +243,7 @@ impl Sweep<'_> {
             progress(Progress::Ran);
         });
         written?;
-        if !self.is_loaded_from_files() {
+        if !self.can_change() {
             return Ok(());
         }
 
@@ -261,8 +260,8 @@ impl Sweep<'_> {
         Err(CampaignError::ControllerChanged(journal.rows))
     }
 
-    /// Whether the controller is loaded from files, which can change.
-    fn is_loaded_from_files(&self) -> bool {
+    /// Whether the controller comes from files or an ECU, which can change.
+    fn can_change(&self) -> bool {
         self.space.software.is_isolated()
     }
 

@@ -10,6 +10,7 @@ use brakebench_text::Error;
 
 use super::controllers::BUILT_IN;
 use super::options::{drop_foreign_calibration, knows_any};
+use super::remote::refuse_same_ecu;
 use super::{CommandError, Context, RunOptions};
 use crate::Counterpart;
 
@@ -22,6 +23,7 @@ pub(super) enum Against {
 
 impl Against {
     pub fn new(name: &str, options: &RunOptions, context: &Context) -> Result<Self, CommandError> {
+        refuse_same_ecu(options.controller.as_deref(), name)?;
         let path = Path::new(name);
         if path
             .extension()

@@ -97,6 +97,9 @@ pub fn calibrate_on(
         ..
     } = request;
     request.check()?;
+    if cluster.is_some() {
+        super::remote::refuse_ecu(options.controller.as_deref(), "a cluster")?;
+    }
     let software = options.load_controller(context)?;
     let (software, seeds) = (software.as_ref(), request.seeds.unwrap_or(DEFAULT_SEEDS));
     let undescribed = |_: &Loaded| Ok((String::new(), None));

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use brakebench_link::Address;
 use brakebench_scenarios::{FmuMap, Project};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
+use brakebench_sim::exec::DEFAULT_PATIENCE;
 use brakebench_text::{Error, did_you_mean};
 
-use super::CommandError;
+use super::{CommandError, remote};
 
 pub(super) const REFERENCE: &str = "reference";
 pub(super) const NONE: &str = "none";
@@ -31,11 +34,23 @@ pub struct Controllers {
 
 /// The files that make up the controller `name`, that one first.
 pub fn controller_files(name: &str) -> Vec<PathBuf> {
-    if BUILT_IN.contains(&name) {
+    if BUILT_IN.contains(&name) || Address::is_named(name) {
         return Vec::new();
     }
     let map = Some(FmuMap::beside(Path::new(name))).filter(|map| map.is_file());
     [name.into()].into_iter().chain(map).collect()
+}
+
+/// How long a controller may take over one call.
+pub(super) fn patience() -> Result<Duration, CommandError> {
+    const PATIENCE: &str = "BRAKEBENCH_HANG_S";
+    let Some(text) = std::env::var_os(PATIENCE) else {
+        return Ok(DEFAULT_PATIENCE);
+    };
+    let seconds = text.to_str().and_then(|text| text.trim().parse().ok());
+    (seconds.filter(|seconds| (0.1..=1e6).contains(seconds)))
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| CommandError::usage(format!("{PATIENCE} must be from 0.1 to 1000000")))
 }
 
 impl Controllers {
@@ -62,11 +77,12 @@ impl Controllers {
             ))),
             None | Some(REFERENCE) => Ok((self.reference)()),
             Some(NONE) => Ok(Box::new(OpenLoop)),
+            Some(name) if Address::is_named(name) => remote::connect(name, None),
             Some(name) => match Path::new(name) {
                 path if path.is_file() => self.isolate(Some(path), Vec::new()),
                 path if path.exists() => Err(Error::in_file(
                     path,
-                    "is not a file; give the controller's shared library or FMU",
+                    "is not a file; give the controller's shared library or FMU, or `serial:` before a port",
                 )
                 .into()),
                 path if path.extension().is_some() || path.components().count() > 1 => Err(
@@ -88,12 +104,8 @@ impl Controllers {
         named: Option<&Path>,
         environment: Vec<(OsString, OsString)>,
     ) -> Result<Box<dyn Ecu>, CommandError> {
-        use std::time::Duration;
-
         use brakebench_loaders::{Instrumented, Unpacked};
         use brakebench_sim::exec::{Isolated, LoadError, Workers};
-
-        const PATIENCE: &str = "BRAKEBENCH_HANG_S";
 
         let program = std::env::current_exe().map_err(|cause| {
             CommandError::Incomplete(format!("cannot find this program: {cause}"))
@@ -122,14 +134,7 @@ impl Controllers {
                 (!workers.environment.is_empty(), Some(path.into()));
         }
         workers.environment.extend(environment);
-        if let Some(text) = std::env::var_os(PATIENCE) {
-            let seconds = text.to_str().and_then(|text| text.trim().parse().ok());
-            workers.patience = (seconds.filter(|seconds| (0.1..=1e6).contains(seconds)))
-                .map(Duration::from_secs_f64)
-                .ok_or_else(|| {
-                    CommandError::usage(format!("{PATIENCE} must be from 0.1 to 1000000"))
-                })?;
-        }
+        workers.patience = patience()?;
         let path = named.unwrap_or(&program);
         match Isolated::load(workers) {
             Ok(software) => Ok(Box::new(software.holding(fmu))),

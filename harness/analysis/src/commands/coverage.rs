@@ -57,6 +57,7 @@ pub fn coverage(
     require_within("seeds", request.seeds, 1..=MAX_SEEDS)?;
     require_within("require", request.require, 0.0..=100.0)?;
     require_threads(options.jobs)?;
+    super::remote::refuse_ecu(options.controller.as_deref(), "`coverage`")?;
     let library = options.controller.as_deref().map(Path::new);
     let library = library.ok_or_else(|| {
         CommandError::usage("`coverage` needs `--controller`, a library that counts coverage")

@@ -7,6 +7,7 @@ use brakebench_reports::{CheckStatus, Verdict};
 use brakebench_scenarios::Scenario;
 use brakebench_sim::run::{Outcome, Run, leave_out_unwatchable};
 
+use super::options::require;
 use super::{CommandError, Context, RunRequest};
 use crate::baseline::BaselineFile;
 use crate::samples::seed_after;
@@ -46,6 +47,11 @@ pub fn debugged_run(
     stop_at: Option<StopAt>,
     context: &Context,
 ) -> Result<DebuggedRun, CommandError> {
+    super::remote::refuse_ecu(request.options.controller.as_deref(), "`--debug`")?;
+    require(
+        !request.realtime,
+        "`--debug` cannot be given with `--realtime`",
+    )?;
     let software = request.options.load_controller(context)?;
     let overrides = request.options.overrides(context);
     let all = (request.suite)

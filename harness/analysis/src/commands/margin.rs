@@ -81,6 +81,7 @@ pub fn margin(
             }
             Err(idle) => (ScenarioResult { id, ..idle }, Vec::new()),
         };
+        super::remote::require_answering(software)?;
         folder.write_scenario(&result, &charts, None, Some(&loaded.scenario.to_toml()))?;
         results.push(result);
         context.tell(Event::Advanced(1));

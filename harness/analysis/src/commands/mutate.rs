@@ -78,6 +78,7 @@ impl MutateRequest {
             "`mutate` needs `--source` and `--build`",
         )?;
         super::options::refuse_repeats(&self.source)?;
+        super::remote::refuse_ecu(self.options.controller.as_deref(), "`mutate`")?;
         (self.options.controller.as_deref().map(Path::new)).ok_or_else(|| {
             Error::new("`mutate` needs `--controller`, the library that `--build` makes")
         })

@@ -43,7 +43,7 @@ pub struct CarOptions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RunOptions {
-    /// The controller under test: a file, `reference` or `none`.
+    /// The controller under test: a file, an ECU's address, `reference` or `none`.
     pub controller: Option<String>,
     /// The results folder.
     pub out: Option<PathBuf>,

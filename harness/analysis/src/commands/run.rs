@@ -8,7 +8,8 @@ use brakebench_scenarios::{Loaded, SuiteOptions};
 use brakebench_sim::ecu::OpenLoop;
 use serde::{Deserialize, Serialize};
 
-use super::options::{require, require_within};
+use super::options::{require, require_threads, require_within};
+use super::remote::connect_in_real_time;
 use super::shell::for_variant;
 use super::suite::Selection;
 use super::{AcceptRequest, CommandError, Context, Report, RunOptions};
@@ -29,6 +30,10 @@ pub struct RunRequest {
     pub allow_unchecked: bool,
     /// Seeds per scenario, if not one or as many as the baseline has.
     pub seeds: Option<usize>,
+    /// Whether the wall clock paces an ECU, which otherwise runs in lock step.
+    pub realtime: bool,
+    /// The share of its deadlines that a run in real time may miss, if not the usual one.
+    pub max_missed_percent: Option<f64>,
     /// Which of the targets run, and in which variants.
     #[serde(flatten)]
     pub suite: SuiteOptions,
@@ -51,7 +56,10 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, Comma
         targets, options, ..
     } = request;
     request.check()?;
-    let software = options.load_controller(context)?;
+    let software = match request.realtime {
+        true => connect_in_real_time(options.controller.as_deref(), request.max_missed_percent)?,
+        false => options.load_controller(context)?,
+    };
     context.note_inputs(&request.baseline);
     let file = request.baseline.as_deref().map(BaselineFile::read);
     let baseline = file.transpose()?.map(|file| file.baseline);
@@ -70,6 +78,8 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, Comma
             partial: request.baseline.is_some(),
             allow_unchecked: false,
             seeds: request.seeds,
+            realtime: request.realtime,
+            max_missed_percent: request.max_missed_percent,
         };
         let has_twin = loaded.is_built_in() && !OpenLoop::is(software.as_ref());
         let entry = baseline
@@ -118,6 +128,11 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, Comma
 impl RunRequest {
     fn check(&self) -> Result<(), brakebench_text::Error> {
         require_within("seeds", self.seeds, 1..=MAX_SEEDS)?;
+        require_threads(self.options.jobs)?;
+        require(
+            self.realtime || self.max_missed_percent.is_none(),
+            "`--max-missed-percent` needs `--realtime`",
+        )?;
         match self.baseline {
             Some(_) => require(
                 self.seeds != Some(1),

@@ -44,6 +44,7 @@ pub fn search(
     let mut searched = context.on_threads(options.jobs, || {
         search.run(|runs| context.tell(Event::Advanced(runs)))
     })??;
+    super::remote::require_answering(software.as_ref())?;
 
     let (mut failures, mut saved) = (Vec::new(), None);
     if let Some(found) = &mut searched.found {

@@ -201,12 +201,16 @@ impl RunRequest {
             partial,
             allow_unchecked,
             seeds,
+            realtime,
+            max_missed_percent,
             suite,
             options,
         } = self;
         let own = |words: Words| {
             (words.option("seeds", seeds).path("baseline", baseline))
                 .flag("partial", *partial)
+                .flag("realtime", *realtime)
+                .option("max-missed-percent", max_missed_percent)
                 .flag("allow-unchecked", *allow_unchecked)
         };
         (Words::new("run", targets).suite(suite).around(options, own)).quoted(context)

@@ -86,7 +86,9 @@ impl<'a> Selection<'a> {
     ) -> Result<Vec<CaseResult>, CommandError> {
         let context = self.context;
         context.tell(Event::Started(cases.len() as u64));
-        Ok(context.on_threads(self.options.jobs, || {
+        // Work beside a run in real time would cost it deadlines.
+        let jobs = suite.software.is_real_time().then_some(1);
+        Ok(context.on_threads(jobs.or(self.options.jobs), || {
             suite.run(cases, folder, || context.tell(Event::Advanced(1)))
         })??)
     }

@@ -109,6 +109,7 @@ pub fn sweep_row(
 
 /// Checks a sweep and gathers its files. Nothing runs.
 pub fn pack_sweep(request: &SweepRequest, context: &Context) -> Result<PackedSweep, CommandError> {
+    super::remote::refuse_ecu(request.options.controller.as_deref(), "a cluster")?;
     let (software, loaded) = request.load(context)?;
     // Planning tries every listed value, and so reads every file that a run can name.
     let sweep = request.plan(software.as_ref(), &loaded, context)?;
@@ -240,6 +241,10 @@ pub(super) fn controller_watch<'a>(
     };
     let first = stamps();
     move |has_errors| {
+        // An ECU tells its build at each restart, and takes no second connection.
+        if let Some(remote) = software.remote() {
+            return remote.loss().is_some();
+        }
         (has_errors || stamps() != first)
             && match context.controller(name) {
                 Ok(now) => now.describe().hash != software.describe().hash,

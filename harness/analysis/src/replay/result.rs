@@ -9,7 +9,7 @@ use brakebench_text::quantity;
 use super::back_to_back::{BackToBack, logged_output, traced_output};
 use super::{ComparedOutputs, Replay, Tolerances};
 use crate::run_charts::run_charts;
-use crate::run_result::run_result;
+use crate::run_result::{mark_if_not_repeatable, run_result};
 
 /// What came of a replay.
 pub struct ReplayResults {
@@ -75,6 +75,9 @@ impl Replay<'_> {
         let mut charts = run_charts(&self.loaded.scenario, &trace, &outcome.checks, None);
 
         let mut result = self.described(&outcome, command);
+        if let Some((ComparedOutputs::Live(_, other), _)) = other {
+            mark_if_not_repeatable(&mut result, other.software);
+        }
         let agreement = compared.as_ref().and_then(BackToBack::agreement);
         result.notes.extend(agreement.clone());
         if let Some(compared) = compared {
@@ -106,6 +109,7 @@ impl Replay<'_> {
         let used = ["vehicle.", "controller.", "sensors.wheel_speed.teeth"];
         (result.settings).retain(|setting| used.iter().any(|key| setting.key.starts_with(key)));
         result.warnings = self.log.warnings().collect();
+        mark_if_not_repeatable(&mut result, self.software);
         result.notes = vec![
             "The loop is open: the car moves as recorded, whatever the controller commands.".into(),
         ];

@@ -1,6 +1,6 @@
 //! One result for several seeds, which shows each failure at the seed where it is worst.
 
-use brakebench_reports::{CheckResult, CheckStatus, ScenarioResult, Verdict};
+use brakebench_reports::{CheckResult, CheckStatus, LinkTiming, ScenarioResult, Verdict};
 use brakebench_sim::run::{Outcome, RunFailure};
 
 use crate::baseline::missed_event;
@@ -15,6 +15,7 @@ pub fn with_worst_seeds(
     let place = worst_place(outcomes);
     let worst = &outcomes[place];
     result.verdict = verdict_of(worst);
+    result.link = LinkTiming::total(outcomes.iter().map(|outcome| outcome.link));
     if place > 0 {
         result.cause =
             (worst.cause()).map(|cause| format!("with `--seed {}`: {cause}", seeds[place]));

@@ -1,5 +1,6 @@
 //! Where a procedure makes its simulated runs.
 
+use brakebench_reports::LinkTiming;
 use brakebench_scenarios::Scenario;
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::exec;
@@ -28,6 +29,9 @@ pub struct ProvingGround<'a> {
     pending: PendingEvents,
     /// If a report will be written: each run's label and scenario, and whether it had no controller.
     made: Option<Vec<(String, Scenario, bool)>>,
+    /// If a report will be written of runs in real time, which cannot be made again: all of them.
+    kept: Vec<RunRecord>,
+    link: Option<LinkTiming>,
 }
 
 impl<'a> ProvingGround<'a> {
@@ -41,6 +45,8 @@ impl<'a> ProvingGround<'a> {
             simulated_s: 0.0,
             failure: None,
             made: is_reported.then(Vec::new),
+            kept: Vec::new(),
+            link: None,
         }
     }
 
@@ -142,6 +148,7 @@ impl<'a> ProvingGround<'a> {
     ) -> Result<RunRecord, Abort> {
         self.hash.update(&outcome.trace_hash.to_le_bytes());
         self.runs += 1;
+        self.link = LinkTiming::total([self.link, outcome.link]);
         self.simulated_s += outcome.simulated_s;
         if let Some(cause) = &outcome.failure {
             let failure = RunFailure::InRun(label.clone(), Box::new(cause.clone()));
@@ -149,6 +156,9 @@ impl<'a> ProvingGround<'a> {
         }
         let error = outcome.error().map(String::from);
         let record = RunRecord::simulated(label, scenario, outcome);
+        if self.made.is_some() && self.software.is_real_time() {
+            self.kept.push(record.clone());
+        }
         match error {
             Some(cause) => Err(Abort::RunError(cause, Box::new(record))),
             None => Ok(record),
@@ -157,6 +167,9 @@ impl<'a> ProvingGround<'a> {
 
     /// The last run with this `label`, made again, since keeping every trace would take too much memory.
     pub fn repeat(&self, label: &str) -> Option<RunRecord> {
+        if let Some(record) = self.kept.iter().rfind(|record| record.label == label) {
+            return Some(record.clone());
+        }
         let (label, scenario, is_open) = self.made.as_ref()?.iter().rfind(|run| run.0 == label)?;
         let software: &dyn Ecu = if *is_open { &OpenLoop } else { self.software };
         let run = Run::traced(scenario.clone());
@@ -187,6 +200,7 @@ impl<'a> ProvingGround<'a> {
             simulated_s: self.simulated_s,
             failure: self.failure.or(outcome.failure),
             unmet: self.pending.unmet(),
+            link: self.link,
             ..outcome
         }
     }

@@ -43,11 +43,11 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// Workers with a patience of 5 s.
+    /// Workers with the default patience.
     pub fn new(command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         Self {
             command: command.into_iter().map(Into::into).collect(),
-            patience: Duration::from_secs(5),
+            patience: super::DEFAULT_PATIENCE,
             library: None,
             environment: Vec::new(),
             has_sanitizer: false,

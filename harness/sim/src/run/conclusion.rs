@@ -32,6 +32,13 @@ impl Outcome {
             }
         }
     }
+
+    /// Makes it an error for a `cause` that leaves no finding on the controller standing.
+    pub(crate) fn void(&mut self, cause: String) {
+        self.checks = self.checks.iter().map(not_judged).collect();
+        (self.completion, self.failure) = (Completion::Error(cause), None);
+        self.unmet.clear();
+    }
 }
 
 /// Whether no further rows could have mended it. A figure of a whole stop or run is still open.

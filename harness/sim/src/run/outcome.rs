@@ -4,7 +4,9 @@ use std::fmt;
 
 use brakebench_logs::Trace;
 use brakebench_plant::Lift;
-use brakebench_reports::{Chart, CheckResult, CheckStatus, Metric, SkippedCheck, Table, Verdict};
+use brakebench_reports::{
+    Chart, CheckResult, CheckStatus, LinkTiming, Metric, SkippedCheck, Table, Verdict,
+};
 use brakebench_scenarios::Scenario;
 use brakebench_text::quantity;
 
@@ -36,6 +38,8 @@ pub struct Outcome {
     pub simulated_s: f64,
     /// The car when the pedal first moved.
     pub brake_onset: Option<CarSnapshot>,
+    /// How promptly an ECU answered, if one was in the loop.
+    pub link: Option<LinkTiming>,
     /// The trace, if it was kept.
     pub trace: Option<Trace>,
     /// What a procedure has for its report, if the trace was kept.

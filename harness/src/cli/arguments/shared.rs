@@ -85,7 +85,7 @@ impl From<Traces> for TracePolicy {
 
 #[derive(Args)]
 pub struct CommonArguments {
-    /// The controller to test: a shared library, an FMU, the built-in `reference`, or `none` for a car without ABS or ESC [default: reference]
+    /// The controller to test: a shared library, an FMU, an ECU at serial:PORT@BAUD or udp:IP:PORT, the built-in `reference`, or `none` for a car without ABS or ESC [default: reference]
     #[arg(long, value_name = "reference|none|PATH")]
     controller: Option<String>,
     /// How many threads to use. The results do not depend on it [default: one per core]

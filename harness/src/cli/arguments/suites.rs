@@ -54,6 +54,12 @@ pub struct RunArguments {
     /// Run each scenario this many times with different noise. Every run must pass [default: 1, or as many as the baseline has]
     #[arg(long, value_name = "N")]
     seeds: Option<usize>,
+    /// Pace an ECU on a serial port or UDP by the wall clock, in place of lock step
+    #[arg(long)]
+    realtime: bool,
+    /// With --realtime, a run that misses a greater share of its deadlines is an error [default: 1]
+    #[arg(long, value_name = "PERCENT")]
+    max_missed_percent: Option<f64>,
     /// Run one scenario in gdb or lldb, or in the debugger that has started this command. No report is written
     #[arg(long)]
     pub debug: bool,
@@ -74,6 +80,8 @@ impl From<RunArguments> for RunRequest {
             partial: given.partial,
             allow_unchecked: given.allow_unchecked,
             seeds: given.seeds,
+            realtime: given.realtime,
+            max_missed_percent: given.max_missed_percent,
             suite: given.suite.into(),
             options: given.common.into(),
         }

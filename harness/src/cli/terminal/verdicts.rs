@@ -3,8 +3,8 @@
 use anstyle::AnsiColor;
 use brakebench_analysis::commands::Report;
 use brakebench_reports::{
-    BaselineComparison, Change, Contrast, Grid, HEADLINE_METRICS, Provenance, ScenarioResult,
-    Standing, Summary, Verdict,
+    BaselineComparison, Change, Contrast, Grid, HEADLINE_METRICS, LinkTiming, Provenance,
+    ScenarioResult, Standing, Summary, Verdict,
 };
 use brakebench_sim::judge::complaint;
 use brakebench_text::{counted, decimals, quantity};
@@ -72,6 +72,7 @@ pub fn verdicts(
     }
 
     grid::grids(terminal, &Grid::all(results), results);
+    link_timing(terminal, results);
     warnings(terminal, results);
     let noisy = results.iter().map(|result| {
         let names = result
@@ -202,6 +203,14 @@ pub fn too_noisy<'a>(
             shown.join("\n  "),
             more.unwrap_or_default()
         ));
+    }
+}
+
+/// Prints how promptly an ECU answered in all the `results` together, if one was in the loop.
+fn link_timing(terminal: &Terminal, results: &[ScenarioResult]) {
+    if let Some(total) = LinkTiming::total(results.iter().map(|result| result.link)) {
+        let lines = (total.facts().into_iter()).map(|(name, value)| format!("\n{name}: {value}"));
+        terminal.line(&String::from_iter(lines));
     }
 }
 

@@ -53,9 +53,7 @@ impl Sweep<'_> {
     pub(super) fn common_control_runs(&self) -> Vec<ControlRun> {
         let (all, count) = (self.design.runs, COMMON_RUNS.min(self.design.runs));
         let runs = (0..count).map(|part| 1 + part * (all - 1) / (count - 1).max(1));
-        self.control_runs(&Vec::from_iter(
-            runs.filter(|_| self.is_loaded_from_files()),
-        ))
+        self.control_runs(&Vec::from_iter(runs.filter(|_| self.can_change())))
     }
 
     fn control_runs(&self, runs: &[u64]) -> Vec<ControlRun> {
