@@ -12,7 +12,7 @@ cargo build --manifest-path "$root/Cargo.toml" --target-dir "$root/target" -p br
   --example serial_ecu --features serial --profile firmware --target $target
 
 mkfifo "$scratch/said"
-qemu-system-arm -M mps2-an386 -display none -monitor none -serial pty \
+qemu-system-arm -M mps2-an386 -display none -monitor none -nic none -serial pty \
   -kernel "$root/target/$target/firmware/examples/serial_ecu" >"$scratch/said" 2>&1 &
 exec 3<"$scratch/said"
 port=$(grep --max-count 1 --only-matching '/dev/[a-z/]*[0-9]*' <&3)

@@ -176,10 +176,10 @@ fn the_link_is_freestanding_c99_and_replaces_no_file() {
 fn a_procedure_sums_the_timing_of_its_runs() {
     let desk = desk_with(ON_OFF_ABS);
     let host = Host::udp(&desk);
-    let words = "run fmvss135/cold-unladen --set model=planar";
+    let words = "run iso/7401-step --set model=planar";
     let [result] = &same_as_library(&desk, words, &host.address)[..] else {
         panic!("it is one scenario");
     };
-    let trace = desk.read("brakebench-out/fmvss135/cold-unladen/trace.csv");
+    let trace = desk.read("brakebench-out/iso/7401-step/trace.csv");
     assert!(result["link"]["ticks"].as_u64().unwrap() > 2 * trace.lines().count() as u64);
 }

@@ -9,7 +9,7 @@ use super::CommandError;
 use super::controllers::patience;
 use super::options::{require, require_within};
 
-/// Ours. A desktop system that is otherwise idle misses fewer.
+/// Ours. It is not 0, as a desktop system guarantees no deadline.
 const DEFAULT_MAX_MISSED_PERCENT: f64 = 1.0;
 
 /// The ECU at the address `name`. Only a request's own `controller` and `against` lead here, and no file does.

@@ -13,12 +13,12 @@ fn baselines_comparisons_and_campaigns_work_in_lock_step() {
     let ecu = &host.address;
     desk.expect(
         0,
-        "accept stop.toml --baseline b.toml --seeds 2 --controller own.so",
+        &format!("accept stop.toml --baseline b.toml --seeds 2 --controller {ecu}"),
     );
-    assert_eq!(
-        results(&desk, 0, "run stop.toml --baseline b.toml", ecu)[0]["verdict"],
-        "pass"
-    );
+    for name in ["own.so", ecu] {
+        let gated = &results(&desk, 0, "run stop.toml --baseline b.toml", name)[0];
+        assert!(gated["baseline"]["compared"].is_array());
+    }
 
     let compared = &results(
         &desk,

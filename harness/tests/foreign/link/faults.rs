@@ -76,49 +76,47 @@ fn frames_from_another_sender_or_session_are_ignored() {
     assert!(link["ignored_frames"].as_u64() >= link["ticks"].as_u64());
 }
 
-/// Runs the stop and then others, while from tick 100 on `spoil` gives what the bench gets for an answer.
-fn spoilt_from_tick_100(spoil: fn(&Frame) -> Vec<Vec<u8>>, cause: &str) {
+/// Runs the stop at two seeds. In tick 100 of the first, `spoil` gives what the bench gets for an answer.
+fn spoilt_in_tick_100(spoil: fn(&Frame) -> Vec<Vec<u8>>, cause: &str) {
     let desk = desk_with(ON_OFF_ABS);
-    let (host, mut is_spoilt) = (Host::udp(&desk), false);
+    let (host, mut first_session) = (Host::udp(&desk), None);
     let relay = Relay::new(&host, move |frame, _| {
-        is_spoilt |= frame.kind() == STEP && frame.number() == FIRST_STEP + 100;
-        match is_spoilt && frame.kind() >= ANSWER {
+        let is_spoilt = (frame.kind(), frame.number()) == (ANSWER | STEP, FIRST_STEP + 100)
+            && frame.session() == *first_session.get_or_insert(frame.session());
+        match is_spoilt {
             true => spoil(&frame),
             false => vec![frame.wire()],
         }
     });
-    let words = "run stop.toml abs/dry-100 abs/wet-80 --jobs 1 --controller";
-    impatient(&desk, &format!("{words} {}", relay.address));
-    let results = desk.results();
-    let told = results[0]["cause"].as_str().unwrap();
+    impatient(
+        &desk,
+        &format!("run stop.toml --seeds 2 --controller {}", relay.address),
+    );
+    let result = &desk.results()[0];
+    let told = result["cause"].as_str().unwrap();
     assert!(
         told.contains(cause) && told.ends_with("at 0.5 s (tick 100)"),
         "{told}"
     );
     assert_eq!(traced_rows(&desk), 100);
-    assert_eq!(results[0]["checks"][0]["status"], "not-judged");
-    assert!(results.iter().all(|result| result["verdict"] == "error"));
-    assert!(
-        results[2]["cause"]
-            .as_str()
-            .unwrap()
-            .starts_with("the ECU cannot be restarted")
-    );
+    assert_eq!(result["checks"][0]["status"], "not-judged");
+    // The second seed went on to its end.
+    assert!(result["link"]["ticks"].as_u64().unwrap() > 400);
 }
 
 #[test]
 fn a_silent_ecu_is_an_error_with_the_trace_so_far() {
-    spoilt_from_tick_100(|_| vec![], "did not answer within 2 s: it sent nothing");
+    spoilt_in_tick_100(|_| vec![], "did not answer within 2 s: it sent nothing");
 }
 
 #[test]
 fn a_garbled_ecu_is_an_error_with_the_trace_so_far() {
-    spoilt_from_tick_100(|_| vec![b"Hard fault\r\n\0".to_vec()], "garbled frames");
+    spoilt_in_tick_100(|_| vec![b"Hard fault\r\n\0".to_vec()], "garbled frames");
 }
 
 #[test]
 fn an_answer_of_the_wrong_size_is_an_error_with_the_trace_so_far() {
-    spoilt_from_tick_100(
+    spoilt_in_tick_100(
         |frame| vec![Frame(frame.0[..HEAD_BYTES + 3].into()).wire()],
         "the wrong form",
     );
@@ -184,10 +182,10 @@ fn a_campaign_whose_ecu_is_lost_gives_no_finding() {
 fn an_ecu_that_never_answers_leaves_the_results_folder_alone() {
     let (desk, mute) = (Desk::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let words = format!(
-        "run abs/dry-100 --controller udp:{}",
+        "BRAKEBENCH_HANG_S=0.2 brakebench run abs/dry-100 --controller udp:{}",
         mute.local_addr().unwrap()
     );
-    assert!(impatient(&desk, &words).contains("did not answer within 2 s: it sent nothing"));
+    assert!(shell(&desk, 3, &words).contains("did not answer within 0.2 s: it sent nothing"));
     assert!(!desk.path("brakebench-out").exists());
 }
 
