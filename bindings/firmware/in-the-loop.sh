@@ -6,7 +6,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 bench=${BRAKEBENCH:-brakebench}
 target=thumbv7em-none-eabihf
 scratch=$(mktemp -d)
-trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$scratch"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
 cargo build --manifest-path "$root/Cargo.toml" --target-dir "$root/target" -p brakebench-firmware \
   --example serial_ecu --features serial --profile firmware --target $target
