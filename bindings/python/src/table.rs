@@ -38,15 +38,8 @@ impl Table {
                         "the rows of a table must be equally long",
                     ));
                 }
-                // A DCM file cannot tell a block of one row from a list.
-                let count = Some(rows.len()).filter(|&count| count > 1 || y.is_some());
-                (
-                    Shape {
-                        rows: count,
-                        columns,
-                    },
-                    rows.concat(),
-                )
+                let shape = Shape::declared(rows.len(), columns, y.is_some());
+                (shape.map_err(PyValueError::new_err)?, rows.concat())
             }
         };
         let table = interface::Table {

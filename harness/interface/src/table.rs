@@ -7,6 +7,7 @@ use std::fmt;
 
 use crate::Parameter;
 use crate::description::limited;
+use crate::limits::{MAX_PARAMETERS, check_count};
 
 /// How many values an array has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,19 @@ impl Shape {
             rows: None,
             columns,
         }
+    }
+
+    /// That of a declared table. One row is a list unless it is a map, as in a DCM file.
+    pub fn declared(rows: usize, columns: usize, has_y: bool) -> Result<Self, String> {
+        check_count(
+            "calibration value",
+            rows.max(1).saturating_mul(columns.max(1)),
+            MAX_PARAMETERS,
+        )?;
+        Ok(Self {
+            rows: Some(rows).filter(|&rows| rows > 1 || has_y),
+            columns,
+        })
     }
 
     /// The number of values.

@@ -12,7 +12,7 @@ const EXPORT: &str = "export-calibration --controller ./tables.so";
 const TOML: &str = "at_kn = 5\nweights = [4, 5, 6]\ngrid = [[5, 6], [7, 8]]\n\
     slip = { x = [0, 16, 24], values = [0.5, 0.25, 0.75] }\n\
     [gain]\nx = [0, 20, 40]\ny = [4, 8]\nvalues = [[1, 2, 3], [4, 10, 6]]\n";
-const DCM: &str = "* Größe\nKONSERVIERUNG_FORMAT 2.0\n\nFUNKTIONEN\n FKT abs \"1\" \"ABS\"\nEND\n\
+pub const DCM: &str = "* Größe\nKONSERVIERUNG_FORMAT 2.0\n\nFUNKTIONEN\n FKT abs \"1\" \"ABS\"\nEND\n\
     FESTWERT at_kn\n LANGNAME \"END of \\\"WERT\\\" 1\"\n EINHEIT_W \"kN\"\n WERT 5.0\n VAR car=7\nEND\n\
     FESTWERTEBLOCK weights 3\n WERT 4 5\n WERT 6\nEND\n\
     FESTWERTEBLOCK grid 2 @ 2\n WERT 5 6\n WERT 7 8\nEND\n\

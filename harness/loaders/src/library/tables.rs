@@ -1,6 +1,5 @@
 //! The arrays, curves and maps of a C library.
 
-use brakebench_interface::limits::{MAX_PARAMETERS, check_count};
 use brakebench_interface::{Shape, Table, abi};
 
 use super::text;
@@ -10,15 +9,7 @@ use super::text;
 /// # Safety
 /// Each of its pointers must be NULL, or to as many numbers as the header says.
 pub unsafe fn declared(raw: &abi::Table) -> Result<Table, String> {
-    let shape = Shape {
-        rows: Some(raw.rows).filter(|&rows| rows > 1 || !raw.y.is_null()),
-        columns: raw.columns,
-    };
-    check_count(
-        "calibration value",
-        shape.count().max(raw.columns).max(raw.rows),
-        MAX_PARAMETERS,
-    )?;
+    let shape = Shape::declared(raw.rows, raw.columns, !raw.y.is_null())?;
     let copy = |first: *const f64, count| match first.is_null() {
         true => Vec::new(),
         // SAFETY: the caller promises that many.
