@@ -48,6 +48,7 @@ pub use library::{ListRequest, Listing, ShowRequest, list, show};
 pub use margin::{MarginRequest, margin};
 pub use mutate::{MutateRequest, MutateResponse, mutate};
 pub use options::{CarOptions, RunOptions, ScenarioOptions};
+pub(crate) use remote::require_answering;
 pub use replay::{ReplayRequest, ReplayResponse, replay};
 pub use report::{CampaignResponse, Report};
 pub use run::{RunRequest, RunResponse, run};

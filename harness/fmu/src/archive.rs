@@ -21,6 +21,13 @@ It needs no installation of brakebench. Each instance runs the copy in `resource
 the importer must unpack that folder and pass its location.
 ";
 
+const LICENCE: &str = concat!(
+    "The library of this FMU and the program in `resources` are parts of brakebench, which is under the licence\n",
+    env!("CARGO_PKG_LICENSE"),
+    ". The program also holds the open-source libraries in brakebench's Cargo.lock, each under its\n\
+     own licence. Whoever passes this FMU on must pass their notices on too. The scenario belongs to its author.\n"
+);
+
 /// Refuses a `path` that is not for an FMU, or holds one that this command did not write.
 pub fn check_place(path: &Path) -> Result<(), Error> {
     if LIBRARY.is_empty() {
@@ -84,6 +91,7 @@ impl Plant {
                 "documentation/externalDependencies.txt".into(),
                 DEPENDENCIES.into(),
             ),
+            ("documentation/licenses/license.txt".into(), LICENCE.into()),
         ];
         let placed = |(name, bytes)| (format!("resources/{name}"), bytes);
         files.extend(resources.into_iter().map(placed));

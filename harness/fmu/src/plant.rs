@@ -42,6 +42,19 @@ fn read_toml<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Scenario, D::
     Ok(loaded.map_err(serde::de::Error::custom)?.scenario)
 }
 
+/// Leaves only the derived signals that a fault or a step may wait for, and those that they are made of.
+fn keep_needed_signals(scenario: &mut Scenario) {
+    let all = std::mem::take(&mut scenario.signal.0);
+    loop {
+        let mut needed = all.clone();
+        // A `*` stands for any wheel.
+        needed.retain(|signal| signal.name.split('*').all(|part| scenario.mentions(part)));
+        if needed.len() == std::mem::replace(&mut scenario.signal.0, needed.clone()).len() {
+            return;
+        }
+    }
+}
+
 impl Plant {
     /// Without `commands`, it takes those that the car's brakes take as they are.
     pub fn new(
@@ -76,6 +89,7 @@ impl Plant {
         loaded.scenario.controller.calibration.clear();
         loaded.scenario.check.clear();
         loaded.scenario.metric.clear();
+        keep_needed_signals(&mut loaded.scenario);
         let plant = Self {
             id: loaded.id.clone(),
             scenario: loaded.scenario.clone(),

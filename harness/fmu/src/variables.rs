@@ -171,6 +171,9 @@ impl Plant {
                 );
                 inputs.push(Variable {
                     start,
+                    range: ["inlet", "outlet"]
+                        .contains(&field.name)
+                        .then_some([0.0, 1.0]),
                     ..Variable::new(name, &meaning, source, self.type_of(field.element))
                 });
             }

@@ -89,7 +89,10 @@ fn write_new(folder: &Path, files: Vec<(&str, String)>) -> Result<(), CommandErr
             .filter(|name| folder.join(name).symlink_metadata().is_ok()),
     );
     if !taken.is_empty() {
-        let cause = format!("already has {}; nothing was written", taken.join(", "));
+        let cause = format!(
+            "already has {}; nothing was written. To get new ones, move those away first",
+            taken.join(", ")
+        );
         return Err(Error::in_file(folder, cause).into());
     }
     for (name, _) in &files {

@@ -42,6 +42,8 @@ fn what_cannot_be_exported_is_refused_and_nothing_is_written() {
 fn an_export_keeps_text_as_text_and_calibration_and_checks_at_home() {
     let desk = Desk::new();
     let scenario = "description = '<a> & \"b\"'\ncontroller.calibration.secret_gain = 3\n\
+        signal = { secret_m = 'x_m - 41.7', gone_m = 'x_m', far_m = 'gone_m - 5' }\n\
+        [[fault]]\nkind = 'dead-pump'\nwhen = 'far_m > 0'\n\
         [[check]]\nname = 'secret_limit'\nmetric = 'stopping_distance_m'\nmax = 40\n";
     desk.write("2 stops.toml", scenario);
     (desk.expect(0, "export '2 stops.toml' --out new/2-stops.fmu")).says(&["every 5 ms"]);
@@ -49,6 +51,7 @@ fn an_export_keeps_text_as_text_and_calibration_and_checks_at_home() {
     desk.expect(0, "export '2 stops.toml' --out new/2-stops.fmu --fmi 3");
     let read = |name| packed(&desk, "new/2-stops.fmu", name);
     assert!(!read("resources/plant.json").contains("secret"));
+    assert!(read("resources/plant.json").contains("gone_m ="));
     let xml = read("modelDescription.xml");
     let document = roxmltree::Document::parse(&xml).unwrap();
     let root = document.root_element();

@@ -10,7 +10,7 @@ use super::cluster::{self, Cluster};
 use super::trial_log::{Key, TrialLog};
 use super::{Candidate, Goal, Trial, Tunable};
 use crate::MAX_SEEDS;
-use crate::commands::CommandError;
+use crate::commands::{CommandError, require_answering};
 use crate::samples::seed_after;
 
 /// Tuning uses the seeds from this far after a scenario's own, which no `--seeds` reaches.
@@ -126,10 +126,11 @@ impl Trials<'_> {
             Some(cluster) => cluster::order(cluster, goal, *software, &runs)?,
             None => goal.trials(*software, &runs),
         };
+        require_answering(*software)?;
         if (self.is_replaced)(trials.iter().any(|own| own.verdict == Verdict::Error)) {
             return Err(CommandError::Incomplete(
-                "the controller has changed during the calibration, or is lost, so that has stopped; \
-                 the same command resumes it with the earlier controller, and starts again with another"
+                "the controller has changed during the calibration, which has stopped; the same \
+                 command resumes it with the earlier controller, and starts again with another"
                     .into(),
             ));
         }

@@ -59,11 +59,11 @@ pub(super) fn refuse_same_ecu(controller: Option<&str>, against: &str) -> Result
     )
 }
 
-/// Ends a campaign whose ECU was lost, as the errors since then say nothing about the controller.
-pub(super) fn require_answering(software: &dyn Ecu) -> Result<(), CommandError> {
-    match software.remote().and_then(Remote::loss) {
+/// Ends a campaign whose ECU was lost or broke off a run, as those errors say nothing about the controller.
+pub(crate) fn require_answering(software: &dyn Ecu) -> Result<(), CommandError> {
+    match software.remote().and_then(Remote::dropout) {
         Some(cause) => Err(CommandError::Incomplete(format!(
-            "the ECU cannot be restarted, so there is no result: {cause}"
+            "the link to the ECU broke, so there is no result: {cause}"
         ))),
         None => Ok(()),
     }

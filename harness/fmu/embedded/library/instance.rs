@@ -87,6 +87,7 @@ impl Instance {
             Err(cause) => return (self.refuse(&cause), Vec::new()),
         };
         self.values = reply.values;
+        self.has_ended &= !matches!(call, Call::Reset | Call::SetState);
         let (status, logged_as) = match Answer::of(reply.code) {
             Some(Answer::Done) => return (Status::Ok, reply.bytes),
             Some(Answer::Warning) => (Status::Warning, Status::Warning),

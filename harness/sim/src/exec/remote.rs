@@ -6,20 +6,21 @@
 mod lease;
 mod pace;
 mod running;
+mod tally;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use brakebench_interface::{Controller, Description, Failure, Refusal, Setup, Software};
 use brakebench_link::{Address, Connection, Firmware, LinkError, Waiting};
-use brakebench_reports::LinkTiming;
-use brakebench_text::{number, with_digits};
+use brakebench_text::{counted, number, with_digits};
 
 use super::{Interrupt, drive};
 use crate::ecu::Ecu;
 use crate::run::{Outcome, Recorder, Run};
 use lease::Shared;
-use running::{Running, Tally};
+use running::Running;
+use tally::{Counts, STRETCH_S, Tally};
 
 /// Runs are paced by the wall clock.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +39,19 @@ pub struct Remote {
     patience: Duration,
     /// Why it could not be restarted. No later run waits for it again.
     loss: OnceLock<String>,
+    dropout: Dropout,
+}
+
+/// How the link first broke within a run. Its clones share that.
+#[derive(Clone, Default)]
+struct Dropout(Arc<OnceLock<String>>);
+
+impl Dropout {
+    fn note(&self, error: &LinkError) {
+        if let LinkError::Broken(cause) = error {
+            self.0.get_or_init(|| cause.clone());
+        }
+    }
 }
 
 impl Remote {
@@ -56,6 +70,7 @@ impl Remote {
             real_time,
             patience,
             loss: OnceLock::new(),
+            dropout: Dropout::default(),
         })
     }
 
@@ -69,14 +84,20 @@ impl Remote {
         self.loss.get().map(String::as_str)
     }
 
+    /// How it was lost, or else first broke off a run. The bench cannot tell a bad cable from bad code.
+    pub fn dropout(&self) -> Option<&str> {
+        self.loss().or(self.dropout.0.get().map(String::as_str))
+    }
+
     /// The outcome of one run, with its timing.
     pub fn run(&self, run: &Run) -> Outcome {
         let timed = Timed(self, Tally::default());
         let mut recorder = Recorder::new(run, &self.firmware.description);
         let ending = drive(&timed, run, |_| {}, |row| recorder.record(row));
         let mut outcome = recorder.finish(ending);
-        outcome.link = timed.1.total();
-        if let Some(overrun) = outcome.link.and_then(|link| self.overrun(&link)) {
+        let counts = timed.1.counts();
+        outcome.link = counts.total;
+        if let Some(overrun) = self.overrun(&counts) {
             let earlier = outcome.error().map(|cause| format!("{cause}; "));
             outcome.void(earlier.unwrap_or_default() + &overrun);
         }
@@ -84,16 +105,24 @@ impl Remote {
     }
 
     /// In words, that too many deadlines were missed, and the figures that show why.
-    fn overrun(&self, link: &LinkTiming) -> Option<String> {
-        let allowed = self.real_time?.max_missed_percent;
-        let missed = link
-            .missed_text()
-            .filter(|_| link.missed_percent() > allowed)?;
+    fn overrun(&self, counts: &Counts) -> Option<String> {
+        let link = counts.total?;
+        let (deadlines, mut missed) = (
+            link.real_time?,
+            link.missed_text()? + " deadlines were missed",
+        );
+        let allowed = deadlines.max_missed_percent;
+        if link.missed_percent() <= allowed {
+            let worst = Some(counts.worst_stretch_percent).filter(|&worst| worst > allowed)?;
+            missed += &format!(", up to {} % within {STRETCH_S} s,", with_digits(worst, 3));
+        }
         let mut cause = format!(
-            "{missed} deadlines were missed and `--max-missed-percent` is {}, so the controller is not judged. The period is {} ms, and the latency was {}",
+            "{missed} and `--max-missed-percent` is {}, so the controller is not judged. The period is {} ms. The latency was {}, and exceeded the period in {}; the send delay was {}",
             number(allowed),
             number(link.period_ms),
-            link.latency_ms.text()
+            link.latency_ms.text(),
+            counted(counts.slow_answers as usize, "tick"),
+            deadlines.send_delay_ms.text()
         );
         let bytes = link.bytes_per_tick();
         let line_ms = self.address.line_time(bytes as usize).as_secs_f64() * 1e3;
@@ -115,6 +144,7 @@ impl Remote {
             return Err(Failure(format!("the ECU cannot be restarted: {cause}")).into());
         }
         (connection.start(setup))
+            .inspect_err(|error| self.dropout.note(error))
             .map_err(|error| Failure(format!("the controller did not start: {error}")))?;
         Ok(Box::new(Running::new(self, connection, setup, tally)))
     }

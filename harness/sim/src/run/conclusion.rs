@@ -35,7 +35,11 @@ impl Outcome {
 
     /// Makes it an error for a `cause` that leaves no finding on the controller standing.
     pub(crate) fn void(&mut self, cause: String) {
-        self.checks = self.checks.iter().map(not_judged).collect();
+        let voided = |check| CheckResult {
+            reason: Some("the run does not count".into()),
+            ..not_judged(check)
+        };
+        self.checks = self.checks.iter().map(voided).collect();
         (self.completion, self.failure) = (Completion::Error(cause), None);
         self.unmet.clear();
     }

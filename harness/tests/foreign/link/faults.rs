@@ -179,6 +179,26 @@ fn a_campaign_whose_ecu_is_lost_gives_no_finding() {
 }
 
 #[test]
+fn a_campaign_blames_no_controller_for_one_run_that_the_link_broke_off() {
+    let desk = desk_with(ON_OFF_ABS);
+    let host = Host::udp(&desk);
+    for words in [
+        "margin stop.toml --key actuator.delay_ms --to 6 --seeds 1",
+        "search stop.toml --vary road.mu=0.8..1 --runs 2",
+    ] {
+        let mut is_first = true;
+        let relay = Relay::new(&host, move |frame, _| {
+            match frame.kind() == ANSWER | STEP && std::mem::take(&mut is_first) {
+                true => vec![Frame(frame.0[..HEAD_BYTES + 3].into()).wire()],
+                false => vec![frame.wire()],
+            }
+        });
+        desk.expect(3, &format!("{words} --controller {}", relay.address))
+            .says(&["the link to the ECU broke", "the wrong form"]);
+    }
+}
+
+#[test]
 fn an_ecu_that_never_answers_leaves_the_results_folder_alone() {
     let (desk, mute) = (Desk::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let words = format!(

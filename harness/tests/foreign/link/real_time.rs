@@ -87,16 +87,16 @@ fn an_ecu_that_cannot_keep_up_ends_the_run_and_a_slow_line_is_named() {
     let desk = desk_with(&stepping("usleep(30000)").text());
     let host = Host::start(&desk, "serial");
     let words = format!(
-        "BRAKEBENCH_HANG_S=1 brakebench run stop.toml --realtime --controller {}",
+        "BRAKEBENCH_HANG_S=2 brakebench run stop.toml --realtime --controller {}",
         host.address
     );
     let printed = crate::shell(&desk, 3, &words);
     assert!(
-        printed.contains("fell more than 1 s behind") && printed.contains("At this baud rate"),
+        printed.contains("fell more than 2 s behind") && printed.contains("At this baud rate"),
         "{printed}"
     );
     // Each tick loses at least 25 ms.
-    assert!((1..=41).contains(&traced_rows(&desk)));
+    assert!((1..=81).contains(&traced_rows(&desk)));
 }
 
 #[test]

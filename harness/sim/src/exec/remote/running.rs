@@ -1,6 +1,5 @@
 //! One power-on of an ECU, with each tick timed.
 
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use brakebench_interface::{Command, Commander, Controller, Failure, Sensed, Setup, abi};
@@ -10,23 +9,9 @@ use brakebench_text::quantity;
 
 use super::lease::Lease;
 use super::pace::Pace;
-use super::{RealTime, Remote};
+use super::tally::Tally;
+use super::{Dropout, RealTime, Remote};
 use crate::exec::Interrupt;
-
-/// The timing of the ticks so far, which its clones share.
-#[derive(Clone, Default)]
-pub struct Tally(Arc<Mutex<Option<LinkTiming>>>);
-
-impl Tally {
-    fn add(&self, tick: LinkTiming) {
-        let mut total = self.0.lock().expect("adding cannot panic");
-        *total = LinkTiming::total([*total, Some(tick)]);
-    }
-
-    pub fn total(&self) -> Option<LinkTiming> {
-        *self.0.lock().expect("adding cannot panic")
-    }
-}
 
 pub struct Running {
     connection: Lease<Connection>,
@@ -38,6 +23,7 @@ pub struct Running {
     pace: Pace,
     patience: Duration,
     tally: Tally,
+    dropout: Dropout,
 }
 
 impl Running {
@@ -58,6 +44,7 @@ impl Running {
             pace: Pace::default(),
             patience: ecu.patience,
             tally,
+            dropout: ecu.dropout.clone(),
         }
     }
 
@@ -97,8 +84,9 @@ impl Controller for Running {
         }
         let outputs = self.connection.step(sensed, &mut self.signals);
         let latency = outputs.is_ok().then(|| sent.elapsed());
-        self.tally.add(self.timing(send_delay, latency));
-        self.commander.command(sensed, &outputs?, &mut self.signals)
+        self.tally.counts().add(self.timing(send_delay, latency));
+        let outputs = outputs.inspect_err(|error| self.dropout.note(error))?;
+        self.commander.command(sensed, &outputs, &mut self.signals)
     }
 
     fn signals(&self, values: &mut [f64]) {
@@ -106,6 +94,6 @@ impl Controller for Running {
     }
 
     fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
-        Ok(self.connection.stop()?)
+        Ok((self.connection.stop()).inspect_err(|error| self.dropout.note(error))?)
     }
 }
