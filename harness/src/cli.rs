@@ -114,6 +114,7 @@ impl Program<'_> {
             Command::Search(arguments) => Request::Search(arguments.into()),
             Command::Margin(arguments) => Request::Margin(arguments.into()),
             Command::Calibrate(arguments) => Request::Calibrate(arguments.into()),
+            Command::Inspect(arguments) => Request::Inspect(arguments.into()),
             Command::Judge(arguments) => Request::Judge(arguments.into()),
             Command::Replay(arguments) => Request::Replay(arguments.into()),
             Command::Fit(arguments) => Request::Fit(arguments.into()),

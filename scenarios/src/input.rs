@@ -3,5 +3,6 @@
 pub(crate) mod files;
 pub(crate) mod lists;
 pub(crate) mod merge;
+pub(crate) mod recordings;
 pub(crate) mod setting;
 pub(crate) mod tree;

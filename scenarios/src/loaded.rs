@@ -68,7 +68,7 @@ impl Overrides {
             let seed = Node::new(crate::input::tree::Value::Integer(seed), &origin);
             stack.add(Table::nesting(&["seed"], seed))?;
         }
-        Ok(())
+        stack.read_recordings()
     }
 }
 
@@ -108,7 +108,7 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// A warning for each column of a CSV file whose unit is assumed.
+    /// A warning for all that is assumed of the logs that profiles come from, such as a unit.
     pub fn assumed_units(&self) -> Vec<String> {
         crate::format::logged::assumed_units(&self.keys, "")
     }

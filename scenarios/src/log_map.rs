@@ -3,19 +3,20 @@
 use std::path::Path;
 
 use brakebench_logs::{ColumnMap, LogTime, MappedSignal, Unit};
-use brakebench_text::{Error, Origin};
+use brakebench_text::{Error, FilesRead, Origin};
 
 use crate::format::keys::{ANY, Key, Keys, number};
+use crate::input::recordings::read_database;
 use crate::input::tree::{Node, Table, Value};
 use crate::{Loaded, Overrides};
 
 /// Names of signals that hold a dot, which TOML reads as nesting.
 const PREFIXES: [&str; 2] = ["sensor", "controller"];
 
-/// A column map. Keys outside `[time]` and `[signals]` are those of a scenario.
+/// A column map. Keys outside `dbc`, `[time]` and `[signals]` are those of a scenario.
 #[derive(Clone, Debug)]
 pub struct LogMap {
-    /// The `[time]` and `[signals]` tables.
+    /// The `[time]` and `[signals]` tables, and the DBC files.
     pub columns: ColumnMap,
     /// The map's file.
     pub origin: Origin,
@@ -43,6 +44,7 @@ impl LogMap {
             columns: ColumnMap {
                 time: time.transpose()?.unwrap_or_default(),
                 signals,
+                database: read_database(keys.remove("dbc").as_ref(), &FilesRead::default())?,
             },
             origin,
             scenario_keys: keys,
@@ -83,7 +85,11 @@ fn read_signals(table: &Node, prefix: &str, all: &mut Vec<MappedSignal>) -> Resu
     let key = Key::ROOT.child("signals");
     for (name, node) in &Keys::of(table, key)?.table.0 {
         let name = format!("{prefix}{name}");
-        if PREFIXES.contains(&name.as_str()) {
+        if name == "dbc" {
+            return Err(node
+                .origin
+                .error("`dbc` must stand at the top, above the first table"));
+        } else if PREFIXES.contains(&name.as_str()) {
             read_signals(node, &format!("{name}."), all)?;
         } else if name == "time_s" {
             return Err(node.origin.error("time has its own table, `[time]`"));

@@ -141,6 +141,7 @@ pub(crate) fn plain(node: &Node, key: &str) -> toml::Value {
             .unwrap_or_else(|| text.clone())
             .into(),
         Value::File(source) => source.to_string().into(),
+        Value::Recording(log) => log.path.display().to_string().into(),
         Value::List(items) => items
             .iter()
             .map(|item| plain(item, key))

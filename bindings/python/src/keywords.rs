@@ -13,7 +13,7 @@ use crate::InputError;
 type Reader = fn(&Arguments<'_, '_>) -> PyResult<Request>;
 
 /// Each command that writes results, with the fields that its positional arguments fill.
-const COMMANDS: [(&str, Reader); 15] = [
+const COMMANDS: [(&str, Reader); 16] = [
     ("run", |all| all.read(&["targets"]).map(Request::Run)),
     ("compare", |all| {
         all.read(&["targets"]).map(Request::Compare)
@@ -31,6 +31,7 @@ const COMMANDS: [(&str, Reader); 15] = [
     }),
     ("replay", |all| all.read(&["log"]).map(Request::Replay)),
     ("fit", |all| all.read(&["logs"]).map(Request::Fit)),
+    ("inspect", |all| all.read(&["log"]).map(Request::Inspect)),
     ("history", |all| {
         all.read(&["folders"]).map(Request::History)
     }),

@@ -14,6 +14,7 @@ mod debug;
 mod error;
 mod fit;
 mod history;
+mod inspect;
 mod judge;
 mod library;
 mod margin;
@@ -40,6 +41,7 @@ pub use debug::{DebuggedRun, StopAt, debugged_run};
 pub use error::{CommandError, Exit};
 pub use fit::{FitRequest, FitResponse, fit};
 pub use history::{HistoryRequest, HistoryResponse, history};
+pub use inspect::{InspectRequest, InspectResponse, inspect};
 pub use judge::{JudgeRequest, judge};
 pub use library::{ListRequest, Listing, ShowRequest, list, show};
 pub use margin::{MarginRequest, margin};
@@ -67,6 +69,7 @@ pub enum Request {
     Judge(JudgeRequest),
     Replay(ReplayRequest),
     Fit(FitRequest),
+    Inspect(InspectRequest),
     Tyre(TyreRequest),
     History(HistoryRequest),
     Coverage(CoverageRequest),
@@ -84,6 +87,7 @@ pub enum Response {
     Judge(Report),
     Replay(ReplayResponse),
     Fit(Box<FitResponse>),
+    Inspect(InspectResponse),
     Tyre(TyreResponse),
     History(HistoryResponse),
     Coverage(CoverageResponse),
@@ -113,6 +117,7 @@ impl Request {
                 Self::Judge(request) => Response::Judge(judge(request, context)?),
                 Self::Replay(request) => Response::Replay(replay(request, context)?),
                 Self::Fit(request) => Response::Fit(fit(request, context)?.into()),
+                Self::Inspect(request) => Response::Inspect(inspect(request, context)?),
                 Self::Tyre(request) => Response::Tyre(tyre(request, context)?),
                 Self::History(request) => Response::History(history(request, context)?),
                 Self::Coverage(request) => Response::Coverage(coverage(request, context)?),
@@ -133,6 +138,7 @@ impl Response {
             | Self::Replay(ReplayResponse { report, .. })
             | Self::Judge(report) => report.exit(),
             Self::Calibrate(calibrated) => calibrated.exit(),
+            Self::Inspect(_) => Exit::Passed,
             Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
             Self::Coverage(CoverageResponse { exit, .. })
             | Self::Mutate(MutateResponse { exit, .. }) => *exit,

@@ -7,6 +7,7 @@ pub mod commands;
 mod counterpart;
 mod coverage;
 mod log_conditions;
+mod map_draft;
 mod measured;
 mod mutation;
 mod period;

@@ -20,6 +20,8 @@ use brakebench_text::quantity;
 pub use alignment::is_found_by_pedal;
 pub use axes::align_heading;
 
+pub const PEDAL: &str = "master_pressure_bar";
+
 /// The starting speed may be off by the larger of these.
 const SPEED_TOLERANCE_KPH: f64 = 3.0;
 const SPEED_TOLERANCE_SHARE: f64 = 0.05;
@@ -106,8 +108,8 @@ fn unmet(scenario: &Scenario, log: &Trace, zero_s: f64, staged_kph: Option<f64>)
     all
 }
 
-/// What the scenario stages that no signal of a log can confirm.
-pub fn unconfirmed(scenario: &Scenario) -> Vec<SkippedCheck> {
+/// What the scenario stages that no signal of `log` can confirm.
+pub fn unconfirmed(scenario: &Scenario, log: &Trace) -> Vec<SkippedCheck> {
     let driver = &scenario.driver;
     let with_signal = [
         DriverInput::BRAKE,
@@ -126,11 +128,21 @@ pub fn unconfirmed(scenario: &Scenario) -> Vec<SkippedCheck> {
         let reason = "a log is held to the end of each step, but not to what the driver does in it";
         ("step".into(), reason)
     });
-    Vec::from_iter(inputs.chain(steps).map(|(name, reason)| SkippedCheck {
-        name,
-        requirement: None,
-        reason: reason.into(),
-    }))
+    let pedal = (!driver.brake_bar.is_zero() && log.column_index(PEDAL).is_none()).then(|| {
+        let reason =
+            "the log has no pedal signal, so only the deceleration shows how hard it was pressed";
+        (format!("driver.{}", DriverInput::BRAKE.key()), reason)
+    });
+    Vec::from_iter(
+        inputs
+            .chain(pedal)
+            .chain(steps)
+            .map(|(name, reason)| SkippedCheck {
+                name,
+                requirement: None,
+                reason: reason.into(),
+            }),
+    )
 }
 
 /// A file of checks alone says nothing of the speed, although the key has a default.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use brakebench_interface::units::unit_of;
-use brakebench_logs::{ColumnMap, DeadSignal, Log, Trace, dead_signals};
+use brakebench_logs::{ColumnMap, DeadSignal, Log, MappedSignal, Trace, dead_signals};
 use brakebench_plant::Start;
 use brakebench_procedures as procedure;
 use brakebench_procedures::RunRecord;
@@ -11,7 +11,7 @@ use brakebench_reports::{Chart, ChartInputs, ScenarioResult, standard_charts};
 use brakebench_scenarios::{Check, Loaded, Scenario};
 use brakebench_sim::columns::Layout;
 use brakebench_sim::ecu::OpenLoop;
-use brakebench_sim::judge::braking::pedal_remark;
+use brakebench_sim::judge::braking::{pedal_onset_s, pedal_remark};
 use brakebench_sim::judge::{
     Criteria, SlowDown, TracedExpressions, judge_trace_against, with_derived_signals,
 };
@@ -19,7 +19,7 @@ use brakebench_sim::run::Outcome;
 use brakebench_text::{Error, quantity};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::log_conditions::{self, LoggedTest};
+use crate::log_conditions::{self, LoggedTest, PEDAL};
 use crate::run_charts::{drawn_checks, procedure_charts};
 use crate::run_result::run_result;
 
@@ -48,7 +48,16 @@ pub fn read_log(
 ) -> Result<(RunRecord, Vec<String>), Error> {
     let mut log = Log::read(path, map)?;
     log.hold_to_physics()?;
-    let record = record_of(&log)?;
+    let mut record = record_of(&log)?;
+    // A replay needs a pedal, so a map gives one that was not recorded as a constant.
+    let is_constant = |signal: &MappedSignal| signal.name == PEDAL && signal.column.is_none();
+    if map.is_some_and(|map| map.signals.iter().any(is_constant)) {
+        let mut without = record.trace.clone();
+        without.retain_columns(|name| name != PEDAL);
+        if pedal_onset_s(&without).is_ok() {
+            record.trace = without;
+        }
+    }
     check_wheels(&loaded.scenario, &record).map_err(|cause| Error::in_file(path, cause))?;
     // A scenario that stages a stop chooses it, and the result then says which it was.
     let is_chosen_later = loaded.scenario.procedure.is_none()
@@ -141,6 +150,16 @@ fn remove_dead_signals(label: &str, log: &mut Trace) -> Vec<String> {
     dead.iter().map(warning).collect()
 }
 
+/// Says so if the stop in `log` is found without a pedal.
+fn pedal_warning(label: &str, log: &Trace) -> Option<String> {
+    (log.column_index(PEDAL).is_none() && pedal_onset_s(log).is_ok()).then(|| {
+        format!(
+            "{label}: there is no `{PEDAL}`, so the stop is found from its deceleration. Its distance \
+             and time leave out the delay between the pedal and the brakes."
+        )
+    })
+}
+
 fn plain_outcome(scenario: &Scenario, test: LoggedTest, trace_hash: u64) -> Outcome {
     let trace = &test.trace;
     let judge = |shortest_m: &dyn Fn(SlowDown) -> Result<f64, String>| {
@@ -152,7 +171,7 @@ fn plain_outcome(scenario: &Scenario, test: LoggedTest, trace_hash: u64) -> Outc
         )
     };
     let mut outcome = Outcome {
-        skipped_checks: log_conditions::unconfirmed(scenario),
+        skipped_checks: log_conditions::unconfirmed(scenario, trace),
         trace_hash,
         ..Outcome::default()
     };
@@ -185,6 +204,7 @@ pub fn judge_logs(loaded: &Loaded, mut logs: Vec<RunRecord>, command: &str) -> V
     let (trace_hash, mut warnings) = (hash(&logs), Vec::new());
     for log in &mut logs {
         warnings.extend(remove_dead_signals(&log.label, &mut log.trace));
+        warnings.extend(pedal_warning(&log.label, &log.trace));
         log_conditions::align_heading(&mut log.trace, &loaded.scenario);
     }
     let outcome = procedure::judge(&loaded.scenario, &logs).expect("the scenario has a procedure");
@@ -204,7 +224,8 @@ fn judge_alone(loaded: &Loaded, log: &RunRecord, command: &str) -> Judged {
     let mut loaded = loaded.clone();
     loaded.id.clone_from(&log.label);
     let mut test = log_conditions::find_test(&loaded, &log.trace);
-    let warnings = remove_dead_signals(&log.label, &mut test.trace);
+    let mut warnings = remove_dead_signals(&log.label, &mut test.trace);
+    warnings.extend(pedal_warning(&log.label, &log.trace));
     let note = test.span_s.map(|[from_s, to_s]| {
         format!(
             "The test is the part of the log from {from_s:.2} s to {to_s:.2} s. All other times are on the \

@@ -2,15 +2,17 @@
 
 use brakebench_text::Origin;
 
-use crate::Unit;
+use crate::{Database, Unit};
 
-/// The `[time]` and `[signals]` tables of a map file.
-#[derive(Clone, Debug)]
+/// The `[time]` and `[signals]` tables of a map file, and its DBC files.
+#[derive(Clone, Debug, Default)]
 pub struct ColumnMap {
     /// When the rows were recorded.
     pub time: LogTime,
-    /// The signals to read.
+    /// The signals to read. With none, every column is a signal of its own name.
     pub signals: Vec<MappedSignal>,
+    /// What decodes CAN frames.
+    pub database: Database,
 }
 
 /// When a log's rows were recorded, and which of them to use.

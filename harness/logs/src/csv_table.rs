@@ -5,16 +5,19 @@
 
 mod cell;
 mod clock;
+mod header;
+mod heading;
 mod vbo;
 mod words;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use brakebench_text::{Error, Origin, did_you_mean, excerpt};
 use csv::{ReaderBuilder, StringRecord};
 
 use crate::Unit;
+use header::{Cells, Line};
 
 /// An hour of a hundred signals at 200 Hz fits.
 pub const MAX_CSV_BYTES: u64 = 2 << 30;
@@ -22,7 +25,6 @@ pub const MAX_CSV_BYTES: u64 = 2 << 30;
 const MAX_TITLE_LINES: usize = 200;
 /// Ten thousand long names fit. A line takes many times its size when it is split into cells.
 const MAX_LINE_BYTES: usize = 1 << 20;
-const SEPARATORS: [u8; 5] = *b",;\t| ";
 
 /// A CSV file whose header has been found.
 pub struct CsvTable {
@@ -31,7 +33,7 @@ pub struct CsvTable {
     /// Where the line after the header begins.
     body_offset: usize,
     header: Vec<String>,
-    /// The columns of each [plain name](Self::plain_name).
+    /// The columns of each [plain name](Self::plain_name), with its unit and range or without.
     named: HashMap<String, Vec<usize>>,
     /// The rows under the header, up to the first that holds a number.
     opening_rows: Vec<Vec<String>>,
@@ -43,6 +45,8 @@ pub struct CsvTable {
     vbox_units: Option<Vec<Option<String>>>,
     /// What each column is multiplied by.
     factors: Vec<f64>,
+    /// Whether a cell that is no number counts as empty.
+    passes_over_text: bool,
 }
 
 /// Why a table's header is of no use.
@@ -129,75 +133,61 @@ impl CsvTable {
     }
 
     pub(crate) fn find_header(source: &Origin, required: &[&str]) -> Result<Self, HeaderError> {
-        Self::find_header_with(source, required, &SEPARATORS)
+        Self::find_header_with(source, required, Cells::Numbers)
+    }
+
+    /// The table in `source`, whatever its columns are called, if there is one.
+    pub(crate) fn of_any_columns(source: &Origin) -> Result<Option<Self>, Error> {
+        let (filled_lines, text) = (filled_lines(source)?, source.text());
+        let line = header::likeliest(text, vbo::names_offset(text).unwrap_or(0));
+        Ok(line.map(|line| Self {
+            passes_over_text: true,
+            ..Self::under(source, line, filled_lines, Cells::Numbers)
+        }))
+    }
+
+    fn under(source: &Origin, line: Line, filled_lines: usize, kind: Cells) -> Self {
+        let (text, span, header) = (source.text(), line.span, line.names);
+        let by_name = |name_of: fn(&str) -> &str| {
+            let mut named: HashMap<_, Vec<_>> = HashMap::new();
+            for (column, written) in header.iter().enumerate() {
+                (named.entry(Self::plain_name(name_of(written))).or_default()).push(column);
+            }
+            named
+        };
+        let mut named = match kind {
+            Cells::Numbers => by_name(|written| heading::parse(written).name),
+            Cells::Words => HashMap::new(),
+        };
+        named.extend(by_name(|written| written));
+        Self {
+            source: source.at(span.start),
+            separator: line.separator,
+            body_offset: span.end,
+            vbox_units: vbo::names_offset(text).map(|_| vbo::units(&text[..span.start], &header)),
+            factors: vec![1.0; header.len()],
+            header,
+            named,
+            opening_rows: opening_rows(&text[span.end..], line.separator),
+            filled_lines,
+            required: Vec::new(),
+            clock_column: None,
+            passes_over_text: false,
+        }
     }
 
     fn find_header_with(
         source: &Origin,
         required: &[&str],
-        separators: &[u8],
+        kind: Cells,
     ) -> Result<Self, HeaderError> {
-        let filled_lines = filled_lines(source)?;
-        // The line with the most of the names is the header, or else the one to complain of.
-        let mut best = (0, 0..0, b',', Vec::new());
-        let vbox_names = vbo::names_offset(source.text());
-        let mut offset = vbox_names.unwrap_or(0);
-        for line in source.text()[offset..]
-            .split_inclusive(['\n', '\r'])
-            .take(2 * MAX_TITLE_LINES)
-        {
-            let span = offset..offset + line.len();
-            offset = span.end;
-            for &separator in separators {
-                let Some(Ok(record)) = reader(line.trim_start_matches('#'), separator)
-                    .into_records()
-                    .next()
-                else {
-                    continue;
-                };
-                let names: Vec<String> = cells(&record, separator).map(String::from).collect();
-                let plain: HashSet<_> = names.iter().map(|name| Self::plain_name(name)).collect();
-                let is_there = |wanted: &&&str| {
-                    let mut names = [**wanted]
-                        .into_iter()
-                        .chain(numbered(wanted).map(|(name, _)| name));
-                    names.any(|name| plain.contains(&Self::plain_name(name)))
-                };
-                let found = required.iter().filter(is_there).count();
-                if found > best.0 {
-                    best = (found, span.clone(), separator, names);
-                }
-            }
-            if best.0 == required.len() {
-                break;
-            }
-        }
-        let (found, span, separator, mut header) = best;
-        if found == 0 {
+        let (filled_lines, text) = (filled_lines(source)?, source.text());
+        let start = vbo::names_offset(text).unwrap_or(0);
+        let Some(line) = header::naming(text, start, required, kind) else {
             let cause = format!("has no header with the columns `{}`", required.join("`, `"));
             return Err(HeaderError::MissingColumn(source.error(cause)));
-        }
-        while header.pop_if(|name| name.is_empty()).is_some() {}
-        let mut named: HashMap<_, Vec<_>> = HashMap::new();
-        for (column, name) in header.iter().enumerate() {
-            named
-                .entry(Self::plain_name(name))
-                .or_default()
-                .push(column);
-        }
-        let mut table = Self {
-            source: source.at(span.start),
-            separator,
-            body_offset: span.end,
-            vbox_units: vbox_names.map(|_| vbo::units(&source.text()[..span.start], &header)),
-            factors: vec![1.0; header.len()],
-            header,
-            named,
-            opening_rows: opening_rows(&source.text()[span.end..], separator),
-            filled_lines,
-            required: Vec::new(),
-            clock_column: None,
         };
+        let mut table = Self::under(source, line, filled_lines, kind);
         let missing = |name| {
             let cause = format!(
                 "there is no column `{name}`{}",
@@ -220,6 +210,30 @@ impl CsvTable {
     /// The column names as written.
     pub fn header(&self) -> &[String] {
         &self.header
+    }
+
+    /// The name of a column, without the unit and range that its heading may have.
+    pub(crate) fn name(&self, column: usize) -> &str {
+        heading::parse(&self.header[column]).name
+    }
+
+    /// The shortest name by which a map finds `column`.
+    pub(crate) fn name_in_map(&self, column: usize) -> String {
+        let columns = |name| &self.named[&Self::plain_name(name)];
+        let (name, written) = (self.name(column), self.header[column].as_str());
+        match columns(written).iter().position(|&other| other == column) {
+            _ if *columns(name) == [column] => name.into(),
+            Some(place) if columns(written).len() > 1 => format!("{written}@{}", place + 1),
+            _ => written.into(),
+        }
+    }
+
+    pub(crate) fn names_time(&self, column: usize) -> bool {
+        header::names_time(&self.header[column])
+    }
+
+    pub(crate) fn is_vbox(&self) -> bool {
+        self.vbox_units.is_some()
     }
 
     /// Where the required columns are, in the order they were asked for.
@@ -264,8 +278,7 @@ impl CsvTable {
             _ => None,
         };
         let beneath = beneath.map(|text| text.trim_matches(['[', ']', '(', ')']).to_owned());
-        let name = self.header[column].strip_suffix([']', ')']);
-        let after_name = name.and_then(|name| Some(name.rsplit_once(['[', '('])?.1.to_owned()));
+        let after_name = heading::parse(&self.header[column]).unit;
         let mut stated = beneath.into_iter().chain(after_name);
         stated.find(|unit| !["", "-"].contains(&unit.trim()))
     }
@@ -275,11 +288,15 @@ impl CsvTable {
         (self.first_cell(column)).is_some_and(|text| cell::number(text, &mut None).is_err())
     }
 
+    pub(crate) fn starts_with_clock(&self, column: usize) -> bool {
+        (self.first_cell(column)).is_some_and(|text| clock::is_time(text))
+    }
+
     /// If `column` holds clock times or dates, has them read as seconds and says so. Numbers are
     /// clock times if `is_hhmmss`, and in the `time` of a VBOX file.
     pub fn take_clock_times(&mut self, column: usize, is_hhmmss: bool) -> bool {
-        let is_vbox = self.vbox_units.is_some() && self.header[column].eq_ignore_ascii_case("time");
-        let is_written = (self.first_cell(column)).is_some_and(|text| clock::is_time(text));
+        let is_vbox = self.is_vbox() && self.header[column].eq_ignore_ascii_case("time");
+        let is_written = self.starts_with_clock(column);
         self.clock_column = (is_written || is_hhmmss || is_vbox).then_some((column, !is_written));
         self.clock_column.is_some()
     }
@@ -339,7 +356,10 @@ impl CsvTable {
                     let read = match self.clock_column.filter(|clock| clock.0 == column) {
                         Some((_, is_hhmmss)) => clock.seconds(text, is_hhmmss),
                         None => cell::number(text, &mut decimal_mark)
-                            .map(|value| value * self.factors[column]),
+                            .map(|value| value * self.factors[column])
+                            .or_else(|fault| {
+                                self.passes_over_text.then_some(f64::NAN).ok_or(fault)
+                            }),
                     };
                     *value = read.map_err(|fault| {
                         format!(
@@ -384,7 +404,7 @@ impl CsvTable {
     /// the file states or the column's name ends in. `None` if neither tells one.
     pub fn known_factor(&self, key: &str, index: usize) -> Result<Option<f64>, Error> {
         let column = self.required()[index];
-        let (name, stated) = (&self.header()[column], self.unit(column));
+        let (name, stated) = (self.name(column), self.unit(column));
         Unit::known_factor(key, name, None, stated.as_deref()).map_err(|_| {
             self.error(match stated {
                 Some(stated) => {

@@ -1,9 +1,12 @@
 //! Named signals over time: the trace of a run, and measured logs with their column maps.
 
+mod code_text;
 mod column_map;
 mod csv_table;
+mod dbc;
 mod dead_signals;
 mod log;
+mod name_words;
 mod sampled;
 pub mod statistics;
 mod trace;
@@ -11,8 +14,10 @@ mod unit;
 
 pub use column_map::{ColumnMap, LogTime, MappedSignal};
 pub use csv_table::{CsvTable, MAX_CSV_BYTES};
+pub use dbc::Database;
 pub use dead_signals::{DeadSignal, dead_signals};
-pub use log::{Cursor, Log, Signal};
+pub use log::{Contents, Cursor, ListedSignal, Log, RecordedColumn, Signal, Timing};
+pub use name_words::name_words;
 pub use sampled::Sampled;
 pub use trace::{Column, Trace, spreadsheet_text};
 pub use unit::Unit;

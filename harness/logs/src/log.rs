@@ -4,8 +4,10 @@
 //! the same for every format.
 
 mod agreement;
+mod contents;
 mod formats;
 mod physics;
+mod recorded_column;
 mod signal;
 mod spikes;
 mod time_stamps;
@@ -15,9 +17,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brakebench_interface::{Clock, seconds};
-use brakebench_text::{Error, quantity};
+use brakebench_text::{Error, counted, quantity};
 
 use crate::{ColumnMap, CsvTable, LogTime, MappedSignal, Trace};
+pub use contents::{Contents, ListedSignal, Timing};
+pub use recorded_column::RecordedColumn;
 pub use signal::{Cursor, Signal};
 
 /// Longer logs are used a part at a time. It also catches milliseconds taken for seconds.
@@ -59,6 +63,32 @@ impl RawSignal {
             values,
         }
     }
+
+    /// Leaves out infinite samples, as a conversion that divides by zero gives, and says so.
+    fn drop_infinite(&mut self) -> Option<String> {
+        let count = self
+            .values
+            .iter()
+            .filter(|value| value.is_infinite())
+            .count();
+        let first =
+            (count > 0).then(|| self.values.iter().position(|value| value.is_infinite()))??;
+        let warning = format!(
+            "`{}` is infinite in {}, first {}, which is left out",
+            self.mapped.name,
+            counted(count, "sample"),
+            Signal::span([self.times_us[first]; 2])
+        );
+        let finite = |&value: &f64| if value.is_finite() { value } else { f64::NAN };
+        let values = self.values.iter().map(finite).collect();
+        *self = Self::without_gaps(
+            self.mapped.clone(),
+            self.unit.take(),
+            &self.times_us,
+            values,
+        );
+        Some(warning)
+    }
 }
 
 /// A log whose signals each keep their own sample times. Time 0 is the start of the part in use.
@@ -97,11 +127,23 @@ impl Log {
         Ok(log)
     }
 
-    fn as_recorded(path: &Path, map: Option<&ColumnMap>) -> Result<Self, Error> {
-        let time = map.map(|map| map.time.clone()).unwrap_or_default();
-        let (mapped, mut warnings) = (map.map(|map| map.signals.as_slice()), Vec::new());
-        let time = &time;
-        let mut raw = formats::read(formats::Request { path, time, mapped }, &mut warnings)?;
+    /// The signals with whatever gaps and faults they have.
+    pub fn as_recorded(path: &Path, map: Option<&ColumnMap>) -> Result<Self, Error> {
+        let own_names = ColumnMap::default();
+        let ColumnMap {
+            time,
+            signals: mapped,
+            database,
+        } = map.unwrap_or(&own_names);
+        let request = formats::Request {
+            path,
+            time,
+            mapped: Some(mapped.as_slice()).filter(|mapped| !mapped.is_empty()),
+            database,
+        };
+        let mut warnings = Vec::new();
+        let mut raw = (formats::of(path).read)(request, &mut warnings)?.signals;
+        warnings.extend(raw.iter_mut().filter_map(RawSignal::drop_infinite));
         let refuse = |cause| Error::in_file(path, cause);
         warnings.extend(time_stamps::spread_rounded(&mut raw).map_err(refuse)?);
         let ends = raw.iter().filter_map(|raw| raw.times_us.last());
@@ -117,8 +159,7 @@ impl Log {
                 })?;
             signals.push(signal);
         }
-        let constants = map.iter().flat_map(|map| &map.signals);
-        let constants = constants.filter(|mapped| mapped.column.is_none());
+        let constants = mapped.iter().filter(|mapped| mapped.column.is_none());
         signals.extend(constants.map(|mapped| Signal::constant(&mapped.name, mapped.offset)));
         Ok(Self {
             path: path.into(),
@@ -138,6 +179,9 @@ impl Log {
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
     }
+
+    /// The longest part of a log that can be used.
+    pub const LONGEST_S: f64 = MAX_DURATION_S;
 
     /// The file it came from.
     pub fn path(&self) -> &Path {
@@ -217,6 +261,7 @@ fn one_per_clock<'a>(
     signals.filter(move |signal| seen.insert(signal.times_us.as_ptr()))
 }
 
+#[inline]
 fn check_samples(count: u64) -> Result<(), String> {
     match count <= MAX_SAMPLES {
         true => Ok(()),

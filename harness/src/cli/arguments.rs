@@ -81,6 +81,10 @@ pub enum Command {
     #[command(after_help = "Example:
   brakebench calibrate abs --controller ./libcontroller.so")]
     Calibrate(calibrate::CalibrateArguments),
+    /// List the signals of a measured log, and draft its column map with signs and units checked against physics
+    #[command(after_help = "Example:
+  brakebench inspect drive.blf --dbc chassis.dbc")]
+    Inspect(logs::InspectArguments),
     /// Judge measured vehicle logs by a scenario's test procedure or checks
     #[command(after_help = "Example:
   brakebench judge fmvss135/cold-unladen stop-1.mf4 stop-2.mf4 --map map.toml")]

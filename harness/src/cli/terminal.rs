@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 mod calibration;
 mod grid;
+mod inspection;
 mod responses;
 mod verdicts;
 

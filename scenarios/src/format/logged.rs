@@ -1,9 +1,10 @@
-//! Keys whose values come from a CSV file.
+//! Keys whose values come from a log.
 
 use brakebench_logs::{CsvTable, Unit};
 use brakebench_text::Error;
 
 use super::keys::{ANY, Key, Keys, Range};
+use crate::input::recordings::Recording;
 use crate::input::tree::{Node, Table, Value};
 
 /// The CSV file that `file`, a key of `table`, names.
@@ -18,8 +19,63 @@ pub(crate) fn csv_named_by(
     }
 }
 
+impl Recording {
+    fn known_factor(&self, key: &str, column: &str) -> Result<Option<f64>, String> {
+        let name = column.rsplit_once('@').map_or(column, |(name, _)| name);
+        Unit::known_factor(key, name, None, self.column.unit.as_deref())
+    }
+}
+
+/// The rows of time and value that a profile is made of.
+enum Rows<'a> {
+    Table(Box<CsvTable>),
+    Recorded(&'a Node, &'a Recording),
+}
+
+impl Rows<'_> {
+    fn seconds_per_count(&self) -> Result<f64, Error> {
+        match self {
+            Self::Table(csv) => csv.factor_to("time_s", 0),
+            Self::Recorded(..) => Ok(1.0),
+        }
+    }
+
+    fn factor_to(&self, key: &str, column: &str) -> Result<f64, Error> {
+        match self {
+            Self::Table(csv) => csv.factor_to(key, 1),
+            Self::Recorded(file, log) => match log.known_factor(key, column) {
+                Ok(factor) => Ok(factor.unwrap_or(1.0)),
+                Err(_) => Err(file
+                    .origin
+                    .error(format!("the unit of `{column}` is none for `{key}`"))),
+            },
+        }
+    }
+
+    fn for_each(&self, mut take: impl FnMut(&[f64]) -> Result<(), String>) -> Result<(), Error> {
+        match self {
+            Self::Table(csv) => csv.for_each_row(csv.required(), take),
+            Self::Recorded(file, Recording { path, column }) => {
+                let first_row = [column.first_row_s, f64::NAN];
+                ([&first_row].into_iter().chain(&column.points))
+                    .try_for_each(|row| take(row))
+                    .map_err(|cause| file.origin.error(format!("{}: {cause}", path.display())))
+            }
+        }
+    }
+}
+
 /// A warning for each column that `table`, or one within it, reads with no unit and no scale.
 pub(crate) fn assumed_units(table: &Table, name: &str) -> Vec<String> {
+    if let Some(Value::Recording(log)) = table.get("file").map(|file| &file.value) {
+        let column = table.get("column").and_then(Node::as_text).unwrap_or(name);
+        let is_assumed = !table.has("scale") && log.known_factor(name, column) == Ok(None);
+        let warnings = (log.column.warnings.iter().cloned())
+            .chain(is_assumed.then(|| Unit::assumption(name, column)));
+        return Vec::from_iter(
+            warnings.map(|warning| format!("{}: {warning}.", log.path.display())),
+        );
+    }
     let Some(Value::File(source)) = table.get("file").map(|file| &file.value) else {
         let within = table.0.iter().flat_map(|(name, node)| match &node.value {
             Value::Table(table) => assumed_units(table, name),
@@ -64,6 +120,7 @@ pub(crate) fn read_points(
     let mut time_column = "time_s".to_owned();
     let mut column = key.rsplit('.').next().unwrap_or_default().to_owned();
     keys.read("column", &mut column, &())?;
+    keys.node("dbc");
     keys.read("time_column", &mut time_column, &())?;
     let scale = keys.number("scale", ANY)?;
     let offset = keys.number("offset", ANY)?.unwrap_or(0.0);
@@ -72,16 +129,23 @@ pub(crate) fn read_points(
     let start_s = keys.number("start_s", times_s.clone())?;
     keys.finish()?;
 
-    let csv = csv_named_by(file, keys.key, &[&time_column, &column])?;
-    let time_scale = time_scale.map_or_else(|| csv.factor_to("time_s", 0), Ok)?;
+    let rows = match &file.value {
+        Value::Recording(_) if keys.table.has("time_column") => {
+            let cause = "this log has its own time stamps; remove `time_column`";
+            return Err(keys.error(&["time_column"], cause));
+        }
+        Value::Recording(log) => Rows::Recorded(file, log),
+        _ => Rows::Table(csv_named_by(file, keys.key, &[&time_column, &column])?.into()),
+    };
+    let time_scale = time_scale.map_or_else(|| rows.seconds_per_count(), Ok)?;
     let scale = scale
-        .map_or_else(|| csv.factor_to(&key, 1), Ok)
+        .map_or_else(|| rows.factor_to(&key, &column), Ok)
         .map_err(|mut error| {
             error.cause += "; give the profile a `scale`";
             error
         })?;
     let (mut points, mut first) = (Vec::<[f64; 2]>::new(), None);
-    csv.for_each_row(csv.required(), |row| {
+    rows.for_each(|row| {
         if row[0].is_finite() {
             first.get_or_insert(row[0]);
         }

@@ -230,9 +230,10 @@ const SHAPE_MEANINGS: &[(&str, &str)] = &[
 /// The same for a column of a file.
 #[rustfmt::skip]
 const FILE_MEANINGS: &[(&str, &str)] = &[
-    ("file", "A CSV file that holds the input against time."),
+    ("file", "A log that holds the input against time: a CSV or MDF file, or CAN frames."),
     ("column", "The column of values, in any letter case. By default it has the name of the input. Rows with an empty value are left out."),
-    ("time_column", "The column of times."),
+    ("dbc", "The DBC file that decodes CAN frames, or several as in a column map."),
+    ("time_column", "The column of times in a CSV file."),
     ("scale", "A factor on the values. Without it, they are converted from the column's unit."),
     ("offset", "An amount that is added after the scale."),
     ("deadband", "Values this close to zero count as zero, so that noise is not taken for a pedal movement."),

@@ -7,6 +7,7 @@ use brakebench_text::{Error, Kind, MAX_FILE_BYTES, Origin, did_you_mean};
 use super::{
     lists::{normalise, remove_entries},
     merge::{Displace, merge},
+    recordings::{Recording, read_columns},
     tree::{Node, Table, Value},
 };
 use crate::parcel::Files;
@@ -14,6 +15,8 @@ use crate::{library, tir};
 
 /// The longest chain of files that name one another.
 const MAX_DEPTH: usize = 32;
+
+const WITH_PROFILES: [&str; 2] = ["driver", "step"];
 
 /// The keys of all layers so far, with every named file read in.
 #[derive(Clone, Debug, Default)]
@@ -93,7 +96,7 @@ impl Stack {
             layer.find("vehicle.preset").cloned(),
             layer.find("tyre.file").cloned(),
         );
-        for table in ["driver", "step"] {
+        for table in WITH_PROFILES {
             if let Some(keys) = layer.table_mut(&[table]) {
                 read_sheets(&self.files, keys)?;
             }
@@ -113,6 +116,16 @@ impl Stack {
             let keys = self.read_tyre(&file)?;
             if let Some(tyre) = self.keys.table_mut(&["tyre"]) {
                 inline_tyre(tyre, keys)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the columns of MDF files and CAN logs, once no layer can name others.
+    pub fn read_recordings(&mut self) -> Result<(), Error> {
+        for table in WITH_PROFILES {
+            if let Some(keys) = self.keys.table_mut(&[table]) {
+                read_columns(&self.files, keys)?;
             }
         }
         Ok(())
@@ -211,6 +224,11 @@ fn read_sheets(files: &Files, keys: &mut Table) -> Result<(), Error> {
             && let Some(name) = file.as_text()
         {
             let path = beside(file, name);
+            if files.is_recording(&path) {
+                let column = Default::default();
+                file.value = Value::Recording(Recording { path, column });
+                continue;
+            }
             let source = files.open(&path, brakebench_logs::MAX_CSV_BYTES);
             let unread = |error: Error| {
                 file.origin
@@ -223,7 +241,7 @@ fn read_sheets(files: &Files, keys: &mut Table) -> Result<(), Error> {
 }
 
 /// Paths start at the file that holds `node`.
-fn beside(node: &Node, name: &str) -> PathBuf {
+pub(super) fn beside(node: &Node, name: &str) -> PathBuf {
     let folder = node.origin.file().and_then(Path::parent);
     folder.unwrap_or(Path::new("")).join(name)
 }

@@ -26,6 +26,8 @@ pub(crate) enum Value {
     Table(Table),
     /// The text of a CSV file that a key names.
     File(Origin),
+    /// A log of another format that a key names.
+    Recording(super::recordings::Recording),
 }
 
 /// Keys in the order they were written.
@@ -131,7 +133,7 @@ impl Node {
             Value::Text(text) => format!("the text \"{}\"", excerpt(text)),
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
-            Value::File(_) => "a file".into(),
+            Value::File(_) | Value::Recording(_) => "a file".into(),
         };
         self.origin
             .error(format!("`{key}` must be {what}, not {found}"))

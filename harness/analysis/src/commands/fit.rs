@@ -8,11 +8,11 @@ use brakebench_fit::{
 };
 use brakebench_logs::Log;
 use brakebench_reports::{TracePolicy, Work};
-use brakebench_scenarios::{Loaded, LogMap, Overrides};
+use brakebench_scenarios::{Loaded, Overrides};
 use brakebench_text::Error;
 use serde::{Deserialize, Serialize};
 
-use super::options::{refuse_repeats, require};
+use super::options::{read_map, refuse_repeats, require};
 use super::{CarOptions, CommandError, Context};
 
 /// Identifies vehicle and tyre parameters from logs or measured tyre forces.
@@ -23,6 +23,8 @@ pub struct FitRequest {
     pub logs: Vec<PathBuf>,
     /// The column map, if the columns do not have the names of a trace.
     pub map: Option<PathBuf>,
+    /// The DBC files of CAN frames, each as `FILE` or `BUS=FILE`.
+    pub dbc: Vec<PathBuf>,
     /// A table of measured tyre forces.
     pub forces: Option<PathBuf>,
     /// What to look for in the logs, if not everything.
@@ -53,10 +55,15 @@ pub struct FitResponse {
 /// Does `fit`.
 pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, CommandError> {
     request.check()?;
-    let tables = request.map.iter().chain(&request.forces);
-    context.note_inputs(request.logs.iter().chain(&request.validate).chain(tables));
+    context.note_inputs(
+        request
+            .logs
+            .iter()
+            .chain(&request.validate)
+            .chain(&request.forces),
+    );
     let out = context.out_below(request.out.as_deref(), "fit");
-    let map = request.map.as_deref().map(LogMap::read).transpose()?;
+    let (map, columns) = read_map(request.map.as_deref(), &request.dbc, context)?;
     let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
     let load = |start: &StartingFiles| request.car_from(start).load(context, map.as_ref(), unnamed);
     let mut prior = load(&StartingFiles::default())?;
@@ -68,7 +75,7 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, Comma
     refuse_repeats(&request.logs)?;
     let mut logs = Vec::new();
     for path in request.logs.iter().chain(&request.validate) {
-        let log = Log::read_with_gaps(path, map.as_ref().map(|map| &map.columns))?;
+        let log = Log::read_with_gaps(path, Some(&columns))?;
         logs.push(Recording::of(&log, &prior.scenario.vehicle));
     }
     let options = FitOptions {

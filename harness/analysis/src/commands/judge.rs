@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use brakebench_procedures::{RunRecord, check_metric_names};
 use brakebench_reports::TracePolicy;
-use brakebench_scenarios::{LogMap, load_one};
+use brakebench_scenarios::load_one;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::options::{refuse_repeats, require};
+use super::options::{read_map, refuse_repeats, require};
 use super::{CarOptions, CommandError, Context, Report};
 use crate::run_charts::shown_log;
 use crate::{Judged, judge_logs, read_log};
@@ -23,6 +23,8 @@ pub struct JudgeRequest {
     pub logs: Vec<PathBuf>,
     /// The column map, if the columns do not have the names of a trace.
     pub map: Option<PathBuf>,
+    /// The DBC files of CAN frames, each as `FILE` or `BUS=FILE`.
+    pub dbc: Vec<PathBuf>,
     /// The results folder.
     pub out: Option<PathBuf>,
     /// Which traces to write.
@@ -35,8 +37,8 @@ pub struct JudgeRequest {
 /// Does `judge`.
 pub fn judge(request: &JudgeRequest, context: &Context) -> Result<Report, CommandError> {
     require(!request.logs.is_empty(), "`judge` needs at least one log")?;
-    context.note_inputs(request.logs.iter().chain(&request.map));
-    let map = request.map.as_deref().map(LogMap::read).transpose()?;
+    context.note_inputs(&request.logs);
+    let (map, columns) = read_map(request.map.as_deref(), &request.dbc, context)?;
     let loaded = request.car.load(context, map.as_ref(), |overrides| {
         load_one(&request.target, overrides)
     })?;
@@ -44,7 +46,7 @@ pub fn judge(request: &JudgeRequest, context: &Context) -> Result<Report, Comman
     loaded.check_settings_act_on_logs()?;
     refuse_repeats(&request.logs)?;
 
-    let read = |path: &PathBuf| read_log(&loaded, path, map.as_ref().map(|map| &map.columns));
+    let read = |path: &PathBuf| read_log(&loaded, path, Some(&columns));
     let read: Vec<_> = request.logs.par_iter().map(read).collect();
     let (mut logs, warnings): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
     label_apart(&mut logs);

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use brakebench_logs::ColumnMap;
 use brakebench_reports::{Destination, TracePolicy, Work};
 use brakebench_scenarios::{Defaults, Loaded, LogMap, Overrides};
 use brakebench_sim::ecu::Ecu;
@@ -163,6 +164,20 @@ pub(super) fn refuse_mf4(trace: TracePolicy, command: &str) -> Result<(), Error>
         "`{command}` writes no traces as MDF4; give `--trace mf4` to the command that repeats one of its runs"
     );
     require(trace != TracePolicy::WithMf4, &cause)
+}
+
+/// The `--map`, and how logs are read by it and by each `--dbc`.
+pub(super) fn read_map(
+    map: Option<&Path>,
+    dbc: &[PathBuf],
+    context: &Context,
+) -> Result<(Option<LogMap>, ColumnMap), Error> {
+    context.note_inputs(map);
+    let map = map.map(LogMap::read).transpose()?;
+    let mut columns = (map.as_ref()).map_or_else(ColumnMap::default, |map| map.columns.clone());
+    (dbc.iter()).try_for_each(|given| columns.database.add_option(given))?;
+    context.note_inputs(columns.database.files().map(|(path, _)| path));
+    Ok((map, columns))
 }
 
 /// Refuses a log that is given twice, as it would count twice.

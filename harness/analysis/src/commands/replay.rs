@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::against::Against;
 use super::context::DEFAULT_OUT;
-use super::options::{require, require_within};
+use super::options::{read_map, require, require_within};
 use super::{CommandError, Context, Report, RunOptions};
 use crate::replay::{ComparedOutputs, Replay, Tolerances, check_motion};
 use crate::run_charts::shown_log;
@@ -24,6 +24,8 @@ pub struct ReplayRequest {
     pub log: PathBuf,
     /// The column map, if the columns do not have the names of a trace.
     pub map: Option<PathBuf>,
+    /// The DBC files of CAN frames, each as `FILE` or `BUS=FILE`.
+    pub dbc: Vec<PathBuf>,
     /// The target that gives vehicle, calibration and checks, if not the one beside a trace.
     pub scenario: Option<String>,
     /// A controller or calibration file to compare with, if not the log's own outputs.
@@ -59,11 +61,11 @@ pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayRespon
     let against = (request.against.as_deref())
         .map(|name| Against::new(name, options, context))
         .transpose()?;
-    context.note_inputs([path].into_iter().chain(&request.map));
-    let map = request.map.as_deref().map(LogMap::read).transpose()?;
+    context.note_inputs([path]);
+    let (map, columns) = read_map(request.map.as_deref(), &request.dbc, context)?;
     let out = request.out_folder(context)?;
     let loaded = request.load_scenario(map.as_ref(), &options.overrides(context))?;
-    let mut log = Log::read(path, map.as_ref().map(|map| &map.columns))?;
+    let mut log = Log::read(path, Some(&columns))?;
     check_motion(&mut log, &loaded.scenario)?;
     let replay = Replay::new(&log, loaded, software.as_ref())?;
 

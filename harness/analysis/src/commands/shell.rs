@@ -362,6 +362,7 @@ impl JudgeRequest {
             target,
             logs,
             map,
+            dbc,
             out,
             trace,
             car,
@@ -369,6 +370,7 @@ impl JudgeRequest {
         let logs = logs.iter().map(PathBuf::as_path);
         Words::new("judge", [Path::new(target)].into_iter().chain(logs))
             .path("map", map)
+            .path("dbc", dbc)
             .car(car, &None)
             .path("out", out)
             .trace(*trace)
@@ -381,6 +383,7 @@ impl ReplayRequest {
         let Self {
             log,
             map,
+            dbc,
             scenario,
             against,
             no_compare,
@@ -390,12 +393,15 @@ impl ReplayRequest {
             options,
         } = self;
         let own = |words: Words| {
-            (words.path("map", map).option("scenario", scenario))
-                .option("against", against)
-                .flag("no-compare", *no_compare)
-                .option("tolerance", tolerance)
-                .option("time-tolerance-ms", time_tolerance_ms)
-                .flag("allow-unchecked", *allow_unchecked)
+            (words
+                .path("map", map)
+                .path("dbc", dbc)
+                .option("scenario", scenario))
+            .option("against", against)
+            .flag("no-compare", *no_compare)
+            .option("tolerance", tolerance)
+            .option("time-tolerance-ms", time_tolerance_ms)
+            .flag("allow-unchecked", *allow_unchecked)
         };
         (Words::new("replay", [log]).around(options, own)).quoted(context)
     }
@@ -406,6 +412,7 @@ impl FitRequest {
         let Self {
             logs,
             map,
+            dbc,
             forces,
             only,
             validate,
@@ -413,7 +420,7 @@ impl FitRequest {
             out,
             car,
         } = self;
-        (Words::new("fit", logs).path("map", map))
+        (Words::new("fit", logs).path("map", map).path("dbc", dbc))
             .path("forces", forces)
             .option("only", only.iter().map(name_of))
             .path("validate", validate)

@@ -9,7 +9,7 @@ use brakebench_sim::judge::braking::pedal_onsets_s;
 
 use super::inputs::{Followed, LEAST_PEDAL_SHARE};
 use super::profile_match::{MARGIN_S, SHIFT_STEP_S, matches_anywhere, sample};
-use super::{RESPONSE_S, ends_at_rest, response_end_s};
+use super::{PEDAL, RESPONSE_S, ends_at_rest, response_end_s};
 
 /// The rows go on for this long after the car has come to rest.
 const SETTLING_S: f64 = 0.25;
@@ -113,14 +113,19 @@ fn mismatch(
 /// Each stop of the log, as that one of the scenario's applications of the pedal which fits best.
 fn by_brake(scenario: &Scenario, log: &Trace) -> Option<Vec<f64>> {
     let (profile, duration_s) = (&scenario.driver.brake_bar, scenario.duration_s);
-    let pedal = Sampled::of(log, "master_pressure_bar")
-        .ok()
+    let start_s = profile
+        .start_s()
         .filter(|_| is_found_by_pedal(scenario, log))?;
+    let Ok(pedal) = Sampled::of(log, PEDAL) else {
+        return Some(Vec::from_iter(
+            pedal_onsets_s(log).iter().map(|onset_s| onset_s - start_s),
+        ));
+    };
     let later_s = rises_s(steps(profile, duration_s), 0.0)
         .into_iter()
         .skip(1)
         .map(|time_s| time_s - SHIFT_STEP_S);
-    let staged_s = Vec::from_iter(profile.start_s().into_iter().chain(later_s));
+    let staged_s = Vec::from_iter([start_s].into_iter().chain(later_s));
     let level_bar = NEW_PEDAL_BAR.min(LEAST_PEDAL_SHARE * profile.peak());
     let shifts_s = pedal_onsets_s(log).into_iter().filter_map(|onset_s| {
         let shifts_s = staged_s.iter().map(|staged_s| onset_s - staged_s);

@@ -65,6 +65,17 @@ pub fn locking_bar(scenario: &Scenario) -> Option<f64> {
     Some(front_bar.max(torque_nm * (1.0 - front_share) / car.brake_rear_nm_per_bar))
 }
 
+/// How hard `pedal_bar` slows the scenario's car at least, on the worst surface of its road.
+pub fn least_deceleration_mps2(scenario: &Scenario, pedal_bar: f64) -> f64 {
+    let car = scenario.loaded_vehicle();
+    let torque_nm = 2.0 * pedal_bar * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar);
+    let limits_mps2 = frictions(scenario)
+        .into_iter()
+        .flatten()
+        .map(|mu| mu * GRAVITY_MPS2);
+    limits_mps2.fold(torque_nm / (car.mass_kg * car.wheel_radius_m), f64::min)
+}
+
 /// The friction under the left and under the right wheels, each the higher of its two, if
 /// [`surfaces`] have these `frictions`.
 fn friction_by_side(

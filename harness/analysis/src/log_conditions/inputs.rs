@@ -5,7 +5,8 @@ use brakebench_scenarios::{Driver, DriverInput, Profile, Scenario};
 use brakebench_sim::run::{Event, Unmet};
 use brakebench_text::quantity;
 
-use super::grip::locking_bar;
+use super::PEDAL;
+use super::grip::{least_deceleration_mps2, locking_bar};
 use super::profile_match::{MARGIN_S, TOLERANCE_SHARE, matches, matches_anywhere};
 
 /// Ours: a pedal must reach this share of the scenario's. Drivers' full pedals differ widely.
@@ -99,6 +100,28 @@ fn check_pedal(log: &Trace, [name, unit]: [&str; 2], least: f64) -> Result<(), S
     ))
 }
 
+/// Without a pedal signal, only the deceleration shows that the driver braked as hard as is staged.
+fn check_deceleration(
+    scenario: &Scenario,
+    speed_mps: &Sampled,
+    least_bar: f64,
+) -> Result<(), String> {
+    /// Ours: locked wheels reach this share of the road's friction.
+    const LOCKED_SHARE: f64 = 0.7;
+    const WINDOW_S: f64 = 0.5;
+    let mps2 = speed_mps.derivative().moving_average(WINDOW_S);
+    let found_mps2 = -mps2.extent(mps2.start_s, f64::INFINITY)[0];
+    let least_mps2 = LOCKED_SHARE * least_deceleration_mps2(scenario, least_bar);
+    if found_mps2 >= least_mps2 {
+        return Ok(());
+    }
+    let [found, least] = [found_mps2, least_mps2].map(|value| quantity(value, "m/s²"));
+    Err(format!(
+        "the log has no `{PEDAL}`, and the car slows at only {found}, where the scenario's pedal \
+         gives at least {least}"
+    ))
+}
+
 /// The inputs that `log` does not show. `zero_s` is its time at the scenario's time 0.
 pub fn unmet(scenario: &Scenario, log: &Trace, speed_mps: &Sampled, zero_s: f64) -> Vec<Unmet> {
     let driver = &scenario.driver;
@@ -106,14 +129,11 @@ pub fn unmet(scenario: &Scenario, log: &Trace, speed_mps: &Sampled, zero_s: f64)
         |profile: &Profile| (!profile.is_zero()).then(|| LEAST_PEDAL_SHARE * profile.peak());
     let brake = least(&driver.brake_bar).map(|least_bar| {
         let enough_bar = locking_bar(scenario).map_or(least_bar, |bar| LOCKING_MARGIN * bar);
-        (
-            DriverInput::BRAKE,
-            check_pedal(
-                log,
-                ["master_pressure_bar", "bar"],
-                least_bar.min(enough_bar),
-            ),
-        )
+        let checked = match log.column_index(PEDAL) {
+            Some(_) => check_pedal(log, [PEDAL, "bar"], least_bar.min(enough_bar)),
+            None => check_deceleration(scenario, speed_mps, least_bar),
+        };
+        (DriverInput::BRAKE, checked)
     });
     let accelerator = least(&driver.accelerator_percent).map(|least| {
         (

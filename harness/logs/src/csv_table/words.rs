@@ -3,17 +3,14 @@
 use brakebench_text::{Error, Origin};
 use csv::StringRecord;
 
-use super::{CsvTable, HeaderError, reader};
-
-/// Spaces part no cells here, as they stand within them.
-const SEPARATORS: [u8; 4] = *b",;\t|";
+use super::{Cells, CsvTable, HeaderError, reader};
 
 impl CsvTable {
     /// The table in `source` that has a column with one of these `names`, if there is one. The first
     /// name that it has is its required column.
     pub fn of_words(source: &Origin, names: &[&str]) -> Result<Option<Self>, Error> {
         for name in names {
-            match Self::find_header_with(source, &[name], &SEPARATORS) {
+            match Self::find_header_with(source, &[name], Cells::Words) {
                 Err(HeaderError::MissingColumn(_)) => {}
                 found => return Ok(Some(found?)),
             }

@@ -1,8 +1,8 @@
-//! The arguments of the commands that read measurements: `judge`, `replay` and `fit`.
+//! The arguments of the commands that read measurements: `judge`, `replay`, `fit` and `inspect`.
 
 use std::path::PathBuf;
 
-use brakebench_analysis::commands::{FitRequest, JudgeRequest, ReplayRequest};
+use brakebench_analysis::commands::{FitRequest, InspectRequest, JudgeRequest, ReplayRequest};
 use brakebench_fit::Manoeuvre;
 use clap::{Args, ValueEnum};
 
@@ -13,13 +13,46 @@ struct MapArgument {
     /// A TOML file that says which column of a log holds which signal, and in what unit [default: the columns are named as in a trace]
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
+    #[command(flatten)]
+    frames: DbcArgument,
+}
+
+#[derive(Args)]
+struct DbcArgument {
+    /// A DBC file that decodes the CAN frames of a log. Repeat the option for more files; `BUS=FILE` is for one bus only
+    #[arg(long, value_name = "FILE")]
+    dbc: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct InspectArguments {
+    /// A measured log in CSV, MDF, VBO or a CAN format
+    log: PathBuf,
+    #[command(flatten)]
+    frames: DbcArgument,
+    /// The folder to write map.toml and signals.csv in [default: brakebench-out/inspect]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    car: CarArguments,
+}
+
+impl From<InspectArguments> for InspectRequest {
+    fn from(given: InspectArguments) -> Self {
+        Self {
+            log: given.log,
+            dbc: given.frames.dbc,
+            out: given.out,
+            car: given.car.into(),
+        }
+    }
 }
 
 #[derive(Args)]
 pub struct JudgeArguments {
     /// The scenario that gives the test procedure or checks and the car: a file or a built-in name
     target: String,
-    /// Measured logs in CSV, MDF4 or VBO format. A procedure takes them as the runs of one test; plain checks judge each log by itself
+    /// Measured logs in CSV, MDF, VBO or a CAN format. A procedure takes them as the runs of one test; plain checks judge each log by itself
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
     #[command(flatten)]
@@ -36,6 +69,7 @@ impl From<JudgeArguments> for JudgeRequest {
             target: given.target,
             logs: given.logs,
             map: given.columns.map,
+            dbc: given.columns.frames.dbc,
             out: given.output.out,
             trace: given.output.trace.into(),
             car: given.car.into(),
@@ -45,7 +79,7 @@ impl From<JudgeArguments> for JudgeRequest {
 
 #[derive(Args)]
 pub struct ReplayArguments {
-    /// A measured log in CSV, MDF4 or VBO format, or the trace of a run
+    /// A measured log in CSV, MDF, VBO or a CAN format, or the trace of a run
     log: PathBuf,
     #[command(flatten)]
     columns: MapArgument,
@@ -76,6 +110,7 @@ impl From<ReplayArguments> for ReplayRequest {
         Self {
             log: given.log,
             map: given.columns.map,
+            dbc: given.columns.frames.dbc,
             scenario: given.scenario,
             against: given.against,
             no_compare: given.no_compare,
@@ -89,7 +124,7 @@ impl From<ReplayArguments> for ReplayRequest {
 
 #[derive(Args)]
 pub struct FitArguments {
-    /// Measured logs of one car, in CSV, MDF4 or VBO format
+    /// Measured logs of one car, in CSV, MDF, VBO or a CAN format
     #[arg(value_name = "LOG")]
     logs: Vec<PathBuf>,
     #[command(flatten)]
@@ -133,6 +168,7 @@ impl From<FitArguments> for FitRequest {
         Self {
             logs: given.logs,
             map: given.columns.map,
+            dbc: given.columns.frames.dbc,
             forces: given.forces,
             only: only.collect(),
             validate: given.validate,

@@ -42,6 +42,7 @@ impl Terminal {
                 replay.agreement.iter().for_each(|words| self.line(words));
             }
             Response::Fit(fit) => self.fit(fit),
+            Response::Inspect(inspected) => self.inspection(inspected),
             Response::Tyre(tyre) => self.tyre(tyre)?,
             Response::History(history) => self.history(history),
             Response::Coverage(done) => {

@@ -1,23 +1,28 @@
 //! Logs in CSV and VBOX files: one column of time, and an empty cell wherever a signal has no sample.
 
+mod listing;
+
 use std::sync::Arc;
 
 use brakebench_interface::Clock;
 use brakebench_text::{Error, Origin};
 
-use super::{Format, Request};
+use super::{Format, Recording, Request, unknown};
 use crate::csv_table::{HeaderError, MAX_CSV_BYTES};
 use crate::log::time_stamps::{is_next_minute, space_evenly};
 use crate::log::{RawSignal, check_samples, own_name};
 use crate::{CsvTable, MappedSignal, Unit};
 
 pub(super) const FORMAT: Format = Format {
-    recognises: |_| true,
+    recognises: |_, _| true,
     read,
+    list: |path, _| listing::list(path),
 };
 
-fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Vec<RawSignal>, Error> {
-    let Request { path, time, mapped } = request;
+fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, Error> {
+    let Request {
+        path, time, mapped, ..
+    } = request;
     let stamped = time.period_ms.is_none();
     let named = mapped.into_iter().flatten();
     let named = named.filter_map(|signal| signal.column.as_deref());
@@ -29,8 +34,9 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Vec<RawSigna
     );
     let source = Origin::read(path, MAX_CSV_BYTES)?;
     let mut table = CsvTable::find_header(&source, &required).map_err(|error| match error {
+        HeaderError::MissingColumn(error) if is_no_table(&source, &error) => unknown::refusal(path),
         HeaderError::MissingColumn(mut error) if mapped.is_none() => {
-            error.cause += "; a log with other names needs a `--map`";
+            error.cause += "; a log with other names needs a `--map`, which `inspect` drafts";
             error
         }
         error => error.into(),
@@ -53,7 +59,7 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Vec<RawSigna
     let mut seconds_per_count = 1.0;
     let is_counted = stamped && !table.take_clock_times(columns[0], time.is_hhmmss);
     if is_counted {
-        let (name, stated) = (&table.header()[columns[0]], table.unit(columns[0]));
+        let (name, stated) = (table.name(columns[0]), table.unit(columns[0]));
         match Unit::known_factor("time_s", name, time.unit, stated.as_deref()) {
             Ok(Some(factor)) => seconds_per_count = factor,
             Ok(None) => warnings.push(Unit::assumption("time_s", name)),
@@ -101,12 +107,27 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Vec<RawSigna
         .zip(cells)
         .zip(&columns[usize::from(stamped)..]);
     let raw = each.map(|((mut mapped, values), &column)| {
-        mapped.column = Some(table.header()[column].clone());
+        mapped.column = Some(table.name(column).into());
         RawSignal::without_gaps(mapped, table.unit(column), &times_us, values)
     });
-    Ok(raw
-        .filter(|raw| mapped.is_some() || !raw.values.is_empty())
-        .collect())
+    Ok(Recording {
+        signals: Vec::from_iter(raw.filter(|raw| mapped.is_some() || !raw.values.is_empty())),
+        ..Recording::default()
+    })
+}
+
+/// Whether a text in which no line has any of the wanted names has no rows of numbers either.
+fn is_no_table(source: &Origin, error: &Error) -> bool {
+    let has_no_header = (error.origin.as_ref()).is_some_and(|origin| origin.line().is_none());
+    let starts_with_digit = |line: &str| {
+        line.trim_start()
+            .starts_with(|first: char| first.is_ascii_digit())
+    };
+    let text = source.text();
+    has_no_header
+        && !text.trim().is_empty()
+        && !text.lines().any(starts_with_digit)
+        && matches!(CsvTable::of_any_columns(source), Ok(None))
 }
 
 /// Every named column of numbers but the required ones. Each is added to `columns`.
@@ -119,9 +140,12 @@ fn under_own_names(table: &CsvTable, columns: &mut Vec<usize>) -> Result<Vec<Map
             continue;
         }
         table.column(written)?;
+        // As in `speed_mps [m/s]`.
+        let name = table.name(column);
+        let is_ours = Unit::ending(name).is_some() && table.name_in_map(column) == name;
         columns.push(column);
         signals.push(MappedSignal::plain(
-            own_name(written),
+            own_name(if is_ours { name } else { written }),
             Some(written.clone()),
         ));
     }

@@ -1,84 +1,146 @@
-//! Logs in ASAM MDF 4: groups of channels, each group with times of its own.
+//! Logs in ASAM MDF 3 and 4: groups of channels, each group with times of its own, and CAN frames.
 
+mod array;
 mod blocks;
 mod channel;
 mod conversion;
 mod data;
 mod formula;
+mod frames;
 mod index;
+mod listing;
 mod packing;
+mod sorter;
+mod version_3;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use brakebench_interface::Clock;
 use brakebench_interface::units::unit_of;
+use brakebench_interface::{Clock, seconds};
 use brakebench_text::Error;
 
-use super::{Format, Request};
+use super::can::{NEEDS_DBC, Selection};
+use super::{Format, Recording, Request, has_extension, signal_error};
 use crate::log::time_stamps::space_evenly;
-use crate::log::{RawSignal, check_samples, own_name};
-use crate::{LogTime, MappedSignal, Unit};
+use crate::log::{Contents, RawSignal, check_samples, own_name};
+use crate::{Database, LogTime, MappedSignal, Unit};
 use blocks::Blocks;
 use channel::Column;
 use index::{Index, Place};
 
 pub(super) const FORMAT: Format = Format {
-    recognises: is_mdf,
+    recognises: |path, start| {
+        has_extension(path, "mf4") || blocks::STARTS.iter().any(|known| start.starts_with(*known))
+    },
     read,
+    list,
 };
 
-/// Whether the file is named as MDF, or starts as MDF does.
-fn is_mdf(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let mut start = [0; 8];
-    let read = |start: &mut [u8]| File::open(path)?.read_exact(start);
-    path.is_file()
-        && (extension == "mf4" || read(&mut start).is_ok() && blocks::STARTS.contains(&&start))
+fn open(path: &Path, warnings: &mut Vec<String>) -> Result<(Blocks, Index), String> {
+    let mut blocks = Blocks::open(path)?;
+    let mut index = Index::read(&mut blocks)?;
+    if blocks.unfinished.is_some() {
+        warnings.extend(data::count(&mut blocks, &mut index)?);
+    }
+    Ok((blocks, index))
 }
 
-/// The channels that `mapped` names, or else all that hold numbers against time.
-fn read(request: Request<'_>, _: &mut Vec<String>) -> Result<Vec<RawSignal>, Error> {
-    let Request { path, time, mapped } = request;
+fn list(path: &Path, database: &Database) -> Result<Contents, Error> {
+    let (refuse, mut contents) = (|cause| Error::in_file(path, cause), Contents::new("MDF 4"));
+    let (mut blocks, index) = open(path, &mut contents.warnings).map_err(refuse)?;
+    if blocks.is_version_3 {
+        contents.format = "MDF 3";
+    }
+    listing::list(&mut blocks, &index, database, &mut contents).map_err(refuse)?;
+    Ok(contents)
+}
+
+/// The channels that `mapped` names, or else all that hold numbers against time. What is no
+/// channel is looked for in the file's CAN frames.
+fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, Error> {
+    let Request {
+        path,
+        time,
+        mapped,
+        database,
+    } = request;
     let refuse = |cause: String| Error::in_file(path, cause);
     if time.period_ms.is_some() || time.is_hhmmss {
-        let cause = "MDF4 has its own time stamps; remove `period_ms` or `hhmmss` from the map";
+        let cause = "MDF has its own time stamps; remove `period_ms` or `hhmmss` from the map";
         return Err(refuse(cause.into()));
     }
-    let mut blocks = Blocks::open(path).map_err(refuse)?;
-    let index = Index::read(&mut blocks).map_err(refuse)?;
+    let (mut blocks, index) = open(path, warnings).map_err(refuse)?;
+    let has_frames = !frames::groups(&index).is_empty();
+    let decodes = has_frames && !database.is_empty();
     let own = || {
         let names = index.signal_names();
         Vec::from_iter(names.map(|name| MappedSignal::plain(own_name(name), Some(name.into()))))
     };
-    let mut chosen = Vec::new();
+    let (mut chosen, mut in_frames) = (Vec::new(), Vec::new());
     for signal in mapped.map_or_else(own, <[_]>::to_vec) {
-        let Some(column) = &signal.column else {
-            continue;
-        };
-        let place = index.find(column).map_err(|cause| match &signal.origin {
-            Some(origin) => origin.error(format!("{}: {cause}", path.display())),
-            None => refuse(cause),
-        })?;
-        chosen.push((signal, place));
+        match &signal.column {
+            None => {}
+            Some(column) if decodes && !index.has(column) => in_frames.push(signal),
+            Some(column) => {
+                let place = index
+                    .find(column)
+                    .map_err(|cause| match has_frames && !decodes {
+                        true => signal_error(path, &signal, format!("{cause}; {NEEDS_DBC}")),
+                        false => signal_error(path, &signal, cause),
+                    })?;
+                chosen.push((signal, place));
+            }
+        }
     }
-    let mut raw = gather(&mut blocks, &index, chosen, time).map_err(refuse)?;
-    raw.retain(|raw| mapped.is_some() || !raw.values.is_empty());
-    match raw.is_empty() {
+    let mut decoded = None;
+    if !in_frames.is_empty() || has_frames && chosen.is_empty() {
+        let selection = Selection::new(path, database, mapped.and(Some(&in_frames)))?;
+        let mut decoder = selection.decoder();
+        frames::scan(&mut blocks, &index, time, &mut decoder).map_err(refuse)?;
+        decoded = Some(selection.choose(decoder, warnings)?);
+    }
+
+    let first_us = decoded.as_ref().map(|decoded| decoded.first_sample_us());
+    let latest_zero_s = first_us.map_or(f64::INFINITY, seconds);
+    let mut recording = gather(&mut blocks, &index, chosen, time, latest_zero_s).map_err(refuse)?;
+    if let Some((decoded, first_us)) = decoded.zip(first_us) {
+        let is_first = recording.first_row_s == latest_zero_s;
+        let zero_us = if is_first {
+            first_us
+        } else {
+            Clock::micros(recording.first_row_s)
+        };
+        let channels = recording.signals;
+        recording = decoded.into_recording(zero_us, time.even).map_err(refuse)?;
+        recording.signals.extend(channels);
+    }
+    (recording.signals).retain(|raw| mapped.is_some() || !raw.values.is_empty());
+    match recording.signals.is_empty() {
         true => Err(refuse("it holds no numbers against time".into())),
-        false => Ok(raw),
+        false => Ok(recording),
     }
 }
 
+fn stated_unit(unit: &str) -> Option<String> {
+    (!["", "-"].contains(&unit)).then(|| unit.into())
+}
+
+/// Without a unit, the standard has times in seconds.
+fn seconds_per_count(clock: &Column, time: &LogTime) -> Result<f64, String> {
+    let stated = Some(clock.unit.as_str()).filter(|unit| !unit.is_empty());
+    Unit::conversion("time_s", "", time.unit, stated)
+}
+
+/// Time 0 is the first of their samples, or `latest_zero_s` if that is earlier.
 fn gather(
     blocks: &mut Blocks,
     index: &Index,
     chosen: Vec<(MappedSignal, Place)>,
     time: &LogTime,
-) -> Result<Vec<RawSignal>, String> {
+    latest_zero_s: f64,
+) -> Result<Recording, String> {
     let master = |place: Place| index.master(place.group).expect("it was found with one");
     let masters = BTreeSet::from_iter(chosen.iter().map(|&(_, place)| master(place)));
     let places = chosen.iter().map(|(_, place)| place).chain(&masters);
@@ -93,11 +155,15 @@ fn gather(
     }
     data::fill(blocks, index, &mut columns)?;
 
-    let clocks = columns.split_off(chosen.len());
-    let times_us = times_us(clocks, index, time)?;
+    let mut clocks = columns.split_off(chosen.len());
+    (clocks.iter_mut()).try_for_each(|clock| convert_to_seconds(clock, time))?;
+    let firsts = clocks.iter().filter_map(|clock| clock.values.first());
+    let first_row_s = firsts.copied().fold(latest_zero_s, f64::min);
+    let times_us = times_us(clocks, first_row_s, time.even)?;
     let each = chosen.into_iter().zip(columns);
-    let raw = each.map(|((mut mapped, place), Column { unit, values, .. })| {
-        let (name, times_us) = (&index.channel(place).name, &times_us[&master(place)]);
+    let raw = each.map(|((mut mapped, place), column)| {
+        let (name, unit, values) = (&column.channel.name, column.unit, column.values);
+        let times_us = &times_us[&master(place)];
         if values.len() != times_us.len() {
             return Err(format!(
                 "it is damaged: `{name}` has other samples than times"
@@ -105,44 +171,45 @@ fn gather(
         }
         // As in our own traces. Such a unit need not be one that we can convert.
         let is_own = unit == unit_of(name) && unit == unit_of(&mapped.name);
-        let unit = Some(unit).filter(|unit| !is_own && !["", "-"].contains(&unit.as_str()));
+        let unit = stated_unit(&unit).filter(|_| !is_own);
         mapped.column = Some(name.clone());
         Ok(RawSignal::without_gaps(mapped, unit, times_us, values))
     });
-    raw.collect()
+    Ok(Recording {
+        signals: raw.collect::<Result<_, _>>()?,
+        lead_s: 0.0,
+        first_row_s,
+    })
 }
 
-/// The times of each master channel, from the first sample of any.
-fn times_us(
-    mut clocks: Vec<Column>,
-    index: &Index,
-    time: &LogTime,
-) -> Result<BTreeMap<Place, Arc<[i64]>>, String> {
-    for clock in &mut clocks {
-        let (name, group) = (&index.channel(clock.place).name, clock.place.group);
-        let refuse = |cause| format!("in `{name}` of group {group}, {cause}");
-        let stated = Some(clock.unit.as_str()).filter(|unit| !unit.is_empty());
-        // Without a unit, the standard has times in seconds.
-        let seconds_per_count =
-            Unit::conversion("time_s", "", time.unit, stated).map_err(refuse)?;
-        let mut last = f64::NEG_INFINITY;
-        for stamp in &mut clock.values {
-            if !stamp.is_finite() {
-                return Err(refuse("a sample has no time".into()));
-            } else if *stamp < last {
-                let cause = format!("time must not go back, but {stamp} follows {last}");
-                return Err(refuse(cause));
-            }
-            last = *stamp;
-            *stamp *= seconds_per_count;
+fn convert_to_seconds(clock: &mut Column, time: &LogTime) -> Result<(), String> {
+    let (name, group) = (&clock.channel.name, clock.place.group);
+    let refuse = |cause| format!("in `{name}` of group {group}, {cause}");
+    let seconds_per_count = seconds_per_count(clock, time).map_err(refuse)?;
+    let mut last = f64::NEG_INFINITY;
+    for stamp in &mut clock.values {
+        if !stamp.is_finite() {
+            return Err(refuse("a sample has no time".into()));
+        } else if *stamp < last {
+            let cause = format!("time must not go back, but {stamp} follows {last}");
+            return Err(refuse(cause));
         }
+        last = *stamp;
+        *stamp *= seconds_per_count;
     }
-    let firsts = clocks.iter().filter_map(|clock| clock.values.first());
-    let first_s = firsts.copied().fold(f64::INFINITY, f64::min);
+    Ok(())
+}
+
+/// The times of each master channel, from `first_s`.
+fn times_us(
+    clocks: Vec<Column>,
+    first_s: f64,
+    even: bool,
+) -> Result<BTreeMap<Place, Arc<[i64]>>, String> {
     let each = clocks.into_iter().map(|clock| {
         let stamps = clock.values.into_iter();
         let mut times_us = Vec::from_iter(stamps.map(|time_s| Clock::micros(time_s - first_s)));
-        if time.even {
+        if even {
             space_evenly(&mut times_us)?;
         }
         Ok((clock.place, times_us.into()))

@@ -1,5 +1,7 @@
 //! Which application of the pedal begins the stop under test. Every threshold is ours.
 
+mod from_speed;
+
 use brakebench_logs::statistics::quantile;
 use brakebench_logs::{Sampled, Trace};
 
@@ -15,6 +17,10 @@ const PUMPING_S: [f64; 2] = [0.3, 3.0];
 const STROKE_S: f64 = 1.0;
 /// A tap takes off less than this share of the speed.
 const TAP_SHARE: f64 = 0.05;
+/// A stop that ends near rest takes off this share of the speed.
+const STOP_SHARE: f64 = 0.9;
+/// Without a pedal, a smaller loss of speed is no stop.
+const LEAST_STOP_MPS: f64 = 2.0;
 
 /// From the first movement of the pedal to its release, in samples.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,15 +34,25 @@ struct Application {
 struct Pedal {
     bar: Sampled,
     /// Zero if it was not logged.
-    speed_mps: Vec<f64>,
+    speed_mps: Sampled,
+    /// Whether the pressure only stands in for one that was not logged.
+    is_inferred: bool,
 }
 
 impl Pedal {
     fn of(trace: &Trace) -> Result<Self, String> {
-        let bar = Sampled::of(trace, "master_pressure_bar")?;
-        let speed = Sampled::of(trace, "speed_mps").unwrap_or_else(|_| bar.map(|_| 0.0));
-        let speed_mps = speed.map(f64::abs).values;
-        Ok(Self { bar, speed_mps })
+        const PEDAL: &str = "master_pressure_bar";
+        let speed_mps = Sampled::of(trace, "speed_mps").map(|speed| speed.map(f64::abs));
+        let is_inferred = trace.column_index(PEDAL).is_none();
+        let bar = match &speed_mps {
+            Ok(speed_mps) if is_inferred => from_speed::pressure_bar(speed_mps),
+            _ => Sampled::of(trace, PEDAL)?,
+        };
+        Ok(Self {
+            speed_mps: speed_mps.unwrap_or_else(|_| bar.map(|_| 0.0)),
+            bar,
+            is_inferred,
+        })
     }
 
     /// What the released pedal reads, and the standard deviation of its noise.
@@ -83,6 +99,10 @@ impl Pedal {
             let onset = (earliest + 1..=start)
                 .rfind(|&at| !is_rising(at))
                 .unwrap_or(earliest);
+            let onset = match self.is_inferred {
+                true => from_speed::onset(&self.speed_mps, earliest, onset).min(end - 1),
+                false => onset,
+            };
             all.push(Application {
                 onset,
                 end: end - 1,
@@ -98,15 +118,15 @@ impl Pedal {
 
     /// The speed that it takes off.
     fn shed_mps(&self, Application { onset, end, .. }: Application) -> f64 {
-        let speeds_mps = self.speed_mps[onset..=end].iter().copied();
-        self.speed_mps[onset] - speeds_mps.fold(f64::INFINITY, f64::min)
+        let speeds_mps = self.speed_mps.values[onset..=end].iter().copied();
+        self.speed_mps.values[onset] - speeds_mps.fold(f64::INFINITY, f64::min)
     }
 
     /// Whether the driver only pumped the pedal between two applications that follow each other.
     fn is_pumped(&self, earlier: Application, later: Application) -> bool {
         let released_s = self.seconds(later.onset - earlier.end);
         let [first_mps, released_mps, next_mps] =
-            [earlier.onset, earlier.end, later.onset].map(|at| self.speed_mps[at]);
+            [earlier.onset, earlier.end, later.onset].map(|at| self.speed_mps.values[at]);
         let has_driven_on = next_mps > (released_mps + 1.0).max((1.0 - TAP_SHARE) * first_mps);
         // The strokes of a driver who pumps take off little too, but are alike, or hard and quick.
         let [earlier_bar, later_bar] = [earlier, later]
@@ -125,14 +145,22 @@ impl Pedal {
             end: strokes[strokes.len() - 1].end,
             ..strokes[0]
         });
-        joined.collect()
+        // A car slows in a bend or a spin too, so only a stop tells of the brakes.
+        let is_stop = |&braking: &Application| {
+            self.ends_near_rest(braking) && self.shed_mps(braking) >= LEAST_STOP_MPS
+        };
+        Vec::from_iter(joined.filter(|braking| !self.is_inferred || is_stop(braking)))
+    }
+
+    fn ends_near_rest(&self, braking: Application) -> bool {
+        self.shed_mps(braking) >= STOP_SHARE * self.speed_mps.values[braking.onset]
     }
 
     /// The first of those that take off most speed. One that does not end near rest counts half.
     fn under_test(&self, brakings: &[Application]) -> Option<Application> {
         let weight = |braking: Application| {
             let shed_mps = self.shed_mps(braking);
-            if shed_mps >= 0.9 * self.speed_mps[braking.onset] {
+            if self.ends_near_rest(braking) {
                 shed_mps
             } else {
                 shed_mps / 2.0
@@ -148,11 +176,18 @@ impl Pedal {
 
 const CUT: &str = "the pedal is down from the first row, so the start of the stop is not recorded";
 
-/// When `master_pressure_bar` began to rise for the stop under test.
+/// When `master_pressure_bar` began to rise for the stop under test, or without that signal, when
+/// the car began to slow.
 pub fn pedal_onset_s(trace: &Trace) -> Result<f64, String> {
     let pedal = Pedal::of(trace)?;
     match pedal.under_test(&pedal.brakings()) {
+        None if pedal.is_inferred => Err(
+            "there is no `master_pressure_bar` signal, and the car never brakes to a stop".into(),
+        ),
         None => Err("the pedal never moved".into()),
+        Some(stop) if stop.is_cut && pedal.is_inferred => {
+            Err("the car slows from the first row, so the start of the stop is not recorded".into())
+        }
         Some(stop) if stop.is_cut => Err(CUT.into()),
         Some(stop) => Ok(pedal.bar.time_s(stop.onset)),
     }
@@ -176,7 +211,7 @@ pub fn pedal_onsets_s(trace: &Trace) -> Vec<f64> {
 
 /// Which stop is judged, if the pedal leaves any doubt.
 pub fn pedal_remark(trace: &Trace) -> Option<String> {
-    let pedal = Pedal::of(trace).ok()?;
+    let pedal = Pedal::of(trace).ok().filter(|pedal| !pedal.is_inferred)?;
     let brakings = pedal.brakings();
     let stop = pedal.under_test(&brakings)?;
     if stop.is_cut {

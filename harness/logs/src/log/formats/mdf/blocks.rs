@@ -1,9 +1,13 @@
-//! The blocks of an MDF4 file. No length or link is trusted.
+//! The blocks of an MDF file. No length or link is trusted.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
+
+pub(super) use crate::log::formats::field;
+use crate::log::formats::unreadable;
 
 /// How a file starts: finished, and as a logger leaves it until it is.
 pub const STARTS: [&[u8; 8]; 2] = [b"MDF     ", b"UnFinMF "];
@@ -17,7 +21,18 @@ const MAX_DESCRIPTION_BYTES: u64 = 512 << 20;
 /// What a block counts as at least.
 const LEAST_BLOCK_BYTES: u64 = 128;
 
+/// What a logger has left to be done in a file that is not finalised.
+pub const OPEN_LAST_BLOCK: u64 = 1 << 2;
+pub const OPEN_LAST_LIST: u64 = 1 << 4;
+pub const OPEN_OFFSETS: u64 = 1 << 6;
+
 pub struct Blocks {
+    /// MDF 2 has the blocks of MDF 3.
+    pub is_version_3: bool,
+    /// `None` if the file is finalised.
+    pub unfinished: Option<u64>,
+    /// Where each data block ends whose length the logger did not write.
+    open_ends: HashMap<u64, u64>,
     file: File,
     length: u64,
     description_bytes_left: u64,
@@ -44,13 +59,6 @@ pub fn damaged(cause: impl std::fmt::Display) -> String {
     format!("it is damaged or cut short: {cause}")
 }
 
-/// The little-endian number in the `N` bytes from `offset`, or zero.
-pub fn field<const N: usize>(bytes: &[u8], offset: usize) -> u64 {
-    let mut word = [0; 8];
-    word[..N].copy_from_slice(bytes.get(offset..offset + N).unwrap_or(&[0; N]));
-    u64::from_le_bytes(word)
-}
-
 impl Block {
     pub fn link(&self, index: usize) -> u64 {
         self.links.get(index).copied().unwrap_or(0)
@@ -63,9 +71,11 @@ impl Block {
 
 impl Blocks {
     pub fn open(path: &Path) -> Result<Self, String> {
-        let unreadable = |cause| format!("cannot be read: {cause}");
         let file = File::open(path).map_err(unreadable)?;
         let mut blocks = Self {
+            is_version_3: false,
+            unfinished: None,
+            open_ends: HashMap::new(),
             length: file.metadata().map_err(unreadable)?.len(),
             file,
             description_bytes_left: MAX_DESCRIPTION_BYTES,
@@ -73,16 +83,53 @@ impl Blocks {
         };
         let start = blocks.bytes(0, ROOT)?;
         let version = field::<2>(&start, 28);
-        if start.starts_with(STARTS[1]) {
-            Err("its recording was not finished; finalise it with the logger's tools".into())
-        } else if !start.starts_with(STARTS[0]) {
+        let (major, minor) = (version / 100, version % 100);
+        blocks.is_version_3 = major < 4;
+        blocks.unfinished = start.starts_with(STARTS[1]).then(|| field::<2>(&start, 60));
+        let needs_own_tool = blocks.is_version_3 || field::<2>(&start, 62) != 0;
+        if !STARTS.iter().any(|known| start.starts_with(*known)) {
             Err("it is no MDF file".into())
-        } else if version / 100 != 4 {
-            let (major, minor) = (version / 100, version % 100);
+        } else if blocks.unfinished.is_some() && needs_own_tool {
+            Err("its recording was not finished; finalise it with the logger's tools".into())
+        } else if major != 4 && field::<4>(&start, 24) != 0 {
+            Err("its byte order or its floats are not a PC's; convert it to MDF 4".into())
+        } else if !(2..=4).contains(&major) {
             Err(format!("it is MDF {major}.{minor:02}; convert it to MDF 4"))
         } else {
             Ok(blocks)
         }
+    }
+
+    /// Whether the logger has left this `step` to be done.
+    pub fn lacks(&self, step: u64) -> bool {
+        self.unfinished.is_some_and(|steps| steps & step != 0)
+    }
+
+    /// Where the records of the last data block of a group lie, if its length was never written.
+    /// They reach up to the next block, or to the end of the file.
+    pub fn open_data(&mut self, address: u64) -> Result<Option<Range<u64>>, String> {
+        const PIECE_BYTES: u64 = 1 << 20;
+        if !self.lacks(OPEN_LAST_BLOCK) || self.bytes(address, 4)? != b"##DT" {
+            return Ok(None);
+        }
+        let stated_end =
+            address.saturating_add(field::<8>(&self.bytes(address, HEADING_BYTES)?, 8));
+        let start = address + HEADING_BYTES;
+        let is_heading =
+            |word: &[u8; 8]| matches!(word, [b'#', b'#', b'A'..=b'Z', b'A'..=b'Z', 0, 0, 0, 0]);
+        let mut at = start.next_multiple_of(8);
+        while !self.open_ends.contains_key(&address) && at < self.length {
+            let piece = self.bytes(at, PIECE_BYTES.min(self.length - at))?;
+            if let Some(word) = piece.as_chunks().0.iter().position(is_heading) {
+                let next = at + 8 * word as u64;
+                let is_right = stated_end <= next && next - stated_end < 8 && stated_end >= start;
+                (self.open_ends).insert(address, if is_right { stated_end } else { next });
+            }
+            at += PIECE_BYTES;
+        }
+        Ok(Some(
+            start..*self.open_ends.entry(address).or_insert(self.length),
+        ))
     }
 
     pub fn bytes(&mut self, address: u64, count: u64) -> Result<Vec<u8>, String> {
@@ -90,7 +137,7 @@ impl Blocks {
         let mut bytes = vec![0; count as usize];
         (self.file.seek(SeekFrom::Start(address)))
             .and_then(|_| self.file.read_exact(&mut bytes))
-            .map_err(|cause| format!("cannot be read: {cause}"))?;
+            .map_err(unreadable)?;
         Ok(bytes)
     }
 
@@ -161,6 +208,11 @@ impl Blocks {
             true => Ok(()),
             false => Err(damaged(format_args!("two links lead to byte {address}"))),
         }
+    }
+
+    /// Lets the data be walked once more.
+    pub fn forget_visits(&mut self) {
+        self.visited.clear();
     }
 
     /// The next block of a list, whose first link leads on.

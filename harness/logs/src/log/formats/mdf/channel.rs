@@ -2,35 +2,45 @@
 
 use std::slice::ChunksExact;
 
+use super::array::Shape;
 use super::blocks::{Blocks, damaged, field};
 use super::conversion::Conversion;
 use super::index::{Index, Place};
 
-const PLAIN: u8 = 0;
-const MASTER: u8 = 2;
+pub const PLAIN: u8 = 0;
+/// Its record holds only the place of its bytes, which are stored apart.
+pub const VARIABLE: u8 = 1;
+pub const MASTER: u8 = 2;
 /// The value of a virtual channel is the number of its record.
-const VIRTUAL_MASTER: u8 = 3;
+pub const VIRTUAL_MASTER: u8 = 3;
 const VIRTUAL: u8 = 6;
 /// Little-endian.
-const FLOAT: u8 = 4;
-const BY_TIME: u8 = 1;
+pub const FLOAT: u8 = 4;
+pub const BY_TIME: u8 = 1;
 const ALL_INVALID: u64 = 1;
 const HAS_INVALIDATION_BIT: u64 = 1 << 1;
 
+#[derive(Clone, Default)]
 pub struct Channel {
     pub name: String,
-    kind: u8,
-    synchronised: u8,
+    pub kind: u8,
+    pub synchronised: u8,
     /// Unsigned, signed or float, each little-endian and then big-endian. Higher ones are no numbers.
-    data_type: u8,
-    is_composed: bool,
-    bit_offset: u32,
-    byte_offset: usize,
-    bit_count: u32,
-    flags: u64,
-    invalidation_bit: usize,
-    conversion: u64,
-    unit: u64,
+    pub data_type: u8,
+    pub is_composed: bool,
+    /// That of an array. The other fields then describe its first element.
+    pub shape: Option<Shape>,
+    pub bit_offset: u32,
+    pub byte_offset: usize,
+    pub bit_count: u32,
+    pub flags: u64,
+    pub invalidation_bit: usize,
+    pub conversion: u64,
+    /// The time between records, where MDF 3 stores none.
+    pub step_s: Option<f64>,
+    pub unit: u64,
+    /// Where the bytes of a [`VARIABLE`] channel are.
+    pub data: u64,
 }
 
 impl Channel {
@@ -43,28 +53,61 @@ impl Channel {
                 if members != 0 && blocks.bytes(members, 4)? == b"##CN" {
                     lists.push(members);
                 }
+                let shape = Shape::read(blocks, members)?;
                 channels.push(Self {
                     name: blocks.text(block.link(2))?,
                     kind: block.field::<1>(0) as u8,
                     synchronised: block.field::<1>(1) as u8,
                     data_type: block.field::<1>(2) as u8,
                     is_composed: members != 0,
+                    shape,
                     bit_offset: block.field::<1>(3) as u32,
                     byte_offset: block.field::<4>(4) as usize,
                     bit_count: block.field::<4>(8) as u32,
                     flags: block.field::<4>(12),
                     invalidation_bit: block.field::<4>(16) as usize,
                     conversion: block.link(4),
+                    step_s: None,
                     unit: block.link(6),
+                    data: block.link(5),
                 });
             }
         }
         Ok(channels)
     }
 
+    fn stores_numbers(&self) -> bool {
+        [PLAIN, MASTER].contains(&self.kind) && self.data_type <= 5
+    }
+
     pub fn is_number(&self) -> bool {
-        let is_stored = [PLAIN, MASTER].contains(&self.kind) && self.data_type <= 5;
-        (is_stored || self.is_virtual()) && !self.is_composed
+        (self.stores_numbers() || self.is_virtual()) && !self.is_composed
+    }
+
+    /// Its shape, if it is an array of numbers.
+    pub fn array(&self) -> Option<&Shape> {
+        self.shape.as_ref().filter(|_| self.stores_numbers())
+    }
+
+    /// Whether it is a field of a CAN or LIN frame, such as `CAN_DataFrame.ID`.
+    pub fn is_of_frame(&self) -> bool {
+        let owner = self.name.split('.').next().unwrap_or_default();
+        (owner.starts_with("CAN_") || owner.starts_with("LIN_")) && owner.ends_with("Frame")
+    }
+
+    /// One element of an array as a channel of its own. Any other channel is its only element.
+    pub fn element(&self, number: usize) -> Self {
+        let mut element = self.clone();
+        if let Some(shape) = element.shape.take() {
+            let [bytes, bits] = shape.offsets(number);
+            element.name += &shape.subscripts(number);
+            element.is_composed = false;
+            // One that lies outside the record is refused when it is read.
+            element.byte_offset =
+                (self.byte_offset.checked_add_signed(bytes)).unwrap_or(usize::MAX);
+            element.invalidation_bit = self.invalidation_bit.saturating_add_signed(bits);
+        }
+        element
     }
 
     pub fn is_time(&self) -> bool {
@@ -93,7 +136,7 @@ impl Channel {
         self.is_virtual()
             || has_size
                 && self.bit_offset < 8
-                && self.byte_offset + self.byte_count() <= value_bytes
+                && self.byte_offset.saturating_add(self.byte_count()) <= value_bytes
     }
 
     fn extend_raw(&self, values: &mut Vec<f64>, records: ChunksExact<'_, u8>) {
@@ -134,26 +177,40 @@ impl Channel {
 }
 
 /// A channel being read.
-pub struct Column<'a> {
+pub struct Column {
     pub place: Place,
     pub unit: String,
     /// In that unit, and NaN where a sample is invalid.
     pub values: Vec<f64>,
-    channel: &'a Channel,
+    /// How many samples came before those.
+    cleared: usize,
+    pub channel: Channel,
     conversion: Conversion,
     /// The byte of a record, and the bit in it, that marks an invalid sample.
     invalidation: Option<(usize, u8)>,
 }
 
-impl<'a> Column<'a> {
+impl Column {
     /// `has_unit` tells whether the signal that it becomes has one.
     pub fn new(
         blocks: &mut Blocks,
-        index: &'a Index,
+        index: &Index,
         place: Place,
         has_unit: bool,
     ) -> Result<Self, String> {
-        let (channel, group) = (index.channel(place), &index.groups[place.group]);
+        let channel = index.channel(place).element(place.element);
+        Self::of(blocks, index, place, channel, has_unit)
+    }
+
+    /// The same for a `channel` that stands in for the one at `place`.
+    pub fn of(
+        blocks: &mut Blocks,
+        index: &Index,
+        place: Place,
+        channel: Channel,
+        has_unit: bool,
+    ) -> Result<Self, String> {
+        let group = &index.groups[place.group];
         let (name, bit) = (&channel.name, channel.invalidation_bit);
         // Some tools set the flag though their records have no such bits.
         let has_bit = channel.flags & HAS_INVALIDATION_BIT != 0 && group.invalidation_bytes > 0;
@@ -163,25 +220,35 @@ impl<'a> Column<'a> {
         let (mut conversion, converted_unit) =
             Conversion::read(blocks, channel.conversion, channel.is_float())
                 .map_err(|cause| format!("{cause}, in the conversion of `{name}`"))?;
+        if let Some(step_s) = channel.step_s {
+            conversion = Conversion::Linear([0.0, step_s]);
+        }
         let own_unit = Some(blocks.text(channel.unit)?).filter(|unit| !unit.is_empty());
         let unit = own_unit.unwrap_or(converted_unit);
         conversion.settle_texts(!["", "-"].contains(&unit.as_str()), has_unit);
         Ok(Self {
             place,
             unit,
-            values: Vec::with_capacity(group.records as usize),
+            values: Vec::new(),
+            cleared: 0,
             channel,
             conversion,
             invalidation: has_bit.then_some((group.value_bytes + bit / 8, 1 << (bit % 8))),
         })
     }
 
+    /// Forgets the samples so far.
+    pub fn clear(&mut self) {
+        self.cleared += self.values.len();
+        self.values.clear();
+    }
+
     /// Adds the samples of whole `records`, each of `record_bytes`.
     pub fn extend(&mut self, records: &[u8], record_bytes: usize) {
-        let (channel, before) = (self.channel, self.values.len());
+        let (channel, before) = (&self.channel, self.values.len());
         let records = records.chunks_exact(record_bytes);
         if channel.is_virtual() {
-            let numbers = before..before + records.len();
+            let numbers = (self.cleared + before..).take(records.len());
             self.values.extend(numbers.map(|number| number as f64));
         } else {
             channel.extend_raw(&mut self.values, records.clone());

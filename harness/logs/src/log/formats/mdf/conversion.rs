@@ -2,19 +2,12 @@
 
 use super::blocks::{Block, Blocks, damaged};
 use super::formula::Formula;
+use super::version_3;
+use crate::code_text::says_unavailable;
 
 const MAX_DEPTH: usize = 8;
 /// The links of a conversion before those to its texts.
 const FIXED_LINKS: usize = 4;
-
-/// How bus databases say that a signal has no value, in letters alone.
-const UNAVAILABLE: [&str; 5] = [
-    "sna",
-    "na",
-    "notavailable",
-    "signalnotavailable",
-    "unavailable",
-];
 
 pub enum Conversion {
     Same,
@@ -49,6 +42,9 @@ impl Conversion {
         address: u64,
         is_float: bool,
     ) -> Result<(Self, String), String> {
+        if blocks.is_version_3 {
+            return version_3::conversion(blocks, address, is_float);
+        }
         let mut reader = Reader {
             blocks,
             is_float,
@@ -59,6 +55,44 @@ impl Conversion {
             conversion => conversion,
         };
         Ok((conversion, reader.unit))
+    }
+
+    pub fn text(text: &str) -> Self {
+        Self::Text {
+            says_unavailable: says_unavailable(text),
+        }
+    }
+
+    pub fn formula(text: &str) -> Result<Self, String> {
+        let unknown = || format!("the formula `{text}` is not understood");
+        Formula::parse(text)
+            .map(Self::Algebraic)
+            .ok_or_else(unknown)
+    }
+
+    /// Raw and physical values take turns in `values`.
+    pub fn table(values: &[f64], interpolates: bool) -> Self {
+        let mut points = values.as_chunks().0.to_vec();
+        points.sort_by(|a: &[f64; 2], b| a[0].total_cmp(&b[0]));
+        Self::Table {
+            points,
+            interpolates,
+        }
+    }
+
+    /// A range of floats leaves out its upper end.
+    pub fn ranges(
+        rows: impl Iterator<Item = ([f64; 2], Self)>,
+        otherwise: Self,
+        is_float: bool,
+    ) -> Self {
+        let mut ranges = Vec::from_iter(rows.map(|(ends, conversion)| Range {
+            ends,
+            includes_upper: !is_float || ends[0] == ends[1],
+            conversion,
+        }));
+        ranges.sort_by(|a, b| a.ends[0].total_cmp(&b.ends[0]));
+        Self::Ranges(ranges, Box::new(otherwise))
     }
 
     /// Among the values of a quantity, a text such as "not available" is no sample. In a channel of
@@ -143,18 +177,13 @@ impl Reader<'_> {
     /// No link is an empty text.
     fn conversion(&mut self, address: u64, depth: usize) -> Result<Conversion, String> {
         if address == 0 {
-            return Ok(Conversion::Text {
-                says_unavailable: false,
-            });
+            return Ok(Conversion::text(""));
         } else if depth > MAX_DEPTH {
             return Err(format!("it nests more than {MAX_DEPTH} deep"));
         }
         let heading = self.blocks.heading(address, &[b"CC", b"TX", b"MD"])?;
         if &heading.id != b"CC" {
-            let mut text = self.blocks.text(address)?.to_lowercase();
-            text.retain(char::is_alphabetic);
-            let says_unavailable = UNAVAILABLE.contains(&text.as_str());
-            return Ok(Conversion::Text { says_unavailable });
+            return Ok(Conversion::text(&self.blocks.text(address)?));
         }
         let block = self.blocks.content(&heading)?;
         if self.unit.is_empty() {
@@ -171,24 +200,13 @@ impl Reader<'_> {
             (0 | 11, _) => Conversion::Same,
             (1, &[offset, factor, ..]) => Conversion::Linear([offset, factor]),
             (2, _) if let Some(&all) = values.first_chunk() => Conversion::Rational(all),
-            (3, _) => {
-                let text = self.blocks.text(block.link(FIXED_LINKS))?;
-                let unknown = || format!("the formula `{text}` is not understood");
-                Conversion::Algebraic(Formula::parse(&text).ok_or_else(unknown)?)
-            }
-            (4 | 5, [_, _, ..]) => {
-                let mut points = values.as_chunks().0.to_vec();
-                points.sort_by(|a: &[f64; 2], b| a[0].total_cmp(&b[0]));
-                Conversion::Table {
-                    points,
-                    interpolates: kind == 4,
-                }
-            }
+            (3, _) => Conversion::formula(&self.blocks.text(block.link(FIXED_LINKS))?)?,
+            (4 | 5, [_, _, ..]) => Conversion::table(&values, kind == 4),
             (6, [rows @ .., otherwise]) => {
                 let constant = |value| Conversion::Linear([value, 0.0]);
                 let rows = rows.as_chunks().0.iter();
                 let rows = rows.map(|&[lower, upper, value]| ([lower, upper], constant(value)));
-                self.ranges(rows, constant(*otherwise))
+                Conversion::ranges(rows, constant(*otherwise), self.is_float)
             }
             (7, keys) => self.with_texts(&block, keys.iter().map(|&key| [key; 2]), depth)?,
             (8, ends) => self.with_texts(&block, ends.as_chunks().0.iter().copied(), depth)?,
@@ -207,20 +225,6 @@ impl Reader<'_> {
         let each = links.map(|link| self.conversion(link, depth + 1));
         let mut each = each.collect::<Result<Vec<_>, _>>()?.into_iter();
         let otherwise = each.next_back().expect("there is one more than ranges");
-        Ok(self.ranges(ends.zip(each), otherwise))
-    }
-
-    fn ranges(
-        &self,
-        rows: impl Iterator<Item = ([f64; 2], Conversion)>,
-        otherwise: Conversion,
-    ) -> Conversion {
-        let mut ranges = Vec::from_iter(rows.map(|(ends, conversion)| Range {
-            ends,
-            includes_upper: !self.is_float || ends[0] == ends[1],
-            conversion,
-        }));
-        ranges.sort_by(|a, b| a.ends[0].total_cmp(&b.ends[0]));
-        Conversion::Ranges(ranges, Box::new(otherwise))
+        Ok(Conversion::ranges(ends.zip(each), otherwise, self.is_float))
     }
 }

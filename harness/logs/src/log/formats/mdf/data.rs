@@ -1,11 +1,13 @@
-//! The records of a file, a piece at a time: from lists of blocks, unpacked, and sorted by group.
+//! The records of a file, a piece at a time: from lists of blocks, and unpacked.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::blocks::{Blocks, Heading, damaged, field};
+use super::blocks::{Blocks, Heading, OPEN_LAST_LIST, damaged, field};
 use super::channel::Column;
 use super::index::{Group, Index, Store};
 use super::packing;
+use super::sorter::{Found, Sorter, TakeRecords};
 
 /// Of one record, and of one block that must be held whole.
 const MAX_BLOCK_BYTES: u64 = 256 << 20;
@@ -14,53 +16,122 @@ const MAX_DATA_BYTES: u64 = 16 << 30;
 /// Every channel passes over a piece while it is in the cache.
 const PIECE_BYTES: usize = 256 << 10;
 const ZIP_FIELD_BYTES: u64 = 24;
-const DATA: [&[u8; 2]; 4] = [b"DT", b"DZ", b"DV", b"DI"];
+const DATA: [&[u8; 2]; 5] = [b"DT", b"DZ", b"DV", b"DI", b"SD"];
 /// A flag of a list of column blocks.
 const HAS_INVALIDATION_BLOCKS: u64 = 1 << 31;
 
 /// Reads every sample of `columns`.
-pub fn fill(blocks: &mut Blocks, index: &Index, columns: &mut [Column<'_>]) -> Result<(), String> {
-    let mut by_group: BTreeMap<usize, Vec<&mut Column<'_>>> = BTreeMap::new();
+pub fn fill(blocks: &mut Blocks, index: &Index, columns: &mut [Column]) -> Result<(), String> {
+    let mut by_group: BTreeMap<usize, Vec<&mut Column>> = BTreeMap::new();
     for column in columns {
+        (column.values).reserve(index.groups[column.place.group].records as usize);
         by_group.entry(column.place.group).or_default().push(column);
     }
-    let mut source = Source {
-        blocks,
-        bytes_left: MAX_DATA_BYTES,
-        unpacked: Vec::new(),
-    };
-    for store in &index.stores {
-        if by_group.range(store.groups.clone()).next().is_none() {
-            continue;
+    let wanted = Vec::from_iter(by_group.keys().copied());
+    Source::new(blocks).records(index, &wanted, &mut |group, records| {
+        for column in by_group.get_mut(&group).into_iter().flatten() {
+            column.extend(records, index.groups[group].record_bytes());
         }
-        let sinks = store.groups.clone().map(|group| Sink {
-            group: &index.groups[group],
-            columns: by_group.remove(&group).unwrap_or_default(),
-            waiting: Vec::new(),
-            records: 0,
-        });
-        let mut sorter = Sorter::new(store, sinks.collect())?;
-        let first = &index.groups[store.groups.start];
-        source.read(store.data, first, &mut |piece| sorter.take(piece))?;
-        sorter.sinks.iter().try_for_each(Sink::check_complete)?;
+        Ok(())
+    })
+}
+
+/// Counts the records of a file that is not finalised. The warnings say what is left out.
+pub fn count(blocks: &mut Blocks, index: &mut Index) -> Result<Vec<String>, String> {
+    let (mut source, mut unread_bytes) = (Source::new(blocks), 0);
+    (index.groups.iter_mut()).for_each(|group| group.records = u64::MAX);
+    for place in 0..index.stores.len() {
+        let groups = index.stores[place].groups.clone();
+        let found = source.sort(index, &index.stores[place], &mut |_, _| Ok(()))?;
+        unread_bytes += found.unread_bytes;
+        for (group, records) in index.groups[groups].iter_mut().zip(found.records) {
+            group.records = records;
+        }
     }
-    Ok(())
+    let warnings = [
+        (unread_bytes > 0).then(|| {
+            format!("it is cut off or damaged, and is read up to {unread_bytes} bytes before the end of its data")
+        }),
+        (source.blocks.lacks(OPEN_LAST_LIST))
+            .then(|| "its recording was not finished, so its last samples may be missing".into()),
+    ];
+    Ok(warnings.into_iter().flatten().collect())
 }
 
 type Take<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), String>;
 
-struct Source<'a> {
+/// One pass over the data of a file.
+pub struct Source<'a> {
     blocks: &'a mut Blocks,
     bytes_left: u64,
     /// Serves every compressed block in turn.
     unpacked: Vec<u8>,
 }
 
-impl Source<'_> {
-    /// Hands `take` the records behind a data group's link. `first` is its first group.
-    fn read(&mut self, mut address: u64, first: &Group, take: Take<'_>) -> Result<(), String> {
+impl<'a> Source<'a> {
+    pub fn new(blocks: &'a mut Blocks) -> Self {
+        blocks.forget_visits();
+        Self {
+            blocks,
+            bytes_left: MAX_DATA_BYTES,
+            unpacked: Vec::new(),
+        }
+    }
+
+    /// Hands `take` all records of the `wanted` groups, which are sorted, and those stored with them.
+    pub fn records(
+        &mut self,
+        index: &Index,
+        wanted: &[usize],
+        take: TakeRecords<'_>,
+    ) -> Result<(), String> {
+        for store in &index.stores {
+            let [from, to] = [store.groups.start, store.groups.end]
+                .map(|end| wanted.partition_point(|&group| group < end));
+            if from == to {
+                continue;
+            }
+            let groups = wanted[from..to].iter().map(|&at| (at, &index.groups[at]));
+            // A group of variable records has no channels of its own.
+            let fixed = Vec::from_iter(groups.filter(|(_, group)| !group.channels.is_empty()));
+            if (fixed.iter()).any(|(_, group)| group.record_bytes() == 0 || group.is_variable) {
+                return Err(damaged("a group's records have no size"));
+            }
+            let all = self.sort(index, store, take)?;
+            for (at, group) in fixed {
+                let (found, stated) = (all.records[at - store.groups.start], group.records);
+                if found != stated {
+                    return Err(damaged(format_args!(
+                        "a group has {found} of its {stated} records"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn sort(
+        &mut self,
+        index: &Index,
+        store: &Store,
+        take: TakeRecords<'_>,
+    ) -> Result<Found, String> {
+        let mut sorter = Sorter::new(index, store, self.blocks.unfinished.is_some())?;
+        let take = &mut |piece: &[u8]| sorter.take(piece, take);
+        match (store.bare_bytes, index.groups[store.groups.clone()].first()) {
+            (Some(count), _) => self.plain(store.data..store.data.saturating_add(count), take)?,
+            (None, Some(first)) => self.read(store.data, first, take)?,
+            (None, None) => {}
+        }
+        Ok(sorter.finish())
+    }
+
+    /// Hands `take` the bytes behind a link to data. `first` is the first group that they hold.
+    pub fn read(&mut self, mut address: u64, first: &Group, take: Take<'_>) -> Result<(), String> {
         if address == 0 {
             return Ok(());
+        } else if let Some(span) = self.blocks.open_data(address)? {
+            return self.plain(span, take);
         }
         let kinds = [&DATA[..], &[b"HL", b"DL", b"LD"]].concat();
         if &self.blocks.heading(address, &kinds)?.id == b"HL" {
@@ -71,10 +142,19 @@ impl Source<'_> {
             return self.stream(address, take);
         }
         while let Some(list) = self.blocks.next(&mut address, &id)? {
-            let count = (list.field::<4>(4) as usize).min(list.links.len().saturating_sub(1));
+            let mut count = list.links.len().saturating_sub(1);
+            if &id != b"DL" || !self.blocks.lacks(OPEN_LAST_LIST) {
+                count = count.min(list.field::<4>(4) as usize);
+            }
             let has_marks = list.field::<4>(0) & HAS_INVALIDATION_BLOCKS != 0;
-            for at in (1..=count).filter(|&at| list.link(at) != 0) {
-                if &id == b"DL" || first.invalidation_bytes == 0 {
+            let linked = (1..=count).filter(|&at| list.link(at) != 0);
+            let last = linked.clone().next_back().filter(|_| address == 0);
+            for at in linked {
+                if Some(at) == last
+                    && let Some(span) = self.blocks.open_data(list.link(at))?
+                {
+                    self.plain(span, take)?;
+                } else if &id == b"DL" || first.invalidation_bytes == 0 {
                     self.stream(list.link(at), take)?;
                 } else {
                     let marks = if has_marks { list.link(at + count) } else { 0 };
@@ -97,15 +177,22 @@ impl Source<'_> {
         if &heading.id == b"DZ" {
             return self.unpack(&heading, take);
         }
-        self.spend(heading.data_bytes)?;
-        for done in (0..heading.data_bytes).step_by(PIECE_BYTES) {
-            let count = (heading.data_bytes - done).min(PIECE_BYTES as u64);
-            take(&self.blocks.bytes(heading.data + done, count)?)?;
+        self.plain(heading.data..heading.data + heading.data_bytes, take)
+    }
+
+    fn plain(&mut self, span: Range<u64>, take: Take<'_>) -> Result<(), String> {
+        self.spend(span.end.saturating_sub(span.start))?;
+        for start in span.clone().step_by(PIECE_BYTES) {
+            take(
+                &self
+                    .blocks
+                    .bytes(start, (span.end - start).min(PIECE_BYTES as u64))?,
+            )?;
         }
         Ok(())
     }
 
-    /// RawSignal by column, the invalidation bytes of the records are in a block of their own.
+    /// Stored by column, the invalidation bytes of the records are in a block of their own.
     fn join(
         &mut self,
         values: u64,
@@ -158,109 +245,11 @@ impl Source<'_> {
     }
 }
 
-fn check_size(bytes: u64) -> Result<(), String> {
+pub fn check_size(bytes: u64) -> Result<(), String> {
     match bytes <= MAX_BLOCK_BYTES {
         true => Ok(()),
         false => Err(damaged(format_args!(
             "a block or record has over {MAX_BLOCK_BYTES} bytes"
         ))),
-    }
-}
-
-/// Hands the records of one group to its columns.
-struct Sink<'a, 'b> {
-    group: &'a Group,
-    columns: Vec<&'a mut Column<'b>>,
-    /// Bytes that the columns have not seen yet.
-    waiting: Vec<u8>,
-    records: u64,
-}
-
-impl Sink<'_, '_> {
-    fn record_bytes(&self) -> usize {
-        self.group.value_bytes + self.group.invalidation_bytes
-    }
-
-    fn take(&mut self, bytes: &[u8]) {
-        if self.columns.is_empty() || self.records == self.group.records {
-            return;
-        }
-        self.waiting.extend_from_slice(bytes);
-        let size = self.record_bytes();
-        let count = (self.group.records - self.records).min((self.waiting.len() / size) as u64);
-        if count > 0 {
-            let whole = count as usize * size;
-            for column in &mut self.columns {
-                column.extend(&self.waiting[..whole], size);
-            }
-            self.waiting.drain(..whole);
-            self.records += count;
-        }
-    }
-
-    fn check_complete(&self) -> Result<(), String> {
-        let (found, stated) = (self.records, self.group.records);
-        match self.columns.is_empty() || found == stated {
-            true => Ok(()),
-            false => Err(damaged(format_args!(
-                "a group has {found} of its {stated} records"
-            ))),
-        }
-    }
-}
-
-/// Splits the records of a data group by their ids.
-struct Sorter<'a, 'b> {
-    id_bytes: usize,
-    sinks: Vec<Sink<'a, 'b>>,
-    by_id: HashMap<u64, usize>,
-    /// The start of a record.
-    waiting: Vec<u8>,
-}
-
-impl<'a, 'b> Sorter<'a, 'b> {
-    fn new(store: &Store, sinks: Vec<Sink<'a, 'b>>) -> Result<Self, String> {
-        if store.id_bytes > 8 || store.id_bytes == 0 && sinks.len() > 1 {
-            return Err(damaged("its records cannot be told apart"));
-        }
-        for sink in sinks.iter().filter(|sink| !sink.columns.is_empty()) {
-            check_size(sink.record_bytes() as u64)?;
-            if sink.record_bytes() == 0 || sink.group.is_variable {
-                return Err(damaged("a group's records have no size"));
-            }
-        }
-        let ids = sinks.iter().map(|sink| sink.group.record_id);
-        Ok(Self {
-            id_bytes: store.id_bytes,
-            by_id: ids.zip(0..).collect(),
-            sinks,
-            waiting: Vec::new(),
-        })
-    }
-
-    fn take(&mut self, piece: &[u8]) -> Result<(), String> {
-        if self.id_bytes == 0 {
-            self.sinks[0].take(piece);
-            return Ok(());
-        }
-        self.waiting.extend_from_slice(piece);
-        let mut rest = &self.waiting[..];
-        while let Some((id, after)) = rest.split_at_checked(self.id_bytes) {
-            let id = id.iter().rfold(0, |id, &byte| id << 8 | u64::from(byte));
-            let unknown = || damaged(format_args!("a record has the unknown id {id}"));
-            let sink = &mut self.sinks[*self.by_id.get(&id).ok_or_else(unknown)?];
-            let size = match sink.group.is_variable {
-                true => 4 + field::<4>(after, 0) as usize,
-                false => sink.record_bytes(),
-            };
-            check_size(size as u64)?;
-            let Some((record, later)) = after.split_at_checked(size) else {
-                break;
-            };
-            sink.take(record);
-            rest = later;
-        }
-        self.waiting.drain(..self.waiting.len() - rest.len());
-        Ok(())
     }
 }

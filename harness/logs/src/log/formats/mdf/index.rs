@@ -6,7 +6,9 @@ use brakebench_text::did_you_mean;
 
 use super::blocks::{Blocks, ROOT};
 use super::channel::Channel;
+use super::{array, version_3};
 use crate::CsvTable;
+use crate::log::formats::prefer;
 
 const VARIABLE_LENGTH: u64 = 1;
 const REMOTE_MASTER: u64 = 1 << 3;
@@ -21,19 +23,26 @@ pub struct Index {
     /// By [`CsvTable::plain_name`].
     named: HashMap<String, Vec<Place>>,
     by_address: HashMap<u64, usize>,
+    /// The channel of each group that holds times.
+    masters: Vec<Option<usize>>,
 }
 
 /// A data group: the records of one or more groups.
 pub struct Store {
     pub data: u64,
+    /// MDF 3 has no block around the records, so this is their length.
+    pub bare_bytes: Option<u64>,
     /// Before each record. Zero if there is one group only.
     pub id_bytes: usize,
+    /// After each record, where MDF 3 repeats the id.
+    pub closing_bytes: usize,
     pub groups: std::ops::Range<usize>,
 }
 
 /// A channel group: channels that are sampled together.
+#[derive(Default)]
 pub struct Group {
-    name: String,
+    pub name: String,
     pub record_id: u64,
     pub records: u64,
     pub value_bytes: usize,
@@ -41,19 +50,39 @@ pub struct Group {
     /// Whether each record states its own length, as those of texts do.
     pub is_variable: bool,
     /// The address of another group that holds its times.
-    remote: Option<u64>,
-    master: Option<usize>,
-    channels: Vec<Channel>,
+    pub remote: Option<u64>,
+    pub channels: Vec<Channel>,
+}
+
+impl Group {
+    pub fn record_bytes(&self) -> usize {
+        self.value_bytes + self.invalidation_bytes
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub group: usize,
     channel: usize,
+    /// Of an array, with the last index running fastest.
+    pub element: usize,
+}
+
+impl Place {
+    pub fn new(group: usize, channel: usize) -> Self {
+        Self {
+            group,
+            channel,
+            element: 0,
+        }
+    }
 }
 
 impl Index {
     pub fn read(blocks: &mut Blocks) -> Result<Self, String> {
+        if blocks.is_version_3 {
+            return version_3::index(blocks);
+        }
         let mut index = Self::default();
         let mut next_store = blocks.block(ROOT, b"HD")?.link(0);
         while let Some(store) = blocks.next(&mut next_store, b"DG")? {
@@ -70,26 +99,39 @@ impl Index {
                     invalidation_bytes: group.field::<4>(28) as usize,
                     is_variable: flags & VARIABLE_LENGTH != 0,
                     remote: (flags & REMOTE_MASTER != 0).then(|| group.link(6)),
-                    master: channels.iter().position(Channel::is_time),
+
                     channels,
                 });
             }
             index.stores.push(Store {
                 data: store.link(2),
+                bare_bytes: None,
                 id_bytes: store.field::<1>(0) as usize,
+                closing_bytes: 0,
                 groups: first..index.groups.len(),
             });
         }
         Ok(index)
     }
 
-    fn add(&mut self, added: Group) {
+    pub fn add(&mut self, added: Group) {
         let group = self.groups.len();
         for (channel, Channel { name, .. }) in added.channels.iter().enumerate() {
-            let places = self.named.entry(CsvTable::plain_name(name)).or_default();
-            places.push(Place { group, channel });
+            // INCA writes the device after the name, as in `Speed\ETKC:1`.
+            let short = name.split_once('\\').map(|(short, _)| short);
+            for name in [name.as_str()].into_iter().chain(short) {
+                let places = self.named.entry(CsvTable::plain_name(name)).or_default();
+                places.push(Place::new(group, channel));
+            }
         }
+        self.masters
+            .push(added.channels.iter().position(Channel::is_time));
         self.groups.push(added);
+    }
+
+    /// The group whose block is at `address`.
+    pub fn group_at(&self, address: u64) -> Option<usize> {
+        self.by_address.get(&address).copied()
     }
 
     pub fn channel(&self, place: Place) -> &Channel {
@@ -99,56 +141,84 @@ impl Index {
     /// The channel with the times of a group.
     pub fn master(&self, mut group: usize) -> Option<Place> {
         if let Some(address) = self.groups[group].remote {
-            group = *self.by_address.get(&address)?;
+            group = self.group_at(address)?;
         }
-        let channel = self.groups[group].master?;
-        Some(Place { group, channel })
+        Some(Place::new(group, self.masters[group]?))
     }
 
-    /// Those of the channels that hold numbers against time.
-    pub fn signal_names(&self) -> impl Iterator<Item = &str> {
+    /// The channels that hold numbers, or arrays of them, against time.
+    pub fn signals(&self) -> impl Iterator<Item = Place> {
         let groups = self.groups.iter().enumerate();
         let timed = groups.filter(|&(at, group)| group.records > 0 && self.master(at).is_some());
-        (timed.flat_map(|(_, group)| &group.channels))
-            .filter(|channel| channel.is_number() && !channel.is_time() && !channel.name.is_empty())
-            .map(|channel| channel.name.as_str())
+        let places = timed.flat_map(|(at, group)| {
+            (0..group.channels.len()).map(move |channel| Place::new(at, channel))
+        });
+        places.filter(|&place| {
+            let channel = self.channel(place);
+            (channel.is_number() || channel.array().is_some())
+                && !(channel.is_time() || channel.is_of_frame() || channel.name.is_empty())
+        })
     }
 
-    /// The one channel `name`, or `name@group` with the group's number or name.
-    pub fn find(&self, wanted: &str) -> Result<Place, String> {
-        let named = |name| self.named.get(&CsvTable::plain_name(name)).cloned();
-        let (name, mut places) = match (named(wanted), wanted.rsplit_once('@')) {
-            (None, Some((name, group))) => {
-                let mut places = named(name).unwrap_or_default();
-                places.retain(|at| {
-                    group.parse() == Ok(at.group)
-                        || group.eq_ignore_ascii_case(&self.groups[at.group].name)
-                });
-                (name, places)
-            }
-            (places, _) => (wanted, places.unwrap_or_default()),
+    /// The names of those that are no arrays.
+    pub fn signal_names(&self) -> impl Iterator<Item = &str> {
+        let channels = self.signals().map(|place| self.channel(place));
+        (channels.filter(|channel| channel.is_number())).map(|channel| channel.name.as_str())
+    }
+
+    /// The name in `wanted`, its subscripts, and the likeliest channels of that name.
+    fn candidates<'a>(&self, wanted: &'a str) -> (&'a str, Vec<usize>, Vec<Place>) {
+        let named = |name| self.named.get(&CsvTable::plain_name(name));
+        let (name, group) = match (named(wanted), wanted.rsplit_once('@')) {
+            (None, Some((name, group))) => (name, Some(group)),
+            _ => (wanted, None),
         };
+        let (name, subscripts) = match named(name) {
+            Some(_) => (name, Vec::new()),
+            None => array::split_subscripts(name),
+        };
+        let mut places = named(name).cloned().unwrap_or_default();
+        places.retain(|at| {
+            group.is_none_or(|group| {
+                group.parse() == Ok(at.group)
+                    || group.eq_ignore_ascii_case(&self.groups[at.group].name)
+            })
+        });
         // Of several, the one in the same letter case; then the one that was recorded at all.
-        let preferences: [&dyn Fn(&Place) -> bool; 2] =
-            [&|&at| self.channel(at).name == name, &|at| {
-                self.groups[at.group].records > 0
-            }];
-        for is_preferred in preferences {
-            if places.iter().any(is_preferred) {
-                places.retain(is_preferred);
-            }
-        }
+        prefer(&mut places, |&at| self.channel(at).name == name);
+        prefer(&mut places, |at| self.groups[at.group].records > 0);
+        (name, subscripts, places)
+    }
+
+    /// Whether a channel with samples answers to `wanted`.
+    pub fn has(&self, wanted: &str) -> bool {
+        let (.., places) = self.candidates(wanted);
+        places.iter().any(|at| self.groups[at.group].records > 0)
+    }
+
+    /// The one channel `name`, or `name@group` with the group's number or name. An element of an
+    /// array is `name[2]`.
+    pub fn find(&self, wanted: &str) -> Result<Place, String> {
+        let (name, subscripts, places) = self.candidates(wanted);
         match places[..] {
             [] => {
                 let hint = did_you_mean(name, self.signal_names());
                 Err(format!("there is no channel `{wanted}`{hint}"))
             }
-            [place] if !self.channel(place).is_number() => Err(format!(
-                "`{name}` is a text, an array or a structure, not one number"
-            )),
             [place] if self.master(place.group).is_none() => {
                 Err(format!("`{name}` was not recorded against time"))
             }
+            [place] if let Some(shape) = self.channel(place).array() => {
+                let element = shape.element(&subscripts).ok_or_else(|| {
+                    let [first, last] = [0, shape.count() - 1].map(|at| shape.subscripts(at));
+                    format!("`{name}` is an array; name one of `{name}{first}` to `{name}{last}`")
+                })?;
+                Ok(Place { element, ..place })
+            }
+            [place] if !self.channel(place).is_number() => Err(format!(
+                "`{name}` is a text or a structure, not a number or an array of numbers"
+            )),
+            [_] if !subscripts.is_empty() => Err(format!("`{name}` is no array")),
             [place] => Ok(place),
             _ => Err(self.ambiguous(name, &places)),
         }

@@ -1,0 +1,45 @@
+//! Stands in for a pedal that was not logged, from the car's deceleration. Every threshold is ours.
+
+use brakebench_logs::Sampled;
+use brakebench_logs::statistics::slope;
+
+/// The deceleration is a mean over this long, which hides the noise of a speed.
+const WINDOW_S: f64 = 0.3;
+/// Half of the hardest deceleration counts as braking, within these bounds. The lower is a stop on
+/// ice, and no engine brakes with the upper.
+const BRAKING_MPS2: [f64; 2] = [0.5, 1.5];
+/// Large, so that a deceleration just beyond that is a pedal that has clearly moved.
+const BAR_PER_MPS2: f64 = 100.0;
+/// The car's course before the stop is taken from this long before it clearly brakes, up to that.
+const APPROACH_S: [f64; 2] = [1.4, 0.4];
+/// No log is more exact.
+const LEAST_NOISE_MPS: f64 = 0.001;
+
+/// A pressure that is above zero while the car brakes.
+pub fn pressure_bar(speed_mps: &Sampled) -> Sampled {
+    let mps2 = speed_mps.derivative().moving_average(WINDOW_S);
+    let hardest_mps2 = -mps2.extent(mps2.start_s, f64::INFINITY)[0];
+    let braking_mps2 = (hardest_mps2 / 2.0).clamp(BRAKING_MPS2[0], BRAKING_MPS2[1]);
+    mps2.map(|mps2| BAR_PER_MPS2 * (-mps2 - braking_mps2).max(0.0))
+}
+
+/// The last sample at which the speed is still on the line of its approach, for a car that clearly
+/// brakes at the sample `braking`, and has not since the sample `earliest`.
+pub fn onset(speed_mps: &Sampled, earliest: usize, braking: usize) -> usize {
+    let (values, samples) = (&speed_mps.values, |time_s: f64| {
+        (time_s / speed_mps.period_s) as usize
+    });
+    let [from, to] =
+        APPROACH_S.map(|before_s| braking.saturating_sub(samples(before_s)).max(earliest));
+    let to = to.max(from.midpoint(braking));
+    let points = Vec::from_iter((from..=to).map(|at| [at as f64, values[at]]));
+    let per_sample = slope(&points).unwrap_or(0.0);
+    let levels = points.iter().map(|[at, mps]| mps - per_sample * at);
+    let level = levels.clone().sum::<f64>() / points.len() as f64;
+    let squares = levels.map(|each| (each - level) * (each - level));
+    let noise_mps = (squares.sum::<f64>() / points.len() as f64).sqrt();
+    let is_on_line =
+        |&at: &usize| values[at] >= level + per_sample * at as f64 - noise_mps.max(LEAST_NOISE_MPS);
+    let latest = (braking + samples(WINDOW_S)).min(values.len() - 1);
+    (to..=latest).rfind(is_on_line).unwrap_or(to)
+}
