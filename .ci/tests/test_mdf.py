@@ -3,22 +3,9 @@
 import numpy as np
 import pytest
 from asammdf import MDF, Signal
+from conftest import SENSORS
 
 START_S = 12.0
-# A replay traces every signal of its log at the controller's ticks, 5 ms apart.
-SENSORS = "".join(
-    f"{name} = 0\n"
-    for name in [
-        *(f"wheel_speed_{wheel}_mps" for wheel in ["fl", "fr", "rl", "rr"]),
-        *[
-            "yaw_rate_degps",
-            "ax_mps2",
-            "ay_mps2",
-            "steering_wheel_deg",
-            "master_pressure_bar",
-        ],
-    ]
-)
 # Each channel's signal, and the factor from its unit to the signal's.
 MAP = {
     "Speed": ("v_mps", 1 / 3.6),
@@ -145,7 +132,8 @@ def groups(seconds):
 
 def write_map(bench, columns):
     lines = "".join(f'{name} = "{column}"\n' for name, column in columns.items())
-    (bench.folder / "map.toml").write_text("[signals]\n" + SENSORS + lines)
+    constants = "".join(f"{name} = 0\n" for name in SENSORS)
+    (bench.folder / "map.toml").write_text("[signals]\n" + constants + lines)
 
 
 def replay(bench, code=0):
@@ -205,3 +193,67 @@ def test_channels_of_one_name_are_told_apart(bench):
     replay(bench)
     trace = bench.trace("log")
     assert [trace["first_mps"][5], trace["second_mps"][5]] == pytest.approx([10, 20])
+
+
+def with_exact_ranges(raw, samples):
+    """asammdf rounds the ends of a range down, so that one up to 40.2 would leave out 40.1."""
+    table = raw.conversion
+    for at in range(table.val_param_nr // 2 if hasattr(table, "upper_0") else 0):
+        upper = table[f"upper_{at}"]
+        lost = (raw.samples >= np.floor(upper)) & (raw.samples < upper)
+        if lost.any():
+            samples[lost] = table.referenced_blocks[f"text_{at}"].convert(raw.samples[lost])
+    return samples
+
+
+def channels(path):
+    """The times and the numbers of each channel, and of each element of an array."""
+    found = {}
+    with MDF(path) as mdf:
+        for group, index in sorted({at for places in mdf.channels_db.values() for at in places}):
+            name = mdf.groups[group].channels[index].name
+            # asammdf's own elements of an array lie in the wrong place unless it is square.
+            if "[" in name or mdf.masters_db[group] == index:
+                continue
+            signal = mdf.get(group=group, index=index)
+            samples = signal.samples[name] if signal.samples.dtype.names else signal.samples
+            samples = with_exact_ranges(mdf.get(group=group, index=index, raw=True), samples)
+            for place in np.ndindex(samples.shape[1:]):
+                values = samples[:, *place].astype(float)
+                kept = np.isfinite(values)
+                column = name + "".join(f"[{at}]" for at in place)
+                found[column] = signal.timestamps[kept], values[kept]
+    return found
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "NI_RealTypes.mdf",
+        "Vector_AlgebraicConversionRational.mf4",
+        "Vector_MeasurementArrays.mf4",
+        "Vector_PartialConversionValueRange2TextRational.mf4",
+    ],
+)
+def test_other_tools_files_have_the_values_that_asammdf_finds(bench, reference, name):
+    path = reference / "mdf" / name
+    expected = channels(path)
+    bench.assert_lists(path, expected)
+    # Time 0 is the first record, whether or not its value is a number.
+    with MDF(path) as mdf:
+        start_s = min(mdf.get_master(group)[0] for group in range(len(mdf.groups)))
+    bench.assert_reads(path, expected, start_s=start_s)
+
+
+@pytest.mark.parametrize("version", ["2.14", "3.00", "3.30"])
+def test_we_read_mdf_3(bench, version):
+    left_out = ["Half", "State", "Remark", "Bands"]
+    with MDF(version=version) as mdf:
+        for signals in groups(2):
+            kept = [signal for signal in signals if signal.name not in left_out]
+            mdf.append(kept, common_timebase=True)
+        path = mdf.save(bench.folder / "log.mdf")
+    expected = channels(path)
+    assert len(expected) == 9
+    bench.assert_lists(path, expected)
+    bench.assert_reads(path, expected)

@@ -5,7 +5,7 @@ mod support;
 
 use std::io::Write;
 
-use brakebench_logs::Log;
+use brakebench_logs::{Contents, Log};
 use brakebench_scenarios::LogMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
@@ -29,6 +29,10 @@ struct Channel<'a> {
     bits: Bits,
     conversion: u64,
     invalidation_bit: Option<u32>,
+    /// The shape of an array.
+    composition: u64,
+    /// Where the bytes of a channel of kind 1 are.
+    data: u64,
 }
 
 fn channel<'a>(name: &'a str, bits: Bits) -> Channel<'a> {
@@ -97,10 +101,19 @@ impl File {
         let first = channels.iter().rev().fold(0, |next, channel| {
             let (data_type, bit, byte, count) = channel.bits;
             let (flags, mark) = channel.invalidation_bit.map_or((0, 0), |bit| (2, bit));
-            let kinds = [channel.kind, (channel.kind > 0).into(), data_type, bit];
+            let kinds = [channel.kind, (channel.kind > 1).into(), data_type, bit];
             let places = [byte, count, flags, mark].map(u32::to_le_bytes);
             let (name, unit) = (self.text(channel.name), self.text(channel.unit));
-            let links = [next, 0, name, 0, channel.conversion, 0, unit, 0];
+            let links = [
+                next,
+                channel.composition,
+                name,
+                0,
+                channel.conversion,
+                channel.data,
+                unit,
+                0,
+            ];
             self.add(
                 "CN",
                 &links,
@@ -439,8 +452,8 @@ fn what_cannot_be_read_is_told_why() {
         (records(3), map, "a group has 2 of its 3 records"),
         (records(1 << 60), map, "over 250000000 samples"),
         (changed(at(b"##DG") + 24, &words(&[at(b"##DG") as u64])), map, "two links lead to"),
-        (changed(0, b"UnFinMF "), map, "its recording was not finished"),
-        (changed(28, &330_u16.to_le_bytes()), map, "it is MDF 3.30"),
+        ([b"UnFinMF ", &changed(62, &[1])[8..]].concat(), map, "its recording was not finished"),
+        (changed(28, &500_u16.to_le_bytes()), map, "it is MDF 5.00"),
         (vec![b','; 100], map, "it is no MDF file"),
         (File::new().0, "", "no numbers against time"),
         (backwards.0, "", "time must not go back"),
@@ -458,6 +471,14 @@ fn a_file_cut_short_is_refused_and_no_damage_panics() {
         let error = read(&desk, &whole[..length], "").err().unwrap();
         assert!(error.contains("cut short"), "{length}: {error}");
     }
+    damage(&desk, &whole, "", 3000);
+}
+
+/// Reads and lists so many damaged copies of `whole`.
+fn damage(desk: &Desk, whole: &[u8], map: &str, cases: u32) {
+    read(desk, whole, map).unwrap();
+    let database = LogMap::read(&desk.path("map.toml")).map(|map| map.columns.database);
+    let database = database.unwrap_or_default();
     let word = prop_oneof![
         any::<u64>(),
         0..whole.len() as u64,
@@ -466,22 +487,202 @@ fn a_file_cut_short_is_refused_and_no_damage_panics() {
     ];
     let damage = prop::collection::vec((0..whole.len() - 8, word, 1..=8_usize), 1..4);
     let config = Config {
-        cases: 3000,
+        cases,
         failure_persistence: None,
         ..Config::default()
     };
     let seeded = proptest::test_runner::TestRng::deterministic_rng(config.rng_algorithm);
     let outcome = TestRunner::new_with_rng(config, seeded).run(&damage, |damage| {
-        let mut bytes = whole.clone();
+        let mut bytes = whole.to_vec();
         for (at, word, count) in damage {
             let at = at / count * count;
             bytes[at..at + count].copy_from_slice(&word.to_le_bytes()[..count]);
         }
-        if let Ok(log) = read(&desk, &bytes, "") {
+        if let Ok(log) = read(desk, &bytes, map) {
             let trace = log.trace(log.duration_us() / 50 + 1);
             prop_assert!(trace.rows().flatten().all(|value| !value.is_nan()));
         }
+        _ = Contents::read(&desk.path("log.mf4"), &database);
         Ok(())
     });
     outcome.unwrap();
+}
+
+#[test]
+fn an_infinite_sample_is_left_out_with_a_warning() {
+    let records = [1.0, f64::INFINITY, 3.0].map(f64::to_le_bytes);
+    let file = File::new().simple(
+        &[channel("x_m", F64)],
+        &records.each_ref().map(|all| &all[..]),
+    );
+    let log = read(&Desk::new(), &file.0, "").unwrap();
+    assert_samples(&log, "x_m", 10_000, &[1.0, 2.0, 3.0]);
+    assert!(
+        log.warnings()
+            .any(|warning| warning.contains("infinite in 1 sample, first at 0.01 s"))
+    );
+}
+
+#[test]
+fn the_elements_of_an_array_are_found_in_either_layout() {
+    let desk = Desk::new();
+    for (flags, expected) in [(0, 13.0), (1 << 6, 11.0)] {
+        let mut file = File::new();
+        let array = Channel {
+            composition: file.add("CA", &[0], &words(&[flags << 32 | 2 << 16, 1, 2, 3])),
+            ..channel("Map", (0, 0, 0, 8))
+        };
+        let file = file.simple(&[array], &[&[10, 11, 12, 13, 14, 15][..]; 2]);
+        let log = read(&desk, &file.0, "signals.x = 'Map[1][0]'").unwrap();
+        assert_samples(&log, "x", 10_000, &[expected; 2]);
+        for column in ["Map", "Map[2][0]", "Map[1]"] {
+            let error = read(&desk, &file.0, &format!("signals.x = '{column}'"))
+                .err()
+                .unwrap();
+            assert!(
+                error.contains("name one of `Map[0][0]` to `Map[1][2]`"),
+                "{error}"
+            );
+        }
+        damage(&desk, &file.0, "signals.x = 'Map[1][0]'", 200);
+    }
+}
+
+/// Five frames that count from 0, 10 ms apart, with their bytes stored apart: in a block of their
+/// own, or among the records of a file that is not finalised, as a CANedge has them.
+fn frames(is_finalised: bool) -> Vec<u8> {
+    let (mut file, mut records, mut entries) = (File::new(), Vec::new(), Vec::new());
+    for count in 0..5_u8 {
+        let (frame, entry) = (
+            [&[0x23, 1][..], &words(&[5 * u64::from(count)])].concat(),
+            [1, 0, 0, 0, count],
+        );
+        match is_finalised {
+            true => records.extend(frame),
+            false => records.extend([&[1][..], &frame, &[2], &entry].concat()),
+        }
+        entries.extend(entry);
+    }
+    let data = match is_finalised {
+        true => file.add("SD", &[], &entries),
+        false => file.group([0, 0], [2, 0, 1, 0, 0], &[]),
+    };
+    let bytes = Channel {
+        kind: 1,
+        data,
+        ..channel("CAN_DataFrame.DataBytes", (10, 0, 2, 64))
+    };
+    let channels = [
+        file.clock(7.0, 0.01),
+        channel("CAN_DataFrame.ID", (0, 0, 0, 11)),
+        bytes,
+    ];
+    if is_finalised {
+        let (group, records) = (
+            file.group([0, 0], [0, 5, 0, 10, 0], &channels),
+            file.add("DT", &[], &records),
+        );
+        file.store(group, records, 0);
+        return file.0;
+    }
+    let group = file.group([data, 0], [1, 0, 0, 10, 0], &channels);
+    let after_store = file.0.len().next_multiple_of(8) as u64 + 64;
+    file.store(group, after_store, 1);
+    assert_eq!(file.add("DT", &[], &[]), after_store);
+    file.0[60] = 0b10_0101;
+    [b"UnFinMF ", &file.0[8..], &records].concat()
+}
+
+#[test]
+fn frames_are_decoded_also_in_a_recording_that_broke_off() {
+    let (desk, map) = (Desk::new(), "dbc = 'bus.dbc'\nsignals.x_m = 'Count'");
+    desk.write(
+        "bus.dbc",
+        "BO_ 291 M: 1 X\n SG_ Count : 0|8@1+ (1,0) [0|0] \"m\" X\n",
+    );
+    for whole in [frames(true), frames(false)] {
+        let log = read(&desk, &whole, map).unwrap();
+        assert_samples(&log, "x_m", 10_000, &[0.0, 1.0, 2.0, 3.0, 4.0]);
+        assert_eq!(log.warnings().count(), 0);
+        assert!(read(&desk, &whole, "").err().unwrap().contains("--dbc"));
+        damage(&desk, &whole, map, 300);
+    }
+    let whole = frames(false);
+    let padded = [&whole[..whole.len() - 17], &[0; 100]].concat();
+    for cut in [
+        &whole[..whole.len() - 2],
+        &whole[..whole.len() - 10],
+        &padded,
+    ] {
+        let log = read(&desk, cut, map).unwrap();
+        assert_samples(&log, "x_m", 10_000, &[0.0, 1.0, 2.0, 3.0]);
+        assert!(log.warnings().any(|warning| warning.contains("cut off")));
+    }
+}
+
+/// MDF 3, with ids around its records and no stored time: 1, 2 and 3 times 18 km/h, big-endian.
+fn version_3() -> Vec<u8> {
+    let mut file = [
+        &b"MDF     3.30    "[..],
+        &[0; 12],
+        &330_u16.to_le_bytes(),
+        &[0; 34],
+    ]
+    .concat();
+    // Each block has 256 bytes, and these fields at their offsets.
+    let link = |block: u32| (64 + 256 * block).to_le_bytes();
+    type Fields<'a> = &'a [(usize, &'a [u8])];
+    let blocks: [(&[u8; 2], Fields<'_>); 6] = [
+        (b"HD", &[(4, &link(1))]),
+        (b"DG", &[(8, &link(2)), (16, &link(6)), (22, &[2])]),
+        (b"CG", &[(8, &link(3)), (16, &[7]), (20, &[2]), (22, &[3])]),
+        (
+            b"CN",
+            &[
+                (4, &link(4)),
+                (24, &[1]),
+                (26, b"t"),
+                (210, &0.01_f64.to_le_bytes()),
+            ],
+        ),
+        (
+            b"CN",
+            &[
+                (8, &link(5)),
+                (26, b"Speed\\ETK:1"),
+                (188, &[16]),
+                (190, &[9]),
+            ],
+        ),
+        (b"CC", &[(22, b"km/h"), (54, &18_f64.to_le_bytes())]),
+    ];
+    for (id, fields) in blocks {
+        let mut block = [&id[..], &[0, 1], &[0; 252]].concat();
+        for (offset, bytes) in fields {
+            block[*offset..][..bytes.len()].copy_from_slice(bytes);
+        }
+        file.extend(block);
+    }
+    file.extend([1, 2, 3].into_iter().flat_map(|count| [7, 0, count, 7]));
+    file
+}
+
+#[test]
+fn version_3_is_read_whole_or_refused() {
+    let (desk, whole, map) = (Desk::new(), version_3(), "signals.v_mps = 'Speed'");
+    assert_samples(
+        &read(&desk, &whole, map).unwrap(),
+        "v_mps",
+        10_000,
+        &[5.0, 10.0, 15.0],
+    );
+    for length in (0..whole.len()).step_by(23).chain([whole.len() - 1]) {
+        assert!(
+            read(&desk, &whole[..length], map)
+                .err()
+                .unwrap()
+                .contains("cut short")
+        );
+    }
+    damage(&desk, &whole, map, 1000);
 }

@@ -289,3 +289,11 @@ def test_a_trace_can_be_left_out():
 def test_the_manuals_examples_run(manual):
     Path("examples.py").write_text("\n".join(manual("python.md", "python")))
     subprocess.run([sys.executable, "examples.py"], check=True)
+
+
+def test_a_can_log_is_inspected_with_its_dbc():
+    Path("bus.dbc").write_text('BO_ 1 Car: 1 X\n SG_ Speed : 0|8@1+ (1,0) [0|0] "km/h" X\n')
+    Path("bus.log").write_text("(0.00) can0 001#0A\n(0.02) can0 001#14\n")
+    results = bb.command("inspect", "bus.log", dbc=Path("bus.dbc"), out="out")
+    assert 'speed_mps = "Car.Speed"' in results.text
+    assert "Car.Speed,km/h,2,50" in Path("out/signals.csv").read_text()

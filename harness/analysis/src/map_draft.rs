@@ -15,7 +15,7 @@ pub use text::to_toml;
 
 const ROW_US: i64 = 50_000;
 /// Signals are compared as means over this long, which hides their noise and their delays.
-const WINDOW_ROWS: usize = 10;
+const WINDOW_ROWS: usize = 20;
 
 /// One line of a drafted map.
 #[derive(Clone, Debug)]

@@ -1,8 +1,14 @@
 //! Measured data with the faults that loggers, sensors and drivers put into it.
 
+mod can;
+mod can_damage;
 mod clocks;
+mod drafts;
 mod faults;
+mod headers;
 mod manoeuvre;
+#[path = "../damage/mutation.rs"]
+mod mutation;
 mod pedal;
 #[path = "../support/mod.rs"]
 mod support;

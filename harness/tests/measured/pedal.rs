@@ -57,3 +57,46 @@ fn a_stop_that_began_before_the_log_is_not_measured() {
     (desk(&late.csv(ALONE)).expect(1, "judge stop.toml log.csv"))
         .says(&["down from the first row"]);
 }
+
+#[test]
+fn without_a_pedal_the_stop_is_found_from_its_deceleration() {
+    const SAID: &str = "the stop is found from its deceleration";
+    // Engine braking and an earlier slowing are no part of it.
+    let spans = [[1.0, 2.0, 30.0], [2.0, 6.0, 3.0], [6.0, 20.0, 100.0]];
+    let drive = || Drive::new(START_MPS + 2.7 + 1.08, &spans);
+    let noisy = drive().with("speed", |row, mps| (mps + 0.03 * noise(row)).abs());
+    // One row is 0.28 m.
+    for (drive, within_m) in [(drive(), 0.02), (noisy, 0.6)] {
+        let (distance_m, printed) = judged(&drive.csv("speed_mps"));
+        assert_near(distance_m, STOP_M, within_m);
+        printed.says(&[SAID]);
+    }
+    judged(&drive().csv(ALONE)).1.never_says(&[SAID]);
+
+    let desk = desk(&Drive::stop().csv(&ALL.replace("master_pressure_bar", "")));
+    desk.expect(0, "judge r13h/type-0-unladen log.csv")
+        .says(&[SAID]);
+    assert_near(metric(&desk, "stopping_distance_m"), STOP_M, 0.02);
+    desk.write(
+        "map.toml",
+        "signals = { speed_mps = 'speed_mps', master_pressure_bar = 0 }",
+    );
+    desk.expect(0, "judge stop.toml log.csv --map map.toml")
+        .says(&[SAID]);
+}
+
+#[test]
+fn without_a_pedal_a_gentle_stop_is_no_full_one() {
+    let full = "driver = { speed_kph = 100, brake_bar = [[1, 0], [1.15, 180]] }
+        check = [{ metric = 'stopping_distance_m', max = 1000 }]";
+    for (bar, code, phrase) in [
+        (100.0, 0, "no pedal signal"),
+        (30.0, 1, "slows at only 2.7 m/s²"),
+    ] {
+        let desk = desk(&Drive::new(START_MPS, &[[2.0, 20.0, bar]]).csv("speed_mps"));
+        (desk
+            .write("full.toml", full)
+            .expect(code, "judge full.toml log.csv"))
+        .says(&[phrase]);
+    }
+}

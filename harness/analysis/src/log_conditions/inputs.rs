@@ -110,7 +110,9 @@ fn check_deceleration(
     const LOCKED_SHARE: f64 = 0.7;
     const WINDOW_S: f64 = 0.5;
     let mps2 = speed_mps.derivative().moving_average(WINDOW_S);
-    let found_mps2 = -mps2.extent(mps2.start_s, f64::INFINITY)[0];
+    // The last of a logged speed drops to zero at once.
+    let moving = mps2.zip(speed_mps, |mps2, mps| if mps > 2.0 { mps2 } else { 0.0 });
+    let found_mps2 = -moving.extent(moving.start_s, f64::INFINITY)[0];
     let least_mps2 = LOCKED_SHARE * least_deceleration_mps2(scenario, least_bar);
     if found_mps2 >= least_mps2 {
         return Ok(());

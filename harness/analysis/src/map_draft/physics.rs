@@ -238,7 +238,7 @@ fn motion(
     let (accelerations, turning) = (&["m/s2", "g"], "the yaw rate and the speed");
     let along = expected(slope_mps2.clone(), "the change of speed", 0.1);
     let (across, steered) = (
-        expected(turning_mps2, turning, 0.05),
+        expected(turning_mps2, turning, 0.04),
         expected(steering_deg, turning, 0.3),
     );
     let braked = expected(braking_bar, "the deceleration", 1.0);

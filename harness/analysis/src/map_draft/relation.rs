@@ -3,9 +3,14 @@
 use brakebench_logs::Sampled;
 use brakebench_logs::statistics::{quantile, slope};
 
+use super::WINDOW_ROWS;
+
 /// Two seconds.
 const LEAST_ROWS: usize = 40;
-const LEAST_CORRELATION: f64 = 0.8;
+/// The first is enough in any log. The second is in a long one, if it is beyond chance.
+const LEAST_CORRELATIONS: [f64; 2] = [0.8, 0.5];
+/// In standard errors.
+const BEYOND_CHANCE: f64 = 5.0;
 
 /// What a signal should be, from other signals. It is NaN where they cannot tell.
 pub struct Expected<'a> {
@@ -34,6 +39,14 @@ fn residuals(values: &[f64], disturbance: &[f64]) -> Vec<f64> {
     let rest = points.iter().map(|[x, y]| y - share * x);
     let mean = rest.clone().sum::<f64>() / values.len() as f64;
     rest.map(|value| value - mean).collect()
+}
+
+/// Running means that overlap are not independent, so a window counts once.
+fn is_clear(correlation: f64, rows: usize) -> bool {
+    let freedom = (rows / WINDOW_ROWS).saturating_sub(2) as f64;
+    let errors = correlation * (freedom / (1.0 - correlation * correlation)).sqrt();
+    correlation >= LEAST_CORRELATIONS[0]
+        || correlation >= LEAST_CORRELATIONS[1] && errors >= BEYOND_CHANCE
 }
 
 impl Expected<'_> {
@@ -67,7 +80,7 @@ impl Expected<'_> {
         let correlation = mean_product(&found, &expected) / (found_spread * spread);
         if spread < least_spread {
             Relation::Unexcited
-        } else if correlation.abs() >= LEAST_CORRELATION {
+        } else if is_clear(correlation.abs(), rows.len()) {
             // Unlike the slope, this is fair when both are noisy.
             Relation::Proportional((spread / found_spread).copysign(correlation))
         } else {

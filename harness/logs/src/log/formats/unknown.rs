@@ -41,9 +41,13 @@ fn is_binary(start: &[u8]) -> bool {
 }
 
 pub(super) fn refusal(path: &Path) -> Error {
-    let what = kind(&start_of(path)).map_or("its format is unknown".into(), |kind| {
-        format!("it is {kind}")
-    });
+    let start = start_of(path);
+    let what = match kind(&start) {
+        Some(kind) => format!("it is {kind}"),
+        None if start.trim_ascii().is_empty() => "it is empty".into(),
+        None if is_binary(&start) => "its format is unknown".into(),
+        None => "its format is unknown, as it has no frames and no table of numbers".into(),
+    };
     let known = "CSV, VBOX, MDF, candump, ASC, BLF and TRC";
     Error::in_file(path, format!("{what}; the bench reads logs as {known}"))
 }

@@ -65,8 +65,10 @@ impl Asc {
             b"r" | b"R" => return Ok(None),
             _ => return Err(BAD_DATA),
         }
-        let code = number(words.word(), self.radix()).filter(|&code| code < 16);
-        let data = words.bytes(code.ok_or(BAD_LENGTH)?.min(8), self.radix(), data)?;
+        // Some tools write a long FD frame in this way too, with its length in place of a code.
+        let code = number(words.word(), self.radix()).ok_or(BAD_LENGTH)?;
+        let length = if code < 16 { code.min(8) } else { code };
+        let data = words.bytes(length, self.radix(), data)?;
         if self.is_decimal && words.0.is_empty() {
             return Err(BAD_DATA);
         }
@@ -125,7 +127,7 @@ impl Dialect for Asc {
         let first = words.word();
         let Some(mut time_ns) = words::time_ns(first, 9) else {
             self.read_setting(first, words);
-            let is_frame = !first.starts_with(b"//") && words.take(3).any(is_direction);
+            let is_frame = !first.starts_with(b"//") && words.take(5).any(is_direction);
             return if is_frame { Err(BAD_TIME) } else { Ok(None) };
         };
         if let Some(elapsed_ns) = &mut self.elapsed_ns {

@@ -88,13 +88,15 @@ impl Reader {
 
     fn scan(&mut self, decoder: &mut Decoder<'_>) -> Result<Option<String>, String> {
         let mut object = Vec::new();
-        self.read(FILE_HEADER_BYTES, &mut object)?;
+        let has_size = self.read(FILE_HEADER_BYTES, &mut object)?;
         if !object.starts_with(FILE_START) {
             return Err("it is no BLF file".into());
         }
         let (header_bytes, stated_bytes) = (field::<4>(&object, 4), field::<8>(&object, 16));
         let rest = (header_bytes as usize).saturating_sub(FILE_HEADER_BYTES);
-        self.read(rest.min(MAX_OBJECT_BYTES), &mut object)?;
+        if !(has_size && self.read(rest.min(MAX_OBJECT_BYTES), &mut object)?) {
+            return Err("it is cut off within its header".into());
+        }
         loop {
             let start = self.position;
             let damaged = |cause| format!("it is damaged at byte {start}: {cause}");

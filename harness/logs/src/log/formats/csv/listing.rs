@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use brakebench_text::{Error, Origin};
+use brakebench_text::{Error, Origin, excerpt};
 
 use crate::log::contents::Tally;
 use crate::log::formats::unknown;
@@ -86,6 +86,11 @@ pub fn list(path: &Path) -> Result<Contents, Error> {
         name: table.name_in_map(time),
         guessed_unit,
     });
+    let texts = (0..table.header().len()).filter(|column| !columns.contains(column));
+    let texts = texts.map(|column| table.name(column)).filter(|name| !name.is_empty());
+    (contents.warnings).extend(texts.map(|name| {
+        format!("`{}` is left out, as it starts with no number", excerpt(name))
+    }));
     let signals = columns.iter().zip(all).skip(usize::from(time.is_some()));
     contents.signals.extend(signals.map(|(&column, tally)| {
         tally.listed(table.name_in_map(column), table.unit(column), stamp_s)
