@@ -80,11 +80,9 @@ fn a_log_that_is_cut_off_is_read_up_to_there_and_says_so() {
     let whole = blf();
     // The last bytes may be padding.
     for length in (8..whole.len() - 3).step_by(3) {
-        let error = read(&desk, &whole[..length]).err().unwrap();
-        assert!(
-            error.contains("cut off") || error.contains("leaves nothing"),
-            "{length}: {error}"
-        );
+        let said = read(&desk, &whole[..length])
+            .map_or_else(|error| error, |log| log.warnings().collect());
+        assert!(said.contains("cut off"), "{length}: {said}");
     }
     let mut longer = whole.clone();
     longer.extend(&whole[144..170]);

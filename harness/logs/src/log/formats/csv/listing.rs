@@ -87,9 +87,14 @@ pub fn list(path: &Path) -> Result<Contents, Error> {
         guessed_unit,
     });
     let texts = (0..table.header().len()).filter(|column| !columns.contains(column));
-    let texts = texts.map(|column| table.name(column)).filter(|name| !name.is_empty());
+    let texts = texts
+        .map(|column| table.name(column))
+        .filter(|name| !name.is_empty());
     (contents.warnings).extend(texts.map(|name| {
-        format!("`{}` is left out, as it starts with no number", excerpt(name))
+        format!(
+            "`{}` is left out, as it starts with no number",
+            excerpt(name)
+        )
     }));
     let signals = columns.iter().zip(all).skip(usize::from(time.is_some()));
     contents.signals.extend(signals.map(|(&column, tally)| {
