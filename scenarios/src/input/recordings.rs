@@ -18,9 +18,11 @@ pub(crate) struct Recording {
     pub column: RecordedColumn,
 }
 
-/// The files of a `dbc` key, each with the one bus that it is for: a path, a table of paths by bus,
-/// or a list of those.
-fn dbc_files(node: &Node) -> Result<Vec<(&Node, PathBuf, Option<&str>)>, Error> {
+/// Where a DBC file is named, its path, and the one bus that it is for.
+type DbcFile<'a> = (&'a Node, PathBuf, Option<&'a str>);
+
+/// The files of a `dbc` key, which holds a path, a table of paths by bus, or a list of those.
+fn dbc_files(node: &Node) -> Result<Vec<DbcFile<'_>>, Error> {
     let mut files = Vec::new();
     for item in node.one_or_more() {
         let by_bus = item.as_table().into_iter().flat_map(|table| &table.0);
