@@ -142,3 +142,19 @@ fn a_columns_name_stays_text_in_the_draft() {
             .contains("'=speed")
     );
 }
+
+#[test]
+fn wheels_that_slip_turn_no_sign_and_change_no_unit() {
+    let (desk, names) = (
+        Desk::new(),
+        ["abs/snow-50", "abs/pedal-released", "abs/reverse-in-gear"],
+    );
+    desk.command(&format!("run {} --out runs", names.join(" ")))
+        .output()
+        .unwrap();
+    for name in names {
+        // A trace has the bench's own signs and units.
+        (desk.expect(0, &format!("inspect runs/{name}/trace.csv")))
+            .never_says(&["sign =", "unit ="]);
+    }
+}

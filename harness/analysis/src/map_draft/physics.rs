@@ -16,8 +16,10 @@ const SPEED_UNITS: [&str; 3] = ["m/s", "km/h", "mph"];
 /// No car on a test track is this fast in m/s.
 const FASTEST_MPS: f64 = 90.0;
 const MOVING_MPS: f64 = 3.0;
-/// Beyond this acceleration, wheels slip and tyres are not linear.
-const CALM_MPS2: f64 = 4.0;
+/// Beyond this lateral acceleration, tyres are not linear.
+const LINEAR_MPS2: RangeInclusive<f64> = -4.0..=4.0;
+/// Beyond this acceleration, wheels may slip: under ABS on ice, the car slows at under 1 m/s².
+const ROLLING_MPS2: RangeInclusive<f64> = -0.6..=2.0;
 /// Of a usual car: 2° of the road wheels for each g.
 const UNDERSTEER_RAD_PER_MPS2: f64 = 0.0036;
 const COASTING_MPS2: f64 = 0.3;
@@ -77,8 +79,8 @@ impl Test<'_> {
             return (entry, None);
         };
         let source = expected.source;
-        let factor = match expected.relation_to(means) {
-            Relation::Proportional(factor) => factor,
+        let (factor, is_close) = match expected.relation_to(means) {
+            Relation::Proportional { factor, is_close } => (factor, is_close),
             Relation::Unexcited => {
                 entry.remark = format!("the driving shows too little of it in {source}{unitless}");
                 return (entry, None);
@@ -100,12 +102,14 @@ impl Test<'_> {
                 (entry.unit, entry.is_confirmed) = (Some(unit), true);
                 format!("agrees with {source}, from which its unit is taken")
             }
-            (Some(_), Some(unit)) if entry.scale.is_none() => {
+            (Some(_), Some(unit)) if is_close && entry.scale.is_none() => {
                 entry.unit = Some(unit);
                 format!("it agrees with {source} in this unit, and not in the file's")
             }
             _ => {
-                let scale = with_digits(factor.abs() / stated.unwrap_or(1.0), 2);
+                // What has the wrong size may follow by chance, so its sign tells nothing.
+                entry.is_negated = false;
+                let scale = with_digits(factor / stated.unwrap_or(1.0), 2);
                 format!("it follows {source}, but would need a `scale` of about {scale}")
             }
         };
@@ -188,17 +192,17 @@ fn motion(
         test.best(all, car)
     };
     let slope_mps2 = speed_mps.map(Sampled::derivative);
-    let when_calm = |values: Sampled, mps2: &Sampled| {
+    let when = |values: Sampled, mps2: &Sampled, range: RangeInclusive<f64>| {
         values.zip(mps2, |value, mps2| {
-            if mps2.abs() < CALM_MPS2 {
+            if range.contains(&mps2) {
                 value
             } else {
                 f64::NAN
             }
         })
     };
-    let by_wheels =
-        (turning_degps.zip(slope_mps2.as_ref())).map(|(degps, mps2)| when_calm(degps, mps2));
+    let by_wheels = (turning_degps.zip(slope_mps2.as_ref()))
+        .map(|(degps, mps2)| when(degps, mps2, ROLLING_MPS2));
     let by_wheels = expected(by_wheels, "the wheel speeds", 0.1).map(|expected| Expected {
         disturbance: speed_mps,
         ..expected
@@ -223,7 +227,7 @@ fn motion(
                 }
                 false => f64::NAN,
             });
-            when_calm(deg, mps2)
+            when(deg, mps2, LINEAR_MPS2)
         });
     let nm_per_bar = 2.0 * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar);
     let bar_per_mps2 = car.mass_kg * car.wheel_radius_m / nm_per_bar;

@@ -9,6 +9,7 @@ use super::WINDOW_ROWS;
 const LEAST_ROWS: usize = 40;
 /// The first is enough in any log. The second is in a long one, if it is beyond chance.
 const LEAST_CORRELATIONS: [f64; 2] = [0.8, 0.5];
+const CLOSE_CORRELATION: f64 = 0.97;
 /// In standard errors.
 const BEYOND_CHANCE: f64 = 5.0;
 
@@ -28,8 +29,12 @@ pub enum Relation {
     /// The log has too little of such driving.
     Unexcited,
     Unrelated,
-    /// The factor that turns the column into what is expected.
-    Proportional(f64),
+    Proportional {
+        /// What turns the column into what is expected.
+        factor: f64,
+        /// Whether it follows so closely that this outweighs what the file says.
+        is_close: bool,
+    },
 }
 
 /// `values` without their mean, and without what follows `disturbance`.
@@ -65,7 +70,10 @@ impl Expected<'_> {
             let ratios = || rows.iter().map(|[found, expected, _]| expected / found);
             let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| quantile(ratios(), share));
             return match middle.is_finite() && (high - low) <= 0.25 * middle.abs() {
-                true => Relation::Proportional(middle),
+                true => Relation::Proportional {
+                    factor: middle,
+                    is_close: true,
+                },
                 false => Relation::Unrelated,
             };
         };
@@ -81,8 +89,11 @@ impl Expected<'_> {
         if spread < least_spread {
             Relation::Unexcited
         } else if is_clear(correlation.abs(), rows.len()) {
-            // Unlike the slope, this is fair when both are noisy.
-            Relation::Proportional((spread / found_spread).copysign(correlation))
+            Relation::Proportional {
+                // Unlike the slope, this is fair when both are noisy.
+                factor: (spread / found_spread).copysign(correlation),
+                is_close: correlation.abs() >= CLOSE_CORRELATION && rows.len() >= 2 * LEAST_ROWS,
+            }
         } else {
             Relation::Unrelated
         }
