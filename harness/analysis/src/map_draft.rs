@@ -28,6 +28,8 @@ pub struct Entry {
     pub unit: Option<&'static str>,
     pub scale: Option<f64>,
     pub is_negated: bool,
+    /// What physics expects over what the column gives, if it follows that.
+    ratio: Option<f64>,
     pub is_confirmed: bool,
     /// What confirms it, or what is in doubt.
     pub remark: String,

@@ -1,5 +1,7 @@
 //! Applies a scenario's procedure or checks to measured logs.
 
+mod without_pedal;
+
 use std::path::Path;
 
 use brakebench_interface::units::unit_of;
@@ -150,16 +152,6 @@ fn remove_dead_signals(label: &str, log: &mut Trace) -> Vec<String> {
     dead.iter().map(warning).collect()
 }
 
-/// Says so if the stop in `log` is found without a pedal.
-fn pedal_warning(label: &str, log: &Trace) -> Option<String> {
-    (log.column_index(PEDAL).is_none() && pedal_onset_s(log).is_ok()).then(|| {
-        format!(
-            "{label}: there is no `{PEDAL}`, so the stop is found from its deceleration. Its distance \
-             and time leave out the delay between the pedal and the brakes."
-        )
-    })
-}
-
 fn plain_outcome(scenario: &Scenario, test: LoggedTest, trace_hash: u64) -> Outcome {
     let trace = &test.trace;
     let judge = |shortest_m: &dyn Fn(SlowDown) -> Result<f64, String>| {
@@ -204,10 +196,12 @@ pub fn judge_logs(loaded: &Loaded, mut logs: Vec<RunRecord>, command: &str) -> V
     let (trace_hash, mut warnings) = (hash(&logs), Vec::new());
     for log in &mut logs {
         warnings.extend(remove_dead_signals(&log.label, &mut log.trace));
-        warnings.extend(pedal_warning(&log.label, &log.trace));
+        warnings.extend(without_pedal::warning(&log.label, &log.trace));
         log_conditions::align_heading(&mut log.trace, &loaded.scenario);
     }
-    let outcome = procedure::judge(&loaded.scenario, &logs).expect("the scenario has a procedure");
+    let mut outcome =
+        procedure::judge(&loaded.scenario, &logs).expect("the scenario has a procedure");
+    without_pedal::allow_for_delay(&mut outcome, &logs);
     let mut judged = reported(
         loaded,
         Outcome {
@@ -225,7 +219,7 @@ fn judge_alone(loaded: &Loaded, log: &RunRecord, command: &str) -> Judged {
     loaded.id.clone_from(&log.label);
     let mut test = log_conditions::find_test(&loaded, &log.trace);
     let mut warnings = remove_dead_signals(&log.label, &mut test.trace);
-    warnings.extend(pedal_warning(&log.label, &log.trace));
+    warnings.extend(without_pedal::warning(&log.label, &log.trace));
     let note = test.span_s.map(|[from_s, to_s]| {
         format!(
             "The test is the part of the log from {from_s:.2} s to {to_s:.2} s. All other times are on the \

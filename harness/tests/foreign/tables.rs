@@ -171,7 +171,7 @@ fn a_table_that_does_not_fit_is_refused_at_its_line() {
         (
             "FESTWERT at_kn",
             "FESTWERT weights[1]",
-            ":7: an index may count from 0",
+            ":10: an index may count from 0",
         ),
         (
             "speeds",

@@ -210,6 +210,15 @@ fn invalid_codes_are_no_samples_but_named_values_and_states_are() {
     assert_eq!(samples(&log, "p_bar"), [10.0, 20.0, 30.0, 40.0]);
     assert_eq!(samples(&log, "gear"), [1.0, 1.0, 14.0, 2.0]);
     assert_eq!(samples(&log, "ok"), [1.0, 0.0, 1.0, 1.0]);
+
+    // Ford's files give every state this unit.
+    let lines = "(0.00) can0 123#00000A11\n(0.01) can0 123#00000A1E\n(0.02) can0 123#00000A11\n";
+    let log = read(
+        desk.write("bus.dbc", DBC.replace("] \"\" ", "] \"SED\" ")),
+        lines,
+    )
+    .unwrap();
+    assert_eq!(samples(&log, "gear"), [1.0, 14.0, 1.0]);
 }
 
 #[test]

@@ -118,6 +118,10 @@ fn damage_is_refused_with_its_place() {
             "log:7: this frame has a name in place of its id",
         ),
         (
+            ASC.replace("TxRq", "R~").into(),
+            "this frame has no `Rx` or `Tx`",
+        ),
+        (
             TRC.replace("E8 ", "").into(),
             "log:3: the data of this frame is damaged",
         ),

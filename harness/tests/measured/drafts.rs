@@ -101,6 +101,41 @@ fn a_wrong_unit_in_the_file_is_corrected_and_marked() {
 }
 
 #[test]
+fn speeds_of_a_wrong_size_and_a_yaw_rate_without_sign_are_not_confirmed() {
+    for (unit, factor) in [
+        (" [km/h]", 1.0 / 0.44704),
+        ("", 1.0 / 0.31),
+        (" [rad/s]", 1.0 / 0.36),
+    ] {
+        let wheels = ["FL", "FR", "RL", "RR"]
+            .map(|wheel| format!("WhlSpd{wheel}{unit}"))
+            .join(",");
+        let header = format!("time_s,other,{wheels},yaw_radps,ax_mps2,ay_mps2,steer_rad");
+        let (_, map) = drafted(
+            &header,
+            [0.0, factor, factor, factor, factor, 1.0, 1.0, 1.0, 1.0],
+            0.1,
+        );
+        assert!(doubts(&map).contains(&"wheel_speed_fl_mps"), "{map}");
+    }
+    // Mostly right turns, whose size alone is logged.
+    let rows = (0..1500).map(|row| {
+        let [mps, .., radps, _, _, _] = motion(f64::from(row) / 50.0, 0.1);
+        let radps = radps - 0.08;
+        let [left, right] = [mps - 0.75 * radps, mps + 0.75 * radps];
+        format!(
+            "{},{left},{right},{left},{right},{}\n",
+            f64::from(row) / 50.0,
+            radps.abs()
+        )
+    });
+    let header = "time_s,wheel_fl_mps,wheel_fr_mps,wheel_rl_mps,wheel_rr_mps,yaw_radps\n";
+    desk(&(header.to_owned() + &String::from_iter(rows)))
+        .expect(0, "inspect log.csv")
+        .says(&["never negative"]);
+}
+
+#[test]
 fn what_the_drive_does_not_show_is_marked_and_left_as_it_is() {
     let header = "time_s,speed_mps,wheel_fl_mps,wheel_fr_mps,wheel_rl_mps,wheel_rr_mps,\
         yaw_radps,ax_mps2,ay_mps2,steer_rad";

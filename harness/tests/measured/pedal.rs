@@ -86,6 +86,37 @@ fn without_a_pedal_the_stop_is_found_from_its_deceleration() {
 }
 
 #[test]
+fn without_a_pedal_no_weak_or_broken_part_of_a_stop_is_left_out() {
+    // 1 bar gives 0.09 m/s².
+    let stop_m = |mps: f64| mps * mps / 18.0;
+    let weak_start_m = (START_MPS - 0.54) * 1.0 + stop_m(START_MPS - 1.08);
+    let released_m = 0.1 * (START_MPS - 0.45) + 1.4 * (START_MPS - 0.9) + stop_m(START_MPS - 0.9);
+    let on_to_ice_m =
+        stop_m(START_MPS) - stop_m(START_MPS - 22.5) + 10.0 * stop_m(START_MPS - 22.5);
+    for (spans, expected_m) in [
+        ([[2.0, 3.0, 12.0], [3.0, 20.0, 100.0]], weak_start_m),
+        ([[2.0, 2.1, 100.0], [3.5, 20.0, 100.0]], released_m),
+        ([[2.0, 4.5, 100.0], [4.5, 20.0, 10.0]], on_to_ice_m),
+    ] {
+        assert_near(
+            judged(&Drive::new(START_MPS, &spans).csv("speed_mps")).0,
+            expected_m,
+            0.6,
+        );
+    }
+}
+
+#[test]
+fn without_a_pedal_a_regulation_needs_room_for_the_delay() {
+    // 57 m, against a limit of 70 m and 17 m of delay.
+    let long = Drive::new(START_MPS, &[[2.0, 20.0, 75.0]]);
+    desk(&long.csv(ALL)).expect(0, "judge r13h/type-0-unladen log.csv");
+    (desk(&long.csv(&ALL.replace("master_pressure_bar", "")))
+        .expect(1, "judge r13h/type-0-unladen log.csv"))
+    .says(&["leaves no room"]);
+}
+
+#[test]
 fn without_a_pedal_a_gentle_stop_is_no_full_one() {
     let full = "driver = { speed_kph = 100, brake_bar = [[1, 0], [1.15, 180]] }
         check = [{ metric = 'stopping_distance_m', max = 1000 }]";

@@ -15,6 +15,8 @@ use super::{Candidate, Entry};
 const SPEED_UNITS: [&str; 3] = ["m/s", "km/h", "mph"];
 /// No car on a test track is this fast in m/s.
 const FASTEST_MPS: f64 = 90.0;
+/// Tells one wheel radius from another.
+const EXACT: RangeInclusive<f64> = 0.97..=1.03;
 const MOVING_MPS: f64 = 3.0;
 /// Beyond this lateral acceleration, tyres are not linear.
 const LINEAR_MPS2: RangeInclusive<f64> = -4.0..=4.0;
@@ -56,6 +58,7 @@ fn entry(signal: &'static str, candidate: Option<&Candidate<'_>>, remark: &str) 
         unit: None,
         scale: None,
         is_negated: false,
+        ratio: None,
         is_confirmed: false,
         remark: remark.into(),
     }
@@ -93,6 +96,12 @@ impl Test<'_> {
         entry.is_negated = factor < 0.0;
         let fits = |by: &f64| self.ratios.contains(&(factor.abs() / by));
         let unit = (self.units.iter().copied()).find(|unit| fits(&factor_of(unit, signal)));
+        entry.ratio = Some(
+            factor.abs()
+                / stated
+                    .or(unit.map(|unit| factor_of(unit, signal)))
+                    .unwrap_or(1.0),
+        );
         entry.remark = match (stated, unit) {
             (Some(stated), _) if fits(&stated) => {
                 entry.is_confirmed = true;
@@ -110,10 +119,17 @@ impl Test<'_> {
                 // What has the wrong size may follow by chance, so its sign tells nothing.
                 entry.is_negated = false;
                 let scale = with_digits(factor / stated.unwrap_or(1.0), 2);
-                format!("it follows {source}, but would need a `scale` of about {scale}")
+                format!("it follows {source}, with a `scale` of about {scale}")
             }
         };
-        if entry.is_confirmed && !self.has_sure_sign {
+        let is_never_negative = candidate
+            .listed
+            .range
+            .is_some_and(|[least, _]| least >= 0.0);
+        if entry.is_confirmed && is_never_negative && [YAW_RATE, AY, STEERING].contains(&signal) {
+            entry.is_confirmed = false;
+            entry.remark = "it is never negative, so its sign may be in another column".into();
+        } else if entry.is_confirmed && !self.has_sure_sign {
             entry.is_confirmed = false;
             entry.remark = format!(
                 "it {}, but nothing confirms which way is left",
@@ -288,7 +304,21 @@ fn examine_with(all: &[Candidate<'_>], unit: &'static str, car: &Vehicle) -> Vec
     let follows_ax = motion
         .iter()
         .any(|entry| entry.signal == AX && entry.is_confirmed);
-    let is_anchored = follows_ax || entries.iter().any(has_own_unit);
+    let ax_ratio = motion
+        .iter()
+        .find(|entry| entry.signal == AX)
+        .and_then(|entry| entry.ratio);
+    let speed = entries
+        .last()
+        .filter(|speed| wheels_mps.is_some() && speed.is_confirmed);
+    // If the acceleration has another size, only a second speed can tell which of the two is wrong.
+    let is_undisputed = ax_ratio.is_none() || speed.is_some_and(has_own_unit);
+    let is_anchored = follows_ax || is_undisputed && entries.iter().any(has_own_unit);
+    let mut ratios = speed
+        .and_then(|speed| speed.ratio)
+        .into_iter()
+        .chain(ax_ratio);
+    let is_exact = ratios.any(|ratio| EXACT.contains(&ratio));
     for entry in entries.iter_mut().filter(|entry| entry.column.is_some()) {
         let is_base = entry.signal == SPEED && wheels_mps.is_none();
         let first = all
@@ -301,7 +331,16 @@ fn examine_with(all: &[Candidate<'_>], unit: &'static str, car: &Vehicle) -> Vec
             (entry.is_confirmed, entry.remark) = (true, "agrees with the acceleration".into());
         } else if entry.is_confirmed && !is_anchored {
             entry.is_confirmed = false;
-            entry.remark = "the speeds agree, but their unit is a guess".into();
+            entry.remark = "the speeds agree, but nothing confirms their unit".into();
+        } else if entry.is_confirmed && !is_exact && entry.signal != SPEED {
+            let doubt = match (entry.scale, entry.unit) {
+                (Some(_), _) => {
+                    "its `scale` is from the given car's wheel radius, which nothing confirms"
+                }
+                (None, Some("km/h")) => "it is in km/h, or in rad/s, which is about as large",
+                _ => continue,
+            };
+            (entry.is_confirmed, entry.remark) = (false, doubt.into());
         }
     }
     entries.extend(motion);

@@ -8,6 +8,7 @@ use can_dbc::{
 };
 
 use super::MAX_FRAME_BYTES;
+use crate::Unit;
 use crate::code_text::{says_fault, says_invalid, says_unavailable};
 
 /// Of multiplexers that select one another.
@@ -172,7 +173,10 @@ impl DbcSignal {
     /// Whether it measures something, as far as the file tells. Otherwise it codes a state.
     pub fn is_quantity(&self) -> bool {
         let is_scaled = |coding: &Coding| [coding.factor, coding.offset] != [1.0, 0.0];
-        self.unit.is_some() || self.coding.as_ref().is_ok_and(is_scaled)
+        // Many files give a state a unit such as "SED" or "yes/no".
+        let is_physical = self.unit.as_deref().and_then(Unit::spelt).is_some();
+        (self.coding.as_ref())
+            .is_ok_and(|coding| coding.bits.count > 1 && (is_physical || is_scaled(coding)))
     }
 }
 

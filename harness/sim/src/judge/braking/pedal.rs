@@ -132,7 +132,9 @@ impl Pedal {
         let [earlier_bar, later_bar] = [earlier, later]
             .map(|each| (self.bar).peak(self.bar.time_s(each.onset), self.bar.time_s(each.end)));
         let is_stroke = earlier_bar > later_bar / 2.0 && released_s <= STROKE_S;
+        // Without a pedal, a tap looks like brakes that let go too early.
         let is_tap = !is_stroke
+            && !self.is_inferred
             && self.shed_mps(earlier) <= (TAP_SHARE * first_mps).min(self.shed_mps(later) / 4.0);
         released_s < PUMPING_S[0] || released_s <= PUMPING_S[1] && !has_driven_on && !is_tap
     }

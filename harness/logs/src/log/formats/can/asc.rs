@@ -10,6 +10,7 @@ use super::lines::Dialect;
 use super::words::{self, BAD_DATA, BAD_LENGTH, BAD_TIME, Fault, Words, is_direction, number};
 use crate::dbc::{MAX_FRAME_BYTES, frame_id};
 
+const NO_DIRECTION: Fault = "this frame has no `Rx` or `Tx` after its id";
 const NAMED: Fault = "this frame has a name in place of its id; export the log with numeric ids";
 
 #[derive(Default)]
@@ -57,8 +58,14 @@ impl Asc {
         data: &'a mut [u8; MAX_FRAME_BYTES],
     ) -> Result<Parts<'a>, Fault> {
         let name = words.word();
-        if !is_direction(words.word()) {
-            return Ok(None);
+        let way = words.word();
+        if !is_direction(way) {
+            let is_id = name.is_empty() || id_of(name, self.radix()).is_ok();
+            return if is_id && !is(way, "txrq") {
+                Err(NO_DIRECTION)
+            } else {
+                Ok(None)
+            };
         }
         match words.word() {
             b"d" | b"D" => {}

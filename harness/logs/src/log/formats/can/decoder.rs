@@ -120,7 +120,8 @@ impl<'a> Watched<'a> {
         if time_us < track.last_us {
             let (name, back_s) = (&self.message.name, seconds(track.last_us - time_us));
             return Err(format!(
-                "time must not go back, but a frame of `{name}` is stamped {back_s} s before the last"
+                "time must not go back, but a frame of `{name}` is stamped {back_s} s before the last; \
+                 the stamps must count from one start, and not from the frame before"
             ));
         }
         track.last_us = time_us;

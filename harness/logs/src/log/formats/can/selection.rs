@@ -330,6 +330,18 @@ pub fn list_signals(decoder: &Decoder<'_>, contents: &mut Contents) {
             }
         }
     }
+    let bound = decoder
+        .watched
+        .iter()
+        .filter_map(|watched| Some((watched.message.bus.as_ref()?, watched)));
+    let (silent, heard): (Vec<_>, Vec<_>) =
+        bound.partition(|(_, watched)| watched.tracks.is_empty());
+    let heard = HashSet::<_>::from_iter(heard.into_iter().map(|(bus, _)| bus));
+    if let Some((bus, _)) = silent.iter().find(|(bus, _)| !heard.contains(bus)) {
+        (contents.warnings).push(format!(
+            "the log has none of the messages for bus `{bus}`; inspect it with no bus before the DBC file"
+        ));
+    }
     if let Some(ids) = decoder.unknown_ids.as_ref().filter(|ids| !ids.is_empty()) {
         let first = Vec::from_iter(ids.iter().take(MOST_LISTED).map(|&id| written_id(id)));
         let more = if ids.len() > MOST_LISTED { ", …" } else { "" };

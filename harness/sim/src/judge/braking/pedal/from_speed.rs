@@ -6,10 +6,16 @@ use brakebench_logs::statistics::slope;
 /// The deceleration is a mean over this long, which hides the noise of a speed.
 const WINDOW_S: f64 = 0.3;
 /// Half of the hardest deceleration counts as braking, within these bounds. The lower is a stop on
-/// ice, and no engine brakes with the upper.
-const BRAKING_MPS2: [f64; 2] = [0.5, 1.5];
-/// Large, so that a deceleration just beyond that is a pedal that has clearly moved.
-const BAR_PER_MPS2: f64 = 100.0;
+/// wet ice, and no engine brakes with the upper.
+const BRAKING_MPS2: [f64; 2] = [0.3, 1.5];
+/// A weak start of that braking exceeds the air's drag by the first, and a weak end by the second.
+const WEAK_MPS2: [f64; 2] = [0.6, 0.25];
+/// Of a usual car, over the square of its speed.
+const DRAG_PER_M: f64 = 3e-4;
+/// An ABS on ice may let go for this long.
+const LONGEST_LULL_S: f64 = 1.0;
+/// A pedal that has clearly moved.
+const PRESSED_BAR: f64 = 100.0;
 /// The car's course before the stop is taken from this long before it clearly brakes, up to that.
 const APPROACH_S: [f64; 2] = [1.4, 0.4];
 /// No log is more exact.
@@ -20,7 +26,29 @@ pub fn pressure_bar(speed_mps: &Sampled) -> Sampled {
     let mps2 = speed_mps.derivative().moving_average(WINDOW_S);
     let hardest_mps2 = -mps2.extent(mps2.start_s, f64::INFINITY)[0];
     let braking_mps2 = (hardest_mps2 / 2.0).clamp(BRAKING_MPS2[0], BRAKING_MPS2[1]);
-    mps2.map(|mps2| BAR_PER_MPS2 * (-mps2 - braking_mps2).max(0.0))
+    let beyond_drag = mps2
+        .zip(speed_mps, |mps2, mps| -mps2 - DRAG_PER_M * mps * mps)
+        .values;
+    let mut bar = mps2.map(|mps2| {
+        if -mps2 > braking_mps2 {
+            PRESSED_BAR
+        } else {
+            0.0
+        }
+    });
+    for at in (1..bar.values.len()).rev() {
+        if bar.values[at] > 0.0 && beyond_drag[at - 1] > WEAK_MPS2[0] {
+            bar.values[at - 1] = PRESSED_BAR;
+        }
+    }
+    let mut released_s = f64::INFINITY;
+    for (value, mps2) in bar.values.iter_mut().zip(beyond_drag) {
+        if *value > 0.0 || released_s <= LONGEST_LULL_S && mps2 > WEAK_MPS2[1] {
+            (*value, released_s) = (PRESSED_BAR, 0.0);
+        }
+        released_s += speed_mps.period_s;
+    }
+    bar
 }
 
 /// The last sample at which the speed is still on the line of its approach, for a car that clearly
