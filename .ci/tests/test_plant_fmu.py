@@ -286,7 +286,7 @@ def test_a_state_comes_back_here_and_in_another_instance(coasting):
 def test_misuse_is_an_error_that_names_its_cause(coasting):
     with Plant(coasting) as plant:
         for misuse, cause in [
-            (lambda: plant.step(inputs={"controller.inlet_fr": 2}), "`inlet_fr` to 2"),
+            (lambda: plant.step(inputs={"controller.inlet_fr": 2}), "0 to 1, not 2"),
             (
                 lambda: plant.step(inputs={"driver.added_brake_bar": math.nan}),
                 "0 to 400, not NaN",
