@@ -9,7 +9,7 @@ use brakebench_interface::{
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyString};
+use pyo3::types::{PyByteArray, PyDict, PyMapping, PyString};
 
 use crate::io::{COMMANDS, Inputs, Outputs, Vehicle, command_kind};
 use crate::table::Table;
@@ -66,7 +66,11 @@ fn stated<'py, T: FromPyObjectOwned<'py>>(
     name: &str,
     wanted: &str,
 ) -> PyResult<T> {
-    let value = class.getattr(name)?;
+    let mut value = class.getattr(name)?;
+    // Any mapping will do for a dict, such as one that cannot be changed.
+    if value.is_instance_of::<PyMapping>() {
+        value = class.py().get_type::<PyDict>().call1((value,))?;
+    }
     let refuse = |_| PyValueError::new_err(format!("its `{name}` must be {wanted}, not {value:?}"));
     value.extract().map_err(refuse)
 }
