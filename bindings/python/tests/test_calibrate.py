@@ -85,6 +85,7 @@ def test_ctrl_c_stops_a_calibration_on_a_cluster_and_the_same_call_resumes_it(cl
             time.sleep(0.005)
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         bb.calibrate("abs/wet-80", out="out", **options)
