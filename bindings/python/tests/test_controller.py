@@ -196,7 +196,7 @@ def test_tables_arrive_as_calibrated():
         return bb.run("ordinary/gentle-stop", controller=Looking, **options)[0]
 
     result = run({"slip": {"x": [0, 40], "values": [1, 0]}, "gain_1_2": 4})
-    assert [result[f"controller.{name}"].iloc[-1] for name in Looking.signals] == [0.75, 5]
+    assert [result[f"controller.{name}"][-1] for name in Looking.signals] == [0.75, 5]
     with pytest.raises(bb.InputError, match="must be a list of 2 values"):
         run({"slip": [0.1]})
     with pytest.raises(ValueError, match="breakpoints that fall"):
