@@ -204,18 +204,6 @@ fn a_metric_that_goes_missing_at_one_seed_is_worse() {
 }
 
 #[test]
-fn a_rare_gap_in_a_metric_is_told_from_a_common_one_by_more_seeds() {
-    let trial = Trial::holding(1, &distances(1, 16, |_| Some(100.0)));
-    for (every, change) in [(100, Change::Unchanged), (10, Change::Worse)] {
-        let (metric, seeds) = trial.run(1, |seed| (seed % every != 4).then_some(100.0));
-        assert!(
-            metric.change == change && seeds > 16,
-            "{metric:?} at {seeds} seeds"
-        );
-    }
-}
-
-#[test]
 fn rare_bad_runs_at_new_seeds_count_only_against_changed_code() {
     let trial = Trial::holding(1, &distances(1, 16, |_| Some(100.0)));
     for (usual_m, change) in [(100.0, Change::Unchanged), (100.01, Change::Worse)] {

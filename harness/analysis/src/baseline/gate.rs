@@ -29,10 +29,6 @@ const OUTLIER_ALLOWANCE: f64 = 2.0;
 const LEAST_RECURRENCE: usize = 3;
 const RECURRENCE_CHANCE: f64 = 0.01;
 
-/// Ours: a metric may be missing at one seed in so many. Some exist only if the car happens to pass
-/// a speed or a limit, and the accepted seeds cannot show so rare a gap.
-const SEEDS_PER_GAP: usize = 20;
-
 /// Which outliers fail the gate.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OutlierRule {
@@ -120,7 +116,7 @@ impl<'a> Gate<'a> {
         bounds @ [_, cap]: [f64; 2],
         rule: OutlierRule,
     ) -> Option<Shift> {
-        let mut shift = self.shift_of_mean(values, better, bounds, rule)?;
+        let mut shift = self.shift_of_mean(values, better, bounds)?;
         if shift.change == Change::Worse
             && let Some(Outlier { value, allowed, .. }) = self.outlier(values, better, cap)
             && (self.is_unchanged)()
@@ -136,7 +132,7 @@ impl<'a> Gate<'a> {
                 })
             };
             let current = Vec::from_iter(values[1].iter().map(usual));
-            let without = self.shift_of_mean([values[0], &current], better, bounds, rule)?;
+            let without = self.shift_of_mean([values[0], &current], better, bounds)?;
             if without.change != Change::Worse {
                 (shift.change, shift.certainty) = (Change::Unchanged, without.certainty);
             }
@@ -225,25 +221,15 @@ impl<'a> Gate<'a> {
         [accepted, current]: [&[Option<f64>]; 2],
         better: Better,
         [floor, cap]: [f64; 2],
-        rule: OutlierRule,
     ) -> Option<Shift> {
         let before = mean(accepted)?;
         let had_every_seed = before.count == accepted.len();
         // A figure that every accepted run had must not go missing, as when a stop no longer ends.
-        let missing = current.iter().filter(|value| value.is_none()).count();
-        let may_have_gaps = rule == OutlierRule::Recurring;
-        let most_missing = if may_have_gaps {
-            current.len() / SEEDS_PER_GAP
-        } else {
-            0
-        };
         let is_kept =
-            |_: &Mean| !had_every_seed || missing <= most_missing || (self.is_unchanged)();
+            |now: &Mean| !had_every_seed || now.count == current.len() || (self.is_unchanged)();
         let Some(now) = mean(current).filter(is_kept) else {
-            let is_certain = !may_have_gaps || 2 * missing > current.len();
             let (change, certainty) = match had_every_seed {
-                true if is_certain => (Change::Worse, Certainty::Certain),
-                true => (Change::Worse, Certainty::Suspected),
+                true => (Change::Worse, Certainty::Certain),
                 false => (Change::Unchanged, Certainty::None),
             };
             return Some(Shift {
