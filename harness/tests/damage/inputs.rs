@@ -1,5 +1,5 @@
 //! Each kind of file is damaged, and then refused or used to the end. `.tir` files, scenarios and
-//! `--set` have such tests in their own crate, and MDF4 in `mdf.rs`.
+//! `--set` have such tests in their own crate, and MDF in `mdf`.
 
 use brakebench_analysis::baseline::BaselineFile;
 use brakebench_logs::Log;
