@@ -21,8 +21,9 @@ test: libcontroller.so
 	$(BRAKEBENCH) run --controller ./libcontroller.so $(BASELINE)
 
 # Commit baseline.toml and baseline.runs.zip: from then on, `make test` also fails if a metric gets worse.
+# `make accept ACCEPT_FLAGS=--known-failures` records the checks that still fail too.
 accept: libcontroller.so
-	$(BRAKEBENCH) accept --controller ./libcontroller.so --baseline baseline.toml --prune
+	$(BRAKEBENCH) accept --controller ./libcontroller.so --baseline baseline.toml --prune $(ACCEPT_FLAGS)
 
 debug: libcontroller-debug.so
 	$(BRAKEBENCH) run $(SCENARIO) --controller ./$< --no-matrix --debug --stop-at $(STOP_AT)
@@ -36,7 +37,7 @@ coverage: libcontroller-coverage.so
 mutate:
 	$(BRAKEBENCH) mutate $(addprefix --source ,$(SOURCES)) --build 'make libcontroller.so' --controller ./libcontroller.so $(BASELINE)
 
-# To adopt the result, copy brakebench-out/calibration.toml over calibration.toml.
+# To adopt the result, copy calibration.toml or calibration.dcm from brakebench-out over your own.
 calibrate: libcontroller.so
 	$(BRAKEBENCH) calibrate --controller ./libcontroller.so
 

@@ -42,16 +42,15 @@ impl ScenarioResult {
         let named = |name| contrasts.iter().find(|contrast| contrast.name == name);
         let distance = named(DISTANCE);
         // A failure at a few seeds moves no mean beyond doubt.
+        let regression = self.failing.iter().find(|each| each.fails_the_gate());
         let verdicts = match [self.verdict, other.verdict] {
-            [Verdict::Fail, Verdict::Pass] => Some("fails here and passes"),
-            [Verdict::Pass, Verdict::Fail] => Some("passes here and fails"),
-            _ => None,
+            [Verdict::Fail, Verdict::Pass] => Some("The scenario fails here and passes".into()),
+            [Verdict::Pass, Verdict::Fail] => Some("The scenario passes here and fails".into()),
+            _ => regression.map(|worse| format!("Here {} more often or by more than", worse.kind)),
         };
         let unless_verdicts = |words: String| {
-            verdicts.map_or(words, |verdicts| {
-                format!(
-                    "The scenario {verdicts} with {side}, although no mean differs beyond doubt."
-                )
+            verdicts.as_ref().map_or(words, |verdicts| {
+                format!("{verdicts} with {side}, although no mean differs beyond doubt.")
             })
         };
         if !(contrasts.iter())

@@ -125,6 +125,7 @@ impl ScenarioResult {
     pub fn failing_line(&self, failing: &Failing) -> String {
         let lead = match failing.standing {
             Standing::New => "new failure",
+            Standing::Worse if failing.accepted.failed == 0 => "new failure",
             Standing::Worse => "known failure got worse",
             Standing::Known => "known failure",
             Standing::Latent => "no regression, as the accepted seeds repeat exactly",
@@ -141,7 +142,9 @@ impl ScenarioResult {
         ] {
             let Some(change) = change else { continue };
             let [was, now] = change.means.map(|mean| amount(mean, unit));
-            line += &format!("; mean {name} {was} → {now}");
+            if was != now {
+                line += &format!("; mean {name} {was} → {now}");
+            }
             if let Some(outlier) = &change.outlier {
                 line += &format!("; the {name} {}", self.outlier_text(outlier, unit));
             }
@@ -169,6 +172,18 @@ impl ScenarioResult {
             ),
             None => problem.to_string(),
         }
+    }
+
+    /// The `problems` of checks, or else of the run as a whole: the new ones, and the known ones marked.
+    pub fn new_and_known<'a>(
+        &self,
+        problems: impl Iterator<Item = (Option<&'a CheckResult>, String)>,
+    ) -> [Vec<String>; 2] {
+        let mut parts = [Vec::new(), Vec::new()];
+        for (check, problem) in problems {
+            parts[usize::from(self.known(check).is_some())].push(self.marked(check, problem));
+        }
+        parts
     }
 
     /// The known failures that did not occur, one to a line.

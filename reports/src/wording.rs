@@ -168,18 +168,20 @@ impl ScenarioResult {
         })
     }
 
-    /// Every reason the scenario did not pass, and each known failure that is gone, one to a line.
+    /// Every reason the scenario did not pass, one to a line. Known failures come after the others,
+    /// and then those that are gone.
     pub fn problems(&self) -> Vec<String> {
-        let checks = self
-            .failed_checks()
-            .map(|check| self.marked(Some(check), format!("{}: {}", check.name, check.outcome())));
-        self.own_problem()
-            .map(|problem| self.marked(None, problem))
-            .into_iter()
-            .chain(checks)
-            .chain(self.baseline_problems_by(in_sentence))
-            .chain(self.fixed_failures())
-            .collect()
+        let own = self.own_problem().map(|problem| (None, problem.to_owned()));
+        let checks = (self.failed_checks())
+            .map(|check| (Some(check), format!("{}: {}", check.name, check.outcome())));
+        let [new, known] = self.new_and_known(own.into_iter().chain(checks));
+        [
+            new,
+            self.baseline_problems_by(in_sentence),
+            known,
+            self.fixed_failures(),
+        ]
+        .concat()
     }
 
     /// The problems in at most this many lines.

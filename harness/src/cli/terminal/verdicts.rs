@@ -85,6 +85,7 @@ pub fn verdicts(
     not_compared(terminal, results);
     let untested = untested(terminal, results);
     untested_requirements(terminal, &report.summary);
+    regressions(terminal, results);
 
     let counts = VERDICTS.iter().filter_map(|(verdict, ..)| {
         let count = results.iter().filter(|r| r.verdict == *verdict).count();
@@ -329,10 +330,11 @@ fn tested(results: &[ScenarioResult]) -> String {
 }
 
 fn details(result: &ScenarioResult) -> Vec<String> {
-    let failed = result.failed_checks();
-    let cause = result.cause.iter().map(|cause| result.marked(None, cause));
-    let failed = failed.map(|check| result.marked(Some(check), complaint(check)));
-    let mut lines = Vec::from_iter(cause.chain(failed));
+    let cause = result.cause.iter().map(|cause| (None, cause.clone()));
+    let failed = result
+        .failed_checks()
+        .map(|check| (Some(check), complaint(check)));
+    let [mut lines, known] = result.new_and_known(cause.chain(failed));
     let news = result
         .failing
         .iter()
@@ -353,7 +355,18 @@ fn details(result: &ScenarioResult) -> Vec<String> {
         lines.extend(shown.iter().map(|metric| result.baseline_line(metric)));
         lines.extend(named(lead, rest.iter().map(|metric| metric.name.as_str())));
     }
-    lines
+    [lines, known].concat()
+}
+
+/// Names what fails the gate once more, as known failures may have pushed it off the screen.
+fn regressions(terminal: &Terminal, results: &[ScenarioResult]) {
+    let ids = (results.iter())
+        .filter(|result| result.verdict <= Verdict::Fail && !result.known_failure)
+        .map(|result| result.id.as_str());
+    let ids = first_few(ids);
+    if !ids.is_empty() && results.iter().any(|result| result.known_failure) {
+        terminal.line(&format!("\nBeyond the known failures: {ids}"));
+    }
 }
 
 fn named<'a>(lead: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
