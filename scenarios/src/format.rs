@@ -11,6 +11,7 @@ pub(crate) mod check;
 mod closed_loop;
 pub(crate) mod condition;
 pub(crate) mod deviation;
+pub(crate) mod difference;
 pub(crate) mod driver;
 pub(crate) mod driver_input;
 pub(crate) mod ecu;

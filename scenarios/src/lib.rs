@@ -41,6 +41,7 @@ pub use format::applicability::VehicleKind;
 pub use format::check::Check;
 pub use format::condition::{Bounds, Condition};
 pub use format::deviation::DeviationSpec;
+pub use format::difference::Difference;
 pub use format::driver::{Driver, Lever};
 pub use format::driver_input::DriverInput;
 pub use format::ecu::IgnitionOff;

@@ -25,7 +25,7 @@ pub fn serve(load: &Bound<'_, PyAny>) -> PyResult<()> {
         Class::new(&class, hash)
     });
     let loaded = loaded.map_err(|error| explain(py, &error));
-    let error = brakebench_sim::exec::serve(|| {
+    let error = brakebench_sim::exec::serve(|_| {
         let class = loaded.as_ref().map_err(String::clone)?;
         Ok(Box::new(Class {
             class: class.class.clone_ref(py),

@@ -6,10 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// On each side. An index that is wrong by less than this cannot reach other data.
 const GUARD_BYTES: usize = 1 << 24;
-/// No system's pages are larger.
-const MOST_PAGE_BYTES: usize = 1 << 16;
 /// Pages cannot begin and end just anywhere, so whatever else is in them holds this.
-static PATTERN: [u8; MOST_PAGE_BYTES] = [0xA5; MOST_PAGE_BYTES];
+const PATTERN: u8 = 0xA5;
+
+pub fn page_bytes() -> usize {
+    // SAFETY: it takes no pointers.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
 
 /// What a controller is given to write to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +51,7 @@ impl Lent {
 }
 
 /// It is never freed, as the controller may keep its address.
+#[derive(Clone, Copy)]
 pub struct Guarded {
     pub start: *mut u8,
     bytes: usize,
@@ -56,14 +60,14 @@ pub struct Guarded {
     lent: Lent,
 }
 
+// SAFETY: the memory belongs to no thread.
+unsafe impl Send for Guarded {}
+
 impl Guarded {
-    /// A copy of `content` that ends at a guard, as nearly as a `double` allows.
-    pub fn new(lent: Lent, content: &[u8]) -> Result<Self, String> {
-        let bytes = content.len();
+    /// So many zero `bytes`, which end at a guard as nearly as a `double` allows.
+    pub fn new(lent: Lent, bytes: usize) -> Result<Self, String> {
         let padded = bytes.next_multiple_of(align_of::<f64>());
-        // SAFETY: it takes no pointers.
-        let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-        let usable = padded.next_multiple_of(page_bytes);
+        let usable = padded.next_multiple_of(page_bytes());
         let (all, flags) = (usable + 2 * GUARD_BYTES, libc::MAP_PRIVATE | libc::MAP_ANON);
         // SAFETY: the mapping is new, and every offset lies within its usable part.
         unsafe {
@@ -78,8 +82,8 @@ impl Guarded {
                 ));
             }
             let start = first.cast::<u8>().add(usable - padded);
-            first.write_bytes(PATTERN[0], usable);
-            start.copy_from(content.as_ptr(), bytes);
+            first.write_bytes(PATTERN, usable);
+            start.write_bytes(0, bytes);
             ENDS[lent as usize].store(start.addr() + padded, Relaxed);
             Ok(Self {
                 start,
@@ -90,17 +94,26 @@ impl Guarded {
         }
     }
 
-    /// What it holds, unless the controller has written just beside it.
-    pub fn content(&mut self) -> Result<&mut [u8], Lent> {
+    pub fn content(&mut self) -> &mut [u8] {
+        // SAFETY: `new` made this usable, and the controller does not run meanwhile.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.bytes) }
+    }
+
+    /// Fails if the controller has written just beside it.
+    pub fn check_bounds(&self) -> Result<(), Lent> {
         let [lead, padding] = self.slack;
-        // SAFETY: `new` made all of this usable, and the controller does not run meanwhile.
+        // SAFETY: as above.
         let all = unsafe {
-            std::slice::from_raw_parts_mut(self.start.sub(lead), lead + self.bytes + padding)
+            std::slice::from_raw_parts(self.start.sub(lead), lead + self.bytes + padding)
         };
-        let (before, rest) = all.split_at_mut(lead);
-        let (content, after) = rest.split_at_mut(self.bytes);
-        match PATTERN.starts_with(before) && PATTERN.starts_with(after) {
-            true => Ok(content),
+        // Each byte equals its neighbour. A `memcmp` of nothing at a guard page would take 0.2 µs.
+        let is_intact = |slack: &[u8]| match slack {
+            [] => true,
+            [only] => *only == PATTERN,
+            [first, rest @ ..] => *first == PATTERN && slack.starts_with(rest),
+        };
+        match is_intact(&all[..lead]) && is_intact(&all[lead + self.bytes..]) {
+            true => Ok(()),
             false => Err(self.lent),
         }
     }

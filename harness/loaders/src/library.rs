@@ -1,43 +1,30 @@
 //! A controller in a shared library, loaded into this process. Only workers do that.
 #![allow(unsafe_code, reason = "calls C")]
 
+mod image;
+mod running;
+mod statics;
 mod tables;
 
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::io::Seek;
+use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use brakebench_interface::limits::{MAX_PARAMETERS, MAX_SIGNALS, check_count};
 use brakebench_interface::{
-    Command, CommandKind, Commander, Controller, Description, Failure, Parameter, Refusal, Sensed,
-    Setup, Software, Table, abi,
+    CommandKind, Commander, Controller, Description, Parameter, Refusal, Setup, Software, Table,
+    abi,
 };
-use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
 use crate::guarded::Guarded;
 use crate::{FileHash, Lent};
-
-/// Where the latest image lies in memory.
-static IMAGE_BASE: AtomicUsize = AtomicUsize::new(0);
-
-/// Where the file that holds the code at `address` is loaded.
-fn base_of(address: usize) -> Option<usize> {
-    // SAFETY: the structure is plain data, and `dladdr` only looks the address up.
-    unsafe {
-        let mut found: libc::Dl_info = std::mem::zeroed();
-        (libc::dladdr(address as *const _, &mut found) != 0).then(|| found.dli_fbase.addr())
-    }
-}
-
-/// How far into the controller's library the code at `address` is, if it is there. It allocates nothing.
-pub fn offset_in_library(address: usize) -> Option<usize> {
-    let base = base_of(address).filter(|&base| base == IMAGE_BASE.load(Relaxed))?;
-    Some(address - base)
-}
+use image::Image;
+pub use image::offset_in_library;
+pub(super) use image::open_for_good;
+use running::{Board, Idle, Running};
 
 /// Code behind `brakebench.h`.
 pub struct Library {
@@ -53,95 +40,8 @@ pub struct Library {
     /// The file, from which each later power-on gets an image of its own.
     file: File,
     unused: Mutex<Option<Image>>,
-}
-
-/// One loaded copy, with its own globals. It is never unloaded.
-#[derive(Clone, Copy)]
-struct Image {
-    init: unsafe extern "C" fn(*const abi::Setup) -> *const c_char,
-    step: unsafe extern "C" fn(*const abi::Inputs, *mut abi::Outputs, *mut f64),
-    shutdown: Option<unsafe extern "C" fn()>,
-}
-
-impl Image {
-    /// # Safety
-    /// The file's code must keep to the header.
-    unsafe fn load(path: &Path) -> Result<(Self, abi::Description), String> {
-        unsafe fn symbol<T: Copy>(library: &unix::Library, name: &str) -> Result<T, String> {
-            // SAFETY: the caller names the type that the header gives this symbol.
-            let found = unsafe { library.get::<T>(name.as_bytes()) };
-            found.map(|symbol| *symbol).map_err(|_| {
-                format!(
-                    "it lacks the symbol `{name}`; define that function as brakebench.h declares it"
-                )
-            })
-        }
-        // SAFETY: the caller vouches for the file.
-        let library = unsafe { open_for_good(path) }
-            .map_err(|cause| format!("it cannot be loaded as a shared library: {cause}"))?;
-
-        // SAFETY: this is its signature in the header.
-        let describe: unsafe extern "C" fn() -> *const abi::Description =
-            unsafe { symbol(library, "brakebench_describe") }?;
-        IMAGE_BASE.store(base_of(describe as usize).unwrap_or(0), Relaxed);
-        // SAFETY: it takes no argument, and the caller vouches for its code.
-        let description = unsafe { describe() };
-        // Only the first word means the same in every version.
-        // SAFETY: the header promises NULL or a description in static storage.
-        let version = unsafe { description.cast::<u32>().as_ref() };
-        let (&version, ours) = (
-            version.ok_or("`brakebench_describe` returned NULL")?,
-            abi::Header::OURS.version,
-        );
-        const REBUILD: &str = "rebuild it with the header from `brakebench header`";
-        if version == 0 {
-            return Err(
-                "its description states no interface version; set `header` to `BRAKEBENCH_HEADER`"
-                    .into(),
-            );
-        } else if version != ours {
-            return Err(format!(
-                "it was built for interface version {version}, but this bench has version {ours}; {REBUILD}"
-            ));
-        }
-        // SAFETY: in this version a description begins with the header.
-        let header = unsafe { description.cast::<abi::Header>().read() };
-        if !header.fits_ours() {
-            return Err(format!(
-                "it was built with a newer or altered version of the interface; {REBUILD}"
-            ));
-        }
-        // SAFETY: the fields have the signatures of the header.
-        let image = unsafe {
-            Self {
-                init: symbol(library, "brakebench_init")?,
-                step: symbol(library, "brakebench_step")?,
-                shutdown: symbol(library, "brakebench_shutdown").ok(),
-            }
-        };
-        let mut whole = std::mem::MaybeUninit::<abi::Description>::zeroed();
-        // SAFETY: its header says that it is the beginning of ours, whose other fields may be 0.
-        unsafe {
-            (whole.as_mut_ptr().cast::<u8>())
-                .copy_from(description.cast(), header.description_size as usize);
-            Ok((image, whole.assume_init()))
-        }
-    }
-}
-
-/// Loads a shared library, which is never unloaded.
-///
-/// # Safety
-/// It runs the library's initialisers.
-pub(super) unsafe fn open_for_good(path: &Path) -> Result<&'static unix::Library, String> {
-    // Binding now turns an undefined function into a message, not a crash at its first call.
-    // SAFETY: the caller accepts that its initialisers run.
-    let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
-    let library = library.map_err(|error| {
-        let cause = std::error::Error::source(&error).unwrap_or(&error);
-        (cause.to_string()).replace(&format!("{}: ", path.display()), "")
-    })?;
-    Ok(Box::leak(Box::new(library)))
+    /// Where all state lies in an image, and those that can be used again, if many runs share the process.
+    reuse: Option<(Vec<Range<usize>>, Idle)>,
 }
 
 /// Empty for NULL.
@@ -227,7 +127,31 @@ impl Library {
             commands,
             file,
             unused: Mutex::new(Some(image)),
+            reuse: None,
         })
+    }
+
+    /// Whether the library at `path` keeps all its state in its own statics. Copies of it in one
+    /// process then share nothing.
+    pub fn is_self_contained(path: &Path) -> bool {
+        std::fs::read(path).is_ok_and(|file| statics::all_state(&file).is_some())
+    }
+
+    /// The same for many runs in this process, if it [is self-contained](Self::is_self_contained).
+    ///
+    /// A controller that has written beside what it was lent then ends the process when its run does.
+    pub fn for_many_runs(mut self) -> Result<Self, String> {
+        let file = self.content().map_err(|cause| cause.to_string())?;
+        let state = statics::all_state(&file).ok_or("it keeps state outside its statics")?;
+        self.reuse = Some((state, Idle::default()));
+        Ok(self)
+    }
+
+    fn content(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        (&self.file).rewind()?;
+        (&self.file).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// Loading the same file again would keep its globals, which a real power-on does not.
@@ -236,11 +160,28 @@ impl Library {
             return Ok(image);
         }
         let uncopied = |cause| format!("it cannot be copied for the next power-on: {cause}");
+        let mut bytes = self.content().map_err(uncopied)?;
+        // Only an ELF file has such statics.
+        _ = statics::unshare(&mut bytes);
         let mut copy = tempfile::NamedTempFile::new().map_err(uncopied)?;
-        (&self.file).rewind().map_err(uncopied)?;
-        std::io::copy(&mut &self.file, &mut copy).map_err(uncopied)?;
+        copy.write_all(&bytes).map_err(uncopied)?;
         // SAFETY: as in `open`.
         Ok(unsafe { Image::load(copy.path()) }?.0)
+    }
+
+    /// An image as it is when it has just been loaded, and the memory that it is lent.
+    fn board(&self) -> Result<Board, String> {
+        if let Some(board) = self.reuse.as_ref().and_then(|(_, idle)| idle.take()) {
+            return Ok(board);
+        }
+        let lent = [
+            Guarded::new(Lent::Nvm, self.nvm_size)?,
+            Guarded::new(Lent::Signals, size_of::<f64>() * self.signal_count)?,
+            Guarded::new(Lent::Outputs, self.outputs_size)?,
+        ];
+        let state = self.reuse.as_ref().map_or(&[][..], |(state, _)| state);
+        // SAFETY: those are the writable pages of the file that the image was loaded from.
+        Ok(unsafe { Board::new(self.fresh_image()?, state, lent) })
     }
 }
 
@@ -254,24 +195,22 @@ impl Software for Library {
             key: "controller".into(),
             cause: format!("the controller did not start: {cause}"),
         };
-        let image = self.fresh_image().map_err(refusal)?;
+        let mut board = match self.board() {
+            // A run that is alone needs no copy, so the bench may still make it.
+            Err(_) if self.reuse.is_some() => std::process::exit(1),
+            board => board.map_err(refusal)?,
+        };
         let calibration = setup.values_of(&self.description.parameters, &self.initial_values);
         let tables = self
             .tables
             .iter()
             .map(|table| table.calibrated(setup.calibration));
-        let lend = |lent, content: &[u8]| Guarded::new(lent, content).map_err(refusal);
-        let nvm = lend(Lent::Nvm, &setup.nvm(self.nvm_size))?;
-        let own_signals = lend(
-            Lent::Signals,
-            &vec![0; size_of::<f64>() * self.signal_count],
-        )?;
-        let outputs = lend(Lent::Outputs, &vec![0; self.outputs_size])?;
+        (board.nvm.content()).copy_from_slice(&setup.nvm(self.nvm_size));
         // The image may keep these pointers, and it lasts as long as the process.
         let raw = Box::leak(Box::new(abi::Setup {
             vehicle: Box::leak(Box::new(setup.vehicle)),
             calibration: calibration.leak().as_ptr(),
-            nvm: nvm.start,
+            nvm: board.nvm.start,
             teeth: setup.teeth,
             abs_on: setup.abs.into(),
             esc_on: setup.esc.into(),
@@ -279,75 +218,17 @@ impl Software for Library {
             tables: abi::lasting_list(tables.map(abi::Table::lasting)),
         }));
         // SAFETY: as in `open`.
-        let complaint = unsafe { (image.init)(raw) };
+        let complaint = unsafe { (board.image.init)(raw) };
         if !complaint.is_null() {
             // SAFETY: the header promises a C string.
             return Err(refusal(unsafe { text(complaint) }));
         }
         let period_us = self.description.period_us;
         Ok(Box::new(Running {
-            image,
-            nvm,
-            own_signals,
-            outputs,
+            board,
+            idle: self.reuse.as_ref().map(|(_, idle)| idle.clone()),
             signals: vec![0.0; self.description.signals.len()],
             commander: Commander::new(setup, period_us, self.commands, abi::COMMAND_SPELLINGS),
         }))
     }
-}
-
-struct Running {
-    image: Image,
-    nvm: Guarded,
-    own_signals: Guarded,
-    outputs: Guarded,
-    /// The controller's own, then any pressure requests.
-    signals: Vec<f64>,
-    commander: Commander,
-}
-
-impl Controller for Running {
-    fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure> {
-        let mut outputs = abi::Outputs::new(&Command::PASSIVE, sensed);
-        let (ours, size) = (
-            (&raw mut outputs).cast::<u8>(),
-            self.outputs.content().map_err(overrun)?.len(),
-        );
-        // SAFETY: as in `Library::open`. Its outputs are the first `size` bytes of ours, which are plain numbers.
-        unsafe {
-            self.outputs.start.copy_from(ours, size);
-            (self.image.step)(
-                &sensed.into(),
-                self.outputs.start.cast(),
-                self.own_signals.start.cast(),
-            );
-            ours.copy_from(self.outputs.start, size);
-        }
-        self.outputs
-            .content()
-            .and(self.nvm.content())
-            .map_err(overrun)?;
-        let own = bytemuck::cast_slice(self.own_signals.content().map_err(overrun)?);
-        self.signals[..own.len()].copy_from_slice(own);
-        self.commander.command(sensed, &outputs, &mut self.signals)
-    }
-
-    fn signals(&self, values: &mut [f64]) {
-        values.copy_from_slice(&self.signals);
-    }
-
-    fn shut_down(&mut self) -> Result<Vec<u8>, Failure> {
-        if let Some(shutdown) = self.image.shutdown {
-            // SAFETY: as in `Library::open`.
-            unsafe { shutdown() };
-        }
-        Ok(self.nvm.content().map_err(overrun)?.to_vec())
-    }
-}
-
-fn overrun(lent: Lent) -> Failure {
-    Failure(format!(
-        "the controller {}",
-        lent.overrun().trim_end_matches(',')
-    ))
 }

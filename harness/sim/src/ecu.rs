@@ -43,6 +43,14 @@ pub trait Ecu: Sync {
         self.remote().is_some_and(Remote::has_deadlines)
     }
 
+    /// Whether one of its workers takes many runs at once.
+    fn takes_runs_together(&self) -> bool {
+        #[cfg(unix)]
+        return self.isolated().is_some_and(Isolated::shares_processes);
+        #[cfg(not(unix))]
+        false
+    }
+
     /// Whether its code runs only outside this process.
     fn is_isolated(&self) -> bool {
         #[cfg(unix)]

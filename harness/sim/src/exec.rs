@@ -5,6 +5,7 @@
 mod interrupt;
 #[cfg(unix)]
 mod isolated;
+mod lanes;
 mod remote;
 mod single;
 
@@ -12,23 +13,22 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use brakebench_plant::{Batch, Input, Instructions, Measurable, Truth, Width};
+use brakebench_interface::Description;
+use brakebench_plant::{Instructions, Width};
 use rayon::prelude::*;
 
 use crate::ecu::Ecu;
 use crate::judge::Precompiled;
-use crate::run::{ClosedLoop, Outcome, Recorder, Run};
+use crate::run::{Ending, Outcome, Recorder, Run};
 pub use interrupt::Interrupt;
 #[cfg(unix)]
-pub use isolated::{Isolated, LoadError, Workers, serve};
+pub use isolated::{Isolated, LoadError, Tenancy, Workers, serve};
+use lanes::{RowSink, lanes_for, simulate};
 pub use remote::{RealTime, Remote};
 pub use single::drive;
 
 /// Unless the user says otherwise, controller code that takes longer over one call has hung.
 pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(5);
-
-/// From this many runs of one shape, four lanes finish sooner than one.
-const LEAST_FOR_LANES: usize = 3;
 
 /// The outcome of one run, on this thread.
 pub fn run_one(software: &dyn Ecu, run: &Run) -> Outcome {
@@ -37,8 +37,8 @@ pub fn run_one(software: &dyn Ecu, run: &Run) -> Outcome {
         software,
         Width::One,
         Instructions::Best,
-        [((), run)],
-        |(), outcome| result = Some(outcome),
+        [(0, run)],
+        |_, outcome| result = Some(outcome),
     );
     result.expect("every run has an outcome")
 }
@@ -64,7 +64,7 @@ pub fn in_order(count: usize, work: impl FnOnce(Done<'_>)) -> Vec<Outcome> {
 
 /// Does all `runs`, in any order.
 pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: Done<'_>) {
-    if software.is_isolated() {
+    if software.is_isolated() && !software.takes_runs_together() {
         let each = runs.par_iter().enumerate().with_max_len(1);
         return each.for_each(|(index, run)| done(index, run_one(software, run)));
     }
@@ -76,17 +76,16 @@ pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: Done<'_>) {
             .push((index, run));
     }
     by_shape.into_par_iter().for_each(|(_, group)| {
-        let (width, lanes) = if group.len() < LEAST_FOR_LANES {
-            (Width::One, 1)
-        } else {
-            (Width::Four, 4)
-        };
-        let workers = group
-            .len()
-            .div_ceil(lanes)
-            .min(rayon::current_num_threads());
+        let (width, lanes) = lanes_for(group.len());
+        let threads = (group.len().div_ceil(lanes)).min(rayon::current_num_threads());
+        #[cfg(unix)]
+        if let Some(isolated) = software.isolated() {
+            let per_job = group.len().div_ceil(threads).next_multiple_of(lanes);
+            let jobs = group.par_chunks(per_job.min(Isolated::MOST_RUNS_TOGETHER));
+            return (jobs.with_max_len(1)).for_each(|runs| isolated.run_together(runs, done));
+        }
         let queue = Mutex::new(group.into_iter());
-        (0..workers).into_par_iter().for_each(|_| {
+        (0..threads).into_par_iter().for_each(|_| {
             let runs =
                 std::iter::from_fn(|| queue.lock().expect("taking a run cannot panic").next());
             run_in_lanes(software, width, Instructions::Best, runs, done);
@@ -94,97 +93,56 @@ pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: Done<'_>) {
     });
 }
 
-struct RunInLane<'a, Tag> {
-    tag: Tag,
-    closed_loop: ClosedLoop<'a>,
-    recorder: Recorder<'a>,
-}
-
 /// Works through runs of one [`Shape`](brakebench_plant::Shape) on this thread, refilling each
-/// lane as its run ends. `done` gets each outcome with its run's tag.
-pub fn run_in_lanes<'a, 'run: 'a, Tag>(
+/// lane as its run ends. `done` gets each outcome with its run's number.
+pub fn run_in_lanes<'a, 'run: 'a>(
     software: &'a dyn Ecu,
     width: Width,
     instructions: Instructions,
-    runs: impl IntoIterator<Item = (Tag, &'run Run)>,
-    mut done: impl FnMut(Tag, Outcome),
+    runs: impl IntoIterator<Item = (usize, &'run Run)>,
+    mut done: impl FnMut(usize, Outcome),
 ) {
     Interrupt::heed();
     #[cfg(unix)]
     if let Some(isolated) = software.isolated() {
-        return (runs.into_iter()).for_each(|(tag, run)| done(tag, isolated.run(run)));
+        return (runs.into_iter()).for_each(|(number, run)| done(number, isolated.run(run)));
     }
     if let Some(remote) = software.remote() {
-        return (runs.into_iter()).for_each(|(tag, run)| done(tag, remote.run(run)));
+        return (runs.into_iter()).for_each(|(number, run)| done(number, remote.run(run)));
     }
-    let controller = software.describe();
-    let mut runs = runs.into_iter().fuse().peekable();
-    let Some((_, first)) = runs.peek() else {
-        return;
+    let mut judging = Judging {
+        controller: software.describe(),
+        precompiled: Precompiled::default(),
+        done: &mut done,
     };
-    let steps = first.clock(controller).steps();
-    let mut batch = Batch::new(&first.car(controller), width, instructions);
-    let mut lanes: Vec<Option<RunInLane<'a, Tag>>> = (0..batch.lanes()).map(|_| None).collect();
-    let mut truths = vec![Truth::default(); lanes.len()];
-    let mut inputs = vec![Input::default(); lanes.len() * steps];
-    let mut measured = vec![Measurable::default(); inputs.len()];
-    let mut precompiled = Precompiled::default();
-
-    loop {
-        for (index, slot) in lanes.iter_mut().enumerate() {
-            while slot.is_none()
-                && let Some((tag, run)) = runs.next()
-            {
-                let recorder = Recorder::after(&mut precompiled, run, controller);
-                batch.load(index, recorder.car());
-                batch.read(&mut truths);
-                match ClosedLoop::new(run, software, &truths[index]) {
-                    Ok(closed_loop) => {
-                        *slot = Some(RunInLane {
-                            tag,
-                            closed_loop,
-                            recorder,
-                        })
-                    }
-                    Err(ending) => done(tag, recorder.finish(ending)),
-                }
-            }
-        }
-        if lanes.iter().all(Option::is_none) {
-            return;
-        }
-        each(&mut lanes, |lane, index| lane.sense(&truths[index]));
-        each(&mut lanes, |lane, _| lane.control());
-        for (slot, truth) in lanes.iter_mut().zip(&truths) {
-            if let Some(lane) = slot
-                && let Some(ending) =
-                    (lane.closed_loop).report(truth, |row| lane.recorder.record(row))
-                && let Some(lane) = slot.take()
-            {
-                done(lane.tag, lane.recorder.finish(ending));
-            }
-        }
-        let steps_of = |index: usize| index * steps..(index + 1) * steps;
-        each(&mut lanes, |lane, index| {
-            lane.plan(&truths[index], &mut inputs[steps_of(index)])
-        });
-        Interrupt::heed();
-        batch.advance(&inputs, &mut measured);
-        batch.read(&mut truths);
-        each(&mut lanes, |lane, index| {
-            lane.absorb(&measured[steps_of(index)])
-        });
-    }
+    let mut runs = runs
+        .into_iter()
+        .map(|(number, run)| (number, run as &'a Run));
+    simulate(software, width, instructions, &mut runs, &mut judging);
 }
 
-/// One stage of a tick, in every lane that has a run.
-fn each<'a, Tag>(
-    lanes: &mut [Option<RunInLane<'a, Tag>>],
-    mut stage: impl FnMut(&mut ClosedLoop<'a>, usize),
-) {
-    for (index, slot) in lanes.iter_mut().enumerate() {
-        if let Some(lane) = slot {
-            stage(&mut lane.closed_loop, index);
-        }
+/// Judges rows where they are made.
+struct Judging<'a> {
+    controller: &'a Description,
+    precompiled: Precompiled,
+    done: &'a mut dyn FnMut(usize, Outcome),
+}
+
+impl<'run> RowSink<'run> for Judging<'_> {
+    type Rows = (usize, Recorder<'run>);
+
+    fn begin(&mut self, number: usize, run: &'run Run) -> Self::Rows {
+        (
+            number,
+            Recorder::after(&mut self.precompiled, run, self.controller),
+        )
+    }
+
+    fn record(&mut self, (_, recorder): &mut Self::Rows, row: &[f64]) {
+        recorder.record(row);
+    }
+
+    fn end(&mut self, (number, recorder): Self::Rows, ending: Ending) {
+        (self.done)(number, recorder.finish(ending));
     }
 }

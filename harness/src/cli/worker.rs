@@ -19,9 +19,15 @@ pub fn serve(library: Option<&Path>, own: Option<Make<'_>>) -> CommandError {
     let known = library.and_then(hashed);
     let folder = library.filter(|path| path.is_dir());
     let fmu = folder.map(brakebench_loaders::Fmu::read);
-    let error = brakebench_sim::exec::serve(|| match (library, own) {
+    let error = brakebench_sim::exec::serve(|tenancy| match (library, own) {
         _ if let Some(fmu) = &fmu => fmu.as_ref()?.load(),
-        (Some(path), _) => Ok(Box::new(brakebench_loaders::Library::open(path, known)?)),
+        (Some(path), _) => {
+            let library = brakebench_loaders::Library::open(path, known)?;
+            Ok(Box::new(match tenancy {
+                brakebench_sim::exec::Tenancy::Alone => library,
+                brakebench_sim::exec::Tenancy::Shared => library.for_many_runs()?,
+            }))
+        }
         (None, Some(make)) => Ok(make()),
         (None, None) => Err("no controller was named".into()),
     });

@@ -17,6 +17,7 @@ mod plant_fmu;
 mod planted_bugs;
 mod probe_fmu;
 mod project;
+mod shared_process;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
@@ -105,6 +106,7 @@ fn isolated(library: &Path) -> Isolated {
     let patience = Duration::from_secs(2);
     Isolated::load(Workers {
         patience,
+        library: Some(library.into()),
         ..Workers::new(command)
     })
     .unwrap()

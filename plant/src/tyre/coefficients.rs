@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 /// Values by name. Setting up a car looks up a thousand, so the hash is a quick one.
-pub type Coefficients = std::collections::HashMap<&'static str, f64>;
+pub type Coefficients = std::collections::HashMap<&'static str, f64, QuickHash>;
+type QuickHash = rapidhash::fast::GlobalState;
 
 /// Which set of equations the coefficients belong to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +70,7 @@ impl MagicFormula {
 
     /// `name` as [`Self::NAMES`] holds it, if it is among them.
     pub fn known(name: &str) -> Option<&'static str> {
-        static KNOWN: LazyLock<std::collections::HashSet<&str>> =
+        static KNOWN: LazyLock<std::collections::HashSet<&str, QuickHash>> =
             LazyLock::new(|| MagicFormula::NAMES.iter().copied().collect());
         KNOWN.get(name).copied()
     }

@@ -1,6 +1,6 @@
 //! A scenario as TOML and back.
 
-use brakebench_text::{Kind, Origin, closest};
+use brakebench_text::{Error, Kind, Origin, closest};
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml::{Table, Value};
 
@@ -94,13 +94,17 @@ pub(crate) fn home_of(name: &str, here: Key<'_>, known_here: &[&str]) -> Option<
     })
 }
 
+/// The keys of a scenario that was serialised, and their origin.
+pub(super) fn stacked(table: Table) -> Result<(tree::Table, Origin), Error> {
+    let (source, mut stack) = (Origin::new(Kind::Value, "scenario", ""), Stack::default());
+    stack.add(tree::Table::of_values(table, &source))?;
+    Ok((stack.keys, source))
+}
+
 impl<'de> Deserialize<'de> for Scenario {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let source = Origin::new(Kind::Value, "scenario", "");
-        let layer = tree::Table::of_values(Table::deserialize(deserializer)?, &source);
-        let mut stack = Stack::default();
-        let stacked = stack.add(layer);
-        let scenario = stacked.and_then(|()| Self::resolve(&stack.keys, &source));
+        let keys = stacked(Table::deserialize(deserializer)?);
+        let scenario = keys.and_then(|(keys, source)| Self::resolve(&keys, &source));
         scenario.map_err(|error| D::Error::custom(error.cause))
     }
 }

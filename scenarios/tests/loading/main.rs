@@ -3,6 +3,7 @@
 mod arbitrary;
 mod belt;
 mod deviation;
+mod difference;
 mod errors;
 mod layers;
 mod library;

@@ -1,11 +1,14 @@
 //! Controller code in worker processes, where it cannot harm the bench or another run.
 //!
 //! The bench starts one worker for each thread that needs it. A worker never runs controller code
-//! itself: for each job it forks a process, which loads the code, does the job and ends. A whole
-//! run is one job, and its rows reach the bench through shared memory, which outlasts a crash.
+//! itself: for each job it forks a process, which loads the code, does the job and ends. A job is
+//! one whole run, or many of a self-contained library. Its rows reach the bench through shared
+//! memory, which outlasts a crash.
 
 mod crash;
 mod link;
+mod ring;
+mod scenarios;
 mod serve;
 mod stepped;
 mod worker;
@@ -15,15 +18,20 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use brakebench_interface::{Controller, Description, Failure, Refusal, Setup, seconds};
-use brakebench_loaders::Unpacked;
+use brakebench_loaders::{Library, Unpacked};
 
+use super::Done;
 use crate::ecu::Ecu;
+use crate::judge::Precompiled;
 use crate::run::{Ending, Outcome, Recorder, Run, warm_up_ticks};
-use link::{Job, Order, Reply, Ring, Stage};
-pub use serve::serve;
+use link::{Job, Order, Reply, Stage};
+use ring::Ring;
+use scenarios::Scenarios;
+pub use serve::{Tenancy, serve};
 use stepped::Stepped;
 use worker::Worker;
 
@@ -34,7 +42,7 @@ pub struct Workers {
     pub command: Vec<OsString>,
     /// Controller code that takes longer than this over one call has hung.
     pub patience: Duration,
-    /// The controller's library, in which the line of a crash is looked up.
+    /// The controller's library, which tells whether runs can share a process, and the line of a crash.
     pub library: Option<PathBuf>,
     /// Further variables of their environment.
     pub environment: Vec<(OsString, OsString)>,
@@ -74,11 +82,16 @@ pub struct Isolated {
     workers: Workers,
     description: Description,
     idle: Mutex<Vec<Worker>>,
+    /// It ends with the first crash, as the next would cost a whole job again.
+    shares_processes: AtomicBool,
     /// Dropped after the workers.
     fmu: Option<Unpacked>,
 }
 
 impl Isolated {
+    /// A process costs about as much as one short run, and no outcome is known before it ends.
+    pub(super) const MOST_RUNS_TOGETHER: usize = 128;
+
     /// Asks a worker what its software is.
     pub fn load(workers: Workers) -> Result<Self, LoadError> {
         let mut worker = Worker::start(&workers)?;
@@ -87,7 +100,10 @@ impl Isolated {
             Reply::Invalid(cause) => return Err(LoadError::Invalid(cause)),
             other => return Err(worker.failure(other).into()),
         };
+        let is_self_contained =
+            (workers.library.as_deref()).is_some_and(Library::is_self_contained);
         Ok(Self {
+            shares_processes: is_self_contained.into(),
             workers,
             description,
             idle: Mutex::new(Vec::from_iter(worker.freed())),
@@ -102,16 +118,39 @@ impl Isolated {
         self
     }
 
-    /// The outcome of one run. This thread judges the rows as they arrive.
+    /// Whether [`run_all`](super::run_all) gives one process many runs.
+    pub fn shares_processes(&self) -> bool {
+        self.shares_processes.load(Relaxed)
+    }
+
+    /// The outcome of one run, in a process of its own. This thread judges the rows as they arrive.
     pub fn run(&self, run: &Run) -> Outcome {
-        let mut recorder = Recorder::new(run, &self.description);
+        let mut recorder = [Recorder::new(run, &self.description)];
         let ending = match run.scenario.why_not_applicable(&self.description) {
             Some(cause) => Ending::NotApplicable(cause),
-            None => {
-                (self.follow(run, &mut recorder)).unwrap_or_else(|failure| Ending::Error(failure.0))
-            }
+            None => (self.follow(&[run], &mut recorder))
+                .map_or_else(|error| error, |mut endings| endings.remove(0)),
         };
+        let [recorder] = recorder;
         recorder.finish(ending)
+    }
+
+    /// Does numbered runs of one shape in one process. If that fails, each is done again alone, as
+    /// whatever ended it may have harmed any of them.
+    pub(super) fn run_together(&self, numbered: &[(usize, &Run)], done: Done<'_>) {
+        if numbered.len() > 1 && self.shares_processes() {
+            let runs = Vec::from_iter(numbered.iter().map(|&(_, run)| run));
+            let mut earlier = Precompiled::default();
+            let recorder = |run| Recorder::after(&mut earlier, run, &self.description);
+            let mut recorders = Vec::from_iter(runs.iter().copied().map(recorder));
+            if let Ok(endings) = self.follow(&runs, &mut recorders) {
+                let ended = numbered.iter().zip(recorders).zip(endings);
+                return ended
+                    .for_each(|((&(number, _), rows), ending)| done(number, rows.finish(ending)));
+            }
+            self.shares_processes.store(false, Relaxed);
+        }
+        (numbered.iter()).for_each(|&(number, run)| done(number, self.run(run)));
     }
 
     fn worker(&self) -> Result<Worker, Failure> {
@@ -124,27 +163,35 @@ impl Isolated {
         Order::Do { hash, job }
     }
 
-    fn follow(&self, run: &Run, recorder: &mut Recorder<'_>) -> Result<Ending, Failure> {
-        let mut worker = self.worker()?;
-        let mut row = vec![0.0; recorder.width()];
-        let mut ring = Ring::new(row.len());
-        let mut reply = worker.ask(&self.order(Job::Run(Box::new(Cow::Borrowed(run)))));
-        let ending = loop {
+    /// How each of `runs` ended, or else what ended their process, as an error of the first.
+    fn follow(&self, runs: &[&Run], recorders: &mut [Recorder<'_>]) -> Result<Vec<Ending>, Ending> {
+        let mut worker = self.worker().map_err(|failure| Ending::Error(failure.0))?;
+        let width = recorders.iter().map(Recorder::width).fold(0, usize::max);
+        let (mut ring, mut row) = (Ring::new(width), vec![0.0; width]);
+        let job = Job::Runs {
+            scenarios: Scenarios::of(runs),
+            width,
+        };
+        let mut reply = worker.ask(&self.order(job));
+        let failure = loop {
             let is_full = matches!(reply, Ok(Reply::HalfFull));
             for _ in 0..ring.waiting(worker.shared(), is_full) {
-                ring.take(worker.shared(), &mut row);
-                recorder.record(&row);
+                if let Some(recorder) = recorders.get_mut(ring.take(worker.shared(), &mut row)) {
+                    recorder.record(&row[..recorder.width()]);
+                }
             }
             match reply {
                 Ok(Reply::HalfFull) => reply = worker.answer(&Order::GoOn),
-                Ok(Reply::Ended(ending)) => break ending,
-                Ok(other) => return Ok(self.cut_short(run, &worker, worker.failure(other), &ring)),
-                Err(failure) => return Ok(self.cut_short(run, &worker, failure, &ring)),
+                Ok(Reply::Ended(endings)) if endings.len() == runs.len() => {
+                    let freed = worker.freed();
+                    self.idle.lock().expect("adding cannot panic").extend(freed);
+                    return Ok(endings);
+                }
+                Ok(other) => break worker.failure(other),
+                Err(failure) => break failure,
             }
         };
-        let freed = worker.freed();
-        self.idle.lock().expect("adding cannot panic").extend(freed);
-        Ok(ending)
+        Err(self.cut_short(runs[0], &worker, failure, &ring))
     }
 
     /// Says when in the run `failure` came.

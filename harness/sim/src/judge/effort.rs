@@ -3,6 +3,7 @@
 //! These sum over a whole run, so they are steadier than peaks and show smaller changes.
 
 use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 
 use brakebench_interface::seconds;
 use brakebench_reports::Absence;
@@ -86,6 +87,8 @@ fn square(value: f64) -> f64 {
 struct Jerk {
     /// The rows in one span, which need not be whole.
     span_rows: f64,
+    /// One and two spans, in whole rows and a share of the next.
+    ages: [(usize, f64); 2],
     /// Two spans, the latest first.
     speeds_mps: VecDeque<f64>,
     most_rows: usize,
@@ -96,8 +99,10 @@ struct Jerk {
 impl Jerk {
     fn new(period_us: i64) -> Self {
         let most_rows = (2 * JERK_SPAN_US as usize).div_ceil(period_us as usize) + 1;
+        let span_rows = JERK_SPAN_US as f64 / period_us as f64;
         Self {
-            span_rows: JERK_SPAN_US as f64 / period_us as f64,
+            span_rows,
+            ages: [span_rows, 2.0 * span_rows].map(|rows| (rows as usize, rows.fract())),
             speeds_mps: VecDeque::with_capacity(most_rows),
             most_rows,
             squares: 0.0,
@@ -106,12 +111,11 @@ impl Jerk {
     }
 
     #[inline(always)]
-    fn speed_mps(&self, spans_ago: f64) -> f64 {
-        let rows = spans_ago * self.span_rows;
-        let row = rows as usize;
+    fn speed_mps(&self, spans_ago: usize) -> f64 {
+        let (row, share) = self.ages[spans_ago - 1];
         let later = self.speeds_mps[row];
         let earlier = self.speeds_mps.get(row + 1).unwrap_or(&later);
-        later + (earlier - later) * (rows - row as f64)
+        later + (earlier - later) * share
     }
 
     fn observe(&mut self, speed_mps: f64) {
@@ -120,7 +124,7 @@ impl Jerk {
         if self.speeds_mps.len() < self.most_rows || speed_mps <= COUNTING_SPEED_MPS {
             return;
         }
-        self.squares += square(speed_mps - 2.0 * self.speed_mps(1.0) + self.speed_mps(2.0));
+        self.squares += square(speed_mps - 2.0 * self.speed_mps(1) + self.speed_mps(2));
         self.rows += 1.0;
     }
 
@@ -151,15 +155,16 @@ impl Release {
     #[inline(always)]
     fn step_to(&mut self, bar: f64) -> f64 {
         let fall_bar = self.extreme_bar - bar;
-        let (to_fall, to_rise) = match self.is_falling {
-            true => (0.0, LEAST_RELEASE_BAR),
-            false => (LEAST_RELEASE_BAR, 0.0),
-        };
-        if (-to_rise..=to_fall).contains(&fall_bar) {
-            return 0.0;
-        }
-        (self.is_falling, self.extreme_bar) = (fall_bar > 0.0, bar);
-        if fall_bar < 0.0 { 0.0 } else { fall_bar }
+        // An ABS turns the pressure too often for a branch to be predicted.
+        let (to_fall, to_rise) = select_unpredictable(
+            self.is_falling,
+            (0.0, LEAST_RELEASE_BAR),
+            (LEAST_RELEASE_BAR, 0.0),
+        );
+        let stays = (-to_rise <= fall_bar) & (fall_bar <= to_fall);
+        self.is_falling = select_unpredictable(stays, self.is_falling, fall_bar > 0.0);
+        self.extreme_bar = select_unpredictable(stays, self.extreme_bar, bar);
+        select_unpredictable(stays | (fall_bar < 0.0), 0.0, fall_bar)
     }
 }
 

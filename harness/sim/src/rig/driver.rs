@@ -74,6 +74,28 @@ impl SpeedHolding {
     }
 }
 
+/// Copies what stays the same. A copy of the whole would be a call, and take several times as long.
+#[inline(always)]
+fn hold(held: &Input, input: &mut Input) {
+    macro_rules! all_but_controls_and_valves {
+        ($($field:ident),*) => {{
+            let Input { $($field,)* master_bar: _, steer_rad: _, valves: _ } = held;
+            $(input.$field = *$field;)*
+        }};
+    }
+    all_but_controls_and_valves!(
+        outlet_leak,
+        accelerator,
+        gear,
+        torque_request,
+        drive_nm,
+        direct_brake_nm,
+        pad_factor,
+        wire,
+        hold_speed
+    );
+}
+
 pub struct Driver {
     clock: Clock,
     tables: Tables,
@@ -211,14 +233,12 @@ impl Driver {
             }
             let start = std::mem::replace(&mut self.controls, end);
             *noted = end;
-            *input = Input {
-                master_bar: [(0.5 * (start.master_pressure_bar + end.master_pressure_bar)) as f32;
-                    2],
-                steer_rad: (0.5
-                    * (start.steering_wheel_deg + end.steering_wheel_deg)
-                    * self.road_rad_per_wheel_deg) as f32,
-                ..self.held
-            };
+            hold(&self.held, input);
+            input.master_bar =
+                [(0.5 * (start.master_pressure_bar + end.master_pressure_bar)) as f32; 2];
+            input.steer_rad = (0.5
+                * (start.steering_wheel_deg + end.steering_wheel_deg)
+                * self.road_rad_per_wheel_deg) as f32;
             if let Some(torques) = &self.torques {
                 torques.add_to(input, middle_s());
             }

@@ -206,6 +206,7 @@ impl<'a> Looped<'a> {
     /// Takes the hand's answer, and gives `record` the row.
     pub fn answer(&mut self, record: impl FnOnce(&[f64])) -> Option<Ending> {
         self.closed_loop.control();
+        self.closed_loop.observe(&self.car.truth[0]);
         self.closed_loop.report(&self.car.truth[0], record)
     }
 

@@ -162,6 +162,7 @@ impl<'a> ClosedLoop<'a> {
     ) -> Option<Ending> {
         self.sense(truth);
         self.control();
+        self.observe(truth);
         let ending = self.report(truth, record);
         if ending.is_none() {
             self.plan(truth, inputs);
@@ -232,17 +233,24 @@ impl<'a> ClosedLoop<'a> {
         self.controller.signals(self.layout.fill(&frame, sound));
     }
 
-    /// The third stage: the row, and whether it is the last.
-    pub(crate) fn report(&mut self, truth: &Truth, record: impl FnOnce(&[f64])) -> Option<Ending> {
+    /// The third stage: the row.
+    pub(crate) fn observe(&mut self, truth: &Truth) {
         if self.broken.is_some() {
-            return self.broken.take();
+            return;
         }
-        let time_us = self.rig.time_us();
         let tracking = (self.foreseen.take()).unwrap_or_else(|| self.rig.tracking(truth));
         self.fill_row(truth, &tracking);
         if let Some(faults) = self.rig.faults() {
             self.triggers.observe(faults, &mut self.row);
         }
+    }
+
+    /// The fourth stage: hands over the row, and tells whether it is the last.
+    pub(crate) fn report(&mut self, truth: &Truth, record: impl FnOnce(&[f64])) -> Option<Ending> {
+        if self.broken.is_some() {
+            return self.broken.take();
+        }
+        let time_us = self.rig.time_us();
         record(&self.row);
 
         if let Some(fault) = self.rig.refusal(&self.command) {

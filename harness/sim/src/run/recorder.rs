@@ -130,11 +130,6 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// The car that it judges.
-    pub fn car(&self) -> &Car {
-        &self.car
-    }
-
     /// How many values a row has.
     pub fn width(&self) -> usize {
         self.width

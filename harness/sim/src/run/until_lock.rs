@@ -13,7 +13,10 @@ pub fn unless_locked(run: &Run) -> Option<Outcome> {
     let reads_sensors = run.scenario.mentions("sensor.") || run.scenario.brakes_by_wire();
 
     let mut recorder = Recorder::new(run, description);
-    let (mut batch, mut truth) = (Batch::single(recorder.car()), [Truth::default()]);
+    let (mut batch, mut truth) = (
+        Batch::single(&run.car(OpenLoop.describe())),
+        [Truth::default()],
+    );
     batch.read(&mut truth);
     let mut closed_loop = ClosedLoop::new(run, &OpenLoop, &truth[0]).ok()?;
     let mut inputs = vec![Input::default(); run.clock(description).steps()];
@@ -22,6 +25,7 @@ pub fn unless_locked(run: &Run) -> Option<Outcome> {
         if reads_sensors {
             closed_loop.sense(&truth[0]);
         }
+        closed_loop.observe(&truth[0]);
         let ending = closed_loop.report(&truth[0], |row| recorder.record(row));
         if recorder.has_locked() {
             return None;

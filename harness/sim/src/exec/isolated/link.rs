@@ -15,7 +15,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::crash::CrashSite;
-use crate::run::{Ending, Run};
+use super::scenarios::Scenarios;
+use crate::run::Ending;
 
 /// Holds the file descriptors of a worker's socket and shared memory.
 pub const VARIABLE: &str = "BRAKEBENCH_WORKER";
@@ -38,7 +39,11 @@ pub enum Order<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub enum Job<'a> {
-    Run(Box<Cow<'a, Run>>),
+    /// Runs of one shape, whose rows have at most `width` values.
+    Runs {
+        scenarios: Scenarios<'a>,
+        width: usize,
+    },
     /// Start a controller, and step it as ordered.
     Start(Box<OwnedSetup>),
 }
@@ -49,7 +54,7 @@ pub enum Reply {
     Described(Description),
     Invalid(String),
     HalfFull,
-    Ended(Ending),
+    Ended(Vec<Ending>),
     Refused(Refusal),
     /// After a step, outputs and signals are in shared memory.
     Ready,
@@ -139,8 +144,8 @@ pub enum Stage {
     ShutDown,
 }
 
-/// Both halves together stay in a core's cache, and take few page faults.
-const HALF_WORDS: usize = 8 * 1024;
+/// Both halves together stay in a core's cache, and bench and job seldom take turns.
+pub const HALF_WORDS: usize = 24 * 1024;
 /// The counters come first, on a cache line of their own.
 const COUNTER_WORDS: usize = 8;
 const STAGE: usize = 0;
@@ -217,6 +222,15 @@ impl Shared {
         }
     }
 
+    /// Says that so many `rows` have been written.
+    pub fn publish(&self, rows: usize) {
+        self.words()[ROWS].store(rows as u64, Release);
+    }
+
+    pub fn published_rows(&self) -> usize {
+        self.words()[ROWS].load(Acquire) as usize
+    }
+
     /// Changes while the job gets on.
     pub fn progress(&self) -> [u64; 3] {
         [STAGE, STEPS, ROWS].map(|counter| self.words()[counter].load(Relaxed))
@@ -232,50 +246,5 @@ impl Shared {
         for (word, value) in self.words()[COUNTER_WORDS + at..].iter().zip(values) {
             *value = word.load(Relaxed);
         }
-    }
-}
-
-/// One side's place in the rows of a run. The job fills one half while the bench reads the other.
-pub struct Ring {
-    width: usize,
-    half_rows: usize,
-    rows: usize,
-}
-
-impl Ring {
-    pub fn new(width: usize) -> Self {
-        Self {
-            width,
-            half_rows: HALF_WORDS / width,
-            rows: 0,
-        }
-    }
-
-    /// How many this side has put or taken.
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
-    fn advance(&mut self) -> usize {
-        self.rows += 1;
-        (self.rows - 1) % (2 * self.half_rows) * self.width
-    }
-
-    /// Returns whether the row fills a half.
-    pub fn put(&mut self, shared: &Shared, row: &[f64]) -> bool {
-        shared.write(self.advance(), bytemuck::cast_slice(row));
-        shared.words()[ROWS].store(self.rows as u64, Release);
-        self.rows.is_multiple_of(self.half_rows)
-    }
-
-    /// How many rows to take: the half that is full, or else all that are left.
-    pub fn waiting(&self, shared: &Shared, is_full: bool) -> usize {
-        let put = shared.words()[ROWS].load(Acquire) as usize;
-        let halves = if is_full { 1 } else { 2 };
-        put.saturating_sub(self.rows).min(halves * self.half_rows)
-    }
-
-    pub fn take(&mut self, shared: &Shared, row: &mut [f64]) {
-        shared.read(self.advance(), bytemuck::cast_slice_mut(row));
     }
 }

@@ -12,21 +12,31 @@ use std::sync::{Arc, Barrier};
 use brakebench_interface::{
     Command, Controller, Description, Failure, Refusal, Sensed, Setup, Software,
 };
-use brakebench_plant::Batch;
+use brakebench_plant::{Batch, Instructions};
 use brakebench_scenarios::Scenario;
 
-use super::link::{Connection, Job, Order, Reply, Ring, Shared, Stage, VARIABLE};
+use super::link::{Connection, Job, Order, Reply, Shared, Stage, VARIABLE};
+use super::ring::Stream;
 use super::stepped;
-use crate::run::{Ending, Run};
+use crate::exec::lanes::{lanes_for, simulate};
 
 /// The process of the job under way, or 0.
 static JOB: AtomicI32 = AtomicI32::new(0);
+
+/// How many runs a job's process makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tenancy {
+    /// One.
+    Alone,
+    /// Many, which only a self-contained library is given.
+    Shared,
+}
 
 /// Makes this process a worker of the bench that started it, until that ends. It returns only if
 /// no bench did. `load` is called anew in each job's process, and says what is wrong if it fails.
 ///
 /// Call it before any thread is started, since it forks.
-pub fn serve(load: impl Fn() -> Result<Box<dyn Software>, String>) -> io::Error {
+pub fn serve(load: impl Fn(Tenancy) -> Result<Box<dyn Software>, String>) -> io::Error {
     let (mut line, shared) = match connect() {
         Ok(ends) => ends,
         Err(error) => return error,
@@ -135,13 +145,20 @@ fn in_new_process(job: impl FnOnce()) -> io::Result<i32> {
 }
 
 fn work(
-    load: impl Fn() -> Result<Box<dyn Software>, String>,
+    load: impl Fn(Tenancy) -> Result<Box<dyn Software>, String>,
     order: Order<'_>,
     line: &mut Connection,
     shared: &'static Shared,
 ) -> Reply {
     shared.enter(Stage::Load);
-    let software = match load() {
+    let tenancy = match &order {
+        Order::Do {
+            job: Job::Runs { scenarios, .. },
+            ..
+        } if scenarios.are_several() => Tenancy::Shared,
+        _ => Tenancy::Alone,
+    };
+    let software = match load(tenancy) {
         Ok(software) => Watched(software, shared),
         Err(cause) => return Reply::Invalid(cause),
     };
@@ -156,7 +173,13 @@ fn work(
         return Reply::Failed("the controller's code has changed since the bench started".into());
     }
     match job {
-        Job::Run(run) => Reply::Ended(stream(&run, &software, line, shared)),
+        Job::Runs { scenarios, width } => {
+            let runs = scenarios.into_runs().expect("the bench has loaded them");
+            let mut stream = Stream::new(runs.len(), width, line, shared);
+            let (width, mut runs) = (lanes_for(runs.len()).0, runs.iter().enumerate());
+            simulate(&software, width, Instructions::Best, &mut runs, &mut stream);
+            Reply::Ended(stream.finish())
+        }
         Job::Start(setup) => match software.start(&setup.borrow()) {
             Ok(mut controller) => {
                 stepped::obey(&mut *controller, description.signals.len(), line, shared)
@@ -165,31 +188,6 @@ fn work(
             Err(refusal) => Reply::Refused(refusal),
         },
     }
-}
-
-/// Simulates `run`, and puts its rows in the ring.
-fn stream(
-    run: &Run,
-    software: &dyn crate::ecu::Ecu,
-    line: &mut Connection,
-    shared: &Shared,
-) -> Ending {
-    shared.prefetch();
-    let (mut ring, mut awaits_reader) = (None, false);
-    let put = |row: &[f64]| {
-        // If the bench has gone, the worker is about to end this process.
-        if (ring.get_or_insert_with(|| Ring::new(row.len()))).put(shared, row) {
-            _ = line.send(&Reply::HalfFull);
-            if std::mem::replace(&mut awaits_reader, true) {
-                _ = line.receive::<Order<'_>>();
-            }
-        }
-    };
-    let ending = crate::exec::drive(software, run, |_| {}, put);
-    if awaits_reader {
-        _ = line.receive::<Order<'_>>();
-    }
-    ending
 }
 
 /// Software or a controller that notes each call where the bench can see it.
