@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use brakebench_interface::limits::{MAX_PARAMETERS, plain_name};
 use brakebench_interface::{Part, Shape};
-use brakebench_text::{Error, Kind, Origin, excerpt};
+use brakebench_text::{Error, Kind, Origin, excerpt, has_extension};
 
 use crate::draft::Draft;
 use crate::format::keys::{ANY, Field, Key, Keys, number};
@@ -18,7 +18,7 @@ use crate::format::schema::{Schema, json};
 use crate::input::files::Stack;
 use crate::input::tree::{Node, Table, Value};
 use crate::{Loaded, Overrides, Variant};
-pub use dcm::is_dcm;
+
 pub use write::CalibrationFormat;
 
 /// Where a scenario's keys hold it.
@@ -34,6 +34,8 @@ pub struct Label<'a> {
     pub shape: Option<Shape>,
     /// Where it is given.
     pub origin: &'a Origin,
+    /// Whether a DCM file gives it.
+    pub is_of_dcm: bool,
     /// Whether a DCM file spells it with an index, which may count from 0.
     pub is_indexed: bool,
     /// Whether it is an axis that curves and maps of a DCM file name. It sets nothing itself.
@@ -78,7 +80,7 @@ impl<'a> Label<'a> {
             }
             Some(cells) => (Some(Shape::list(cells.len())), cells.iter().collect()),
         };
-        let is_of_dcm = node.origin.file().is_some_and(is_dcm);
+        let is_of_dcm = (node.origin.file()).is_some_and(|path| has_extension(path, "dcm"));
         let is_shared_axis = is_of_dcm && key.starts_with(dcm::SHARED_AXIS);
         Ok(Self {
             name: part.array_name(&if is_of_dcm {
@@ -86,6 +88,7 @@ impl<'a> Label<'a> {
             } else {
                 table.into()
             }),
+            is_of_dcm,
             is_indexed: is_of_dcm && key.contains(dcm::BRACKETS),
             is_shared_axis,
             shape,

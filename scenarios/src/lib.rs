@@ -32,7 +32,7 @@ mod sweep;
 mod target;
 mod tir;
 
-pub use calibration::{CALIBRATION_KEY, CalibrationFormat, Label, is_dcm, load_calibration};
+pub use calibration::{CALIBRATION_KEY, CalibrationFormat, Label, load_calibration};
 pub use effect::check_settings_act;
 pub use fmu_map::{FmuMap, MappedTable, MappedVariable};
 pub use format::Scenario;
@@ -61,7 +61,6 @@ pub use format::sensors::{Channel, OptionalSensor, Sensors, WheelSpeed};
 pub use format::step::{Members, Step};
 pub use format::tyre::{TyreModel, TyreSpec};
 pub use format::vehicle::Nameplate;
-pub use input::files::is_toml;
 pub use library::{BuiltIn, built_ins, vehicle_presets};
 pub use loaded::{Loaded, Overrides, load_tyre};
 pub use log_map::LogMap;

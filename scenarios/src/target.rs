@@ -6,11 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use brakebench_text::{Error, did_you_mean};
+use brakebench_text::{Error, did_you_mean, has_extension};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::draft::Draft;
-use crate::input::files::is_toml;
 use crate::{Loaded, Matrix, Overrides, Variant, library, selector};
 
 /// TOML files of other tools, and the project file.
@@ -139,7 +138,7 @@ fn choose(target: &str) -> Result<Vec<Choice>, Error> {
     let file = format!("{target}.toml");
     let hint = if Path::new(&file).is_file() {
         did_you_mean(target, [file])
-    } else if is_toml(path) {
+    } else if has_extension(path, "toml") {
         String::new()
     } else {
         let names = library::scenario_names();
@@ -207,8 +206,9 @@ fn search(folder: &Path) -> Result<Vec<Choice>, Error> {
         let entry = entry.map_err(|error| Error::in_file(folder, error.to_string()))?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
         let is_result = RESULT_SCENARIOS.contains(&name.as_str()) && lies_in_results(entry.path());
+        let is_toml = has_extension(entry.path(), "toml");
         let is_foreign = NEVER_SCENARIOS.contains(&name.as_str());
-        if entry.file_type().is_file() && is_toml(entry.path()) && !is_result && !is_foreign {
+        if entry.file_type().is_file() && is_toml && !is_result && !is_foreign {
             choices.push(Choice::file(entry.into_path(), true)?);
         }
     }

@@ -34,7 +34,7 @@ pub fn check_place(path: &Path) -> Result<(), Error> {
         let cause = "an FMU can be exported on 64-bit Linux with glibc only; on Windows, use WSL";
         return Err(Error::new(cause));
     }
-    if !(path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("fmu")) {
+    if !brakebench_text::has_extension(path, "fmu") {
         return Err(Error::in_file(
             path,
             "the name of an FMU must end in `.fmu`",

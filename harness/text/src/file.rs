@@ -44,6 +44,11 @@ fn read_bytes(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
+/// Whether the name of `path` ends in a dot and `extension`, in any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
 /// A whole input file, ready to be pointed into.
 pub fn open(path: &Path) -> Result<Origin, Error> {
     Origin::read(path, MAX_FILE_BYTES)

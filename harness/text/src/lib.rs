@@ -9,6 +9,6 @@ pub mod xml;
 
 pub use display::{counted, decimals, number, printable, quantity, signed, with_digits, with_unit};
 pub use error::{Error, Kind, Origin, excerpt};
-pub use file::{MAX_FILE_BYTES, open, read_text};
+pub use file::{MAX_FILE_BYTES, has_extension, open, read_text};
 pub use files_read::FilesRead;
 pub use suggest::{closest, did_you_mean};

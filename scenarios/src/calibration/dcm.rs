@@ -1,7 +1,6 @@
 //! Reads a DCM file, in which INCA, CANape and ASCET exchange calibrations.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use brakebench_interface::limits::{MAX_PARAMETERS, plain_name};
 use brakebench_text::{Error, Origin, did_you_mean, excerpt};
@@ -46,11 +45,6 @@ const X: usize = 0;
 const Y: usize = 1;
 const VALUES: usize = 2;
 const LIST_KEYWORDS: [[&str; 2]; 3] = [["ST/X", "ST_TX/X"], ["ST/Y", "ST_TX/Y"], ["WERT", "TEXT"]];
-
-/// Whether `path` is named as a DCM file.
-pub fn is_dcm(path: &Path) -> bool {
-    (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("dcm"))
-}
 
 /// A line that is not blank.
 struct Line<'a> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use brakebench_interface::limits::MAX_PARAMETERS;
-use brakebench_text::{Error, Kind, MAX_FILE_BYTES, Origin, did_you_mean};
+use brakebench_text::{Error, Kind, MAX_FILE_BYTES, Origin, did_you_mean, has_extension};
 
 use super::{
     lists::{normalise, remove_entries},
@@ -79,7 +79,7 @@ impl Stack {
     pub fn add_calibration(&mut self, path: &Path) -> Result<(), Error> {
         let source = filled(self.files.open(path, MAX_FILE_BYTES)?)?;
         self.parts.extend(path.canonicalize());
-        let values = match dcm::is_dcm(path) {
+        let values = match has_extension(path, "dcm") {
             true => dcm::read_keys(&source, &mut self.sieve)?,
             false => unwrapped(
                 unwrapped(Table::parse_up_to(&source, MAX_PARAMETERS)?, "controller"),
@@ -167,7 +167,7 @@ impl Stack {
         let source = locate(&self.files, file, "tyre.file", |_| None, Vec::new)?;
         let path = source.file().unwrap_or(Path::new(""));
         let name = Node::text(self.note_part(path), &file.origin);
-        if !is_toml(path) {
+        if !has_extension(path, "toml") {
             let mut keys = tir::read_keys(&source)?;
             keys.or_insert("name", name);
             return Ok(keys);
@@ -253,11 +253,6 @@ fn read_sheets(files: &Files, keys: &mut Table) -> Result<(), Error> {
 pub(super) fn beside(node: &Node, name: &str) -> PathBuf {
     let folder = node.origin.file().and_then(Path::parent);
     folder.unwrap_or(Path::new("")).join(name)
-}
-
-/// Whether `path` is named as a TOML file.
-pub fn is_toml(path: &Path) -> bool {
-    (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// The built-in or the file that `node` names.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use brakebench_procedures::check_names;
 use brakebench_reports::Summary;
-use brakebench_scenarios::{Loaded, Overrides, is_dcm, is_toml};
+use brakebench_scenarios::{Loaded, Overrides};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
-use brakebench_text::Error;
+use brakebench_text::{Error, has_extension};
 
 use super::controllers::BUILT_IN;
 use super::options::{drop_foreign_calibration, knows_any};
@@ -25,7 +25,7 @@ impl Against {
     pub fn new(name: &str, options: &RunOptions, context: &Context) -> Result<Self, CommandError> {
         refuse_same_ecu(options.controller.as_deref(), name)?;
         let path = Path::new(name);
-        if is_toml(path) || is_dcm(path) {
+        if has_extension(path, "toml") || has_extension(path, "dcm") {
             context.note_inputs([path]);
             return Ok(Self::Calibration(path.into()));
         }

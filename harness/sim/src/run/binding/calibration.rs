@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use brakebench_interface::{Description, Parameter, Part, Shape, Table};
-use brakebench_scenarios::{CALIBRATION_KEY, Label, Loaded, is_dcm};
+use brakebench_scenarios::{CALIBRATION_KEY, Label, Loaded};
 use brakebench_text::{Error, did_you_mean, number};
 
 const SIEVE: &str = "`brakebench export-calibration --drop-unknown`";
@@ -80,7 +80,7 @@ fn unknown(label: &Label<'_>, controller: &Description) -> Error {
     let mut known = Vec::from_iter(controller.parameters.iter().map(Parameter::label));
     known.dedup();
     let mut hint = did_you_mean(&label.name, known);
-    if label.origin.file().is_some_and(is_dcm) {
+    if label.is_of_dcm {
         hint += &format!(" ({SIEVE} takes this controller's part of a larger file)");
     }
     label.origin.error(format!(
