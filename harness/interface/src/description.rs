@@ -63,6 +63,13 @@ pub struct Description {
 }
 
 impl Description {
+    /// The name of each single calibration value and of each table, in order.
+    pub fn labels(&self) -> Vec<&str> {
+        let mut labels = Vec::from_iter(self.parameters.iter().map(Parameter::label));
+        labels.dedup();
+        labels
+    }
+
     /// Why a scenario that `needs` these functions says nothing about this controller, if that is so.
     pub fn unfit_for(&self, needs: &[Function]) -> Option<String> {
         let lacking = needs

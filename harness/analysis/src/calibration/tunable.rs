@@ -49,12 +49,10 @@ impl Tunable {
             };
             let named = Vec::from_iter(controller.parameters.iter().filter(is_named));
             if named.is_empty() {
-                let mut known = Vec::from_iter(controller.parameters.iter().map(Parameter::label));
-                known.dedup();
                 return Err(refuse(format!(
                     "the controller `{}` has no such calibration value{}",
                     controller.name,
-                    did_you_mean(name, known)
+                    did_you_mean(name, controller.labels())
                 )));
             }
             for parameter in named.into_iter().take(MOST_TUNABLES + 1) {

@@ -77,9 +77,7 @@ pub fn check(loaded: &Loaded, controller: &Description) -> Result<(), Error> {
 }
 
 fn unknown(label: &Label<'_>, controller: &Description) -> Error {
-    let mut known = Vec::from_iter(controller.parameters.iter().map(Parameter::label));
-    known.dedup();
-    let mut hint = did_you_mean(&label.name, known);
+    let mut hint = did_you_mean(&label.name, controller.labels());
     if label.is_of_dcm {
         hint += &format!(" ({SIEVE} takes this controller's part of a larger file)");
     }
