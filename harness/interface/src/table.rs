@@ -28,6 +28,15 @@ impl Shape {
         }
     }
 
+    /// That of one `part` of a table whose values have this shape.
+    fn of_part(self, part: Part) -> Self {
+        match part {
+            Part::X => Self::list(self.columns),
+            Part::Y => Self::list(self.rows.unwrap_or(0)),
+            Part::Values => self,
+        }
+    }
+
     /// That of a declared table. One row is a list unless it is a map, as in a DCM file.
     pub fn declared(rows: usize, columns: usize, has_y: bool) -> Result<Self, String> {
         check_count(
@@ -55,6 +64,34 @@ impl Shape {
                 None => format!("{array}_{column}"),
             }
         })
+    }
+
+    /// The place in [`Self::names`] and the value of each element of `array` that `calibration` sets.
+    ///
+    /// Every run asks this, and reading the names that are there is far quicker than spelling each.
+    fn set_in<'a>(
+        self,
+        array: &str,
+        calibration: &'a BTreeMap<String, f64>,
+    ) -> impl Iterator<Item = (usize, f64)> + use<'a> {
+        let start = array.len() + 1;
+        // The colon follows the digits.
+        let numbered = calibration.range(format!("{array}_1")..format!("{array}_:"));
+        numbered.filter_map(move |(name, &value)| Some((self.place_of(&name[start..])?, value)))
+    }
+
+    /// The place of the element whose name ends in `indices`, such as `2` or `2_5`.
+    fn place_of(self, indices: &str) -> Option<usize> {
+        let index = |text: &str, count: usize| {
+            let from_one: usize = text.parse().ok()?;
+            // `parse` also takes `+2` and `02`, which name no element.
+            (!text.starts_with(['+', '0']) && from_one <= count).then(|| from_one - 1)
+        };
+        let Some(rows) = self.rows else {
+            return index(indices, self.columns);
+        };
+        let (row, column) = indices.split_once('_')?;
+        (index(row, rows)?.checked_mul(self.columns)?).checked_add(index(column, self.columns)?)
     }
 
     /// That of `array`, as far as the names of its elements are `known`.
@@ -124,11 +161,7 @@ pub struct Member {
 impl Member {
     /// The names of all numbers of its part, in order.
     pub fn names(&self) -> Vec<String> {
-        let shape = match self.part {
-            Part::X => Shape::list(self.shape.columns),
-            Part::Y => Shape::list(self.shape.rows.unwrap_or(0)),
-            Part::Values => self.shape,
-        };
+        let shape = self.shape.of_part(self.part);
         shape.names(&self.part.array_name(&self.table)).collect()
     }
 }
@@ -311,17 +344,33 @@ impl Table {
         tables
     }
 
+    /// The place and the value of each number of `part` that `calibration` sets.
+    fn set_in(
+        &self,
+        part: Part,
+        calibration: &BTreeMap<String, f64>,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        let (shape, count) = (self.shape.of_part(part), self.part(part).len());
+        let set = shape.set_in(&part.array_name(&self.name), calibration);
+        set.filter(move |&(place, _)| place < count)
+    }
+
+    /// Whether `calibration` sets each of its [`numbers`](Self::numbers).
+    pub fn is_all_set_in(&self, calibration: &BTreeMap<String, f64>) -> bool {
+        Part::NAMED.into_iter().all(|(_, part)| {
+            let named = self.shape.of_part(part).count().min(self.part(part).len());
+            self.set_in(part, calibration).count() == named
+        })
+    }
+
     /// The same with those of its numbers that `calibration` sets.
     #[must_use]
     pub fn calibrated(&self, calibration: &BTreeMap<String, f64>) -> Self {
         let mut table = self.clone();
         for (_, part) in Part::NAMED {
-            for (number, name) in table
-                .part_mut(part)
-                .iter_mut()
-                .zip(self.member(part).names())
-            {
-                *number = *calibration.get(&name).unwrap_or(number);
+            let numbers = table.part_mut(part);
+            for (place, value) in self.set_in(part, calibration) {
+                numbers[place] = value;
             }
         }
         for value in &mut table.values {

@@ -28,7 +28,7 @@ impl CalibrationFormat {
         remark: &str,
     ) -> String {
         let mut tables = Table::all_among(parameters);
-        tables.retain(|table| table.numbers().all(|(name, ..)| values.contains_key(&name)));
+        tables.retain(|table| table.is_all_set_in(values));
         let mut whole =
             HashMap::<_, _>::from_iter(tables.iter().map(|table| (&table.name, Some(table))));
         let mut text = match self {
