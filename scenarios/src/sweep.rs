@@ -78,7 +78,7 @@ fn collect(node: &Node, key: &str, axes: &mut Vec<Axis>) -> Result<(), Error> {
 
 /// The table holds axes, or more such tables.
 pub(crate) fn schema() -> Schema {
-    let axis = schema::table(|node, root| axis(node, "", root));
+    let axis = schema::table(&|node, root| axis(node, "", root).map(drop));
     json!({ "type": "object", "additionalProperties": { "anyOf": [axis, { "$ref": "#/properties/sweep" }] } })
 }
 

@@ -13,6 +13,11 @@ const ALIKE: f64 = 0.8;
 pub fn did_you_mean(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     // They may be a user's too, and comparing takes the product of two lengths.
     let known = Vec::from_iter(known.into_iter().map(|name| excerpt(name.as_ref())));
+    hint_among(name, &known)
+}
+
+/// Apart from its generic caller, so that it is compiled once.
+fn hint_among(name: &str, known: &[String]) -> String {
     match closest(name, known.iter().map(String::as_str)) {
         Some(best) => format!("; did you mean `{best}`?"),
         None if known.is_empty() || known.len() > MOST_LISTED => String::new(),

@@ -105,7 +105,7 @@ impl<'a> Keys<'a> {
     /// Accepts `name` as a key of this table, and returns its value if it has one.
     pub fn node(&mut self, name: &'static str) -> Option<&'a Node> {
         self.known.push(name);
-        self.note(name, || json!({}), ["anything"]);
+        self.note(name, &|| json!({}), &["anything"]);
         self.table.get(name)
     }
 
@@ -155,7 +155,7 @@ impl<'a> Keys<'a> {
         options: &[(&'static str, T)],
     ) -> Result<Option<(&'static str, T)>, Error> {
         let node = self.node(name);
-        self.offers(name, options.iter().map(|(name, _)| *name));
+        self.offers(name, &mut options.iter().map(|(name, _)| *name));
         node.map(|node| choose(node, self.key.child(name), options))
             .transpose()
     }

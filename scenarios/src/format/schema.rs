@@ -6,18 +6,17 @@
 
 use std::cell::RefCell;
 
+use brakebench_text::{Error, Kind, Origin};
 use serde::Serialize;
 pub(crate) use serde_json::{Value as Schema, json};
 
 use super::keys::{ANY, Field, Key, Keys, Range};
 use crate::Scenario;
 use crate::input::tree::{Node, Table, Value};
-use brakebench_text::Kind;
-use brakebench_text::{Error, Origin};
 
 /// The schema of scenario files, in JSON Schema draft 7, which TOML editors read.
 pub fn scenario_schema() -> String {
-    let mut schema = table(|node, key| Scenario::default().read_top(&mut Keys::of(node, key)?));
+    let mut schema = table(&|node, key| Scenario::default().read_top(&mut Keys::of(node, key)?));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "brakebench scenario".into();
     format!("{schema:#}\n")
@@ -78,23 +77,26 @@ impl Survey {
 
 impl Keys<'_> {
     /// Tells the schema what the key `name` holds, in place of what it was told before.
-    pub fn has_form(&self, name: &'static str, form: impl FnOnce() -> Schema) {
-        self.note(name, form, []);
+    pub fn has_form(&self, name: &'static str, form: impl Fn() -> Schema) {
+        self.note(name, &form, &[]);
     }
 
     /// Tells the schema that `name` is one of `options`.
-    pub fn offers(&self, name: &'static str, options: impl Iterator<Item = &'static str> + Clone) {
-        self.note(name, || one_of(options.clone()), options.clone());
+    pub fn offers(&self, name: &'static str, options: &mut dyn Iterator<Item = &'static str>) {
+        if self.key.survey.is_some() {
+            let options = Vec::from_iter(options);
+            self.note(name, &|| enumeration(&options), &options);
+        }
     }
 
     pub(super) fn note(
         &self,
         name: &'static str,
-        form: impl FnOnce() -> Schema,
-        leads: impl IntoIterator<Item = &'static str>,
+        form: &dyn Fn() -> Schema,
+        leads: &[&'static str],
     ) {
         if let Some(Survey { asked: all, .. }) = self.key.survey {
-            let (table, form, leads) = (self.key.to_string(), form(), Vec::from_iter(leads));
+            let (table, form, leads) = (self.key.to_string(), form(), leads.to_vec());
             all.borrow_mut()
                 .retain(|asked| asked.name != name || asked.table != table);
             all.borrow_mut().push(Asked {
@@ -109,7 +111,7 @@ impl Keys<'_> {
     /// Tells editors and the manual what each of these keys means.
     pub fn describe(&self, meanings: &[(&'static str, &str)]) {
         for (name, meaning) in meanings {
-            self.annotate(name, "description", || {
+            self.annotate(name, "description", &|| {
                 Vec::from_iter(meaning.split_whitespace()).join(" ").into()
             });
         }
@@ -117,10 +119,10 @@ impl Keys<'_> {
 
     /// Tells them the value that `name` has unless it is given.
     pub fn has_default(&self, name: &'static str, default: &impl Serialize) {
-        self.annotate(name, "default", || json!(default));
+        self.annotate(name, "default", &|| json!(default));
     }
 
-    fn annotate(&self, name: &'static str, keyword: &'static str, value: impl FnOnce() -> Schema) {
+    fn annotate(&self, name: &'static str, keyword: &'static str, value: &dyn Fn() -> Schema) {
         if let Some(survey) = self.key.survey
             && let value = value()
             && !value.is_null()
@@ -137,8 +139,11 @@ impl Keys<'_> {
     }
 }
 
+/// Reads a table for the sake of the keys that it asks for.
+type Reader<'a> = dyn Fn(&Node, Key<'_>) -> Result<(), Error> + 'a;
+
 /// The table that `read` reads.
-pub(crate) fn table<T>(read: impl Fn(&Node, Key<'_>) -> Result<T, Error>) -> Schema {
+pub(crate) fn table(read: &Reader<'_>) -> Schema {
     let origin = Origin::new(Kind::Value, "schema", "");
     let mut properties = serde_json::Map::new();
     // Each table to try, and the keys whose leads have been followed on the way to it.
@@ -207,14 +212,18 @@ pub(crate) fn closed(properties: serde_json::Map<String, Schema>) -> Schema {
 
 /// The table that `field` reads.
 pub(crate) fn table_of<T: Field + Clone>(field: &T, rule: &T::Rule) -> Schema {
-    table(|node, key| field.clone().read(node, key, rule))
+    table(&|node, key| field.clone().read(node, key, rule))
 }
 
 /// A list of tables that merge by name. It may also be written as a table of them.
 pub(crate) fn named_list<T: Field<Rule = ()> + Default>() -> Schema {
-    let mut entry = table(|node, key| {
+    list_read_by(&|node, key| T::default().read(node, key, &()))
+}
+
+fn list_read_by(read: &Reader<'_>) -> Schema {
+    let mut entry = table(&|node, key| {
         let list = Value::Table(Table::nesting(&["entry"], node.clone()));
-        T::default().read(&Node::new(list, &node.origin), key, &())
+        read(&Node::new(list, &node.origin), key)
     });
     entry["properties"]["name"] = json!({ "type": "string", "description": "The name of this entry. It merges with an inherited entry of the same name." });
     entry["properties"]["remove"] = json!({ "type": "boolean", "description": "Whether to delete the inherited entry of this name." });
@@ -230,7 +239,11 @@ pub(crate) fn number(range: &Range) -> Schema {
 
 /// One of these names. One that is a number, such as a version, needs no quotes.
 pub(crate) fn one_of(names: impl Iterator<Item = &'static str>) -> Schema {
-    let spellings = names.flat_map(|name| {
+    enumeration(&Vec::from_iter(names))
+}
+
+fn enumeration(names: &[&str]) -> Schema {
+    let spellings = names.iter().flat_map(|name| {
         [
             Some(json!(name)),
             name.parse().ok().map(|number: f64| json!(number)),

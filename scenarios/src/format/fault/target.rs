@@ -196,7 +196,7 @@ impl FaultTarget {
         let mut given = kind.default_target().map(str::to_owned);
         keys.read("target", &mut given, &())?;
         let suited = || Self::ALL.iter().filter(|target| kind.suits(**target));
-        keys.offers("target", suited().map(|target| target.name));
+        keys.offers("target", &mut suited().map(|target| target.name));
         let is_given = |target: &&Self| {
             (given.as_deref()).is_some_and(|given| target.name.eq_ignore_ascii_case(given))
         };

@@ -152,12 +152,21 @@ pub(crate) fn choose<T: Copy>(
     key: Key<'_>,
     options: &[(&'static str, T)],
 ) -> Result<(&'static str, T), Error> {
-    let given = text(node, key)?;
-    let found = options
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(&given));
-    found.copied().ok_or_else(|| {
-        let hint = did_you_mean(&given, options.iter().map(|(name, _)| name));
+    let place = place_among(node, key, options.len(), &|place| options[place].0)?;
+    Ok(options[place])
+}
+
+/// Apart from its generic caller, so that it is compiled once.
+fn place_among(
+    node: &Node,
+    key: Key<'_>,
+    count: usize,
+    name_at: &dyn Fn(usize) -> &'static str,
+) -> Result<usize, Error> {
+    let (given, names) = (text(node, key)?, || (0..count).map(name_at));
+    let found = names().position(|name| name.eq_ignore_ascii_case(&given));
+    found.ok_or_else(|| {
+        let hint = did_you_mean(&given, names());
         let cause = format!("`{key}` cannot be `{}`{hint}", excerpt(&given));
         node.origin.error(cause)
     })
