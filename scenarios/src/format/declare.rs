@@ -17,10 +17,20 @@ macro_rules! table {
         $(also { $($(#[$own_meta:meta])* $own:ident: $own_type:ty = $own_default:expr;)* })?
     ) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+        #[derive(Debug, PartialEq, serde::Serialize)]
         pub struct $name {
             $($($(#[$own_meta])* pub $own: $own_type,)*)?
             $($(#[doc = $doc])* $(#[serde $serde])? pub $field: $type,)*
+        }
+
+        // A derived one is `#[inline]`, and so is compiled again wherever a scenario is cloned.
+        impl Clone for $name {
+            fn clone(&self) -> Self {
+                Self {
+                    $($($own: Clone::clone(&self.$own),)*)?
+                    $($field: Clone::clone(&self.$field),)*
+                }
+            }
         }
 
         impl Default for $name {

@@ -35,16 +35,16 @@ pub struct Nameplate {
 
 impl Default for Nameplate {
     fn default() -> Self {
-        static VALUES: LazyLock<Vehicle> = LazyLock::new(|| {
+        static DEFAULT: LazyLock<Nameplate> = LazyLock::new(|| {
             let source = library::vehicle(DEFAULT_PRESET).expect("the default is embedded");
-            toml::from_str(source.text()).expect("the default has every key")
+            let mut keys: toml::Table = source.text().parse().expect("the default is TOML");
+            keys.insert("name".into(), DEFAULT_PRESET.into());
+            keys.insert("overhang_front_m".into(), 0.9.into());
+            keys.insert("overhang_rear_m".into(), 1.0.into());
+            // As true figures are read, so that no second deserialiser is compiled.
+            (toml::Value::Table(keys).try_into()).expect("the default has every key")
         });
-        Self {
-            name: DEFAULT_PRESET.to_owned(),
-            overhang_front_m: 0.9,
-            overhang_rear_m: 1.0,
-            values: VALUES.clone(),
-        }
+        DEFAULT.clone()
     }
 }
 
