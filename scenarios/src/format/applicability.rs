@@ -6,7 +6,6 @@ use brakebench_text::Error;
 use serde::Serialize;
 
 use super::keys::{Field, Key, choose};
-use super::schema::{self, Schema};
 use super::states::relief_beyond_model;
 use crate::Scenario;
 use crate::input::tree::Node;
@@ -65,22 +64,7 @@ impl VehicleKind {
     }
 }
 
-impl Field for Vec<VehicleKind> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let nodes = node.one_or_more().iter();
-        let named = nodes.map(|node| Ok(choose(node, key, &VehicleKind::NAMED)?.1));
-        *self = named.collect::<Result<_, Error>>()?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::one_or_more(schema::one_of(
-            VehicleKind::NAMED.into_iter().map(|(name, _)| name),
-        ))
-    }
-}
+several_named!(VehicleKind, VehicleKind::NAMED);
 
 impl Scenario {
     /// Why it says nothing about this `controller`, or about its car or model, if that is so.

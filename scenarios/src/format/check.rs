@@ -3,10 +3,9 @@
 use brakebench_expr::{ANY_WHEEL, Expression};
 use brakebench_text::{Error, did_you_mean};
 
-use super::schema::{self, Schema};
 use super::{
     expression::Looks,
-    keys::{ANY, Field, Key, Keys, named_entries},
+    keys::{ANY, Field, Key, Keys},
     scenario::MAX_TIME_S,
 };
 use crate::Condition;
@@ -154,15 +153,4 @@ impl Check {
     }
 }
 
-impl Field for Vec<Check> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = named_entries(node, key, (MAX_CHECKS, "checks"), Check::read)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::named_list::<Self>()
-    }
-}
+named_list!(Check, MAX_CHECKS, "checks");

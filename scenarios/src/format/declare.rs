@@ -109,3 +109,47 @@ macro_rules! optional_section {
         }
     };
 }
+
+/// Lets a key hold one or several of `options`, each a name and its value.
+macro_rules! several_named {
+    ($type:ty, $options:expr) => {
+        impl Field for Vec<$type> {
+            type Rule = ();
+
+            fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+                let (options, nodes) = ($options, node.one_or_more().iter());
+                let chosen = nodes.map(|node| Ok(choose(node, key, &options)?.1));
+                *self = chosen.collect::<Result<_, Error>>()?;
+                Ok(())
+            }
+
+            fn schema(&self, (): &()) -> $crate::format::schema::Schema {
+                use $crate::format::schema::{one_of, one_or_more};
+                one_or_more(one_of($options.into_iter().map(|(name, _)| name)))
+            }
+        }
+    };
+}
+
+/// Lets a key hold a list of at most `$most` tables that merge by name, each read by its `read`.
+macro_rules! named_list {
+    ($type:ty, $most:expr, $plural:literal) => {
+        impl Field for Vec<$type> {
+            type Rule = ();
+
+            fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
+                *self = $crate::format::keys::named_entries(
+                    node,
+                    key,
+                    ($most, $plural),
+                    <$type>::read,
+                )?;
+                Ok(())
+            }
+
+            fn schema(&self, (): &()) -> $crate::format::schema::Schema {
+                $crate::format::schema::named_list::<Self>()
+            }
+        }
+    };
+}

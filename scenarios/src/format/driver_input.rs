@@ -4,7 +4,6 @@ use brakebench_text::Error;
 use serde::Serialize;
 
 use super::keys::{Field, Key, choose};
-use super::schema::{self, Schema};
 use crate::input::tree::Node;
 use crate::{Driver, Profile};
 
@@ -92,18 +91,7 @@ impl Driver {
     }
 }
 
-impl Field for Vec<DriverInput> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let options = Vec::from_iter(DriverInput::all().map(|input| (input.0, input)));
-        let nodes = node.one_or_more();
-        let named = nodes.iter().map(|node| Ok(choose(node, key, &options)?.1));
-        *self = named.collect::<Result<_, Error>>()?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::one_or_more(schema::one_of(DriverInput::all().map(DriverInput::key)))
-    }
-}
+several_named!(
+    DriverInput,
+    Vec::from_iter(DriverInput::all().map(|input| (input.0, input)))
+);

@@ -13,23 +13,10 @@ use crate::input::tree::{Node, Value};
 
 const MAX_IGNITION_CYCLES: usize = 100;
 
-impl Field for Vec<Function> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let options = Function::ALL.map(|function| (function.name(), function));
-        let nodes = node.one_or_more();
-        let named = nodes.iter().map(|node| Ok(choose(node, key, &options)?.1));
-        *self = named.collect::<Result<_, Error>>()?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::one_or_more(schema::one_of(
-            Function::ALL.into_iter().map(Function::name),
-        ))
-    }
-}
+several_named!(
+    Function,
+    Function::ALL.map(|function| (function.name(), function))
+);
 
 /// When the ignition is off, as `[from_s, to_s]` in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -9,8 +9,8 @@ use brakebench_plant::WHEELS;
 use brakebench_text::{Error, excerpt};
 use serde::{Serialize, Serializer};
 
-use super::keys::{Field, Key, Keys, choose, named_entries};
-use super::schema::{self, Schema, json};
+use super::keys::{Field, Key, Keys, choose};
+use super::schema::{Schema, json};
 use crate::input::tree::Node;
 use crate::{Condition, Scenario};
 
@@ -234,18 +234,7 @@ impl OwnMetric {
     }
 }
 
-impl Field for Vec<OwnMetric> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = named_entries(node, key, (MAX_METRICS, "metrics"), OwnMetric::read)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::named_list::<Self>()
-    }
-}
+named_list!(OwnMetric, MAX_METRICS, "metrics");
 
 impl Scenario {
     /// Its derived signals and its wheels.

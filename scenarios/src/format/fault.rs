@@ -7,9 +7,8 @@ use brakebench_plant::CircuitSplit;
 use brakebench_text::{Error, did_you_mean};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::schema::{self, Schema};
 use super::{
-    keys::{Field, Key, Keys, named_entries},
+    keys::{Field, Key, Keys},
     scenario::MAX_TIME_S,
 };
 use crate::Condition;
@@ -172,18 +171,7 @@ impl Fault {
     }
 }
 
-impl Field for Vec<Fault> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = named_entries(node, key, (MAX_FAULTS, "faults"), Fault::read)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::named_list::<Self>()
-    }
-}
+named_list!(Fault, MAX_FAULTS, "faults");
 
 impl Serialize for Fault {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

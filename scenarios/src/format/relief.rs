@@ -3,9 +3,8 @@
 use brakebench_plant::{Bump, Roughness};
 use brakebench_text::Error;
 
-use super::keys::{Field, Key, Keys, named_entries};
+use super::keys::{Field, Key, Keys};
 use super::road::UNBOUNDED;
-use super::schema::{self, Schema};
 use crate::input::tree::Node;
 
 /// Every wheel is tested against every bump at every step.
@@ -121,15 +120,4 @@ impl BumpSpec {
     }
 }
 
-impl Field for Vec<BumpSpec> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = named_entries(node, key, (MAX_BUMPS, "bumps"), BumpSpec::read)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::named_list::<Self>()
-    }
-}
+named_list!(BumpSpec, MAX_BUMPS, "bumps");

@@ -4,7 +4,7 @@ use brakebench_plant::{Patch, Road, SideWind, Surface};
 use brakebench_text::{Error, did_you_mean};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::keys::{Field, Key, Keys, Range, Section, named_entries, number};
+use super::keys::{Field, Key, Keys, Range, Section, number};
 use super::schema::{self, Schema};
 use crate::ReliefSpec;
 use crate::input::tree::{Node, Value};
@@ -252,18 +252,7 @@ impl PatchSpec {
     }
 }
 
-impl Field for Vec<PatchSpec> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = named_entries(node, key, (MAX_PATCHES, "patches"), PatchSpec::read)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::named_list::<Self>()
-    }
-}
+named_list!(PatchSpec, MAX_PATCHES, "patches");
 
 impl Field for Option<[f64; 2]> {
     type Rule = ();

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::{Channel, Sensors};
 use crate::format::keys::{Field, Key, Keys, choose};
-use crate::format::schema::{self, Schema};
 use crate::input::tree::Node;
 use crate::{Rig, Scenario};
 
@@ -49,22 +48,7 @@ impl OptionalSensor {
     ];
 }
 
-impl Field for Vec<OptionalSensor> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        let nodes = node.one_or_more().iter();
-        let named = nodes.map(|node| Ok(choose(node, key, &OptionalSensor::NAMED)?.1));
-        *self = named.collect::<Result<_, Error>>()?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::one_or_more(schema::one_of(
-            OptionalSensor::NAMED.into_iter().map(|(name, _)| name),
-        ))
-    }
-}
+several_named!(OptionalSensor, OptionalSensor::NAMED);
 
 impl Sensors {
     /// How many sampled sensors only some cars have.
