@@ -81,6 +81,20 @@ impl<'a> ProvingGround<'a> {
         mut evaluate: impl FnMut(RunRecord) -> Result<T, Abort>,
     ) -> Result<Vec<T>, Abort> {
         let mut results = Vec::with_capacity(runs.len());
+        self.make(software, runs, &mut |record| {
+            results.push(evaluate(record)?);
+            Ok(())
+        })?;
+        Ok(results)
+    }
+
+    /// Hands `take` the record of each run. It is not generic, so that it is compiled once.
+    fn make(
+        &mut self,
+        software: &dyn Ecu,
+        runs: Vec<(String, Scenario)>,
+        take: &mut dyn FnMut(RunRecord) -> Result<(), Abort>,
+    ) -> Result<(), Abort> {
         let rows_per_s = 1e6 / f64::from(software.describe().period_us);
         let mut waiting = runs.into_iter().peekable();
         while waiting.peek().is_some() {
@@ -99,10 +113,10 @@ impl<'a> ProvingGround<'a> {
             }
             let outcomes = exec::run_all(software, &runs);
             for ((label, run), outcome) in labels.into_iter().zip(runs).zip(outcomes) {
-                results.push(evaluate(self.account(label, run.scenario, outcome)?)?);
+                take(self.account(label, run.scenario, outcome)?)?;
             }
         }
-        Ok(results)
+        Ok(())
     }
 
     /// Does `search`, whose runs are only trials: they may go beyond the car's limits without
