@@ -10,6 +10,8 @@ mod log_conditions;
 mod map_draft;
 mod measured;
 mod mutation;
+mod order;
+mod parallel;
 mod period;
 mod reference_stops;
 pub mod replay;

@@ -17,6 +17,7 @@ use super::design::{Design, Sampling};
 use super::score::distinct;
 use super::shrink::{confirmed, shrink};
 use super::space::{Point, Space};
+use crate::order::sort_by;
 use trial::{Trial, scales};
 
 /// Runs that survey the space before optimising, beside four per axis.
@@ -165,7 +166,7 @@ impl SearchState<'_> {
     fn absorb(&mut self, new: Vec<Trial>) {
         let space = &self.search.space;
         let mut failures: Vec<&Trial> = new.iter().filter(|trial| trial.failed).collect();
-        failures.sort_by(Trial::by_margin);
+        sort_by(&mut failures, Trial::by_margin);
         let unconfirmed = &mut self.unconfirmed;
         self.first = failures
             .iter()
@@ -226,7 +227,7 @@ impl SearchState<'_> {
             let mut new: Vec<Trial> =
                 std::mem::take(&mut generation.lock().expect("pushing cannot panic"));
             // Threads finish in any order.
-            new.sort_by(|a, b| {
+            sort_by(&mut new, |a, b| {
                 a.coordinates
                     .partial_cmp(&b.coordinates)
                     .unwrap_or(std::cmp::Ordering::Equal)

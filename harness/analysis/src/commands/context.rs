@@ -165,6 +165,17 @@ impl Context {
         jobs: Option<usize>,
         work: impl FnOnce() -> T + Send,
     ) -> Result<T, CommandError> {
+        let (mut work, mut result) = (Some(work), None);
+        self.in_pool(jobs, &mut || result = work.take().map(|work| work()))?;
+        Ok(result.expect("the pool has done the work"))
+    }
+
+    /// Apart from its generic caller, so that it is compiled once.
+    fn in_pool(
+        &self,
+        jobs: Option<usize>,
+        work: &mut (dyn FnMut() + Send),
+    ) -> Result<(), CommandError> {
         // More threads than cores only cost memory.
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let interrupt = self.interrupt.clone();
@@ -173,6 +184,7 @@ impl Context {
             .num_threads(jobs.map_or(cores, |jobs| jobs.min(4 * cores)))
             .build()
             .map_err(|cause| CommandError::Incomplete(format!("cannot start threads: {cause}")))?;
-        Ok(pool.install(work))
+        pool.install(work);
+        Ok(())
     }
 }

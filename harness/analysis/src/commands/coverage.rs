@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use brakebench_reports::{CoverageReport, TracePolicy, Verdict};
 use brakebench_scenarios::SuiteOptions;
 use brakebench_sim::run::Keep;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::{require_threads, require_within};
@@ -13,6 +12,7 @@ use super::suite::Selection;
 use super::{CommandError, Context, Event, Exit, RunOptions};
 use crate::MAX_SEEDS;
 use crate::coverage::Counting;
+use crate::parallel;
 use crate::samples::run_seeds;
 
 const PAGE: &str = "coverage.html";
@@ -78,8 +78,8 @@ pub fn coverage(
     .cases;
 
     context.tell(Event::Started(cases.len() as u64));
-    let verdicts: Vec<_> = context.on_threads(options.jobs, || {
-        let worst = cases.par_iter().with_max_len(1).map(|case| {
+    let verdicts = context.on_threads(options.jobs, || {
+        parallel::map(&cases, |case| {
             let outcomes = run_seeds(
                 software,
                 &case.loaded.scenario,
@@ -97,8 +97,7 @@ pub fn coverage(
                     .error()
                     .map(|cause| format!("{}: {cause}", case.loaded.id)),
             )
-        });
-        worst.collect()
+        })
     })?;
     if let Some(error) = verdicts.iter().find_map(|(_, error)| error.as_ref()) {
         return Err(CommandError::Incomplete(format!(

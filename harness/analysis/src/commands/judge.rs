@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use brakebench_procedures::{RunRecord, check_metric_names};
 use brakebench_reports::TracePolicy;
 use brakebench_scenarios::load_one;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::{read_map, refuse_repeats, require};
 use super::{CarOptions, CommandError, Context, Report};
+use crate::parallel;
 use crate::run_charts::shown_log;
 use crate::{Judged, judge_logs, read_log};
 
@@ -47,7 +47,7 @@ pub fn judge(request: &JudgeRequest, context: &Context) -> Result<Report, Comman
     refuse_repeats(&request.logs)?;
 
     let read = |path: &PathBuf| read_log(&loaded, path, Some(&columns));
-    let read: Vec<_> = request.logs.par_iter().map(read).collect();
+    let read = parallel::map(&request.logs, read);
     let (mut logs, warnings): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
     label_apart(&mut logs);
 

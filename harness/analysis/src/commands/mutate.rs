@@ -10,7 +10,6 @@ use brakebench_reports::{
 use brakebench_scenarios::SuiteOptions;
 use brakebench_sim::ecu::Ecu;
 use brakebench_text::Error;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -19,6 +18,7 @@ use super::suite::Selection;
 use super::{CommandError, Context, Event, Exit, RunOptions};
 use crate::baseline::{BaselineFile, revision};
 use crate::mutation::{Change, Gate, SourceFile, Workshop};
+use crate::parallel;
 use crate::{BaselineUse, MAX_SEEDS, Suite};
 
 const PAGE: &str = Work::Mutation.last_file();
@@ -201,9 +201,8 @@ pub fn mutate(request: &MutateRequest, context: &Context) -> Result<MutateRespon
         context.tell(Event::Advanced(1));
         Ok(tried)
     };
-    let tried: Result<Vec<_>, CommandError> = context.on_threads(options.jobs, || {
-        changes.par_iter().with_max_len(1).map(try_out).collect()
-    })?;
+    let tried: Result<Vec<_>, CommandError> =
+        context.on_threads(options.jobs, || parallel::try_map(&changes, try_out))?;
     let text = |file: &SourceFile| {
         (
             file.path.display().to_string(),

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use brakebench_text::{Error, MAX_FILE_BYTES};
 use tree_sitter::{Node, Parser, Tree};
 
+use crate::order::sort_by;
+
 /// Each operator or function, and what a slip of the hand or mind puts in its place.
 #[rustfmt::skip]
 const SWAPS: &[(&str, &str)] = &[
@@ -89,7 +91,7 @@ impl SourceFile {
                     .map(|child| (child, is_live)),
             );
         }
-        live.sort_by_key(Node::start_byte);
+        sort_by(&mut live, |a, b| a.start_byte().cmp(&b.start_byte()));
         live
     }
 

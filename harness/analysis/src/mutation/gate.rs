@@ -4,8 +4,9 @@ use brakebench_procedures::{check_names, outcome};
 use brakebench_reports::{ChangeOutcome, ScenarioResult, Verdict};
 use brakebench_scenarios::Loaded;
 use brakebench_sim::ecu::Ecu;
-use rayon::prelude::*;
 
+use crate::order::sort_by;
+use crate::parallel;
 use crate::samples::seed_after;
 use crate::{BaselineUse, CaseResult, Suite};
 
@@ -33,11 +34,7 @@ impl<'a> Gate<'a> {
         baseline_use: BaselineUse<'a>,
         scenarios: Vec<&'a Loaded>,
     ) -> Result<Self, String> {
-        let judged = scenarios
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|loaded| (loaded, suite.verdict(loaded)));
-        let mut scenarios: Vec<_> = judged.collect();
+        let mut scenarios = parallel::map(&scenarios, |&loaded| (loaded, suite.verdict(loaded)));
         if let Some(alarm) = scenarios.iter().find_map(|(_, done)| alarm(&done.result)) {
             return Err(alarm);
         }
@@ -97,7 +94,7 @@ impl<'a> Gate<'a> {
                 return (ChangeOutcome::Caught, alarm);
             }
         }
-        later.sort_by_key(|(is_unchanged, ..)| *is_unchanged);
+        sort_by(&mut later, |(one, ..), (other, ..)| one.cmp(other));
         match later
             .iter()
             .find_map(|(_, loaded, before)| judge(loaded, before))
