@@ -141,7 +141,8 @@ impl Response {
             | Self::Campaign(CampaignResponse { report, .. })
             | Self::Replay(ReplayResponse { report, .. })
             | Self::Judge(report) => report.exit(),
-            Self::Calibrate(calibrated) => calibrated.exit(),
+            // No run that the tuning used has a say in it.
+            Self::Calibrate(calibrated) => calibrated.report.exit(),
             Self::Inspect(_) => Exit::Passed,
             Self::Fit(report) if !report.fit.has_succeeded() => Exit::Failed,
             Self::Coverage(CoverageResponse { exit, .. })

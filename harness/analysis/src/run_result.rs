@@ -3,7 +3,7 @@
 use brakebench_interface::Description;
 use brakebench_plant::Surface;
 use brakebench_reports::{Provenance, ScenarioResult, Setting, SkippedCheck, VariantOf};
-use brakebench_scenarios::{CALIBRATION_KEY, Check, Loaded, Scenario, SurfaceSpec};
+use brakebench_scenarios::{CALIBRATION_KEY, Check, Fault, Loaded, Scenario, SurfaceSpec};
 use brakebench_sim::ecu::{Ecu, OpenLoop};
 use brakebench_sim::run::Outcome;
 use brakebench_text::{number, quantity};
@@ -182,16 +182,17 @@ pub fn surface_name(surface: &SurfaceSpec) -> String {
 
 /// When each fault struck, which a condition may have decided.
 fn fault_notes(scenario: &Scenario, outcome: &Outcome) -> Vec<String> {
-    let note = |name: &str| {
+    let note = |fault: &Fault| {
         let trace = outcome.trace.as_ref()?;
-        let active = trace.column(&format!("fault.{name}"))?;
+        let active = trace.column(&fault.column())?;
         let (start_s, _) = (trace.column("time_s")?.zip(active)).find(|&(_, flag)| flag > 0.5)?;
         Some(format!(
-            "The fault `{name}` began at {}.",
+            "The fault `{}` began at {}.",
+            fault.name,
             quantity(start_s, "s")
         ))
     };
-    Vec::from_iter(scenario.fault.iter().filter_map(|fault| note(&fault.name)))
+    Vec::from_iter(scenario.fault.iter().filter_map(note))
 }
 
 fn tyre_notes(scenario: &Scenario) -> Vec<String> {

@@ -8,8 +8,8 @@ use super::{
     keys::{ANY, Field, Key, Keys},
     scenario::MAX_TIME_S,
 };
-use crate::Condition;
 use crate::input::tree::Node;
+use crate::{Condition, Scenario};
 
 const MAX_CHECKS: usize = 2000;
 /// The keys that say what a check is on.
@@ -60,6 +60,13 @@ table! {
     also {
         /// Unique in its scenario; the metric's or signal's name unless given.
         name: String = String::new();
+    }
+}
+
+impl Scenario {
+    /// Whether it has checks, or a procedure, which brings its own.
+    pub fn is_checked(&self) -> bool {
+        !self.check.is_empty() || self.procedure.is_some()
     }
 }
 

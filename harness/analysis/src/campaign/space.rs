@@ -230,7 +230,7 @@ impl<'a> Space<'a> {
     /// Refuses a scenario in which this controller cannot fail.
     pub(super) fn require_checks(&self) -> Result<(), Error> {
         let scenario = &self.nominal.scenario;
-        if scenario.check.is_empty() && scenario.procedure.is_none() {
+        if !scenario.is_checked() {
             return Err(self
                 .nominal
                 .error("check", "the scenario needs a [[check]] to break"));

@@ -92,19 +92,19 @@ pub fn accept(request: &AcceptRequest, context: &Context) -> Result<AcceptRespon
     let baseline = BaselineFile::read_or_new(path)?.baseline;
     let seeds = request.seeds.or(baseline.seeds()).unwrap_or(DEFAULT_SEEDS);
     let describe = |loaded: &Loaded| {
-        let ((targets, options), scenario) = (options.for_scenario(loaded), &loaded.scenario);
+        let (targets, options) = options.for_scenario(loaded);
         let alone = RunRequest {
             targets,
             suite: for_variant(&request.suite, loaded),
             options,
             seeds: Some(seeds),
-            allow_unchecked: scenario.check.is_empty() && scenario.procedure.is_none(),
+            allow_unchecked: !loaded.scenario.is_checked(),
             ..RunRequest::default()
         };
         Ok((alone.command(context), None))
     };
     let (suite, software) = (&request.suite, software.as_ref());
-    let selection = Selection::load(targets, suite, options, context, software, describe)?;
+    let selection = Selection::load(targets, suite, options, context, software, &describe)?;
     let cases = &selection.cases;
     let suite = Suite {
         software,

@@ -14,7 +14,7 @@ use super::options::{require, require_within};
 use super::shell::for_variant;
 use super::suite::Selection;
 use super::sweep::controller_watch;
-use super::{CommandError, Context, Event, Exit, Report, RunOptions, RunRequest};
+use super::{CommandError, Context, Event, Report, RunOptions, RunRequest};
 use crate::calibration::{
     self, Cluster, FILES, Goal, Objective, Plan, Problem, TrialLog, Trials, Tunable, shared_values,
     usual_held_out,
@@ -69,13 +69,6 @@ pub struct CalibrateResponse {
     pub file: PathBuf,
 }
 
-impl CalibrateResponse {
-    /// How the command ends. No run that the tuning used has a say in it.
-    pub fn exit(&self) -> Exit {
-        self.report.exit()
-    }
-}
-
 /// Does `calibrate`.
 pub fn calibrate(
     request: &CalibrateRequest,
@@ -102,8 +95,7 @@ pub fn calibrate_on(
     }
     let software = options.load_controller(context)?;
     let (software, seeds) = (software.as_ref(), request.seeds.unwrap_or(DEFAULT_SEEDS));
-    let undescribed = |_: &Loaded| Ok((String::new(), None));
-    let selection = Selection::load(targets, suite, options, context, software, undescribed)?;
+    let selection = Selection::undescribed(targets, suite, options, context, software)?;
     let all = Vec::from_iter(selection.cases.iter().map(|case| &case.loaded));
     let mut scenarios = all.clone();
     scenarios.retain(|own| {
@@ -280,10 +272,8 @@ impl CalibrateRequest {
 
     /// The aim for the scenarios that are `tuned` on.
     fn goal(&self, software: &dyn Ecu, tuned: &[&Loaded]) -> Result<Goal, Error> {
-        let is_checked =
-            |own: &&Loaded| !own.scenario.check.is_empty() || own.scenario.procedure.is_some();
         require(
-            self.allow_unchecked || tuned.iter().any(is_checked),
+            self.allow_unchecked || tuned.iter().any(|own| own.scenario.is_checked()),
             "no scenario that is tuned on has a [[check]] to keep the values in bounds; add one, or give `--allow-unchecked`",
         )?;
         let asked = self.minimise.as_ref().or(self.maximise.as_ref());

@@ -64,7 +64,7 @@ pub fn compare(
         Ok((alone.command(context), Some(counterpart)))
     };
     let (suite, software) = (&request.suite, software.as_ref());
-    let selection = Selection::load(targets, suite, options, context, software, describe)?;
+    let selection = Selection::load(targets, suite, options, context, software, &describe)?;
     let cases = &selection.cases;
     let suite = Suite {
         software,

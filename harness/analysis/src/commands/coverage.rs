@@ -66,16 +66,9 @@ pub fn coverage(
     let software = context
         .controllers
         .isolate(Some(library), counting.environment())?;
-    let (software, bare) = (software.as_ref(), |_: &_| Ok((String::new(), None)));
-    let cases = Selection::load(
-        &request.targets,
-        &request.suite,
-        options,
-        context,
-        software,
-        bare,
-    )?
-    .cases;
+    let software = software.as_ref();
+    let (targets, suite) = (&request.targets, &request.suite);
+    let cases = Selection::undescribed(targets, suite, options, context, software)?.cases;
 
     context.tell(Event::Started(cases.len() as u64));
     let verdicts = context.on_threads(options.jobs, || {

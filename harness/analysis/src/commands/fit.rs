@@ -8,11 +8,11 @@ use brakebench_fit::{
 };
 use brakebench_logs::Log;
 use brakebench_reports::{TracePolicy, Work};
-use brakebench_scenarios::{Loaded, Overrides};
+use brakebench_scenarios::Loaded;
 use brakebench_text::Error;
 use serde::{Deserialize, Serialize};
 
-use super::options::{read_map, refuse_repeats, require};
+use super::options::{default_scenario, read_map, refuse_repeats, require};
 use super::{CarOptions, CommandError, Context};
 
 /// Identifies vehicle and tyre parameters from logs or measured tyre forces.
@@ -64,8 +64,11 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, Comma
     );
     let out = context.out_below(request.out.as_deref(), "fit");
     let (map, columns) = read_map(request.map.as_deref(), &request.dbc, context)?;
-    let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
-    let load = |start: &StartingFiles| request.car_from(start).load(context, map.as_ref(), unnamed);
+    let load = |start: &StartingFiles| {
+        request
+            .car_from(start)
+            .load(context, map.as_ref(), default_scenario)
+    };
     let mut prior = load(&StartingFiles::default())?;
     let forces = request
         .forces
@@ -87,7 +90,7 @@ pub fn fit(request: &FitRequest, context: &Context) -> Result<FitResponse, Comma
     let mut fit = fitted(&prior);
     if let Some(earlier) = EarlierFit::find(&out).filter(|own| !own.is_repeated_by(&fit)) {
         let given = prior.scenario.clone();
-        let usual = unnamed(&context.overrides())?.scenario;
+        let usual = default_scenario(&context.overrides())?.scenario;
         let start = earlier.start(&given, &usual, !logs.is_empty());
         if start != StartingFiles::default() {
             prior = load(&start)?;

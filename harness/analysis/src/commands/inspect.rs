@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use brakebench_logs::{Contents, ListedSignal, Log, spreadsheet_text};
 use brakebench_reports::TracePolicy;
-use brakebench_scenarios::{Loaded, LogMap, Overrides};
+use brakebench_scenarios::LogMap;
 use serde::{Deserialize, Serialize};
 
-use super::options::read_map;
+use super::options::{default_scenario, read_map};
 use super::{CarOptions, CommandError, Context};
 use crate::map_draft;
 
@@ -47,10 +47,9 @@ pub fn inspect(
     let path = &request.log;
     context.note_inputs([path]);
     let database = read_map(None, &request.dbc, context)?.1.database;
-    let unnamed = |overrides: &Overrides| Loaded::from_toml("the default scenario", "", overrides);
     let car = request
         .car
-        .load(context, None, unnamed)?
+        .load(context, None, default_scenario)?
         .scenario
         .loaded_vehicle();
     let mut contents = Contents::read(path, &database)?;

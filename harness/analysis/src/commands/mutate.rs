@@ -119,16 +119,8 @@ pub fn mutate(request: &MutateRequest, context: &Context) -> Result<MutateRespon
     let original = context
         .controllers
         .isolate(Some(&built.library), Vec::new())?;
-    let bare = |_: &_| Ok((String::new(), None));
-    let cases = Selection::load(
-        &request.targets,
-        &request.suite,
-        options,
-        context,
-        original.as_ref(),
-        bare,
-    )?
-    .cases;
+    let (targets, suite) = (&request.targets, &request.suite);
+    let cases = Selection::undescribed(targets, suite, options, context, original.as_ref())?.cases;
     let suite = Suite {
         software: original.as_ref(),
         seeds: request

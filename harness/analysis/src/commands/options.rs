@@ -191,3 +191,8 @@ pub(super) fn refuse_repeats(logs: &[PathBuf]) -> Result<(), Error> {
 pub(super) fn require_threads(jobs: Option<usize>) -> Result<(), Error> {
     require(jobs != Some(0), "`--jobs` must be at least 1")
 }
+
+/// The scenario of a command that needs only a car.
+pub(super) fn default_scenario(overrides: &Overrides) -> Result<Loaded, Error> {
+    Loaded::from_toml("the default scenario", "", overrides)
+}

@@ -93,7 +93,7 @@ pub fn run(request: &RunRequest, context: &Context) -> Result<RunResponse, Comma
         Ok((alone.command(context), other))
     };
     let (suite, software) = (&request.suite, software.as_ref());
-    let selection = Selection::load(targets, suite, options, context, software, describe)?;
+    let selection = Selection::load(targets, suite, options, context, software, &describe)?;
     let cases = &selection.cases;
     let accepted_seeds = baseline.as_ref().and_then(Baseline::seeds);
     let suite = Suite {

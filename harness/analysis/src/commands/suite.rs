@@ -1,4 +1,4 @@
-//! What `run`, `compare`, `accept` and `calibrate` have in common: they are four uses of one suite.
+//! What the commands that run a suite have in common.
 
 use brakebench_procedures::check_names;
 use brakebench_reports::{OutputFolder, ScenarioResult, Summary, TracePolicy};
@@ -8,6 +8,9 @@ use brakebench_sim::run::{check_trace_size, leave_out_unwatchable};
 
 use super::{CommandError, Context, Event, Report, RunOptions};
 use crate::{Case, CaseResult, Counterpart, Suite};
+
+/// The command that repeats a scenario, and what it is compared with.
+type Described<'a> = (String, Option<Counterpart<'a>>);
 
 /// The scenarios that a command was asked for, and its options.
 pub(super) struct Selection<'a> {
@@ -23,15 +26,14 @@ pub(super) struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// Loads and checks all input. `describe` gives the command that repeats a scenario, and what
-    /// it is compared with.
+    /// Loads and checks all input.
     pub fn load(
         targets: &[String],
         suite: &SuiteOptions,
         options: &'a RunOptions,
         context: &'a Context,
         software: &dyn Ecu,
-        describe: impl Fn(&Loaded) -> Result<(String, Option<Counterpart<'a>>), CommandError>,
+        describe: &dyn Fn(&Loaded) -> Result<Described<'a>, CommandError>,
     ) -> Result<Self, CommandError> {
         let case = |mut loaded: Loaded| {
             leave_out_unwatchable(&mut loaded, software);
@@ -58,6 +60,19 @@ impl<'a> Selection<'a> {
             requirements: loaded.requirements,
             options,
             context,
+        })
+    }
+
+    /// The same for a command that does not report these cases as they are.
+    pub fn undescribed(
+        targets: &[String],
+        suite: &SuiteOptions,
+        options: &'a RunOptions,
+        context: &'a Context,
+        software: &dyn Ecu,
+    ) -> Result<Self, CommandError> {
+        Self::load(targets, suite, options, context, software, &|_| {
+            Ok((String::new(), None))
         })
     }
 
