@@ -10,6 +10,7 @@ use brakebench_text::{counted, printable};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 mod calibration;
+mod comparison;
 mod grid;
 mod inspection;
 mod responses;

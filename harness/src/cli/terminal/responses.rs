@@ -10,7 +10,8 @@ use brakebench_analysis::commands::{
 use brakebench_reports::{ScenarioResult, Verdict};
 use brakebench_text::counted;
 
-use super::verdicts::{differences, too_noisy, verdicts};
+use super::comparison::differences;
+use super::verdicts::{too_noisy, verdicts};
 use super::{MOST_ROWS, Terminal, aligned};
 
 impl Terminal {
