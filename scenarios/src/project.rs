@@ -47,7 +47,7 @@ pub struct Project {
 pub struct Defaults {
     /// The keys that name vehicle, tyre and model.
     layer: Table,
-    /// A TOML file of `name = value`.
+    /// A DCM file, or a TOML file of `name = value`.
     pub calibration: Option<PathBuf>,
 }
 

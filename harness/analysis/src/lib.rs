@@ -23,11 +23,10 @@ mod suite;
 mod tyre_report;
 
 pub use counterpart::Counterpart;
-pub use measured::{Judged, check_wheels, judge_logs, read_log, record_of};
+pub use measured::record_of;
 pub use mutation::Gate;
 pub use samples::MetricsBySeed;
 pub use suite::{BaselineUse, Case, CaseResult, Suite};
-pub use tyre_report::tyre_report;
 
 /// The most seeds that one scenario of a suite runs with.
 pub const MAX_SEEDS: usize = 10_000;

@@ -91,7 +91,7 @@ fn hash(logs: &[RunRecord]) -> u64 {
 }
 
 /// Refuses a log that holds only some of the car's wheels, if locks are checked: one would go unseen.
-pub fn check_wheels(scenario: &Scenario, log: &RunRecord) -> Result<(), String> {
+fn check_wheels(scenario: &Scenario, log: &RunRecord) -> Result<(), String> {
     let is_lock = |check: &Check| check.metric.as_deref() == Some("longest_lock_s");
     let columns = Layout::of_model(scenario.model).names(&[]);
     let (logged, lacking): (Vec<_>, Vec<_>) = (columns.iter())

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{read_map, refuse_repeats, require};
 use super::{CarOptions, CommandError, Context, Report};
+use crate::measured::{Judged, judge_logs, read_log};
 use crate::parallel;
 use crate::run_charts::shown_log;
-use crate::{Judged, judge_logs, read_log};
 
 /// Applies a scenario's procedure or checks to measured logs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use brakebench_scenarios::{Nameplate, TyreSpec, load_tyre};
 use serde::{Deserialize, Serialize};
 
 use super::{CommandError, Context};
-use crate::tyre_report;
+use crate::tyre_report::tyre_report;
 
 const POINT_COLUMNS: [&str; 4] = ["fz_n", "kappa", "alpha_rad", "gamma_rad"];
 /// Far beyond any tyre's load or slip, and well within single precision.

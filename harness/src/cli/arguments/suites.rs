@@ -1,4 +1,4 @@
-//! The arguments of `run`, `compare` and `accept`.
+//! The arguments of `run`, `compare`, `accept` and `history`.
 
 use std::path::PathBuf;
 
