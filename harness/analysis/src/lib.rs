@@ -23,7 +23,6 @@ mod suite;
 mod tyre_report;
 
 pub use counterpart::Counterpart;
-pub use measured::record_of;
 pub use mutation::Gate;
 pub use samples::MetricsBySeed;
 pub use suite::{BaselineUse, Case, CaseResult, Suite};

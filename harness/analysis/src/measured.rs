@@ -71,7 +71,7 @@ pub fn read_log(
 }
 
 /// `log` with evenly spaced rows, and the signals that follow from those it has.
-pub fn record_of(log: &Log) -> Result<RunRecord, Error> {
+fn record_of(log: &Log) -> Result<RunRecord, Error> {
     let period_us = log.period_us().max(SHORTEST_PERIOD_US);
     log.check_trace_size(period_us)?;
     let stem = log.path().file_stem().unwrap_or_default();

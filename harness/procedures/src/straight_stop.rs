@@ -12,7 +12,7 @@ use brakebench_scenarios::{Scenario, StraightStop};
 use brakebench_sim::judge::MetricKind;
 use brakebench_text::quantity;
 
-use crate::shared::car::{loaded_car, top_speed_kph};
+use crate::shared::car::top_speed_kph;
 use crate::shared::ignition_cycle::FALSE_ALARM;
 use crate::shared::stop::curves::stop_curves;
 use crate::shared::stop::{LANE, LOCK, LOCK_S, StopStability, YAW, stop_in};
@@ -66,7 +66,7 @@ impl TestProcedure for StraightStop {
         ground: &mut ProvingGround<'_>,
         evaluation: &mut Evaluation,
     ) -> Result<(), Abort> {
-        let (rules, car) = (StopRules::of(self.test), loaded_car(&ground.basis));
+        let (rules, car) = (StopRules::of(self.test), ground.basis.loaded_vehicle());
         let speed_kph = test_speed_kph(self, &rules, &ground.basis)?;
         let mut all = Vec::new();
         for case in cases(ground, &rules, speed_kph)? {
@@ -92,7 +92,7 @@ impl TestProcedure for StraightStop {
         logs: &[RunRecord],
         evaluation: &mut Evaluation,
     ) -> Result<(), Abort> {
-        let (rules, car) = (StopRules::of(self.test), loaded_car(basis));
+        let (rules, car) = (StopRules::of(self.test), basis.loaded_vehicle());
         if logs.len() > rules.most_stops {
             let cause = format!(
                 "the test allows {} stops, but {} logs were given",

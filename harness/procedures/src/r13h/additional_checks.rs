@@ -13,7 +13,7 @@ use brakebench_sim::judge::MetricKind;
 use super::R13H_UNTESTED;
 use super::axle_adhesion::AxleAdhesion;
 use super::formulas::surface_k;
-use crate::shared::car::{loaded_car, top_speed_kph};
+use crate::shared::car::top_speed_kph;
 use crate::shared::conditions::SPEED_ERROR;
 use crate::shared::stop::full_braking::FullBraking;
 use crate::shared::stop::{CYCLES, LANE, LOCK, YAW};
@@ -74,7 +74,7 @@ impl TestConditions {
                 pedal_bar: keys.full_pedal_bar,
                 ..FullBraking::on_road(basis, Some(low_mu))
             },
-            car: loaded_car(basis),
+            car: basis.loaded_vehicle(),
             rate_is_judged: is_laden && keys.category == 1,
             category: keys.category,
             speeds_kph: match keys.test {
@@ -125,7 +125,7 @@ impl TestProcedure for AbsCheck {
         evaluation: &mut Evaluation,
     ) -> Result<(), Abort> {
         let (car, surfaces) = (
-            loaded_car(&ground.basis),
+            ground.basis.loaded_vehicle(),
             test_surfaces(self, &ground.basis)?,
         );
         let (mut k, mut measured) = ([0.0; 2], Vec::new());

@@ -10,7 +10,7 @@ use brakebench_sim::judge::MetricKind;
 use super::R13H_UNTESTED;
 use super::axle_adhesion::{AXLES, AxleAdhesion, AxleStop};
 use super::formulas::{ABS_TIMED_KPH, abs_rate, surface_k, utilisation, weighted_k};
-use crate::shared::car::{loaded_car, with_pedal};
+use crate::shared::car::with_pedal;
 use crate::shared::stop::curves::stop_curves;
 use crate::shared::stop::{CYCLES, LOCK, LOCK_S, PEDAL_S, stop_in};
 use crate::shared::{
@@ -50,7 +50,7 @@ impl TestProcedure for Adhesion {
         ground: &mut ProvingGround<'_>,
         evaluation: &mut Evaluation,
     ) -> Result<(), Abort> {
-        let (car, surface) = (loaded_car(&ground.basis), ground.basis.road.surface);
+        let (car, surface) = (ground.basis.loaded_vehicle(), ground.basis.road.surface);
         let friction = AxleAdhesion::measure(ground, surface)?;
         let mut scenario = ground.coasting_to(ground.basis.clone(), SPEED_KPH, PEDAL_S)?;
         let ideal_s = SPEED_KPH / 3.6 / (surface_k(&car, friction.k) * GRAVITY_MPS2);
@@ -123,7 +123,7 @@ impl TestProcedure for Adhesion {
             let reason = "the logs do not show the surface's friction against slip";
             evaluation.skip("surface-curve", LOW_SURFACE, reason);
         }
-        let car = loaded_car(basis);
+        let car = basis.loaded_vehicle();
         conclude(
             self,
             &car,
@@ -153,7 +153,7 @@ fn is_too_weak(ground: &mut ProvingGround<'_>, record: &RunRecord) -> Result<boo
 
 fn peak_over_locked(scenario: &Scenario) -> f64 {
     let tyre = scenario.steady_tyre(0, &scenario.road.surface.values);
-    let load_n = loaded_car(scenario).static_wheel_load_n()[0];
+    let load_n = scenario.loaded_vehicle().static_wheel_load_n()[0];
     let ratio = tyre.peak(load_n).friction * load_n / -tyre.force_n(load_n, -1.0, 0.0)[0];
     // Rounded, so that a curve which peaks at lock gives exactly 1.
     (ratio * 1000.0).round() / 1000.0

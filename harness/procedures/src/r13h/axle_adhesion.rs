@@ -7,7 +7,7 @@ use brakebench_scenarios::{Scenario, SurfaceSpec};
 use brakebench_sim::ecu::OpenLoop;
 
 use super::formulas::{AXLE_TIMED_KPH, axle_k, mean_time_s};
-use crate::shared::car::{loaded_car, with_pedal};
+use crate::shared::car::with_pedal;
 use crate::shared::stop::pedal_search::{locking_bar, search_pedal};
 use crate::shared::stop::stop_in;
 use crate::shared::{Abort, Evaluation, ProvingGround, RunRecord, fixed};
@@ -76,7 +76,7 @@ impl AxleAdhesion {
             axle_stops(ground, &basis, 0)?,
             axle_stops(ground, &basis, 1)?,
         ];
-        Self::of(&loaded_car(&basis), stops)
+        Self::of(&basis.loaded_vehicle(), stops)
     }
 
     /// The time against the pressure, for each axle.
@@ -136,7 +136,7 @@ fn axle_stops(
         let cause = format!("the {} axle cannot be braked to its limit", AXLES[axle]);
         return Err(Abort::InvalidTest(cause));
     }
-    let car = loaded_car(&scenario);
+    let car = scenario.loaded_vehicle();
     let mps2_per_bar = 2.0 * (car.brake_front_nm_per_bar + car.brake_rear_nm_per_bar)
         / (car.wheel_radius_m * car.mass_kg);
     let run = |&bar: &f64| {

@@ -1,6 +1,6 @@
 //! Ways in which procedures set up the car.
 
-use brakebench_plant::{GRAVITY_MPS2, Gear, RADPS_PER_RPM, Vehicle};
+use brakebench_plant::{GRAVITY_MPS2, Gear, RADPS_PER_RPM};
 use brakebench_scenarios::{Fault, FaultKind, FaultTarget, Profile, Scenario};
 use brakebench_sim::rig::PEDAL_RISE_S;
 
@@ -9,11 +9,6 @@ pub fn with_pedal(mut scenario: Scenario, bar: f64, at_s: f64) -> Scenario {
     scenario.driver.brake_bar = Profile::Points(vec![[at_s, 0.0], [at_s + PEDAL_RISE_S, bar]]);
     scenario.stop_at_rest = true;
     scenario
-}
-
-/// The car with its load.
-pub fn loaded_car(scenario: &Scenario) -> Vehicle {
-    scenario.loaded_vehicle()
 }
 
 /// `scenario` in the car's highest gear.

@@ -9,7 +9,6 @@ use brakebench_sim::rig::{FULL_PEDAL_BAR, bar_per_mps2};
 use brakebench_text::quantity;
 
 use super::signals::filtered;
-use crate::shared::car::loaded_car;
 use crate::shared::evaluation::Evaluation;
 
 pub const STEERING_MOVEMENT: MetricKind =
@@ -19,7 +18,7 @@ pub const HIGHEST_DECELERATION: MetricKind =
 
 /// The labels and pressures of each deceleration that the nameplate promises, then of full pedal.
 pub fn pedal_series(basis: &Scenario, decelerations_mps2: &[f64]) -> Vec<(String, f64)> {
-    let per_mps2 = bar_per_mps2(&loaded_car(basis));
+    let per_mps2 = bar_per_mps2(&basis.loaded_vehicle());
     let promised_bar = |mps2: &f64| basis.true_actuator().threshold_bar + mps2 * per_mps2;
     let each_bar = (decelerations_mps2.iter()).map(|mps2| promised_bar(mps2).round().max(3.0));
     let each_bar = each_bar

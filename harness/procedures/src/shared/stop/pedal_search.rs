@@ -2,7 +2,6 @@
 
 use brakebench_scenarios::Scenario;
 
-use crate::shared::car::loaded_car;
 use crate::shared::procedure::Abort;
 
 /// The first four pedals lie this factor apart. It is squared until they span the limit.
@@ -14,7 +13,7 @@ const MOST_ROUNDS: usize = 8;
 /// About the pressure at which the front and the rear axle lock on the scenario's road, with
 /// `sound_share` of the front and rear brakes working. Infinite for an axle that never does.
 pub fn locking_bar(scenario: &Scenario, sound_share: [f64; 2]) -> [f64; 2] {
-    let car = loaded_car(scenario);
+    let car = scenario.loaded_vehicle();
     let n_per_bar = [car.brake_front_nm_per_bar, car.brake_rear_nm_per_bar]
         .map(|nm_per_bar| nm_per_bar / car.wheel_radius_m);
     let sound_n_per_bar = [0, 1].map(|axle| sound_share[axle] * n_per_bar[axle]);
