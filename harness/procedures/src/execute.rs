@@ -43,7 +43,8 @@ pub fn for_each_outcome(software: &dyn Ecu, runs: &[Run], done: exec::Done<'_>) 
         if let Some(label) = ground.failed_run() {
             evaluation.show_run(label);
         }
-        let outcome = evaluation.conclude(&run.scenario.check, ended, |label| ground.repeat(label));
+        let outcome =
+            evaluation.conclude(&run.scenario.check, ended, &|label| ground.repeat(label));
         ground.add_totals(outcome)
     };
     runs.par_iter()
@@ -64,7 +65,7 @@ pub fn judge(scenario: &Scenario, logs: &[RunRecord]) -> Option<Outcome> {
     evaluation
         .note("This evaluation is not type approval, and does not verify the test conditions.");
     let log_of = |label: &str| logs.iter().find(|log| log.label == label).cloned();
-    let mut outcome = evaluation.conclude(&scenario.check, ended, log_of);
+    let mut outcome = evaluation.conclude(&scenario.check, ended, &log_of);
     (outcome.skipped_checks).extend(PendingEvents::of(scenario).skipped_for_logs());
     Some(outcome)
 }

@@ -167,13 +167,18 @@ impl Evaluation {
         rows: impl IntoIterator<Item = [String; N]>,
     ) {
         if self.is_reported {
-            self.details.tables.push(Table {
-                title: title.into(),
-                header: header.map(String::from).into(),
-                rows: rows.into_iter().map(Vec::from).collect(),
-                links: Vec::new(),
-            });
+            let rows = rows.into_iter().map(Vec::from).collect();
+            self.add_table(title, &header, rows);
         }
+    }
+
+    fn add_table(&mut self, title: &str, header: &[&str], rows: Vec<Vec<String>>) {
+        self.details.tables.push(Table {
+            title: title.into(),
+            header: header.iter().map(|&cell| cell.into()).collect(),
+            rows,
+            links: Vec::new(),
+        });
     }
 
     /// Adds charts, if anyone will see them.
@@ -199,7 +204,7 @@ impl Evaluation {
         mut self,
         checks: &[Check],
         ended: Result<(), Abort>,
-        record_of: impl Fn(&str) -> Option<RunRecord>,
+        record_of: &dyn Fn(&str) -> Option<RunRecord>,
     ) -> Outcome {
         let mut outcome = Outcome {
             failure: self.failure.take().map(RunFailure::NotAsPrescribed),

@@ -89,7 +89,7 @@ pub fn show_failures(
     results: &mut [CheckResult],
     chosen: Option<&str>,
     kept: Option<RunRecord>,
-    record_of: impl Fn(&str) -> Option<RunRecord>,
+    record_of: &dyn Fn(&str) -> Option<RunRecord>,
 ) -> Option<(RunRecord, Vec<CheckResult>)> {
     let mut records = Vec::from_iter(kept);
     let runs = || failures.iter().map(|failure| failure.worst.run.as_str());
