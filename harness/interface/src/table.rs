@@ -301,7 +301,7 @@ impl Table {
                 x.len(),
                 y.len()
             )
-        } else if !self.numbers().all(|(_, number, _)| number.is_finite()) {
+        } else if !(x.iter().chain(y).chain(values)).all(|number| number.is_finite()) {
             "has a number that is not finite".into()
         } else if !(x.is_sorted() && y.is_sorted()) {
             "has breakpoints that fall".into()
