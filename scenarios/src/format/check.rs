@@ -3,14 +3,13 @@
 use brakebench_expr::{ANY_WHEEL, Expression};
 use brakebench_text::{Error, did_you_mean};
 
-use super::schema::{self, Schema};
 use super::{
     expression::Looks,
-    keys::{ANY, Field, Key, Keys, named_entries},
+    keys::{ANY, Field, Key, Keys},
     scenario::MAX_TIME_S,
 };
-use crate::Condition;
 use crate::input::tree::Node;
+use crate::{Condition, Scenario};
 
 const MAX_CHECKS: usize = 2000;
 /// The keys that say what a check is on.
@@ -61,6 +60,13 @@ table! {
     also {
         /// Unique in its scenario; the metric's or signal's name unless given.
         name: String = String::new();
+    }
+}
+
+impl Scenario {
+    /// Whether it has checks, or a procedure, which brings its own.
+    pub fn is_checked(&self) -> bool {
+        !self.check.is_empty() || self.procedure.is_some()
     }
 }
 
@@ -154,15 +160,4 @@ impl Check {
     }
 }
 
-impl Field for Vec<Check> {
-    type Rule = ();
-
-    fn read(&mut self, node: &Node, key: Key<'_>, (): &()) -> Result<(), Error> {
-        *self = named_entries(node, key, (MAX_CHECKS, "checks"), Check::read)?;
-        Ok(())
-    }
-
-    fn schema(&self, (): &()) -> Schema {
-        schema::named_list::<Self>()
-    }
-}
+named_list!(Check, MAX_CHECKS, "checks");

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use brakebench_reports::{CoverageReport, TracePolicy, Verdict};
 use brakebench_scenarios::SuiteOptions;
 use brakebench_sim::run::Keep;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::{require_threads, require_within};
@@ -13,6 +12,7 @@ use super::suite::Selection;
 use super::{CommandError, Context, Event, Exit, RunOptions};
 use crate::MAX_SEEDS;
 use crate::coverage::Counting;
+use crate::parallel;
 use crate::samples::run_seeds;
 
 const PAGE: &str = "coverage.html";
@@ -66,20 +66,13 @@ pub fn coverage(
     let software = context
         .controllers
         .isolate(Some(library), counting.environment())?;
-    let (software, bare) = (software.as_ref(), |_: &_| Ok((String::new(), None)));
-    let cases = Selection::load(
-        &request.targets,
-        &request.suite,
-        options,
-        context,
-        software,
-        bare,
-    )?
-    .cases;
+    let software = software.as_ref();
+    let (targets, suite) = (&request.targets, &request.suite);
+    let cases = Selection::undescribed(targets, suite, options, context, software)?.cases;
 
     context.tell(Event::Started(cases.len() as u64));
-    let verdicts: Vec<_> = context.on_threads(options.jobs, || {
-        let worst = cases.par_iter().with_max_len(1).map(|case| {
+    let verdicts = context.on_threads(options.jobs, || {
+        parallel::map(&cases, |case| {
             let outcomes = run_seeds(
                 software,
                 &case.loaded.scenario,
@@ -97,8 +90,7 @@ pub fn coverage(
                     .error()
                     .map(|cause| format!("{}: {cause}", case.loaded.id)),
             )
-        });
-        worst.collect()
+        })
     })?;
     if let Some(error) = verdicts.iter().find_map(|(_, error)| error.as_ref()) {
         return Err(CommandError::Incomplete(format!(
