@@ -20,7 +20,6 @@ mod tunable;
 use brakebench_reports::{Generation, Influence};
 
 use crate::commands::CommandError;
-use crate::order::sort_by;
 pub use cluster::{Cluster, answer_order};
 pub use file::{FILES, shared_values};
 pub use goal::{Goal, Objective};
@@ -69,7 +68,7 @@ pub fn calibrate(trials: &mut Trials<'_>, plan: &Plan) -> Result<Calibrated, Com
 /// The places of `scores`. Of equal ones, the earlier comes first.
 fn best_first(scores: &[Score]) -> Vec<usize> {
     let mut places = Vec::from_iter(0..scores.len());
-    sort_by(&mut places, |&a, &b| scores[a].order(&scores[b]));
+    places.sort_by(|&a, &b| scores[a].order(&scores[b]));
     places
 }
 

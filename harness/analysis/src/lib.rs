@@ -10,7 +10,6 @@ mod log_conditions;
 mod map_draft;
 mod measured;
 mod mutation;
-mod order;
 mod parallel;
 mod period;
 mod reference_stops;

@@ -7,7 +7,6 @@ use std::collections::HashSet;
 
 use super::Trial;
 use super::trials::Draw;
-use crate::order::sort_by;
 
 /// The `count` of the `draws` on which the `leaders` did worst. Each is of another scenario, so that
 /// one which is always near a limit cannot take every place.
@@ -20,9 +19,7 @@ pub(super) fn hardest(draws: &[Draw], leaders: &[&[Trial]], count: usize) -> Vec
         (draws[place], failed, shortfall, margin)
     };
     let mut ranked = Vec::from_iter((0..draws.len()).map(hardness));
-    sort_by(&mut ranked, |a, b| {
-        (b.1.cmp(&a.1).then(b.2.total_cmp(&a.2))).then(a.3.total_cmp(&b.3))
-    });
+    ranked.sort_by(|a, b| (b.1.cmp(&a.1).then(b.2.total_cmp(&a.2))).then(a.3.total_cmp(&b.3)));
     let mut taken = HashSet::new();
     let draws = ranked.into_iter().map(|(draw, ..)| draw);
     draws

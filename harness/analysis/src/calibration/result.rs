@@ -7,7 +7,6 @@ use brakebench_reports::{
 use brakebench_text::{counted, number};
 
 use super::{Calibrated, Goal, Plan, Problem, Trial, TrialLog};
-use crate::order::sort_by;
 
 /// The figures of the same runs before and after. The objective counts only where both have it, as
 /// a stop that never ended would otherwise shorten the mean.
@@ -257,7 +256,7 @@ impl Calibrated {
             }
             Influence::Unchanged | Influence::NoEffect => ((0, 0), 0.0),
         };
-        sort_by(&mut values, |a, b| {
+        values.sort_by(|a, b| {
             let [a, b] = [a, b].map(weight);
             b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
         });

@@ -12,7 +12,6 @@ use indexmap::IndexMap;
 use super::score::{distinct, fails, is_untested, relative_margin};
 use super::shrink::roundest_between;
 use super::space::{Space, as_number};
-use crate::order::sort_by;
 use crate::samples::seed_after;
 
 /// The whole way is first walked in this many even steps.
@@ -179,9 +178,7 @@ impl<'a> Margin<'a> {
         values
             .iter_mut()
             .for_each(|value| *value = self.as_key_takes(*value));
-        sort_by(&mut values, |a, b| {
-            self.distance(*a).total_cmp(&self.distance(*b))
-        });
+        values.sort_by(|a, b| self.distance(*a).total_cmp(&self.distance(*b)));
         values.dedup();
         values.retain(|&value| levels.iter().all(|level| level.value != value));
         for some in values.chunks(VALUES_AT_ONCE) {
@@ -192,9 +189,7 @@ impl<'a> Margin<'a> {
                 break;
             }
         }
-        sort_by(levels, |a, b| {
-            self.distance(a.value).total_cmp(&self.distance(b.value))
-        });
+        levels.sort_by(|a, b| self.distance(a.value).total_cmp(&self.distance(b.value)));
         Ok(!values.is_empty())
     }
 
@@ -206,9 +201,7 @@ impl<'a> Margin<'a> {
             (1..STEPS).map(|step| roundest_between(at(step as f64 - 1.0), at(step as f64 + 1.0)));
         let values = [from].into_iter().chain(between).chain([*to]);
         let mut values = Vec::from_iter(values.chain(*required));
-        sort_by(&mut values, |a, b| {
-            self.distance(*a).total_cmp(&self.distance(*b))
-        });
+        values.sort_by(|a, b| self.distance(*a).total_cmp(&self.distance(*b)));
         let mut levels = self.levels(&values)?;
         if changes_nothing(&levels) {
             return Ok(None);

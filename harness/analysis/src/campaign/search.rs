@@ -17,7 +17,6 @@ use super::design::{Design, Sampling};
 use super::score::distinct;
 use super::shrink::{confirmed, shrink};
 use super::space::{Point, Space};
-use crate::order::sort_by;
 use trial::{Trial, scales};
 
 /// Runs that survey the space before optimising, beside four per axis.
@@ -166,7 +165,7 @@ impl SearchState<'_> {
     fn absorb(&mut self, new: Vec<Trial>) {
         let space = &self.search.space;
         let mut failures: Vec<&Trial> = new.iter().filter(|trial| trial.failed).collect();
-        sort_by(&mut failures, Trial::by_margin);
+        failures.sort_by(Trial::by_margin);
         let unconfirmed = &mut self.unconfirmed;
         self.first = failures
             .iter()
@@ -227,7 +226,7 @@ impl SearchState<'_> {
             let mut new: Vec<Trial> =
                 std::mem::take(&mut generation.lock().expect("pushing cannot panic"));
             // Threads finish in any order.
-            sort_by(&mut new, |a, b| {
+            new.sort_by(|a, b| {
                 a.coordinates
                     .partial_cmp(&b.coordinates)
                     .unwrap_or(std::cmp::Ordering::Equal)

@@ -5,7 +5,6 @@ use brakebench_sim::run::Outcome;
 
 use super::score::{fails, smallest_margin};
 use super::space::{Point, Space, as_number};
-use crate::order::sort_by;
 
 /// The shortest step that scenarios allow.
 const LEAST_STEP_MS: f64 = 0.1;
@@ -70,7 +69,7 @@ pub fn shrink(space: &Space<'_>, point: &Point) -> Point {
                 .filter_map(|value| Some(((as_number(value)? - passing).abs(), value)))
                 .collect();
             nearer.retain(|(distance, _)| *distance < (failing - passing).abs());
-            sort_by(&mut nearer, |a, b| a.0.total_cmp(&b.0));
+            nearer.sort_by(|a, b| a.0.total_cmp(&b.0));
             nearer
                 .into_iter()
                 .any(|(_, value)| try_value(&mut shrunk, index, Some(value.clone())));

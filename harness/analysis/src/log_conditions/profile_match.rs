@@ -3,8 +3,6 @@
 use brakebench_logs::Sampled;
 use brakebench_scenarios::Profile;
 
-use crate::order::sort_by;
-
 /// Ours: the rms difference from a profile that is accepted, as a share of the profile's rms.
 pub const TOLERANCE_SHARE: f64 = 0.2;
 /// A profile is compared from this long before it moves to this long after it has settled.
@@ -98,6 +96,6 @@ pub fn matches(
         }
         (least, was_accepted) = (least.min(squares), is_accepted);
     }
-    sort_by(&mut found, |a, b| a.error_share.total_cmp(&b.error_share));
+    found.sort_by(|a, b| a.error_share.total_cmp(&b.error_share));
     found
 }

@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 
 use brakebench_logs::{ListedSignal, Unit, name_words};
 
-use crate::order::sort_by;
-
 pub const WHEEL_SPEEDS: [&str; 4] = [
     "wheel_speed_fl_mps",
     "wheel_speed_fr_mps",
@@ -158,7 +156,7 @@ pub fn likely_columns(all: &[ListedSignal]) -> impl Iterator<Item = (&'static st
             .iter()
             .filter_map(|listed| Some((rank(signal, listed)?, listed)));
         let mut ranked = Vec::from_iter(ranked);
-        sort_by(&mut ranked, |a, b| a.0.cmp(&b.0));
+        ranked.sort_by(|a, b| a.0.cmp(&b.0));
         (ranked.into_iter().take(MOST_TRIED)).map(move |(_, listed)| (signal, listed))
     })
 }

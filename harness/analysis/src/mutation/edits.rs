@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use brakebench_text::{Error, MAX_FILE_BYTES};
 use tree_sitter::{Node, Parser, Tree};
 
-use crate::order::sort_by;
-
 /// Each operator or function, and what a slip of the hand or mind puts in its place.
 #[rustfmt::skip]
 const SWAPS: &[(&str, &str)] = &[
@@ -91,7 +89,7 @@ impl SourceFile {
                     .map(|child| (child, is_live)),
             );
         }
-        sort_by(&mut live, |a, b| a.start_byte().cmp(&b.start_byte()));
+        live.sort_by_key(Node::start_byte);
         live
     }
 

@@ -5,7 +5,6 @@ use brakebench_reports::{ChangeOutcome, ScenarioResult, Verdict};
 use brakebench_scenarios::Loaded;
 use brakebench_sim::ecu::Ecu;
 
-use crate::order::sort_by;
 use crate::parallel;
 use crate::samples::seed_after;
 use crate::{BaselineUse, CaseResult, Suite};
@@ -94,7 +93,7 @@ impl<'a> Gate<'a> {
                 return (ChangeOutcome::Caught, alarm);
             }
         }
-        sort_by(&mut later, |(one, ..), (other, ..)| one.cmp(other));
+        later.sort_by_key(|(is_unchanged, ..)| *is_unchanged);
         match later
             .iter()
             .find_map(|(_, loaded, before)| judge(loaded, before))

@@ -9,7 +9,6 @@ use brakebench_text::Error;
 use statrs::statistics::Statistics;
 
 use crate::campaign::score::{fails, is_untested, relative_margin, smallest_margin};
-use crate::order::sort_by;
 
 pub struct Trial {
     pub coordinates: Vec<f64>,
@@ -77,7 +76,7 @@ pub fn scales(trials: &[Trial]) -> Vec<(String, f64)> {
             ));
         }
     }
-    sort_by(&mut ranked, |a, b| a.0.total_cmp(&b.0));
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     ranked
         .into_iter()
         .map(|(_, name, deviation)| (name, deviation))
