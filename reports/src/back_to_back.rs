@@ -1,6 +1,7 @@
 //! Where two controllers' outputs differ on the same inputs.
 
 use brakebench_interface::seconds;
+use brakebench_logs::StoredColumn;
 use brakebench_text::quantity;
 
 use crate::{Chart, Colour, Marker, Series, Style, Table};
@@ -9,7 +10,7 @@ use crate::{Chart, Colour, Marker, Series, Style, Table};
 const CLOSE_UP_US: i64 = 500_000;
 
 /// The outputs that differ between the controller under test and another, or a log.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct BackToBackReport {
     /// The name of what it is compared with.
     pub other_label: String,
@@ -35,31 +36,29 @@ pub struct OutputDifference {
 }
 
 /// One output of one controller from time 0. Each value holds until the next.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug)]
 pub struct SampledOutput {
     /// The time between values.
     pub period_us: i64,
     /// One for each tick.
-    pub values: Vec<f64>,
+    pub values: StoredColumn,
 }
 
 impl SampledOutput {
     /// The values in force at any time of `span_us`.
-    pub fn during(&self, span_us: [i64; 2]) -> &[f64] {
+    pub fn during(&self, span_us: [i64; 2]) -> impl Iterator<Item = f64> + Clone {
         let [first, last] = span_us.map(|time_us| (time_us.max(0) / self.period_us) as usize);
-        let end = self.values.len();
-        &self.values[first.min(end)..(last + 1).min(end)]
+        self.values.within(first..last + 1)
     }
 
     /// The value in force at `time_us`, or NaN after the last.
     pub fn at(&self, time_us: i64) -> f64 {
-        let values = self.during([time_us; 2]);
-        values.first().copied().unwrap_or(f64::NAN)
+        self.during([time_us; 2]).next().unwrap_or(f64::NAN)
     }
 
     fn steps(&self, label: &str, span_us: [i64; 2]) -> Series {
-        let ticks = (self.during(span_us).iter()).zip(span_us[0] / self.period_us..);
-        let steps = ticks.flat_map(|(&value, tick)| {
+        let ticks = self.during(span_us).zip(span_us[0] / self.period_us..);
+        let steps = ticks.flat_map(|(value, tick)| {
             [tick, tick + 1].map(|tick| [seconds(tick * self.period_us), value])
         });
         Series::line(label, steps)

@@ -1,5 +1,6 @@
 //! Charts of a car against its path, its cones and the vehicle ahead.
 
+use crate::plot::MOST_GATHERED;
 use crate::standard_charts::{charts_with, signal_line};
 use crate::{Chart, ChartInputs, Colour, Marker, Series, Style};
 
@@ -13,7 +14,7 @@ pub struct DrivenCourse {
     pub lanes: Vec<ConeLane>,
     /// How far the body's rear end is behind the centre of gravity.
     pub rear_length_m: f64,
-    /// Where the car was at each row of the trace.
+    /// Where the car was on its way past them.
     pub positions: Vec<BodyPosition>,
 }
 
@@ -45,6 +46,31 @@ impl ConeLane {
 }
 
 impl DrivenCourse {
+    /// Keeps those of the `positions` that the chart shows, and of very many, evenly spaced ones.
+    pub fn new(
+        lanes: Vec<ConeLane>,
+        rear_length_m: f64,
+        positions: impl Iterator<Item = BodyPosition> + Clone,
+    ) -> Self {
+        let mut course = Self {
+            lanes,
+            rear_length_m,
+            positions: Vec::new(),
+        };
+        if let Some([from_m, to_m]) = course.shown_m() {
+            let shown =
+                positions.filter(|position| (from_m..=to_m).contains(&position.centre_m[0]));
+            let stride = shown.clone().count().div_ceil(MOST_GATHERED).max(1);
+            course.positions.extend(shown.step_by(stride));
+        }
+        course
+    }
+
+    fn shown_m(&self) -> Option<[f64; 2]> {
+        let (first, last) = (self.lanes.first()?, self.lanes.last()?);
+        Some([first.x_m[0] - SPACING_M, last.x_m[1] + SPACING_M])
+    }
+
     /// The lanes from above, with the body's outline along the way. There is none without lanes.
     pub fn chart(&self, title: &str) -> Option<Chart> {
         let mut chart = Chart::new(
@@ -52,8 +78,7 @@ impl DrivenCourse {
             "x (m)",
             "y (m), left is up",
         );
-        let from_m = self.lanes.first()?.x_m[0] - SPACING_M;
-        let to_m = self.lanes.last()?.x_m[1] + SPACING_M;
+        let [from_m, to_m] = self.shown_m()?;
         (chart.wide, chart.x.range) = (true, Some([from_m, to_m]));
 
         let (mut edges, mut outlines, mut centre) = (Vec::new(), Vec::new(), Vec::new());
@@ -69,8 +94,7 @@ impl DrivenCourse {
             }));
         }
         let mut next_m = from_m + self.rear_length_m;
-        let is_shown = |position: &&BodyPosition| (from_m..=to_m).contains(&position.centre_m[0]);
-        for position in self.positions.iter().filter(is_shown) {
+        for position in &self.positions {
             centre.push(position.centre_m);
             if position.centre_m[0] >= next_m {
                 outlines.extend(position.corners_m);

@@ -234,7 +234,7 @@ impl OutputFolder {
             let path = files_of(id)
                 .contains(&PAGE)
                 .then(|| self.root.join(id).join(PAGE))?;
-            ScenarioPage::from_script(&fs::read_to_string(path).ok()?)
+            ScenarioPage::read_script(&path)
         };
         let overview = Overview::new(summary, runs);
         self.write_file(INDEX, index_html(&overview, files_of, page_of).as_bytes())?;

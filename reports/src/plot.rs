@@ -4,11 +4,13 @@
 //! finite ranges and points that lie inside them.
 
 mod annotations;
+mod gather;
 mod labels;
 mod legend;
 mod scale;
 mod thin;
 
+pub use gather::{MOST_GATHERED, gathered_dots, gathered_line};
 pub use legend::{hex, pens};
 pub use scale::extent;
 

@@ -1,16 +1,20 @@
 //! The charts of an ordinary run.
 
 mod close_up;
+mod samples;
 mod scales;
 mod time;
 mod topics;
 mod violations;
 
+use std::ops::Range;
+
 use brakebench_logs::Trace;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::plot::extent;
+use crate::plot::{extent, gathered_dots, gathered_line};
 use crate::{Chart, CheckResult, Colour, Region, Series, Style};
+use samples::{ALL_ROWS, first_row_from};
 pub(crate) use scales::pressure_range;
 pub(crate) use time::signal_line;
 use violations::Violation;
@@ -109,7 +113,7 @@ pub(crate) fn charts_with(
     further.extend(time::charts(inputs));
     let mut charts = further;
     time::annotate(&mut charts, inputs, &violations);
-    let close_ups = violations::close_ups(&violations, &charts);
+    let close_ups = violations::close_ups(inputs, &violations, &charts);
     let after_wide = count
         + charts[count..]
             .iter()
@@ -119,7 +123,7 @@ pub(crate) fn charts_with(
     let between = Vec::from_iter(
         charts
             .iter()
-            .filter_map(close_up::first_cycles)
+            .filter_map(|chart| close_up::first_cycles(inputs, chart))
             .chain(others.into_iter().flatten()),
     );
     charts.splice(after_wide..after_wide, between);
@@ -142,20 +146,9 @@ pub fn beside_procedure(charts: Vec<Chart>) -> impl Iterator<Item = Chart> {
     })
 }
 
-/// The row of `trace` at `time_s`.
-fn row_at(trace: &Trace, time_s: f64) -> Option<&[f64]> {
-    let time = trace.column_index("time_s")?;
-    trace.rows().find(|row| row[time] >= time_s)
-}
-
-pub(crate) fn points(trace: &Trace, x: &str, y: &str) -> Option<Vec<[f64; 2]>> {
-    Some(
-        trace
-            .column(x)?
-            .zip(trace.column(y)?)
-            .map(<[f64; 2]>::from)
-            .collect(),
-    )
+fn path_of(trace: &Trace) -> Option<Vec<[f64; 2]>> {
+    let places_m = trace.column("x_m")?.zip(trace.column("y_m")?);
+    Some(gathered_line(places_m.map(<[f64; 2]>::from)))
 }
 
 fn path(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart> {
@@ -165,12 +158,12 @@ fn path(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart>
     } else {
         ""
     };
-    let ours = Series::line(label, points(inputs.trace, "x_m", "y_m")?);
+    let ours = Series::line(label, path_of(inputs.trace)?);
     chart
         .series
         .push(ours.styled(Style::Bold).coloured(Colour::Blue));
     chart.series.extend(inputs.other.and_then(|(label, trace)| {
-        let theirs = Series::line(label, points(trace, "x_m", "y_m")?);
+        let theirs = Series::line(label, path_of(trace)?);
         Some(theirs.styled(Style::Dashed).coloured(Colour::Grey))
     }));
 
@@ -192,7 +185,9 @@ fn path(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart>
     chart
         .markers
         .extend(violations.iter().filter_map(|violation| {
-            let row = row_at(inputs.trace, violation.time_s)?;
+            let row = inputs
+                .trace
+                .row(first_row_from(inputs.trace, violation.time_s))?;
             Some(violation.marker([row[x?], row[y?]]))
         }));
     let anywhere = [f64::NEG_INFINITY, f64::INFINITY];
@@ -205,32 +200,26 @@ fn path(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart>
 }
 
 /// `[−slip, −fx/fz]` of one wheel, in those of the `rows` of `trace` in which it brakes.
-fn operating_points<'a>(
-    trace: &Trace,
-    rows: impl Iterator<Item = &'a [f64]>,
-    wheel: &str,
-) -> Option<Vec<[f64; 2]>> {
+fn operating_points(trace: &Trace, rows: Range<usize>, wheel: &str) -> Option<Vec<[f64; 2]>> {
     let names = [
         "vx_mps".to_owned(),
         format!("slip_{wheel}"),
         format!("fx_{wheel}_n"),
         format!("fz_{wheel}_n"),
     ];
-    let [speed, slip, fx, fz] = names.map(|name| trace.column_index(&name));
-    let (speed, slip, fx, fz) = (speed?, slip?, fx?, fz?);
-    let telling = rows.filter(|row| row[speed] > LEAST_SPEED_MPS && row[fz] > LEAST_LOAD_N);
-    let points = telling.map(|row| [-row[slip], -row[fx] / row[fz]]);
-    Some(
-        points
-            .filter(|&[slip, friction]| slip > 0.0 && friction > LEAST_FRICTION)
-            .collect(),
-    )
+    let [speed, slip, fx, fz] = names.map(|name| Some(trace.column(&name)?.part(rows.clone())));
+    let telling = (speed?.zip(fz?).zip(slip?.zip(fx?)))
+        .filter(|&((speed_mps, fz_n), _)| speed_mps > LEAST_SPEED_MPS && fz_n > LEAST_LOAD_N);
+    let points = telling.map(|((_, fz_n), (slip, fx_n))| [-slip, -fx_n / fz_n]);
+    Some(gathered_dots(points.filter(|&[slip, friction]| {
+        slip > 0.0 && friction > LEAST_FRICTION
+    })))
 }
 
 fn friction(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Chart> {
     let dots = |label: &str, colour, trace: &Trace, wheel| {
         let points =
-            operating_points(trace, trace.rows(), wheel).filter(|points| !points.is_empty())?;
+            operating_points(trace, ALL_ROWS, wheel).filter(|points| !points.is_empty())?;
         Some(
             Series::line(label, points)
                 .styled(Style::Dots)
@@ -268,8 +257,12 @@ fn friction(inputs: &ChartInputs<'_>, violations: &[Violation<'_>]) -> Option<Ch
     chart
         .markers
         .extend(violations.iter().filter_map(|violation| {
-            let row = row_at(inputs.trace, violation.time_s).into_iter();
-            let at = operating_points(inputs.trace, row, violation.check.wheel.as_deref()?)?;
+            let row = first_row_from(inputs.trace, violation.time_s);
+            let at = operating_points(
+                inputs.trace,
+                row..row + 1,
+                violation.check.wheel.as_deref()?,
+            )?;
             Some(violation.marker(*at.first()?))
         }));
     chart.x.range = Some([0.0, 1.02]);

@@ -7,22 +7,28 @@ use crate::{CheckResult, CheckStatus, Divider, Table};
 
 /// Each step's name, start and end. It has begun by the last row of the one before.
 fn steps(trace: &Trace) -> Vec<(String, [f64; 2])> {
-    let [Some(time), Some(number)] = ["time_s", "step"].map(|name| trace.column_index(name)) else {
+    let [Some(times_s), Some(numbers)] = ["time_s", "step"].map(|name| trace.column(name)) else {
         return Vec::new();
     };
     let (mut steps, mut last_number) = (Vec::<(String, [f64; 2])>::new(), None);
-    for row in trace.rows() {
-        if last_number.replace(row[number]) != Some(row[number]) {
+    for (row, (time_s, number)) in times_s.zip(numbers).enumerate() {
+        if last_number.replace(number) != Some(number) {
+            let is_set =
+                |name: &&String| trace.column(name).is_some_and(|flags| flags.at(row) > 0.5);
             // A group's column comes before those of its members.
-            let mut flags = trace.columns().iter().zip(row).rev();
-            let name =
-                flags.find_map(|(name, &flag)| name.strip_prefix("step.").filter(|_| flag > 0.5));
-            let Some(name) = name else { return Vec::new() };
-            let start_s = steps.last().map_or(row[time], |(_, [_, end_s])| *end_s);
-            steps.push((name.into(), [start_s; 2]));
+            let mut flags = trace
+                .columns()
+                .iter()
+                .rev()
+                .filter(|name| name.starts_with("step."));
+            let Some(name) = flags.find(is_set) else {
+                return Vec::new();
+            };
+            let start_s = steps.last().map_or(time_s, |(_, [_, end_s])| *end_s);
+            steps.push((name["step.".len()..].into(), [start_s; 2]));
         }
         if let Some((_, [_, end_s])) = steps.last_mut() {
-            *end_s = row[time];
+            *end_s = time_s;
         }
     }
     steps

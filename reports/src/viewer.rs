@@ -5,16 +5,17 @@ mod packing;
 mod panel;
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use brakebench_interface::units::unit_of;
 use brakebench_logs::Trace;
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::figures::shown_unit;
 use crate::{Chart, Divider, RoadPatch};
 pub(crate) use lanes::{is_state, own_signals};
-use packing::{Packed, Packer};
+pub(crate) use packing::{Packed, Unpacked};
 use panel::Panel;
 
 /// A longer run skips rows. Ten minutes at the standard period are whole.
@@ -80,20 +81,23 @@ pub(crate) enum Signals {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Column {
+struct Column<V> {
     /// Brings its values to `unit`.
     factor: f64,
     unit: String,
     is_drawn: bool,
-    values: Option<Packed>,
+    values: Option<V>,
 }
 
+/// `V` is the values of one signal: [`Unpacked`] when it is written, and [`Packed`] when it is read back.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ViewerData {
+#[serde(bound(deserialize = "V: Deserialize<'de>"))]
+pub(crate) struct ViewerData<V> {
     /// One row in this many is kept.
     stride: usize,
-    columns: IndexMap<String, Column>,
-    other: Option<(String, IndexMap<String, Packed>)>,
+    #[serde(deserialize_with = "only_drawn")]
+    columns: IndexMap<String, Column<V>>,
+    other: Option<(String, IndexMap<String, V>)>,
     panels: Vec<Panel>,
     /// The columns that are shown as bars.
     lanes: Vec<String>,
@@ -102,9 +106,9 @@ pub(crate) struct ViewerData {
     scene: Scene,
 }
 
-impl ViewerData {
+impl<'a> ViewerData<Unpacked<'a>> {
     /// There is none of a run that has no duration.
-    pub fn new(run: &ShownRun<'_>, charts: &[Chart], signals: Signals) -> Option<Self> {
+    pub fn new(run: &ShownRun<'a>, charts: &[Chart], signals: Signals) -> Option<Self> {
         let trace = run.trace;
         trace.column("time_s")?.nth(1)?;
         let zoomable = || charts.iter().filter(|chart| chart.is_zoomable());
@@ -114,9 +118,12 @@ impl ViewerData {
                 .div_ceil(MOST_VALUES)
                 .max(1)
         };
-        let mut packer = Packer::default();
-        let mut pack = |trace: &Trace, name: &str| {
-            Some(packer.pack(trace.column(name)?.step_by(stride_of(trace))))
+        let packer = Rc::default();
+        let pack = |trace: &'a Trace, name: &str| {
+            Some(Unpacked::new(
+                trace.column(name)?.step_by(stride_of(trace)),
+                &packer,
+            ))
         };
 
         let other = run.other.map(|(label, theirs)| {
@@ -160,12 +167,37 @@ impl ViewerData {
             scene: run.scene.clone(),
         })
     }
+}
 
-    /// The same with the names, but without the values, of the signals that it does not start with.
-    pub fn only_drawn(mut self) -> Self {
-        for column in self.columns.values_mut().filter(|column| !column.is_drawn) {
-            column.values = None;
+/// Reads the names, but not the values, of the signals that the viewer does not start with.
+fn only_drawn<'de, D: Deserializer<'de>, V: Deserialize<'de>>(
+    input: D,
+) -> Result<IndexMap<String, Column<V>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(from = "Column<V>")]
+    struct Drawn<V>(Column<V>);
+
+    impl<V> From<Column<V>> for Drawn<V> {
+        fn from(mut column: Column<V>) -> Self {
+            column.values.take_if(|_| !column.is_drawn);
+            Self(column)
         }
-        self
+    }
+
+    let columns = IndexMap::<String, Drawn<V>>::deserialize(input)?.into_iter();
+    Ok(columns
+        .map(|(name, Drawn(column))| (name, column))
+        .collect())
+}
+
+impl ViewerData<Packed> {
+    /// The size of its signals, which is most of its own.
+    pub fn packed_bytes(&self) -> usize {
+        let own = self
+            .columns
+            .values()
+            .filter_map(|column| column.values.as_ref());
+        let others = self.other.iter().flat_map(|(_, columns)| columns.values());
+        own.chain(others).map(Packed::bytes).sum()
     }
 }

@@ -191,7 +191,7 @@ impl Rig {
             return Ok(());
         };
         let trace = outcome.trace.as_ref().expect("the run keeps it");
-        let values = Vec::from_iter(trace.rows().flatten().flat_map(|value| value.to_ne_bytes()));
+        let values = Vec::from_iter(trace.values().flat_map(f64::to_ne_bytes));
         let metrics = outcome.metrics.iter();
         let metrics =
             metrics.filter_map(|metric| Some((&metric.name, metric.value.as_ref().ok()?)));

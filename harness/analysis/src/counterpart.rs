@@ -59,7 +59,7 @@ fn read_trace(path: &Path) -> Result<Trace, Error> {
     let mut trace = Trace::new(sheet.header());
     sheet.for_each_row(&Vec::from_iter(0..sheet.header().len()), |row| {
         trace.push_row(row);
-        Ok(())
+        trace.check_storage()
     })?;
     Ok(trace)
 }

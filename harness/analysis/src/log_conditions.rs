@@ -248,7 +248,7 @@ fn as_in_a_run(scenario: &Scenario, log: &Trace) -> Vec<Unmet> {
 
 fn watched<'a>(scenario: &'a Scenario, log: &Trace) -> Events<'a> {
     let mut events = Events::new(scenario, Columns::of(log));
-    log.rows().for_each(|row| events.observe(row));
+    log.rows().for_each(|row| events.observe(&row));
     events
 }
 

@@ -85,7 +85,7 @@ pub fn record_of(log: &Log) -> Result<RunRecord, Error> {
 fn hash(logs: &[RunRecord]) -> u64 {
     let mut hash = Xxh3Default::new();
     for row in logs.iter().flat_map(|log| log.trace.rows()) {
-        hash.update(bytemuck::cast_slice(row));
+        hash.update(bytemuck::cast_slice(&row));
     }
     hash.digest()
 }

@@ -230,7 +230,7 @@ impl<'a> Replay<'a> {
         });
         match ending {
             Ending::Error(cause) | Ending::NotApplicable(cause) => Err(cause),
-            _ => Ok(trace),
+            _ => trace.check_storage().map(|()| trace),
         }
     }
 }

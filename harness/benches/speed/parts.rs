@@ -81,7 +81,7 @@ pub fn print(run: &Run) {
     });
     part("Metrics, checks and hash", &mut || {
         let mut recorder = Recorder::new(run, description);
-        trace.rows().for_each(|row| recorder.record(row));
+        trace.rows().for_each(|row| recorder.record(&row));
         black_box(recorder.finish(Ending::TimeUp));
     });
 }

@@ -7,27 +7,30 @@ mod cell;
 mod clock;
 mod header;
 mod heading;
+mod lines;
 mod vbo;
 mod words;
 
 use std::collections::HashMap;
+use std::io::Read;
 use std::path::Path;
 
-use brakebench_text::{Error, Origin, did_you_mean, excerpt};
+use brakebench_text::{Error, Origin, TextFile, did_you_mean, excerpt};
 use csv::{ReaderBuilder, StringRecord};
 
 use crate::Unit;
 use header::{Cells, Line};
+use lines::Lines;
 
 /// An hour of a hundred signals at 200 Hz fits.
 pub const MAX_CSV_BYTES: u64 = 2 << 30;
 /// The header must be among this many first lines.
 const MAX_TITLE_LINES: usize = 200;
-/// Ten thousand long names fit. A line takes many times its size when it is split into cells.
-const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// A CSV file whose header has been found.
 pub struct CsvTable {
+    file: TextFile,
+    /// The header.
     source: Origin,
     separator: u8,
     /// Where the line after the header begins.
@@ -37,7 +40,7 @@ pub struct CsvTable {
     named: HashMap<String, Vec<usize>>,
     /// The rows under the header, up to the first that holds a number.
     opening_rows: Vec<Vec<String>>,
-    filled_lines: usize,
+    lines: Lines,
     required: Vec<usize>,
     /// A column of clock times, and whether they are numbers such as 130509.25.
     clock_column: Option<(usize, bool)>,
@@ -70,11 +73,15 @@ impl From<HeaderError> for Error {
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    reader_of(text.as_bytes(), separator)
+}
+
+fn reader_of<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
     ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
-        .from_reader(text.as_bytes())
+        .from_reader(text)
 }
 
 /// Runs of spaces are one separator.
@@ -83,20 +90,6 @@ fn cells(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
         .iter()
         .filter(move |cell| separator != b' ' || !cell.is_empty())
         .map(|cell| cell.trim().trim_matches('"'))
-}
-
-/// How many lines hold anything. One that is too long is refused.
-fn filled_lines(source: &Origin) -> Result<usize, Error> {
-    let (mut count, mut offset) = (0, 0);
-    for line in (source.text().split('\n')).flat_map(|line| line.split('\r')) {
-        if line.len() > MAX_LINE_BYTES {
-            let cause = format!("a line may have at most {MAX_LINE_BYTES} bytes");
-            return Err(source.at(offset).error(cause));
-        }
-        count += usize::from(!line.is_empty());
-        offset += line.len() + 1;
-    }
-    Ok(count)
 }
 
 fn opening_rows(body: &str, separator: u8) -> Vec<Vec<String>> {
@@ -120,7 +113,7 @@ impl CsvTable {
     /// Reads the file, which must have each of the `required` columns once. Those are converted from
     /// any unit that the file states to the one that their names end in.
     pub fn read(path: &Path, required: &[&str]) -> Result<Self, Error> {
-        let mut table = Self::parse(&Origin::read(path, MAX_CSV_BYTES)?, required)?;
+        let mut table = Self::find_header(&TextFile::open(path, MAX_CSV_BYTES)?, required)?;
         for (index, name) in required.iter().enumerate() {
             table.factors[table.required[index]] = table.factor_to(name, index)?;
         }
@@ -129,25 +122,25 @@ impl CsvTable {
 
     /// The table in the text of `source`, with these `required` columns and all numbers as written.
     pub fn parse(source: &Origin, required: &[&str]) -> Result<Self, Error> {
-        Ok(Self::find_header(source, required)?)
+        Ok(Self::find_header(&source.clone().into(), required)?)
     }
 
-    pub(crate) fn find_header(source: &Origin, required: &[&str]) -> Result<Self, HeaderError> {
-        Self::find_header_with(source, required, Cells::Numbers)
+    pub(crate) fn find_header(file: &TextFile, required: &[&str]) -> Result<Self, HeaderError> {
+        Self::find_header_with(file, required, Cells::Numbers)
     }
 
-    /// The table in `source`, whatever its columns are called, if there is one.
-    pub(crate) fn of_any_columns(source: &Origin) -> Result<Option<Self>, Error> {
-        let (filled_lines, text) = (filled_lines(source)?, source.text());
+    /// The table in `file`, whatever its columns are called, if there is one.
+    pub(crate) fn of_any_columns(file: &TextFile) -> Result<Option<Self>, Error> {
+        let (lines, text) = (Lines::of(file)?, file.start().text());
         let line = header::likeliest(text, vbo::names_offset(text).unwrap_or(0));
         Ok(line.map(|line| Self {
             passes_over_text: true,
-            ..Self::under(source, line, filled_lines, Cells::Numbers)
+            ..Self::under(file, line, lines, Cells::Numbers)
         }))
     }
 
-    fn under(source: &Origin, line: Line, filled_lines: usize, kind: Cells) -> Self {
-        let (text, span, header) = (source.text(), line.span, line.names);
+    fn under(file: &TextFile, line: Line, lines: Lines, kind: Cells) -> Self {
+        let (text, span, header) = (file.start().text(), line.span, line.names);
         let by_name = |name_of: fn(&str) -> &str| {
             let mut named: HashMap<_, Vec<_>> = HashMap::new();
             for (column, written) in header.iter().enumerate() {
@@ -161,7 +154,8 @@ impl CsvTable {
         };
         named.extend(by_name(|written| written));
         Self {
-            source: source.at(span.start),
+            file: file.clone(),
+            source: file.start().at(span.start),
             separator: line.separator,
             body_offset: span.end,
             vbox_units: vbo::names_offset(text).map(|_| vbo::units(&text[..span.start], &header)),
@@ -169,7 +163,7 @@ impl CsvTable {
             header,
             named,
             opening_rows: opening_rows(&text[span.end..], line.separator),
-            filled_lines,
+            lines,
             required: Vec::new(),
             clock_column: None,
             passes_over_text: false,
@@ -177,17 +171,17 @@ impl CsvTable {
     }
 
     fn find_header_with(
-        source: &Origin,
+        file: &TextFile,
         required: &[&str],
         kind: Cells,
     ) -> Result<Self, HeaderError> {
-        let (filled_lines, text) = (filled_lines(source)?, source.text());
+        let (lines, text) = (Lines::of(file)?, file.start().text());
         let start = vbo::names_offset(text).unwrap_or(0);
         let Some(line) = header::naming(text, start, required, kind) else {
             let cause = format!("has no header with the columns `{}`", required.join("`, `"));
-            return Err(HeaderError::MissingColumn(source.error(cause)));
+            return Err(HeaderError::MissingColumn(file.start().error(cause)));
         };
-        let mut table = Self::under(source, line, filled_lines, kind);
+        let mut table = Self::under(file, line, lines, kind);
         let missing = |name| {
             let cause = format!(
                 "there is no column `{name}`{}",
@@ -256,7 +250,7 @@ impl CsvTable {
 
     /// It has no more rows than this.
     pub fn most_rows(&self) -> usize {
-        self.filled_lines
+        self.lines.filled
     }
 
     /// A name in lower case, with underscores for spaces and hyphens. Names match in this form.
@@ -301,13 +295,10 @@ impl CsvTable {
         self.clock_column.is_some()
     }
 
-    /// Where a `record` begins in the file, and at which byte under the header.
-    fn place_of(&self, record: &StringRecord) -> (Origin, usize) {
-        let body = &self.source.text()[self.body_offset..];
+    /// Where a `record` begins in the file.
+    fn place_of(&self, record: &StringRecord) -> Origin {
         // A record's position is where the reader stood, which may be before empty lines.
-        let rest = &body[record.position().map_or(0, |at| at.byte() as usize)..];
-        let start = body.len() - rest.trim_start_matches(['\r', '\n']).len();
-        (self.source.at(self.body_offset + start), start)
+        (self.file).at(self.body_offset + record.position().map_or(0, |at| at.byte() as usize))
     }
 
     /// Calls `take` with each row's values in `columns`; an empty cell is NaN. What it refuses is
@@ -319,8 +310,8 @@ impl CsvTable {
         columns: &[usize],
         mut take: impl FnMut(&[f64]) -> Result<(), String>,
     ) -> Result<(), Error> {
-        let body = &self.source.text()[self.body_offset..];
-        let (mut records, mut record) = (reader(body, self.separator), StringRecord::new());
+        let body = self.file.text_from(self.body_offset)?;
+        let (mut records, mut record) = (reader_of(body, self.separator), StringRecord::new());
         let (mut row, mut decimal_mark, mut any) = (vec![0.0; columns.len()], None, false);
         let mut clock = clock::Reader::default();
         while records
@@ -342,8 +333,8 @@ impl CsvTable {
             let mut read = || {
                 let width = self.header.len();
                 // Where a logger stopped mid-row, its last number may be cut short too.
-                let is_cut =
-                    records.position().byte() == body.len() as u64 && !body.ends_with(['\n', '\r']);
+                let end = self.body_offset + records.position().byte() as usize;
+                let is_cut = self.lines.open_end == Some(end);
                 // With spaces between cells, an empty one cannot be told from a missing one.
                 let is_short = texts.len() < width && (is_cut || self.separator == b' ');
                 if is_short || texts.iter().skip(width).any(|text| !text.is_empty()) {
@@ -371,7 +362,7 @@ impl CsvTable {
                 }
                 take(&row)
             };
-            read().map_err(|cause| self.place_of(&record).0.error(cause))?;
+            read().map_err(|cause| self.place_of(&record).error(cause))?;
             any = true;
         }
         if any {

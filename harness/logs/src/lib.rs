@@ -9,6 +9,7 @@ mod log;
 mod name_words;
 mod sampled;
 pub mod statistics;
+mod store;
 mod trace;
 mod unit;
 
@@ -19,5 +20,6 @@ pub use dead_signals::{DeadSignal, dead_signals};
 pub use log::{Contents, Cursor, ListedSignal, Log, RecordedColumn, Signal, Timing};
 pub use name_words::name_words;
 pub use sampled::Sampled;
-pub use trace::{Column, Trace, spreadsheet_text};
+pub use store::{Column, StoredColumn};
+pub use trace::{Trace, spreadsheet_text};
 pub use unit::Unit;

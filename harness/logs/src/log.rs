@@ -19,6 +19,7 @@ use std::sync::Arc;
 use brakebench_interface::{Clock, seconds};
 use brakebench_text::{Error, counted, quantity};
 
+use crate::store::{Spill, Store};
 use crate::{ColumnMap, CsvTable, LogTime, MappedSignal, Trace};
 pub use contents::{Contents, ListedSignal, Timing};
 pub use recorded_column::RecordedColumn;
@@ -27,7 +28,7 @@ pub use signal::{Cursor, Signal};
 /// Longer logs are used a part at a time. It also catches milliseconds taken for seconds.
 const MAX_DURATION_S: f64 = 4.0 * 3600.0;
 
-/// Of all the signals that are read, with their times: 2 GB.
+/// Of all the signals that are read, with their times: 2 GB of temporary file.
 const MAX_SAMPLES: u64 = 250_000_000;
 
 /// One signal as the file holds it, not yet converted.
@@ -36,8 +37,8 @@ struct RawSignal {
     /// The unit that the file states for it.
     unit: Option<String>,
     /// From the log's first row; never falling.
-    times_us: Arc<[i64]>,
-    values: Vec<f64>,
+    times_us: Arc<Store<i64>>,
+    values: Store<f64>,
 }
 
 impl RawSignal {
@@ -45,16 +46,16 @@ impl RawSignal {
     fn without_gaps(
         mapped: MappedSignal,
         unit: Option<String>,
-        times_us: &Arc<[i64]>,
-        mut values: Vec<f64>,
+        times_us: &Arc<Store<i64>>,
+        mut values: Store<f64>,
     ) -> Self {
         let mut times_us = Arc::clone(times_us);
-        // Unlike `any`, this is vectorised.
-        if (values.iter()).fold(false, |found, value| found | value.is_nan()) {
-            let samples = times_us.iter().zip(&values);
+        if values.iter().any(f64::is_nan) {
+            let samples = times_us.iter().zip(values.iter());
             let filled = samples.filter(|(_, value)| !value.is_nan());
-            times_us = filled.map(|(time_us, _)| *time_us).collect();
-            values.retain(|value| !value.is_nan());
+            times_us = Store::of(filled.map(|(time_us, _)| time_us), values.spill()).into();
+            let numbers = values.iter().filter(|value| !value.is_nan());
+            values = Store::of(numbers, values.spill());
         }
         Self {
             mapped,
@@ -77,10 +78,10 @@ impl RawSignal {
             "`{}` is infinite in {}, first {}, which is left out",
             self.mapped.name,
             counted(count, "sample"),
-            Signal::span([self.times_us[first]; 2])
+            Signal::span([self.times_us.iter().at(first); 2])
         );
-        let finite = |&value: &f64| if value.is_finite() { value } else { f64::NAN };
-        let values = self.values.iter().map(finite).collect();
+        let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
+        let values = Store::of(self.values.iter().map(finite), self.values.spill());
         *self = Self::without_gaps(
             self.mapped.clone(),
             self.unit.take(),
@@ -135,7 +136,9 @@ impl Log {
             signals: mapped,
             database,
         } = map.unwrap_or(&own_names);
+        let spill = &Spill::new();
         let request = formats::Request {
+            spill,
             path,
             time,
             mapped: Some(mapped.as_slice()).filter(|mapped| !mapped.is_empty()),
@@ -146,8 +149,8 @@ impl Log {
         warnings.extend(raw.iter_mut().filter_map(RawSignal::drop_infinite));
         let refuse = |cause| Error::in_file(path, cause);
         warnings.extend(time_stamps::spread_rounded(&mut raw).map_err(refuse)?);
-        let ends = raw.iter().filter_map(|raw| raw.times_us.last());
-        let span_us = part_in_use(time, ends.copied().max().unwrap_or(0)).map_err(refuse)?;
+        let ends = raw.iter().filter_map(|raw| raw.times_us.iter().last());
+        let span_us = part_in_use(time, ends.max().unwrap_or(0)).map_err(refuse)?;
 
         let mut signals = Vec::new();
         for raw in raw {
@@ -159,6 +162,7 @@ impl Log {
                 })?;
             signals.push(signal);
         }
+        spill.check().map_err(refuse)?;
         let constants = mapped.iter().filter(|mapped| mapped.column.is_none());
         signals.extend(constants.map(|mapped| Signal::constant(&mapped.name, mapped.offset)));
         Ok(Self {
@@ -217,13 +221,23 @@ impl Log {
 
     /// One of its signals at each of [`Self::ticks`], with NaN in gaps too long to bridge.
     pub fn measured(&self, signal: &Signal, period_us: i64) -> Vec<f64> {
-        let mut cursor = signal.cursor();
-        let mut values = Vec::from_iter(self.ticks(period_us).map(|time_us| cursor.at(time_us)));
-        for gap_us in signal.gaps_us(self.duration_us, self.max_gap_s) {
-            let [from, to] = gap_us.map(|time_us| (time_us / period_us) as usize);
-            values[from..=to].fill(f64::NAN);
-        }
-        values
+        self.measured_as(signal, period_us)
+    }
+
+    fn measured_as<C: FromIterator<f64>>(&self, signal: &Signal, period_us: i64) -> C {
+        let (mut cursor, gaps_us) = (
+            signal.cursor(),
+            signal.gaps_us(self.duration_us, self.max_gap_s),
+        );
+        let mut gaps_us = gaps_us.into_iter().peekable();
+        let value = |time_us: i64| {
+            while gaps_us.next_if(|&[_, to_us]| to_us < time_us).is_some() {}
+            match gaps_us.peek() {
+                Some(&[from_us, _]) if from_us < time_us + period_us => f64::NAN,
+                _ => cursor.at(time_us),
+            }
+        };
+        self.ticks(period_us).map(value).collect()
     }
 
     /// Refuses a log whose [`Self::trace`] would be too large, as that of a few rows far apart can be.
@@ -258,7 +272,7 @@ fn one_per_clock<'a>(
     signals: impl Iterator<Item = &'a Signal>,
 ) -> impl Iterator<Item = &'a Signal> {
     let mut seen = HashSet::new();
-    signals.filter(move |signal| seen.insert(signal.times_us.as_ptr()))
+    signals.filter(move |signal| seen.insert(Arc::as_ptr(&signal.times_us)))
 }
 
 #[inline]

@@ -2,24 +2,37 @@
 
 mod mf4;
 
+use std::borrow::Cow;
 use std::io;
 
-/// Named columns of numbers, stored row by row.
-#[derive(Clone, Debug, Default, PartialEq)]
+use crate::store::{Column, Spill, Store};
+
+/// Named columns of numbers. A long trace keeps its rows in a temporary file.
+#[derive(Clone, Debug)]
 pub struct Trace {
     columns: Vec<String>,
-    values: Vec<f64>,
+    values: Store<f64>,
 }
 
-/// One column of a [`Trace`], from the first row to the last.
-pub type Column<'a> = std::iter::Copied<std::iter::StepBy<std::slice::Iter<'a, f64>>>;
+impl Default for Trace {
+    fn default() -> Self {
+        Self::new([""; 0])
+    }
+}
+
+impl PartialEq for Trace {
+    fn eq(&self, other: &Self) -> bool {
+        self.columns == other.columns && self.rows().eq(other.rows())
+    }
+}
 
 impl Trace {
     /// A trace with these columns and no rows.
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let columns = Vec::from_iter(columns.into_iter().map(Into::into));
         Self {
-            columns: columns.into_iter().map(Into::into).collect(),
-            values: Vec::new(),
+            values: Store::new(columns.len(), &Spill::new()),
+            columns,
         }
     }
 
@@ -29,33 +42,52 @@ impl Trace {
     /// Unless the row has one value per column.
     pub fn push_row(&mut self, row: &[f64]) {
         assert_eq!(row.len(), self.columns.len(), "one value per column");
-        self.values.extend_from_slice(row);
+        self.values.push_row(row);
+    }
+
+    /// Why its temporary file took no more rows, as on a full disk. Those rows are then in memory.
+    #[inline]
+    pub fn check_storage(&self) -> Result<(), String> {
+        self.values.spill().check()
     }
 
     /// Replaces the values of the column `name`, if there is one, from the first row on.
     pub fn set_column(&mut self, name: &str, values: impl IntoIterator<Item = f64>) {
         if let Some(column) = self.column_index(name) {
-            for (row, value) in self.values.chunks_exact_mut(self.columns.len()).zip(values) {
-                row[column] = value;
-            }
+            let mut values = values.into_iter().fuse();
+            *self = self.rewritten(self.columns.clone(), |row| {
+                row[column] = values.next().unwrap_or(row[column]);
+            });
         }
     }
 
     /// Removes the columns whose names `keep` refuses.
     pub fn retain_columns(&mut self, keep: impl Fn(&str) -> bool) {
         let kept = Vec::from_iter(self.columns.iter().map(|name| keep(name)));
-        let mut cells = kept.iter().cycle();
-        self.values.retain(|_| cells.next() == Some(&true));
-        self.columns.retain(|name| keep(name));
+        if kept.contains(&false) {
+            let names = self.columns.iter().filter(|name| keep(name));
+            *self = self.rewritten(names.cloned().collect(), |row| {
+                let mut cells = kept.iter();
+                row.retain(|_| cells.next() == Some(&true));
+            });
+        }
     }
 
     /// Keeps the first row, and every second one from there.
     pub fn halve(&mut self) {
-        let (width, kept) = (self.columns.len(), self.len().div_ceil(2));
-        for row in 1..kept {
-            (self.values).copy_within(2 * row * width..(2 * row + 1) * width, row * width);
+        let mut half = Self::new(&self.columns);
+        self.rows().step_by(2).for_each(|row| half.push_row(&row));
+        *self = half;
+    }
+
+    fn rewritten(&self, columns: Vec<String>, mut change: impl FnMut(&mut Vec<f64>)) -> Self {
+        let (mut trace, mut changed) = (Self::new(columns), Vec::new());
+        for row in self.rows() {
+            row[..].clone_into(&mut changed);
+            change(&mut changed);
+            trace.push_row(&changed);
         }
-        self.values.truncate(kept * width);
+        trace
     }
 
     /// The column names, in order.
@@ -65,7 +97,7 @@ impl Trace {
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.rows().len()
+        self.values.len()
     }
 
     /// Whether there are no rows.
@@ -74,8 +106,18 @@ impl Trace {
     }
 
     /// The rows, in order.
-    pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.values.chunks_exact(self.columns.len().max(1))
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Cow<'_, [f64]>> {
+        self.values.rows_from(0)
+    }
+
+    /// Every value, row by row.
+    pub fn values(&self) -> impl Iterator<Item = f64> {
+        (self.rows()).flat_map(|row| (0..row.len()).map(move |column| row[column]))
+    }
+
+    /// The row with this number, counted from 0.
+    pub fn row(&self, number: usize) -> Option<Cow<'_, [f64]>> {
+        self.values.rows_from(number).next()
     }
 
     /// Where in each row the named column is.
@@ -85,8 +127,7 @@ impl Trace {
 
     /// The values of the named column.
     pub fn column(&self, name: &str) -> Option<Column<'_>> {
-        let from_first = self.values.get(self.column_index(name)?..).unwrap_or(&[]);
-        Some(from_first.iter().step_by(self.columns.len()).copied())
+        Some(self.values.column(self.column_index(name)?))
     }
 
     /// Writes CSV with a header row. Each value reads back to the same bits.
@@ -101,7 +142,7 @@ impl Trace {
         let mut line = Vec::new();
         for row in self.rows() {
             line.clear();
-            for (cell, &value) in cells.iter_mut().zip(row) {
+            for (cell, &value) in cells.iter_mut().zip(&*row) {
                 cell.append(value, &mut line);
             }
             line.pop();

@@ -6,18 +6,22 @@ use brakebench_scenarios::{PathSpec, Scenario, Step};
 
 use crate::rig::{Outline, Pose, Track, seen_from};
 
-fn poses(trace: &Trace) -> impl Iterator<Item = Pose> {
+fn poses(trace: &Trace) -> impl Iterator<Item = Pose> + Clone {
     let column = |name| trace.column(name).into_iter().flatten();
     let poses = column("x_m").zip(column("y_m")).zip(column("yaw_deg"));
     poses.map(|((x_m, y_m), yaw_deg)| ([x_m, y_m], yaw_deg.to_radians()))
 }
 
-/// The lanes of `track`, and the `body` at each row of `trace`.
+/// The lanes of `track`, and the `body` as it passes them in `trace`.
 pub fn driven_course(track: &Track, body: Outline, trace: &Trace) -> DrivenCourse {
     course_along(track, body, poses(trace))
 }
 
-fn course_along(track: &Track, body: Outline, poses: impl Iterator<Item = Pose>) -> DrivenCourse {
+fn course_along(
+    track: &Track,
+    body: Outline,
+    poses: impl Iterator<Item = Pose> + Clone,
+) -> DrivenCourse {
     let positions = poses.map(|(centre_m, yaw_rad)| BodyPosition {
         centre_m,
         corners_m: body.corners_m(centre_m, libm::sincos(yaw_rad)),
@@ -26,22 +30,18 @@ fn course_along(track: &Track, body: Outline, poses: impl Iterator<Item = Pose>)
         x_m: lane.x_m,
         y_m: lane.y_m,
     });
-    DrivenCourse {
-        lanes: lanes.collect(),
-        rear_length_m: -body.ends_m[0],
-        positions: positions.collect(),
-    }
+    DrivenCourse::new(lanes.collect(), -body.ends_m[0], positions)
 }
 
 /// The course of a step in which the car came nearest to a cone, and the row from which it was laid out.
 fn closest_course<'a>(scenario: &'a Scenario, trace: &Trace) -> Option<(&'a PathSpec, usize)> {
-    let numbers = Vec::from_iter(trace.column(Step::NUMBER_COLUMN)?);
-    let rows = numbers.iter().zip(trace.column("cone_clearance_m")?);
-    let (&closest, _) = rows.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let numbers = trace.column(Step::NUMBER_COLUMN)?;
+    let rows = numbers.clone().zip(trace.column("cone_clearance_m")?);
+    let (closest, _) = rows.min_by(|a, b| a.1.total_cmp(&b.1))?;
     let begun = (1..=closest as u32).zip(scenario.sequence());
     let paths = begun.filter_map(|(number, [step, _])| Some((number, step.path.as_ref()?)));
     let (number, path) = paths.last()?;
-    let first_row = numbers.partition_point(|&earlier| earlier < f64::from(number));
+    let first_row = numbers.partition_point(|earlier| earlier < f64::from(number));
     Some((path, first_row.saturating_sub(1)))
 }
 

@@ -267,7 +267,7 @@ fn damage(desk: &Desk, whole: &[u8], map: &str, cases: u32) {
         }
         if let Ok(log) = read(desk, &bytes, map) {
             let trace = log.trace(log.duration_us() / 50 + 1);
-            prop_assert!(trace.rows().flatten().all(|value| !value.is_nan()));
+            prop_assert!(trace.values().all(|value| !value.is_nan()));
         }
         _ = Contents::read(&desk.path("log.mf4"), &database);
         Ok(())

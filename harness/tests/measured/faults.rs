@@ -80,7 +80,7 @@ fn spikes_are_bridged_in_every_signal() {
         let log = held(&Drive::stop().reading(name, 300..302, wrong).csv(ALL));
         assert!(log.warnings().all(|warning| warning.contains(name)));
         let trace = log.trace(10_000);
-        for (value, sound) in trace.rows().flatten().zip(sound.rows().flatten()) {
+        for (value, sound) in trace.values().zip(sound.values()) {
             assert_near(*value, *sound, 0.002);
         }
     }

@@ -31,6 +31,9 @@ struct Source {
     kind: Kind,
     name: PathBuf,
     text: String,
+    /// Of the file, if `text` is only a part of it.
+    #[serde(default)]
+    lines_before: usize,
 }
 
 /// A place in a file, or a command-line option. Displays as `file:line` or as the option.
@@ -62,9 +65,29 @@ impl Origin {
     pub fn new(kind: Kind, name: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let (name, text) = (name.into(), text.into());
         Self {
-            source: Arc::new(Source { kind, name, text }),
+            source: Arc::new(Source {
+                kind,
+                name,
+                text,
+                lines_before: 0,
+            }),
             offset: None,
         }
+    }
+
+    /// One line of a file that is too long to hold.
+    pub(crate) fn of_line(path: &Path, lines_before: usize, text: String) -> Self {
+        let (kind, name) = (Kind::File, path.into());
+        Stored(
+            Source {
+                kind,
+                name,
+                text,
+                lines_before,
+            },
+            Some(0),
+        )
+        .into()
     }
 
     /// A byte of the same text.
@@ -102,7 +125,7 @@ impl Origin {
         // An error at the very end belongs to the last line, not to an empty one after it.
         let text = self.text().trim_end().as_bytes();
         let before = &text[..offset.min(text.len())];
-        Some(1 + before.iter().filter(|&&byte| byte == b'\n').count())
+        Some(1 + self.source.lines_before + before.iter().filter(|&&byte| byte == b'\n').count())
     }
 
     /// An error at this place.
@@ -141,7 +164,9 @@ impl Origin {
     }
 
     fn line_text(&self) -> Option<&str> {
-        self.text().lines().nth(self.line()? - 1)
+        self.text()
+            .lines()
+            .nth(self.line()? - 1 - self.source.lines_before)
     }
 }
 

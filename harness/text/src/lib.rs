@@ -5,6 +5,7 @@ mod error;
 mod file;
 mod files_read;
 mod suggest;
+mod text_file;
 pub mod xml;
 
 pub use display::{counted, decimals, number, printable, quantity, signed, with_digits, with_unit};
@@ -12,3 +13,4 @@ pub use error::{Error, Kind, Origin, excerpt};
 pub use file::{MAX_FILE_BYTES, open, read_text};
 pub use files_read::FilesRead;
 pub use suggest::{closest, did_you_mean};
+pub use text_file::TextFile;

@@ -23,14 +23,15 @@ pub fn inline_json(value: &impl serde::Serialize) -> String {
 }
 
 impl Section {
-    fn whole(page: ScenarioPage) -> Self {
-        Self {
+    /// There is none of a page whose signals alone are too much for any index.
+    fn whole(page: ScenarioPage) -> Option<Self> {
+        let viewer = page.viewer.as_ref();
+        let may_fit = viewer.is_none_or(|viewer| viewer.packed_bytes() <= MOST_BYTES);
+        may_fit.then(|| Self {
             html: page.html,
             is_whole: true,
-            viewer_json: page
-                .viewer
-                .map_or(String::new(), |all| inline_json(&all.only_drawn())),
-        }
+            viewer_json: viewer.map_or(String::new(), inline_json),
+        })
     }
 
     fn bytes(&self) -> usize {
@@ -62,7 +63,7 @@ pub fn sections(
         };
         sections[place].html += &page.excerpt;
         room = left;
-        wholes.push((place, Section::whole(page)));
+        wholes.extend(Section::whole(page).map(|whole| (place, whole)));
     }
     for (place, whole) in wholes {
         if let Some(left) = (room + sections[place].bytes()).checked_sub(whole.bytes()) {

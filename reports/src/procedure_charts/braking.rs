@@ -43,7 +43,13 @@ impl StopCurves {
         };
         let has_pressures = !self.pressures_bar.is_empty();
         let mut pressures = with_wheels(figure("Pressure", "bar", None).0, self.pressures_bar);
-        pressures.y.range = pressure_range(&pressures, &self.speed_kph);
+        pressures.y.range = pressure_range(&pressures, |series| {
+            series
+                .points
+                .iter()
+                .copied()
+                .zip(self.speed_kph.iter().copied())
+        });
         let mut speeds = figure("Speed", "km/h", None).0;
         let car = Series::line("car", self.speed_kph).styled(Style::Bold);
         speeds.series.push(car.coloured(Colour::Black));

@@ -1,6 +1,10 @@
 //! A short part of a chart against time.
 
+use super::ChartInputs;
+use super::samples::{rows_around, samples};
+use super::time::{MOST_SPANS, interventions};
 use super::topics::{PRESSURE, SLIP};
+use crate::plot::gathered_line;
 use crate::{Chart, Series};
 
 /// A longer run also gets close-ups of its first cycles.
@@ -8,18 +12,22 @@ const LONGEST_LEGIBLE_S: f64 = 9.0;
 const FIRST_CYCLES_S: f64 = 2.0;
 
 /// `chart` from one time to another, as far as the run goes, with its vertical axis fitted to that.
-pub fn close_up(chart: &Chart, title: String, window_s: [f64; 2]) -> Chart {
+pub fn close_up(
+    inputs: &ChartInputs<'_>,
+    chart: &Chart,
+    title: String,
+    window_s: [f64; 2],
+) -> Chart {
     let [start_s, end_s] = chart.x.range.unwrap_or(window_s);
     let [from_s, to_s] = [window_s[0].max(start_s), window_s[1].min(end_s + 0.1)];
     let cut = |series: &Series| {
-        let [first, last] =
-            [from_s, to_s].map(|at_s| series.points.partition_point(|point| point[0] < at_s));
-        let shown = series
-            .points
-            .get(first.saturating_sub(1)..series.points.len().min(last + 1));
+        let shown = series.source.as_ref().and_then(|source| {
+            let trace = inputs.trace_of(source);
+            samples(trace, source, rows_around(trace, [from_s, to_s]))
+        });
         Series {
             label: series.label.clone(),
-            points: shown.unwrap_or_default().to_vec(),
+            points: shown.map(gathered_line).unwrap_or_default(),
             source: None,
             ..*series
         }
@@ -33,6 +41,9 @@ pub fn close_up(chart: &Chart, title: String, window_s: [f64; 2]) -> Chart {
         markers: chart.markers.clone(),
         ..Chart::new(title, &chart.x.label, &chart.y.label)
     };
+    for joined in (close.shades.iter_mut()).filter(|shade| shade.spans.len() >= MOST_SPANS) {
+        joined.spans = interventions(inputs.trace, rows_around(inputs.trace, [from_s, to_s]));
+    }
     close.x.range = Some([from_s, to_s]);
     close
         .markers
@@ -55,7 +66,7 @@ pub fn close_up(chart: &Chart, title: String, window_s: [f64; 2]) -> Chart {
 }
 
 /// The wheels' slip or pressure as the intervention starts, if single cycles are too narrow to see.
-pub fn first_cycles(chart: &Chart) -> Option<Chart> {
+pub fn first_cycles(inputs: &ChartInputs<'_>, chart: &Chart) -> Option<Chart> {
     let [start_s, end_s] = chart.x.range?;
     let spans = &chart.shades.first()?.spans;
     let acting_s: f64 = spans.iter().map(|[from, to]| to - from).sum();
@@ -65,6 +76,7 @@ pub fn first_cycles(chart: &Chart) -> Option<Chart> {
     }
     let from_s = (spans.first()?[0] - 0.1 * FIRST_CYCLES_S).max(start_s);
     let mut close = close_up(
+        inputs,
         chart,
         format!("{}, close up", chart.title),
         [from_s, from_s + FIRST_CYCLES_S],

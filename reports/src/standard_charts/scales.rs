@@ -2,9 +2,10 @@
 
 use brakebench_text::{with_digits, with_unit};
 
+use super::ChartInputs;
 use crate::figures::shown_unit;
 use crate::plot::extent;
-use crate::{Chart, CheckResult, CheckStatus, Limit, Subject};
+use crate::{Chart, CheckResult, CheckStatus, Limit, Series, Subject};
 
 /// A wheel that turns as the car slides sideways has any slip at all; past this it is cut off.
 const WIDEST_SLIP: f64 = 1.1;
@@ -29,11 +30,13 @@ pub fn slip_range(chart: &Chart) -> Option<[f64; 2]> {
 }
 
 /// What suits the pressures in the wheels of a moving car, if a full pedal would dwarf them.
-/// `speeds_kph` are at the times of their points.
-pub fn pressure_range(chart: &Chart, speeds_kph: &[[f64; 2]]) -> Option<[f64; 2]> {
+/// `samples` gives the points of a series, each with the speed in km/h at its time.
+pub fn pressure_range<'a, I: Iterator<Item = ([f64; 2], [f64; 2])>>(
+    chart: &'a Chart,
+    samples: impl Fn(&'a Series) -> I,
+) -> Option<[f64; 2]> {
     let wheels = chart.series.iter().filter(|series| !series.is_background);
-    let samples = wheels.flat_map(|series| series.points.iter().zip(speeds_kph));
-    let moving = samples
+    let moving = (wheels.flat_map(samples))
         .filter(|(_, speed)| speed[1].abs() > CONTROLLED_KPH)
         .map(|(point, _)| point[1]);
     let [_, top_bar] = extent(moving.chain(chart.limits.iter().map(|limit| limit.y)))?;
@@ -42,10 +45,17 @@ pub fn pressure_range(chart: &Chart, speeds_kph: &[[f64; 2]]) -> Option<[f64; 2]
 }
 
 /// Where it is not judged an expression may have any size, as a ratio has at standstill.
-pub fn judged_range(chart: &Chart, checks: &[&CheckResult]) -> Option<[f64; 2]> {
+pub fn judged_range(
+    inputs: &ChartInputs<'_>,
+    chart: &Chart,
+    checks: &[&CheckResult],
+) -> Option<[f64; 2]> {
     let spans = || checks.iter().flat_map(|check| &check.spans_s);
     spans().next()?;
-    let points = chart.series.iter().flat_map(|series| &series.points);
+    let points = chart
+        .series
+        .iter()
+        .flat_map(|series| inputs.samples_of(series));
     let judged =
         points.filter(|[time_s, _]| spans().any(|[from, to]| (from..=to).contains(&time_s)));
     let limits = chart.limits.iter().map(|limit| limit.y);

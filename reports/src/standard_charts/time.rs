@@ -1,41 +1,47 @@
 //! The standard charts of signals against time.
 
+use std::ops::Range;
+
 use brakebench_interface::units::unit_of;
 use brakebench_logs::Trace;
 use brakebench_text::number;
 use indexmap::IndexSet;
 
+use super::ChartInputs;
+use super::samples::{ALL_ROWS, TIME, samples};
 use super::scales::{add_limits, judged_range, pressure_range, slip_range};
 use super::topics::{PRESSURE, SENSED, SLIP, TOPICS, Topic, WHEEL, family_of};
 use super::violations::{Violation, signal_of};
-use super::{ChartInputs, points};
 use crate::figures::{axis_label, shown_unit};
-use crate::plot::extent;
+use crate::plot::{extent, gathered_line};
 use crate::viewer::{is_state, own_signals};
 use crate::{
     Chart, CheckResult, CheckStatus, Colour, Marker, Series, Shade, Source, Style, Subject,
     label_of,
 };
 
-const TIME: &str = "time_s";
+/// After so many interventions, those less than a pixel apart are shaded as one.
+pub const MOST_SPANS: usize = 4096;
 /// So many of the controller's own signals have a chart in the record, and in the viewer.
 const MOST_OWN: [usize; 2] = [4, 10];
 
 /// The column `name` against time, in the unit in which it is shown. −1 as `sign` turns it over.
 pub fn signal_line(trace: &Trace, name: &str, label: &str, sign: f64) -> Option<Series> {
-    let factor = sign * shown_unit(unit_of(name)).0;
-    let samples = trace.column(TIME)?.zip(trace.column(name)?);
+    let source = source_of(name, sign);
+    let points = gathered_line(samples(trace, &source, ALL_ROWS)?);
     Some(Series {
-        source: Some(Source {
-            column: name.into(),
-            factor,
-            is_of_other: false,
-        }),
-        ..Series::line(
-            label,
-            samples.map(|(time_s, value)| [time_s, factor * value]),
-        )
+        points,
+        source: Some(source),
+        ..Series::line(label, [])
     })
+}
+
+fn source_of(name: &str, sign: f64) -> Source {
+    Source {
+        column: name.into(),
+        factor: sign * shown_unit(unit_of(name)).0,
+        is_of_other: false,
+    }
 }
 
 /// Those of the usual topics, of any other signal that is checked, and of the controller's own.
@@ -77,7 +83,7 @@ pub fn annotate(charts: &mut [Chart], inputs: &ChartInputs<'_>, violations: &[Vi
     let duration = extent(traces.filter_map(|trace| trace.column(TIME)).flatten());
     let shade = Shade {
         label: "intervention".to_owned(),
-        spans: interventions(inputs.trace),
+        spans: interventions(inputs.trace, ALL_ROWS),
     };
     let dividers = crate::steps::step_dividers(inputs.trace);
     for chart in charts {
@@ -90,17 +96,25 @@ pub fn annotate(charts: &mut [Chart], inputs: &ChartInputs<'_>, violations: &[Vi
     }
 }
 
-/// From each row that intervenes until the next that does not.
-fn interventions(trace: &Trace) -> Vec<[f64; 2]> {
-    let mut spans: Vec<[f64; 2]> = Vec::new();
-    let mut was_on = false;
-    for [time_s, flag] in points(trace, TIME, "intervention").unwrap_or_default() {
+/// From each of the `rows` that intervenes until the next that does not.
+pub fn interventions(trace: &Trace, rows: Range<usize>) -> Vec<[f64; 2]> {
+    let Some(flags) = samples(trace, &source_of("intervention", 1.0), rows) else {
+        return Vec::new();
+    };
+    let (mut spans, least_gap_rows) = (Vec::<[f64; 2]>::new(), flags.len() / MOST_SPANS);
+    let mut off_rows = usize::MAX;
+    for [time_s, flag] in flags {
+        let joins = flag > 0.5 && spans.len() >= MOST_SPANS && off_rows <= least_gap_rows;
         match spans.last_mut() {
-            Some(span) if was_on => span[1] = time_s,
+            Some(span) if off_rows == 0 || joins => span[1] = time_s,
             _ if flag > 0.5 => spans.push([time_s; 2]),
             _ => {}
         }
-        was_on = flag > 0.5;
+        off_rows = if flag > 0.5 {
+            0
+        } else {
+            off_rows.saturating_add(1)
+        };
     }
     spans
 }
@@ -202,18 +216,18 @@ fn chart(inputs: &ChartInputs<'_>, topic: &Topic<'_>) -> Option<Chart> {
         "Time (s)",
         axis_label(&quantity, shown_unit(unit_of(&name)).1),
     );
-    chart.series = [sensed, ours, theirs].concat();
+    chart.series = [sensed, ours, theirs].into_iter().flatten().collect();
     chart.wide = topic.wide;
     chart.y.include = Some([0.0, topic.least]).filter(|_| is_standard && topic.least.is_finite());
     for check in &checks {
         add_limits(&mut chart, check, topic.sign);
-        mark_violation(&mut chart, check);
+        mark_violation(inputs, &mut chart, check);
     }
     match topic.title {
         SLIP => chart.y.range = slip_range(&chart),
-        PRESSURE => fit_pressures(&mut chart, inputs.trace),
+        PRESSURE => fit_pressures(inputs, &mut chart),
         _ if name.starts_with(Subject::CHECK_COLUMN) => {
-            chart.y.range = judged_range(&chart, &checks)
+            chart.y.range = judged_range(inputs, &chart, &checks)
         }
         _ => {}
     }
@@ -221,11 +235,11 @@ fn chart(inputs: &ChartInputs<'_>, topic: &Topic<'_>) -> Option<Chart> {
 }
 
 /// The legend tells how high the pedal's pressure goes, where the axis does not.
-fn fit_pressures(chart: &mut Chart, trace: &Trace) {
-    let speeds_kph = signal_line(trace, "vx_mps", "", 1.0)
-        .unwrap_or_default()
-        .points;
-    chart.y.range = pressure_range(chart, &speeds_kph);
+fn fit_pressures(inputs: &ChartInputs<'_>, chart: &mut Chart) {
+    let speeds_kph = || samples(inputs.trace, &source_of("vx_mps", 1.0), ALL_ROWS);
+    chart.y.range = pressure_range(chart, |series| {
+        (inputs.samples_of(series)).zip(speeds_kph().into_iter().flatten())
+    });
     let all = extent(
         chart
             .series
@@ -255,7 +269,7 @@ fn fit_pressures(chart: &mut Chart, trace: &Trace) {
 }
 
 /// A triangle on the signal of `check`, where that was first broken.
-fn mark_violation(chart: &mut Chart, check: &CheckResult) {
+fn mark_violation(inputs: &ChartInputs<'_>, chart: &mut Chart, check: &CheckResult) {
     let is_at_a_moment = check.status == CheckStatus::Fail && check.measured_over_s().is_none();
     let Some((time_s, signal)) = check
         .first_violation_s
@@ -270,8 +284,8 @@ fn mark_violation(chart: &mut Chart, check: &CheckResult) {
             .as_ref()
             .is_some_and(|own| own.column == signal)
     });
-    let at = own.and_then(|own| own.points.iter().find(|point| point[0] >= time_s));
-    (chart.markers).extend(at.map(|&at| Marker {
+    let at = own.and_then(|own| inputs.samples_of(own).find(|point| point[0] >= time_s));
+    (chart.markers).extend(at.map(|at| Marker {
         label: String::new(),
         at,
         colour: Colour::Vermilion,

@@ -2,6 +2,7 @@
 
 use crate::{Chart, CheckResult, CheckStatus, Colour, Divider, Marker, MetricTerm, Subject};
 
+use super::ChartInputs;
 use super::close_up::close_up;
 use super::topics::{PRESSURE, SLIP, SPEED};
 
@@ -78,7 +79,7 @@ impl<'a> Violation<'a> {
     }
 
     /// What it is about, and what the brakes did.
-    fn close_ups(&self, charts: &[Chart]) -> Vec<Chart> {
+    fn close_ups(&self, inputs: &ChartInputs<'_>, charts: &[Chart]) -> Vec<Chart> {
         let signals = Vec::from_iter(
             signal_of(self.check)
                 .into_iter()
@@ -100,17 +101,21 @@ impl<'a> Violation<'a> {
         let beside = others.find(|chart| subject.is_none_or(|own| own.title != chart.title));
         let close = |chart: &Chart| {
             let title = format!("{} when {} fails", chart.title, self.check.name);
-            close_up(chart, title, self.window_s())
+            close_up(inputs, chart, title, self.window_s())
         };
         subject.into_iter().chain(beside).map(close).collect()
     }
 }
 
 /// A row of close-ups for each of the first violations that an earlier row does not show.
-pub fn close_ups(violations: &[Violation<'_>], charts: &[Chart]) -> Vec<Chart> {
+pub fn close_ups(
+    inputs: &ChartInputs<'_>,
+    violations: &[Violation<'_>],
+    charts: &[Chart],
+) -> Vec<Chart> {
     let mut rows: Vec<Vec<Chart>> = Vec::new();
     for violation in violations {
-        let row = violation.close_ups(charts);
+        let row = violation.close_ups(inputs, charts);
         let is_shown = |earlier: &Vec<Chart>| {
             earlier
                 .first()

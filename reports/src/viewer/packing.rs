@@ -1,11 +1,15 @@
 //! One signal as text that a browser unpacks quickly. `viewer/recording.js` is the reverse.
 
+use std::cell::RefCell;
 use std::io::Write;
+use std::iter::StepBy;
+use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use brakebench_logs::Column;
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The bytes of one value, and the deflated values in base64.
 ///
@@ -13,6 +17,32 @@ use serde::{Deserialize, Serialize};
 /// second bytes and so on, which leaves long runs of zeros where a signal changes slowly.
 #[derive(Serialize, Deserialize)]
 pub struct Packed(usize, String);
+
+impl Packed {
+    pub fn bytes(&self) -> usize {
+        self.1.len()
+    }
+}
+
+/// A signal that is packed only as it is written, so that one is in memory at a time.
+pub struct Unpacked<'a> {
+    values: StepBy<Column<'a>>,
+    packer: Rc<RefCell<Packer>>,
+}
+
+impl<'a> Unpacked<'a> {
+    pub fn new(values: StepBy<Column<'a>>, packer: &Rc<RefCell<Packer>>) -> Self {
+        let packer = Rc::clone(packer);
+        Self { values, packer }
+    }
+}
+
+impl Serialize for Unpacked<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let packed = self.packer.borrow_mut().pack(self.values.clone());
+        packed.serialize(out)
+    }
+}
 
 /// Keeps its memory from one signal to the next.
 pub struct Packer(DeflateEncoder<Vec<u8>>);
@@ -24,7 +54,7 @@ impl Default for Packer {
 }
 
 impl Packer {
-    pub fn pack(&mut self, values: impl Iterator<Item = f64>) -> Packed {
+    fn pack(&mut self, values: impl Iterator<Item = f64>) -> Packed {
         let values = Vec::from_iter(values);
         // A clock or a counter must keep its last digit. Anything else is well served by seven.
         let is_rounded = |value: &f64| f64::from(*value as f32) != *value;

@@ -92,6 +92,8 @@ pub fn replay(request: &ReplayRequest, context: &Context) -> Result<ReplayRespon
     let command = request.command(context);
     let other = other.as_ref().map(|other| (other, &tolerances));
     let replayed = context.on_threads(options.jobs, || replay.report(other, command.clone()))?;
+    let replayed = replayed
+        .map_err(|cause| CommandError::Incomplete(Error::in_file(path, cause).to_string()))?;
     let scenario = replay.loaded().scenario.to_toml();
     folder.write_scenario(
         &replayed.result,

@@ -65,7 +65,7 @@ fn part(log: &Trace, shift_s: f64, end_s: f64) -> Option<(Trace, [f64; 2])> {
         .rows()
         .filter(|row| (shift_us..=end_us).contains(&Clock::micros(row[time])));
     let mut trace = Trace::new(log.columns());
-    rows.for_each(|row| trace.push_row(row));
+    rows.for_each(|row| trace.push_row(&row));
     let times_s = Vec::from_iter(trace.column("time_s")?);
     let [first_s, _, .., last_s] = times_s[..] else {
         return None;

@@ -1,5 +1,7 @@
 //! Compares what two controllers said on the same inputs, tick by tick.
 
+use std::iter::Peekable;
+
 use brakebench_interface::seconds;
 use brakebench_logs::{Log, Trace};
 use brakebench_reports::{
@@ -41,13 +43,13 @@ fn times_outside_us(
     band: Band,
 ) -> impl Iterator<Item = i64> {
     let timed = (output.values.iter()).zip((0..).step_by(output.period_us as usize));
-    timed.filter_map(move |(&value, time_us)| {
+    timed.filter_map(move |(value, time_us)| {
         let slack = |theirs: f64| band.amount.max(band.share * theirs.abs().max(value.abs()));
         let near = other.during([time_us - band.time_us, time_us + band.time_us]);
         // Together these allow all from the least value nearby to the greatest.
         let is_inside = value == other.at(time_us)
-            || (near.iter().any(|&theirs| value <= theirs + slack(theirs))
-                && near.iter().any(|&theirs| value >= theirs - slack(theirs)));
+            || (near.clone().any(|theirs| value <= theirs + slack(theirs))
+                && near.clone().any(|theirs| value >= theirs - slack(theirs)));
         (!(is_inside && value.is_finite())).then_some(time_us)
     })
 }
@@ -59,22 +61,29 @@ fn first_difference(
     theirs: &SampledOutput,
     band: Band,
 ) -> Option<OutputDifference> {
-    let times_us = times_outside_us(ours, theirs, band).chain(times_outside_us(theirs, ours, band));
-    let mut times_us = Vec::from_iter(times_us);
-    times_us.sort_unstable();
-    times_us.dedup_by_key(|time_us| *time_us / ours.period_us);
-    let time_us = *times_us.first()?;
+    let mut sides = [(ours, theirs), (theirs, ours)]
+        .map(|(output, other)| times_outside_us(output, other, band).peekable());
+    let mut times_us = std::iter::from_fn(|| {
+        let earliest_us = *sides.iter_mut().filter_map(Peekable::peek).min()?;
+        sides
+            .iter_mut()
+            .find_map(|side| side.next_if_eq(&earliest_us))
+    });
+    let time_us = times_us.next()?;
+    let mut last_tick = time_us / ours.period_us;
+    let later_ticks = (times_us.map(|time_us| time_us / ours.period_us))
+        .filter(|&tick| std::mem::replace(&mut last_tick, tick) != tick);
     Some(OutputDifference {
         name: name.into(),
         time_us,
         tick: time_us / ours.period_us,
         values: [ours.at(time_us), theirs.at(time_us)],
-        ticks_outside: times_us.len(),
+        ticks_outside: 1 + later_ticks.count(),
     })
 }
 
 impl BackToBack {
-    /// Compares the signals `names`, of which only one is in memory at a time.
+    /// Compares the signals `names`, one at a time.
     pub fn new(
         other: &str,
         names: &[String],
@@ -88,7 +97,7 @@ impl BackToBack {
                 continue;
             };
             let ours = ours(name);
-            (signals, ticks) = (signals + 1, ours.values.len());
+            (signals, ticks) = (signals + 1, ours.values.rows());
             differences.extend(first_difference(name, &ours, &theirs(name), band));
         }
         differences.sort_by_key(|difference| difference.time_us);
@@ -161,7 +170,7 @@ mod tests {
     fn first(ours: &[f64], theirs: &[f64], amount: f64, share: f64, time_us: i64) -> Option<i64> {
         let [ours, theirs] = [ours, theirs].map(|values| SampledOutput {
             period_us: 5000,
-            values: values.into(),
+            values: values.iter().copied().collect(),
         });
         let band = Band {
             amount,

@@ -25,11 +25,12 @@ pub struct ReplayResults {
 
 impl Replay<'_> {
     /// Replays, compares with `other` if there is one, and describes it all for the reports.
+    /// It fails if there is no room for the trace.
     pub fn report(
         &self,
         other: Option<(&ComparedOutputs<'_>, &Tolerances)>,
         command: String,
-    ) -> ReplayResults {
+    ) -> Result<ReplayResults, String> {
         let names = other.map_or_else(Vec::new, |(other, _)| self.shared_with(other));
         let (mut outcome, live) = rayon::join(
             || self.outcome(),
@@ -40,7 +41,12 @@ impl Replay<'_> {
                 _ => None,
             },
         );
-        let trace = outcome.trace.take().expect("a replay keeps its trace");
+        let Some(trace) = outcome.trace.take() else {
+            return Err(outcome
+                .error()
+                .expect("only an error loses the trace")
+                .into());
+        };
         let is_complete = outcome.is_judged();
         let ours = |name: &str| traced_output(&trace, name, self.period_us());
         let compared = other
@@ -88,12 +94,12 @@ impl Replay<'_> {
             result.tables.extend(compared.report.table());
             charts.splice(..0, compared.report.chart());
         }
-        ReplayResults {
+        Ok(ReplayResults {
             result,
             trace,
             charts,
             agreement,
-        }
+        })
     }
 
     /// The result, without what a scenario says of the car's surroundings: no plant has run.

@@ -10,7 +10,7 @@ impl CsvTable {
     /// name that it has is its required column.
     pub fn of_words(source: &Origin, names: &[&str]) -> Result<Option<Self>, Error> {
         for name in names {
-            match Self::find_header_with(source, &[name], Cells::Words) {
+            match Self::find_header_with(&source.clone().into(), &[name], Cells::Words) {
                 Err(HeaderError::MissingColumn(_)) => {}
                 found => return Ok(Some(found?)),
             }
@@ -28,8 +28,10 @@ impl CsvTable {
         let (body, width) = (&self.source.text()[self.body_offset..], self.header.len());
         let (mut records, mut record) = (reader(body, self.separator), StringRecord::new());
         while (records.read_record(&mut record)).map_err(|cause| self.error(cause.to_string()))? {
-            let (origin, start) = self.place_of(&record);
-            let written = &body[start..records.position().byte() as usize];
+            let origin = self.place_of(&record);
+            let start = record.position().map_or(0, |at| at.byte() as usize);
+            let written =
+                body[start..records.position().byte() as usize].trim_start_matches(['\r', '\n']);
             // The reader would take all further rows for this cell.
             let is_open = written.matches('"').count() % 2 == 1;
             if is_open && written.trim_end().contains(['\n', '\r']) {

@@ -5,7 +5,7 @@ use brakebench_interface::WHEELS;
 
 use super::physics::{MOVING_MPS, SLIDING_DEGPS};
 use super::spikes::hold_s;
-use crate::{Log, Signal};
+use crate::{Log, Signal, StoredColumn};
 
 const ROW_US: i64 = 20_000;
 const ROW_S: f64 = ROW_US as f64 / 1e6;
@@ -19,7 +19,7 @@ const RELEASED_BAR: f64 = 2.0;
 /// One signal on the common rows. It is NaN in a gap, where no comparison holds.
 struct Rows<'a> {
     name: &'a str,
-    values: Vec<f64>,
+    values: StoredColumn,
     /// How old a value can be.
     hold_s: f64,
     zero_us: i64,
@@ -31,23 +31,23 @@ impl<'a> Rows<'a> {
     fn of(log: &Log, signal: &'a Signal) -> Self {
         Self {
             name: &signal.name,
-            values: log.measured(signal, ROW_US),
-            hold_s: hold_s(&signal.times_us, &signal.values),
+            values: log.measured_as(signal, ROW_US),
+            hold_s: hold_s(signal.times_us.iter(), signal.values.iter()),
             zero_us: signal.zero_us,
         }
     }
 
     fn change(&self, [from, to]: Window) -> f64 {
-        self.values[to] - self.values[from]
+        self.values.at(to) - self.values.at(from)
     }
 
     fn integral(&self, [from, to]: Window) -> f64 {
-        let ends = (self.values[from] + self.values[to]) / 2.0;
-        (self.values[from..=to].iter().sum::<f64>() - ends) * ROW_S
+        let ends = (self.values.at(from) + self.values.at(to)) / 2.0;
+        (self.values.within(from..to + 1).sum::<f64>() - ends) * ROW_S
     }
 
     fn peak(&self, [from, to]: Window) -> f64 {
-        (self.values[from..=to].iter()).fold(0.0, |peak, value| value.abs().max(peak))
+        (self.values.within(from..to + 1)).fold(0.0, |peak, value| value.abs().max(peak))
     }
 
     fn span(&self, window: Window) -> String {
@@ -62,8 +62,13 @@ pub(super) fn check<'a>(
 ) -> Result<(), String> {
     // A column that never moves only fills a place. `dead_signals` keeps checks from believing it.
     let rows = |name: &str| {
-        let signal = find(name)
-            .filter(|signal| signal.values.iter().any(|&value| value != signal.values[0]))?;
+        let signal = find(name).filter(|signal| {
+            signal
+                .values
+                .iter()
+                .pairs()
+                .any(|[last, value]| value != last)
+        })?;
         Some(Rows::of(log, signal))
     };
     let Some(speed) = find("speed_mps").or_else(|| find("vx_mps")) else {
@@ -71,9 +76,9 @@ pub(super) fn check<'a>(
     };
     let mut speed = Rows::of(log, speed);
     let sideways = rows("vy_mps").filter(|_| speed.name == "vx_mps");
-    for (row, value) in speed.values.iter_mut().enumerate() {
-        *value = libm::hypot(*value, sideways.as_ref().map_or(0.0, |vy| vy.values[row]));
-    }
+    let across_mps = |row| sideways.as_ref().map_or(0.0, |vy| vy.values.at(row));
+    let along_mps = speed.values.iter().enumerate();
+    speed.values = (along_mps.map(|(row, mps)| libm::hypot(mps, across_mps(row)))).collect();
     let compare = || {
         if let Some(x) = rows("x_m")
             && let Some(y) = find("y_m")
@@ -119,7 +124,7 @@ pub(super) fn check<'a>(
 }
 
 fn windows(rows: &Rows<'_>) -> impl Iterator<Item = Window> + use<> {
-    let starts = (0..rows.values.len().saturating_sub(WINDOW_ROWS)).step_by(STRIDE_ROWS);
+    let starts = (0..rows.values.rows().saturating_sub(WINDOW_ROWS)).step_by(STRIDE_ROWS);
     starts.map(|from| [from, from + WINDOW_ROWS])
 }
 
@@ -150,7 +155,7 @@ fn with_travel(speed: &Rows<'_>, axes: &[Rows<'_>]) -> Result<(), String> {
     };
     windows(speed).try_for_each(|window| compare(window, travel_m(window), 0.1))?;
     // Over the whole log, delays cancel and a smaller error of scale shows.
-    let last = speed.values.len() - 1;
+    let last = speed.values.rows() - 1;
     let halves = (0..last)
         .step_by(WINDOW_ROWS / 2)
         .map(|from| travel_m([from, last.min(from + WINDOW_ROWS / 2)]));
@@ -187,8 +192,12 @@ fn with_acceleration(
 }
 
 fn heading_with_rate(speed: &Rows<'_>, yaw: &Rows<'_>, rate: &Rows<'_>) -> Result<(), String> {
-    let is_moving =
-        |&[from, to]: &Window| speed.values[from..=to].iter().all(|&mps| mps > MOVING_MPS);
+    let is_moving = |&[from, to]: &Window| {
+        speed
+            .values
+            .within(from..to + 1)
+            .all(|mps| mps > MOVING_MPS)
+    };
     for window in windows(speed).filter(is_moving) {
         let [turned_deg, by_rate_deg] = [yaw.change(window), rate.integral(window)];
         if (turned_deg - by_rate_deg).abs() > 6.0 + rate.peak(window) * (0.3 + yaw.hold_s) {
@@ -209,11 +218,18 @@ fn with_wheels(speed: &Rows<'_>, wheels: &[Rows<'_>], pedal: &Rows<'_>) -> Resul
     const LASTING_ROWS: usize = 15;
     /// How fast a held reading goes stale.
     const BRAKING_MPS2: f64 = 10.0;
-    let (name, mut outrun_rows, mut free_rows, mut has_rolled) = (speed.name, 0, Vec::new(), false);
-    for (row, (&car_mps, &bar)) in speed.values.iter().zip(&pedal.values).enumerate().skip(1) {
+    let (name, mut outrun_rows, mut has_rolled) = (speed.name, 0, false);
+    let (mut free_rows, mut free) = (0, None);
+    for (row, (car_mps, bar)) in speed
+        .values
+        .iter()
+        .zip(pedal.values.iter())
+        .enumerate()
+        .skip(1)
+    {
         let outruns = |wheel: &&Rows<'_>| {
             bar > BRAKING_BAR
-                && wheel.values[row].abs() > 1.1 * car_mps + 2.0 + BRAKING_MPS2 * wheel.hold_s
+                && wheel.values.at(row).abs() > 1.1 * car_mps + 2.0 + BRAKING_MPS2 * wheel.hold_s
         };
         let do_all = wheels.iter().all(|wheel| outruns(&wheel));
         let wrong = (wheels.iter().filter(outruns))
@@ -227,16 +243,17 @@ fn with_wheels(speed: &Rows<'_>, wheels: &[Rows<'_>], pedal: &Rows<'_>) -> Resul
             ));
         }
         if bar < RELEASED_BAR && car_mps > 5.0 {
-            free_rows.push(row);
+            free_rows += 1;
+            free.get_or_insert([row; 2])[1] = row;
             has_rolled |= !wheels
                 .iter()
-                .all(|wheel| wheel.values[row].abs() < 0.92 * car_mps);
+                .all(|wheel| wheel.values.at(row).abs() < 0.92 * car_mps);
         }
     }
-    match free_rows[..] {
-        [from, .., to] if !has_rolled && free_rows.len() > LASTING_ROWS => Err(format!(
+    match free {
+        Some(window) if !has_rolled && free_rows > LASTING_ROWS => Err(format!(
             "{}, no unbraked wheel's speed ever reaches 92 % of `{name}`",
-            speed.span([from, to])
+            speed.span(window)
         )),
         _ => Ok(()),
     }

@@ -9,10 +9,12 @@ mod unknown;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use brakebench_text::Error;
 
 use super::{Contents, RawSignal};
+use crate::store::Spill;
 use crate::{Database, LogTime, MappedSignal};
 
 /// The first that recognises a file reads it. CSV has no signature, so it takes what is left.
@@ -45,6 +47,8 @@ pub(super) struct Request<'a> {
     /// The signals of the map. Without a map, every column is read under its own name.
     pub mapped: Option<&'a [MappedSignal]>,
     pub database: &'a Database,
+    /// Where the samples of a long log go.
+    pub spill: &'a Arc<Spill>,
 }
 
 /// What was read.

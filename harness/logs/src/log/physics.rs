@@ -4,8 +4,8 @@ use brakebench_interface::Clock;
 use brakebench_text::Error;
 
 use super::agreement;
-use super::spikes::{Limits, Samples};
-use crate::Log;
+use super::spikes::{Limits, Samples, bridge_spikes, unwrap_turns};
+use crate::{Log, StoredColumn};
 
 /// Slower than this, a satellite receiver's heading and sideslip are noise.
 pub(super) const MOVING_MPS: f64 = 2.0;
@@ -91,7 +91,7 @@ impl Log {
             for index in 0..self.signals.len() {
                 let name = &self.signals[index].name;
                 if is_named(name, pattern) && !as_recorded.contains(name) {
-                    refusal = refusal.and(self.hold_signal(index, limits, speeds_mps.as_deref()));
+                    refusal = refusal.and(self.hold_signal(index, limits, speeds_mps.as_ref()));
                 }
             }
         }
@@ -103,7 +103,7 @@ impl Log {
             .map_err(|cause| Error::in_file(&self.path, cause))
     }
 
-    fn coarse_speeds_mps(&self) -> Option<Vec<f64>> {
+    fn coarse_speeds_mps(&self) -> Option<StoredColumn> {
         let mut speed = self.signal("speed_mps").or(self.signal("vx_mps"))?.cursor();
         let ticks = self.ticks(Clock::micros(SPEED_STEP_S));
         Some(ticks.map(|time_us| speed.at(time_us)).collect())
@@ -128,7 +128,7 @@ impl Log {
         &mut self,
         index: usize,
         mut limits: Limits,
-        speeds_mps: Option<&[f64]>,
+        speeds_mps: Option<&StoredColumn>,
     ) -> Result<(), String> {
         let (name, zero_us) = (
             self.signals[index].name.clone(),
@@ -137,24 +137,26 @@ impl Log {
         let turning_mps2 = self.turning_mps2(&name);
         limits.spike_per_s += turning_mps2;
         limits.most_per_s = limits.most_per_s.map(|most| most + turning_mps2);
-        let mut samples = Samples::of(&mut self.signals[index], self.duration_us);
+        let (signal, duration_us) = (&mut self.signals[index], self.duration_us);
         let speeds_mps =
             speeds_mps.filter(|_| ["yaw_deg", "sideslip_deg"].contains(&name.as_str()));
         let counts = |time_us: i64| {
             let row = ((time_us - zero_us) / Clock::micros(SPEED_STEP_S)) as usize;
-            speeds_mps.is_none_or(|speeds_mps| speeds_mps[row].abs() > MOVING_MPS)
+            speeds_mps.is_none_or(|speeds_mps| speeds_mps.at(row).abs() > MOVING_MPS)
         };
         match name.as_str() {
             "x_m" | "y_m" | "distance_m" => {
-                limits.spike_per_s = limits.spike_per_s.min(1.5 * samples.usual_rate() + 5.0);
+                let usual_per_s = Samples::of(signal, duration_us).usual_rate();
+                limits.spike_per_s = limits.spike_per_s.min(1.5 * usual_per_s + 5.0);
             }
-            "yaw_deg" if samples.unwrap_turns(counts) => {
+            "yaw_deg" if unwrap_turns(signal, duration_us, counts) => {
                 (self.warnings)
                     .push("`yaw_deg` starts again after a full turn, and is continued".into());
             }
             _ => {}
         }
-        self.warnings.extend(samples.bridge_spikes(&limits, counts));
-        samples.check(&limits, counts)
+        self.warnings
+            .extend(bridge_spikes(signal, duration_us, &limits, counts));
+        Samples::of(signal, duration_us).check(&limits, counts)
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::formats::{self, Request};
 use super::time_stamps::spread_rounded;
+use crate::store::Spill;
 use crate::{Database, LogTime, MappedSignal};
 
 /// The samples of one signal in an MDF file or a CAN log, in the file's own unit.
@@ -37,6 +38,7 @@ impl RecordedColumn {
             time: &LogTime::default(),
             mapped: Some(&[signal]),
             database,
+            spill: &Spill::new(),
         };
         let mut warnings = Vec::new();
         let mut recording = (formats::of(path).read)(request, &mut warnings)?;
@@ -46,8 +48,8 @@ impl RecordedColumn {
         warnings.extend(raw.drop_infinite());
 
         let zero_s = recording.first_row_s + recording.lead_s;
-        let times_s = (raw.times_us.iter()).map(|&time_us| zero_s + seconds(time_us));
-        let mut points = Vec::from_iter(times_s.zip(raw.values).map(<[f64; 2]>::from));
+        let times_s = (raw.times_us.iter()).map(|time_us| zero_s + seconds(time_us));
+        let mut points = Vec::from_iter(times_s.zip(raw.values.iter()).map(<[f64; 2]>::from));
         points.dedup_by_key(|[time_s, _]| *time_s);
         Ok(Self {
             unit: raw.unit,

@@ -1,5 +1,6 @@
 //! One signal of a log, and its value at any time.
 
+use std::iter::Zip;
 use std::sync::Arc;
 
 use brakebench_interface::units::unit_of;
@@ -8,6 +9,7 @@ use brakebench_text::quantity;
 
 use super::RawSignal;
 use crate::Unit;
+use crate::store::{Column, Spill, Store};
 
 /// Ours: unless the map says otherwise, a gap is longer than this many usual steps, within these
 /// bounds. So jitter and a few lost messages are bridged, and a logger's pause is not.
@@ -22,9 +24,9 @@ pub struct Signal {
     /// As a column of a trace.
     pub name: String,
     /// Counted from the log's first row, so that signals of one rate can share them.
-    pub(super) times_us: Arc<[i64]>,
+    pub(super) times_us: Arc<Store<i64>>,
     pub(super) zero_us: i64,
-    pub(super) values: Vec<f64>,
+    pub(super) values: Store<f64>,
     /// Whether it steps, as flags, counters and commands do. Other signals are linear between samples.
     pub(super) holds: bool,
     /// Whether it is logged at a steady rate, and not only when it changes, so that silence is a gap.
@@ -34,7 +36,11 @@ pub struct Signal {
 /// Reads a signal at times that never fall.
 pub struct Cursor<'a> {
     signal: &'a Signal,
-    index: usize,
+    /// The samples that follow `after`.
+    later: Zip<Column<'a, i64>, Column<'a>>,
+    /// The time and value of the latest sample that it has reached.
+    before: (i64, f64),
+    after: Option<(i64, f64)>,
 }
 
 impl Signal {
@@ -72,10 +78,14 @@ impl Signal {
                 }
                 Err(cause) => return Err(cause),
             };
-        let mut is_bounded = true;
-        for value in &mut values {
-            *value = *value * factor + mapped.offset;
-            is_bounded &= value.abs() <= MOST_MAGNITUDE;
+        let converted = |value: f64| value * factor + mapped.offset;
+        let (mut is_bounded, mut is_same) = (true, true);
+        for value in values.iter() {
+            is_bounded &= converted(value).abs() <= MOST_MAGNITUDE;
+            is_same &= converted(value).to_bits() == value.to_bits();
+        }
+        if !is_same {
+            values = Store::of(values.iter().map(converted), values.spill());
         }
         if !is_bounded {
             return Err(format!(
@@ -99,9 +109,9 @@ impl Signal {
     pub(super) fn constant(name: &str, value: f64) -> Self {
         Self {
             name: name.into(),
-            times_us: [0].into(),
+            times_us: Store::of([0], &Spill::new()).into(),
             zero_us: 0,
-            values: vec![value],
+            values: Store::of([value], &Spill::new()),
             holds: true,
             is_cyclic: false,
         }
@@ -176,51 +186,60 @@ impl Signal {
 
     /// Whether its samples are exactly the ticks of this period.
     pub fn ticks_with(&self, period_us: i64) -> bool {
-        let mut steps = self.times_us.windows(2).map(|pair| pair[1] - pair[0]);
+        let mut steps = self.times_us.iter().pairs().map(|pair| pair[1] - pair[0]);
         self.times_us.len() > 1 && steps.all(|step_us| step_us == period_us)
     }
 
     /// A reader from its start.
     pub fn cursor(&self) -> Cursor<'_> {
+        let mut later = self.times_us.iter().zip(self.values.iter());
         Cursor {
             signal: self,
-            index: 0,
+            before: later.next().expect("a signal has a sample"),
+            after: later.next(),
+            later,
         }
     }
 }
 
 /// Ours: nine samples in ten, of at least twenty. A message that is sent on change repeats less.
-fn mostly_repeats(values: &[f64]) -> bool {
-    let changes = values.windows(2).filter(|pair| pair[0] != pair[1]).count();
+fn mostly_repeats(values: &Store<f64>) -> bool {
+    let changes = values
+        .iter()
+        .pairs()
+        .filter(|pair| pair[0] != pair[1])
+        .count();
     values.len() >= 20 && changes * 10 <= values.len()
 }
 
 impl Cursor<'_> {
     /// As [`Self::at`], but a pulse of a held signal that came and went since the last call still shows.
     pub(super) fn with_pulses_at(&mut self, time_us: i64) -> f64 {
-        let (before, now) = (self.index, self.at(time_us));
-        match &self.signal.values[before..=self.index] {
-            [last, between @ .., _] if self.signal.holds && *last == now && time_us > 0 => {
-                *between.iter().find(|&&value| value != now).unwrap_or(&now)
-            }
-            _ => now,
-        }
+        let (last, mut pulse) = (self.before.1, None);
+        let now = self.passing(time_us, |value| {
+            pulse = pulse.or((value != last).then_some(value))
+        });
+        let is_hidden = self.signal.holds && last == now && time_us > 0;
+        pulse.filter(|_| is_hidden).unwrap_or(now)
     }
 
     /// The value at `time_us`: at a sample, exactly that sample; beyond either end, the nearest.
     pub fn at(&mut self, time_us: i64) -> f64 {
-        let Signal {
-            times_us, values, ..
-        } = self.signal;
+        self.passing(time_us, |_| {})
+    }
+
+    /// The same, and shows `see` the samples on the way.
+    fn passing(&mut self, time_us: i64, mut see: impl FnMut(f64)) -> f64 {
         let time_us = time_us + self.signal.zero_us;
-        while (times_us.get(self.index + 1)).is_some_and(|&next_us| next_us <= time_us) {
-            self.index += 1;
+        while let Some(next) = self.after.filter(|&(next_us, _)| next_us <= time_us) {
+            (self.before, self.after) = (next, self.later.next());
+            see(next.1);
         }
-        let (before_us, before) = (times_us[self.index], values[self.index]);
-        match times_us.get(self.index + 1) {
-            Some(after_us) if time_us > before_us && !self.signal.holds => {
+        let (before_us, before) = self.before;
+        match self.after {
+            Some((after_us, after)) if time_us > before_us && !self.signal.holds => {
                 let share = (time_us - before_us) as f64 / (after_us - before_us) as f64;
-                before + (values[self.index + 1] - before) * share
+                before + (after - before) * share
             }
             _ => before,
         }

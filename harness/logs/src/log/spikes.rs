@@ -1,5 +1,7 @@
 //! Samples of one signal that cannot be true, judged by how far and how fast it can move.
 
+use std::collections::BTreeMap;
+use std::mem::replace;
 use std::ops::Range;
 
 use brakebench_interface::seconds;
@@ -7,6 +9,7 @@ use brakebench_interface::seconds;
 use super::more_places;
 use crate::Signal;
 use crate::statistics::quantile;
+use crate::store::{Column, Store};
 
 /// Ours: a signal that is held for longer than this between updates is taken as constant there.
 const LONGEST_HOLD_S: f64 = 1.0;
@@ -37,8 +40,10 @@ pub(super) struct Limits {
 /// The samples of a signal in the part of the log that is used.
 pub(super) struct Samples<'a> {
     name: &'a str,
-    times_us: &'a [i64],
-    values: &'a mut [f64],
+    times_us: Column<'a, i64>,
+    values: Column<'a>,
+    /// What stands in for some of those.
+    bridged: BTreeMap<usize, f64>,
 }
 
 /// How a signal was measured, as far as its samples show.
@@ -48,26 +53,78 @@ struct Sampling {
 }
 
 /// The usual time between updates of a sensor that is slower than its logger.
-pub(super) fn hold_s(times_us: &[i64], values: &[f64]) -> f64 {
-    let changes = (1..values.len()).filter(|&at| values[at] != values[at - 1]);
-    let changes = Vec::from_iter(changes.map(|at| times_us[at]));
-    // Fewer may be one spike and one step.
-    if changes.len() < 4 {
+pub(super) fn hold_s(times_us: Column<'_, i64>, values: Column<'_>) -> f64 {
+    let changes = (values.pairs().zip(times_us.skip(1))).filter(|(pair, _)| pair[0] != pair[1]);
+    let mut changes_us = changes.map(|(_, time_us)| time_us);
+    // Fewer than four may be one spike and one step.
+    let (Some(_), Some(mut last_us)) = (changes_us.clone().nth(3), changes_us.next()) else {
         return 0.0;
-    }
-    let waits_s = changes.windows(2).map(|pair| seconds(pair[1] - pair[0]));
+    };
+    let waits_s = changes_us.map(move |time_us| seconds(time_us - replace(&mut last_us, time_us)));
     quantile(waits_s, 0.25).min(LONGEST_HOLD_S)
 }
 
+/// The samples in the part of the log that is used.
+fn rows_in_use(signal: &Signal, duration_us: i64) -> Range<usize> {
+    let times_us = signal.times_us.iter();
+    times_us.partition_point(|time_us| time_us < signal.zero_us)
+        ..times_us.partition_point(|time_us| time_us <= signal.zero_us + duration_us)
+}
+
+/// Makes a heading go on where it passes a full turn, and tells whether it did at a time that `counts`.
+pub(super) fn unwrap_turns(
+    signal: &mut Signal,
+    duration_us: i64,
+    counts: impl Fn(i64) -> bool,
+) -> bool {
+    let (rows, times_us) = (rows_in_use(signal, duration_us), signal.times_us.iter());
+    let (mut turns_deg, mut last_deg, mut has_wrapped) = (0.0, 0.0, false);
+    let continued = signal.values.iter().enumerate().map(|(row, mut deg)| {
+        if (rows.start + 1..rows.end).contains(&row) {
+            let step_deg: f64 = deg + turns_deg - last_deg;
+            if (315.0..=365.0).contains(&step_deg.abs()) {
+                turns_deg -= 360.0_f64.copysign(step_deg);
+                has_wrapped |= counts(times_us.at(row));
+            }
+            if turns_deg != 0.0 {
+                deg += turns_deg;
+            }
+        }
+        last_deg = deg;
+        deg
+    });
+    signal.values = Store::of(continued, signal.values.spill());
+    has_wrapped
+}
+
+/// Bridges spikes, and tells of them. `counts` is whether the signal means anything at a time.
+pub(super) fn bridge_spikes(
+    signal: &mut Signal,
+    duration_us: i64,
+    limits: &Limits,
+    counts: impl Fn(i64) -> bool,
+) -> Option<String> {
+    let mut samples = Samples::of(signal, duration_us);
+    let warning = samples.find_bridges(limits, counts)?;
+    let first_row = rows_in_use(signal, duration_us).start;
+    let values = signal.values.iter().enumerate().map(|(row, value)| {
+        let bridged = row
+            .checked_sub(first_row)
+            .and_then(|at| samples.bridged.get(&at));
+        *bridged.unwrap_or(&value)
+    });
+    signal.values = Store::of(values, signal.values.spill());
+    Some(warning)
+}
+
 impl<'a> Samples<'a> {
-    pub fn of(signal: &'a mut Signal, duration_us: i64) -> Self {
-        let from = (signal.times_us).partition_point(|&time_us| time_us < signal.zero_us);
-        let to =
-            (signal.times_us).partition_point(|&time_us| time_us <= signal.zero_us + duration_us);
+    pub fn of(signal: &'a Signal, duration_us: i64) -> Self {
+        let rows = rows_in_use(signal, duration_us);
         Self {
             name: &signal.name,
-            times_us: &signal.times_us[from..to],
-            values: &mut signal.values[from..to],
+            times_us: signal.times_us.iter().part(rows.clone()),
+            values: signal.values.iter().part(rows),
+            bridged: BTreeMap::new(),
         }
     }
 
@@ -80,37 +137,25 @@ impl<'a> Samples<'a> {
         )
     }
 
-    /// Makes a heading go on where it passes a full turn, and tells whether it did at a time that `counts`.
-    pub fn unwrap_turns(&mut self, counts: impl Fn(i64) -> bool) -> bool {
-        let (mut turns_deg, mut has_wrapped) = (0.0, false);
-        for at in 1..self.values.len() {
-            let step_deg = self.values[at] + turns_deg - self.values[at - 1];
-            if (315.0..=365.0).contains(&step_deg.abs()) {
-                turns_deg -= 360.0_f64.copysign(step_deg);
-                has_wrapped |= counts(self.times_us[at]);
-            }
-            if turns_deg != 0.0 {
-                self.values[at] += turns_deg;
-            }
-        }
-        has_wrapped
+    fn value(&self, at: usize) -> f64 {
+        (self.bridged.get(&at).copied()).unwrap_or_else(|| self.values.at(at))
     }
 
     fn between_s(&self, from: usize, to: usize) -> f64 {
-        seconds(self.times_us[to] - self.times_us[from])
+        seconds(self.times_us.at(to) - self.times_us.at(from))
     }
 
     fn change(&self, from: usize, to: usize) -> f64 {
-        self.values[to] - self.values[from]
+        self.value(to) - self.value(from)
     }
 
     fn span(&self, from: usize, to: usize) -> String {
-        Signal::span([from, to].map(|at| self.times_us[at]))
+        Signal::span([from, to].map(|at| self.times_us.at(at)))
     }
 
     fn sampling(&self) -> Sampling {
-        let bends =
-            (self.values.windows(3)).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
+        let bend = |at: usize| self.value(at - 2) - 2.0 * self.value(at - 1) + self.value(at);
+        let bends = (2..self.values.len()).map(|at| bend(at).abs());
         Sampling {
             // A few samples cannot tell noise from a spike.
             noise: if self.values.len() > 20 {
@@ -118,26 +163,21 @@ impl<'a> Samples<'a> {
             } else {
                 0.0
             },
-            hold_s: hold_s(self.times_us, self.values),
+            hold_s: hold_s(self.times_us.clone(), self.values.clone()),
         }
     }
 
-    /// Bridges spikes, and tells of them. `counts` is whether the signal means anything at a time.
-    pub fn bridge_spikes(
-        &mut self,
-        limits: &Limits,
-        counts: impl Fn(i64) -> bool,
-    ) -> Option<String> {
+    fn find_bridges(&mut self, limits: &Limits, counts: impl Fn(i64) -> bool) -> Option<String> {
         let (sampling, mut first, mut count, mut at) = (self.sampling(), None, 0, 0);
         while at < self.values.len() {
             let Some(spike) = self
                 .spike_at(at, limits, &sampling)
-                .filter(|_| counts(self.times_us[at]))
+                .filter(|_| counts(self.times_us.at(at)))
             else {
                 at += 1;
                 continue;
             };
-            first.get_or_insert((self.values[at], self.span(at, spike.end - 1)));
+            first.get_or_insert((self.value(at), self.span(at, spike.end - 1)));
             (count, at) = (count + 1, spike.end);
             self.bridge(spike);
         }
@@ -155,8 +195,7 @@ impl<'a> Samples<'a> {
             self.change(from, to).abs()
                 > limits.slack + sampling.noise + limits.spike_per_s * time_s
         };
-        let is_outside =
-            |at: usize| !(limits.range[0]..=limits.range[1]).contains(&self.values[at]);
+        let is_outside = |at: usize| !(limits.range[0]..=limits.range[1]).contains(&self.value(at));
         let within = |time_s: f64| {
             (start + 1..count).take_while(move |&end| self.between_s(start, end - 1) <= time_s)
         };
@@ -216,7 +255,8 @@ impl<'a> Samples<'a> {
             0.0
         };
         for at in spike {
-            self.values[at] = self.values[before] + rate * self.between_s(before, at);
+            let value = self.value(before) + rate * self.between_s(before, at);
+            self.bridged.insert(at, value);
         }
     }
 
@@ -225,10 +265,10 @@ impl<'a> Samples<'a> {
         let (name, [least, most]) = (self.name, limits.range);
         if let Some(at) = self
             .values
-            .iter()
-            .position(|value| !(least..=most).contains(value))
+            .clone()
+            .position(|value| !(least..=most).contains(&value))
         {
-            let (value, span) = (self.values[at], self.span(at, at));
+            let (value, span) = (self.value(at), self.span(at, at));
             return Err(format!(
                 "`{name}` reads {value:.2} {span}, outside {least} to {most}; check its `unit` in the map"
             ));
@@ -242,12 +282,12 @@ impl<'a> Samples<'a> {
                 earlier += 1;
             }
             for from in [to - 1, earlier] {
-                let [before, after] = [from, to].map(|at| self.values[at]);
+                let [before, after] = [from, to].map(|at| self.value(at));
                 let time_s = self.between_s(from, to) + sampling.hold_s;
                 let allowed = 2.0 * limits.slack + sampling.noise + most_per_s * time_s;
                 if (after - before).abs() > allowed
                     && before.abs().max(after.abs()) > limits.threshold
-                    && [from, to].iter().all(|&at| counts(self.times_us[at]))
+                    && [from, to].iter().all(|&at| counts(self.times_us.at(at)))
                 {
                     return Err(format!(
                         "`{name}` goes from {before:.2} to {after:.2} {}, which no car can; check its \

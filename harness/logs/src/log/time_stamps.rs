@@ -6,7 +6,8 @@ use std::sync::Arc;
 use brakebench_interface::seconds;
 
 use super::RawSignal;
-use crate::statistics::slope;
+use crate::statistics::{quantile, slope_through};
+use crate::store::Store;
 
 /// Ours: a stamp further from its even place is no jitter, but a gap or a change of rate.
 const MOST_JITTER_US: f64 = 100_000.0;
@@ -16,11 +17,13 @@ const ROUNDED_SHARE: f64 = 0.1;
 const HARMLESS_ROUNDING_US: i64 = 2000;
 
 /// The median time between stamps that differ.
-pub(super) fn usual_step_us(times_us: &[i64]) -> Option<i64> {
-    let steps = times_us.windows(2).map(|pair| pair[1] - pair[0]);
-    let mut steps = Vec::from_iter(steps.filter(|&step_us| step_us > 0));
-    let middle = steps.len().checked_sub(1)? / 2;
-    Some(*steps.select_nth_unstable(middle).1)
+pub(super) fn usual_step_us(times_us: &Store<i64>) -> Option<i64> {
+    let steps = times_us
+        .iter()
+        .pairs()
+        .map(|pair| (pair[1] - pair[0]) as f64);
+    let median_us = quantile(steps.filter(|&step_us| step_us > 0.0), 0.5);
+    (median_us > 0.0).then_some(median_us as i64)
 }
 
 /// Whether two numbers run as 130559.99 and 130600.00 do.
@@ -34,44 +37,51 @@ pub(super) fn is_next_minute(last: f64, stamp: f64) -> bool {
 }
 
 /// Spreads the rows evenly from the first stamp.
-pub(super) fn space_evenly(times_us: &mut [i64]) -> Result<(), String> {
-    let [first_us, .., last_us] = *times_us else {
-        return Ok(());
+pub(super) fn space_evenly(times_us: &Store<i64>) -> Result<Store<i64>, String> {
+    let mut ends_us = times_us.iter();
+    let (Some(first_us), Some(last_us)) = (ends_us.next(), ends_us.next_back()) else {
+        return Ok(times_us.clone());
     };
     let mut step_us = (last_us - first_us) as f64 / (times_us.len() - 1) as f64;
     let mut most_us = MOST_JITTER_US.max(step_us);
-    let changes = (1..times_us.len()).filter(|&row| times_us[row] > times_us[row - 1]);
-    let changes =
-        Vec::from_iter(changes.map(|row| [row as f64, (times_us[row] - first_us) as f64]));
+    let changes = (times_us.iter().pairs().zip(1_usize..)).filter(|(pair, _)| pair[1] > pair[0]);
+    let changes = changes.map(|([_, time_us], row)| [row as f64, (time_us - first_us) as f64]);
     // A rounded stamp tells the time only where it changes, so the first and the last mislead.
-    let is_rounded = (changes.len() as f64) < (1.0 - ROUNDED_SHARE) * (times_us.len() - 1) as f64;
-    if is_rounded && let Some(fitted_us) = slope(&changes) {
+    let is_rounded =
+        (changes.clone().count() as f64) < (1.0 - ROUNDED_SHARE) * (times_us.len() - 1) as f64;
+    if is_rounded && let Some(fitted_us) = slope_through(changes) {
         step_us = fitted_us;
         most_us = most_us.max(usual_step_us(times_us).unwrap_or(0) as f64 + step_us);
     }
-    for (row, time_us) in times_us.iter_mut().enumerate() {
+    let mut spaced_us = Store::new(1, times_us.spill());
+    for (row, time_us) in times_us.iter().enumerate() {
         let even_us = first_us as f64 + row as f64 * step_us;
-        if (even_us - *time_us as f64).abs() > most_us {
-            let [stamp_s, even_s] = [*time_us as f64, even_us].map(|us| us / 1e6);
+        if (even_us - time_us as f64).abs() > most_us {
+            let [stamp_s, even_s] = [time_us as f64, even_us].map(|us| us / 1e6);
             return Err(format!(
                 "its rows are not `even`: the one stamped {stamp_s:.3} s after the first would move to {even_s:.3} s"
             ));
         }
-        *time_us = even_us.round() as i64;
+        spaced_us.push(even_us.round() as i64);
     }
-    Ok(())
+    Ok(spaced_us)
 }
 
 /// The first stamp under which a signal moves several times, if many are so. A logger that writes
 /// a row for each message repeats stamps too, but each signal moves once.
 fn first_crowded_us(raw: &RawSignal) -> Option<i64> {
-    let moves = raw.values.windows(2).zip(raw.times_us.iter().skip(1));
+    let moves = raw.values.iter().pairs().zip(raw.times_us.iter().skip(1));
     let moves = moves.filter(|(pair, _)| pair[0] != pair[1]);
-    let moves = Vec::from_iter(moves.map(|(_, &time_us)| time_us));
-    let stamps = moves.chunk_by(i64::eq);
-    let mut crowded = stamps.clone().filter(|stamp| stamp.len() > 1);
-    let least = (ROUNDED_SHARE * stamps.count() as f64).max(2.0);
-    (crowded.clone().count() as f64 > least).then(|| Some(crowded.next()?[0]))?
+    let mut moves_us = moves.map(|(_, time_us)| time_us).peekable();
+    let (mut stamps, mut crowded, mut first_us) = (0.0, 0.0, None);
+    while let Some(stamp_us) = moves_us.next() {
+        stamps += 1.0;
+        if std::iter::from_fn(|| moves_us.next_if_eq(&stamp_us)).count() > 0 {
+            crowded += 1.0;
+            first_us.get_or_insert(stamp_us);
+        }
+    }
+    first_us.filter(|_| crowded > (ROUNDED_SHARE * stamps).max(2.0))
 }
 
 /// Gives each sample a time of its own where stamps were rounded, and says so.
@@ -79,13 +89,13 @@ pub(super) fn spread_rounded(all: &mut [RawSignal]) -> Result<Option<String>, St
     let (mut warning, mut sound) = (None, HashSet::new());
     for index in 0..all.len() {
         let rounded = Arc::clone(&all[index].times_us);
-        if sound.contains(&rounded.as_ptr()) {
+        if sound.contains(&Arc::as_ptr(&rounded)) {
             continue;
         }
-        let repeats = rounded.windows(2).any(|pair| pair[0] == pair[1]);
+        let repeats = rounded.iter().pairs().any(|pair| pair[0] == pair[1]);
         if !repeats || usual_step_us(&rounded).is_none_or(|step_us| step_us <= HARMLESS_ROUNDING_US)
         {
-            sound.insert(rounded.as_ptr());
+            sound.insert(Arc::as_ptr(&rounded));
             continue;
         }
         let Some(stamp_us) = first_crowded_us(&all[index]) else {
@@ -93,20 +103,19 @@ pub(super) fn spread_rounded(all: &mut [RawSignal]) -> Result<Option<String>, St
         };
         let rows = rounded
             .iter()
-            .filter(|&&time_us| time_us == stamp_us)
+            .filter(|&time_us| time_us == stamp_us)
             .count();
         let fault = format!(
             "time stamps are repeated ({rows} rows have {} s)",
             seconds(stamp_us)
         );
-        let mut times_us = rounded.to_vec();
-        space_evenly(&mut times_us)
+        let times_us = space_evenly(&rounded)
             .map_err(|cause| format!("{fault}, and {cause}; save the times with more digits"))?;
-        let step_ms = (times_us[1] - times_us[0]) as f64 / 1e3;
+        let step_ms = (times_us.iter().at(1) - times_us.iter().at(0)) as f64 / 1e3;
         warning.get_or_insert(format!(
             "{fault}, so the rows are taken as {step_ms:.2} ms apart"
         ));
-        let times_us: Arc<[i64]> = times_us.into();
+        let times_us = Arc::new(times_us);
         for raw in all
             .iter_mut()
             .filter(|raw| Arc::ptr_eq(&raw.times_us, &rounded))

@@ -92,11 +92,13 @@ impl Trace {
         bytes[..identification.len()].copy_from_slice(&identification);
         let header = heading("HD", &[data_group, history, 0, 0, 0, 0], 32);
         bytes[IDENTIFICATION_BYTES..][..header.len()].copy_from_slice(&header);
-        bytes.extend(heading("DT", &[], 8 * self.values.len()));
+        bytes.extend(heading("DT", &[], 8 * self.len() * self.columns.len()));
         out.write_all(&bytes)?;
-        for values in self.values.chunks(8192) {
-            let values = Vec::from_iter(values.iter().map(|value| value.to_le_bytes()));
-            out.write_all(values.as_flattened())?;
+        let mut record = Vec::new();
+        for row in self.rows() {
+            record.clear();
+            record.extend(row.iter().map(|value| value.to_le_bytes()));
+            out.write_all(record.as_flattened())?;
         }
         out.flush()
     }

@@ -53,8 +53,8 @@ fn is_same_run(first: &Trace, second: &Trace) -> bool {
     let middle = short.len() / 2;
     long.windows(short.len()).any(|part| {
         // Different runs may begin alike, so the middle is compared first.
-        is_same_row((short[middle], part[middle]))
-            && (short.iter().copied().zip(part.iter().copied())).all(is_same_row)
+        is_same_row((&short[middle], &part[middle]))
+            && (short.iter().zip(part)).all(|(own, other)| is_same_row((own, other)))
     })
 }
 

@@ -49,7 +49,7 @@ pub fn judge_trace_against(
         .and_then(|mut times_s| times_s.next());
     let start_us = Clock::micros(start_s.unwrap_or(0.0));
     let mut judge = Judge::by(criteria, Columns::of(trace), brake_start_s, start_us);
-    trace.rows().for_each(|row| judge.observe(row));
+    trace.rows().for_each(|row| judge.observe(&row));
     judge.conclude(shortest_m)
 }
 

@@ -101,7 +101,7 @@ impl TracedExpressions {
         let mut extended = Trace::new(&traced.names);
         trace
             .rows()
-            .for_each(|row| extended.push_row(traced.extend(row)));
+            .for_each(|row| extended.push_row(traced.extend(&row)));
         extended
     }
 }

@@ -1,4 +1,4 @@
-//! The rows of a run that are held in memory, and the limit on them.
+//! The rows of a run that are kept, and the limit on the disk space that they take.
 
 use brakebench_interface::Clock;
 use brakebench_logs::Trace;
@@ -9,10 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Run;
 use crate::ecu::Ecu;
 
-/// 4 GiB: an hour at a period of 1 ms.
+/// 4 GiB of temporary file: an hour at a period of 1 ms.
 const MOST_VALUES: usize = 1 << 29;
-/// An hour at the standard period still fits whole.
-const MOST_CHART_VALUES: usize = 1 << 27;
 
 /// How much of its trace a run keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,8 +24,8 @@ pub enum Keep {
 }
 
 pub struct KeptRows {
-    /// Gone if everything was to be kept, and there was no room.
-    trace: Option<Trace>,
+    /// Or why the disk had no room for it.
+    trace: Result<Trace, String>,
     keep: Keep,
     most_rows: usize,
     seen: usize,
@@ -37,14 +35,9 @@ pub struct KeptRows {
 
 impl KeptRows {
     pub fn new(keep: Keep, names: Vec<String>) -> Option<Self> {
-        let most_values = match keep {
-            Keep::Nothing => return None,
-            Keep::ForCharts => MOST_CHART_VALUES,
-            Keep::Everything => MOST_VALUES,
-        };
-        Some(Self {
-            most_rows: most_values / names.len().max(1),
-            trace: Some(Trace::new(names)),
+        (keep != Keep::Nothing).then(|| Self {
+            most_rows: MOST_VALUES / names.len().max(1),
+            trace: Ok(Trace::new(names)),
             keep,
             seen: 0,
             stride: 1,
@@ -52,19 +45,32 @@ impl KeptRows {
     }
 
     pub fn push(&mut self, row: &[f64]) {
-        if self.seen >= self.most_rows * self.stride {
+        let number = self.seen;
+        self.seen += 1;
+        let (false, Ok(trace)) = (self.is_too_long(), &mut self.trace) else {
+            return;
+        };
+        if number >= self.most_rows * self.stride {
             self.stride *= 2;
-            self.trace.take_if(|_| self.keep == Keep::Everything);
-            self.trace.iter_mut().for_each(Trace::halve);
+            trace.halve();
         }
-        if let (0, Some(trace)) = (self.seen & (self.stride - 1), &mut self.trace) {
+        if number & (self.stride - 1) == 0 {
             trace.push_row(row);
         }
-        self.seen += 1;
+        if let Err(cause) = trace.check_storage() {
+            self.trace = Err(cause);
+        }
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.keep == Keep::Everything && self.seen > self.most_rows
     }
 
     pub fn finish(self) -> Result<Trace, String> {
-        (self.trace).ok_or_else(|| too_long(self.seen, self.most_rows))
+        match self.is_too_long() {
+            true => Err(too_long(self.seen, self.most_rows)),
+            false => self.trace,
+        }
     }
 }
 

@@ -33,7 +33,7 @@ pub fn mark_steps(scenario: &Scenario, mut log: Trace) -> (Trace, bool) {
     let mut sequence = Sequence::new(scenario, row_of).expect("there are steps");
     let (mut marked, mut row) = (Trace::new(&names), vec![0.0; names.len()]);
     for (logged, time_us) in log.rows().zip((0..).map(|row| row * period_us)) {
-        sequence.fill(time_us, &mut row).copy_from_slice(logged);
+        sequence.fill(time_us, &mut row).copy_from_slice(&logged);
         marked.push_row(&row);
         if sequence.ends_with(time_us, &row) && sequence.move_on(time_us).is_none() {
             return (marked, true);

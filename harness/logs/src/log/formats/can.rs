@@ -57,7 +57,7 @@ fn read<F: FrameFormat>(
         return Err(Error::in_file(path, cause));
     }
     let selection = Selection::new(path, request.database, request.mapped)?;
-    let mut decoder = selection.decoder();
+    let mut decoder = selection.decoder(request.spill);
     let cut = F::scan(path, &mut decoder)?;
     let decoded = selection.choose(decoder, warnings).map_err(|mut error| {
         error.cause.extend(cut.iter().map(|cut| format!("; {cut}")));

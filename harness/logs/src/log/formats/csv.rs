@@ -5,12 +5,13 @@ mod listing;
 use std::sync::Arc;
 
 use brakebench_interface::Clock;
-use brakebench_text::{Error, Origin};
+use brakebench_text::{Error, TextFile};
 
 use super::{Format, Recording, Request, unknown};
 use crate::csv_table::{HeaderError, MAX_CSV_BYTES};
 use crate::log::time_stamps::{is_next_minute, space_evenly};
 use crate::log::{RawSignal, check_samples, own_name};
+use crate::store::Store;
 use crate::{CsvTable, MappedSignal, Unit};
 
 pub(super) const FORMAT: Format = Format {
@@ -21,7 +22,11 @@ pub(super) const FORMAT: Format = Format {
 
 fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, Error> {
     let Request {
-        path, time, mapped, ..
+        path,
+        time,
+        mapped,
+        spill,
+        ..
     } = request;
     let stamped = time.period_ms.is_none();
     let named = mapped.into_iter().flatten();
@@ -32,7 +37,7 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, E
             .into_iter()
             .chain(named),
     );
-    let source = Origin::read(path, MAX_CSV_BYTES)?;
+    let source = TextFile::open(path, MAX_CSV_BYTES)?;
     let mut table = CsvTable::find_header(&source, &required).map_err(|error| match error {
         HeaderError::MissingColumn(error) if is_no_table(&source, &error) => unknown::refusal(path),
         HeaderError::MissingColumn(mut error) if mapped.is_none() => {
@@ -66,7 +71,10 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, E
             Err(cause) => return Err(Error::in_file(path, cause)),
         }
     }
-    let (mut times_us, mut cells) = (Vec::new(), vec![Vec::new(); signals.len()]);
+    let (mut times_us, mut cells) = (
+        Store::new(1, spill),
+        vec![Store::new(1, spill); signals.len()],
+    );
     let (mut first, mut last) = (None, f64::NEG_INFINITY);
     table.for_each_row(&columns, |row| {
         if row.iter().any(|value| value.is_infinite()) {
@@ -98,10 +106,10 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, E
         Ok(())
     })?;
     if time.even {
-        space_evenly(&mut times_us).map_err(|cause| Error::in_file(path, cause))?;
+        times_us = space_evenly(&times_us).map_err(|cause| Error::in_file(path, cause))?;
     }
 
-    let times_us: Arc<[i64]> = times_us.into();
+    let times_us = Arc::new(times_us);
     let each = signals
         .into_iter()
         .zip(cells)
@@ -117,13 +125,13 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, E
 }
 
 /// Whether a text in which no line has any of the wanted names has no rows of numbers either.
-fn is_no_table(source: &Origin, error: &Error) -> bool {
+fn is_no_table(source: &TextFile, error: &Error) -> bool {
     let has_no_header = (error.origin.as_ref()).is_some_and(|origin| origin.line().is_none());
     let starts_with_digit = |line: &str| {
         line.trim_start()
             .starts_with(|first: char| first.is_ascii_digit())
     };
-    let text = source.text();
+    let text = source.start().text();
     has_no_header
         && !text.trim().is_empty()
         && !text.lines().any(starts_with_digit)

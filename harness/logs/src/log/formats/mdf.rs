@@ -25,6 +25,7 @@ use super::can::{NEEDS_DBC, Selection};
 use super::{Format, Recording, Request, has_extension, signal_error};
 use crate::log::time_stamps::space_evenly;
 use crate::log::{Contents, RawSignal, check_samples, own_name};
+use crate::store::Store;
 use crate::{Database, LogTime, MappedSignal, Unit};
 use blocks::Blocks;
 use channel::Column;
@@ -65,6 +66,7 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, E
         time,
         mapped,
         database,
+        spill,
     } = request;
     let refuse = |cause: String| Error::in_file(path, cause);
     if time.period_ms.is_some() || time.is_hhmmss {
@@ -97,14 +99,15 @@ fn read(request: Request<'_>, warnings: &mut Vec<String>) -> Result<Recording, E
     let mut decoded = None;
     if !in_frames.is_empty() || has_frames && chosen.is_empty() {
         let selection = Selection::new(path, database, mapped.and(Some(&in_frames)))?;
-        let mut decoder = selection.decoder();
+        let mut decoder = selection.decoder(spill);
         frames::scan(&mut blocks, &index, time, &mut decoder).map_err(refuse)?;
         decoded = Some(selection.choose(decoder, warnings)?);
     }
 
     let first_us = decoded.as_ref().map(|decoded| decoded.first_sample_us());
     let latest_zero_s = first_us.map_or(f64::INFINITY, seconds);
-    let mut recording = gather(&mut blocks, &index, chosen, time, latest_zero_s).map_err(refuse)?;
+    let mut recording =
+        gather(&mut blocks, &index, chosen, request, latest_zero_s).map_err(refuse)?;
     if let Some((decoded, first_us)) = decoded.zip(first_us) {
         let is_first = recording.first_row_s == latest_zero_s;
         let zero_us = if is_first {
@@ -138,7 +141,7 @@ fn gather(
     blocks: &mut Blocks,
     index: &Index,
     chosen: Vec<(MappedSignal, Place)>,
-    time: &LogTime,
+    Request { time, spill, .. }: Request<'_>,
     latest_zero_s: f64,
 ) -> Result<Recording, String> {
     let master = |place: Place| index.master(place.group).expect("it was found with one");
@@ -153,16 +156,28 @@ fn gather(
     for (&place, has_unit) in places.zip(has_unit.chain(std::iter::repeat(true))) {
         columns.push(Column::new(blocks, index, place, has_unit)?);
     }
-    data::fill(blocks, index, &mut columns)?;
+    let samples = data::read_all(blocks, index, &mut columns, spill)?;
 
-    let mut clocks = columns.split_off(chosen.len());
-    (clocks.iter_mut()).try_for_each(|clock| convert_to_seconds(clock, time))?;
-    let firsts = clocks.iter().filter_map(|clock| clock.values.first());
-    let first_row_s = firsts.copied().fold(latest_zero_s, f64::min);
-    let times_us = times_us(clocks, first_row_s, time.even)?;
+    let mut columns = Vec::from_iter(columns.into_iter().zip(samples));
+    let (mut clocks, mut first_row_s) = (Vec::new(), latest_zero_s);
+    for (clock, stamps) in columns.split_off(chosen.len()) {
+        let seconds_per_count = check_clock(&clock, &stamps, time)?;
+        let first_s = stamps.iter().next().map(|stamp| stamp * seconds_per_count);
+        first_row_s = first_s.into_iter().fold(first_row_s, f64::min);
+        clocks.push((clock.place, stamps, seconds_per_count));
+    }
+    let mut times_us = BTreeMap::new();
+    for (place, stamps, seconds_per_count) in clocks {
+        let micros = |stamp: f64| Clock::micros(stamp * seconds_per_count - first_row_s);
+        let mut own_us = Store::of(stamps.iter().map(micros), spill);
+        if time.even {
+            own_us = space_evenly(&own_us)?;
+        }
+        times_us.insert(place, Arc::new(own_us));
+    }
     let each = chosen.into_iter().zip(columns);
-    let raw = each.map(|((mut mapped, place), column)| {
-        let (name, unit, values) = (&column.channel.name, column.unit, column.values);
+    let raw = each.map(|((mut mapped, place), (column, values))| {
+        let (name, unit) = (&column.channel.name, column.unit);
         let times_us = &times_us[&master(place)];
         if values.len() != times_us.len() {
             return Err(format!(
@@ -182,37 +197,20 @@ fn gather(
     })
 }
 
-fn convert_to_seconds(clock: &mut Column, time: &LogTime) -> Result<(), String> {
+/// Refuses `stamps` that are missing or go back, and returns the seconds that one of their counts is.
+fn check_clock(clock: &Column, stamps: &Store<f64>, time: &LogTime) -> Result<f64, String> {
     let (name, group) = (&clock.channel.name, clock.place.group);
     let refuse = |cause| format!("in `{name}` of group {group}, {cause}");
     let seconds_per_count = seconds_per_count(clock, time).map_err(refuse)?;
     let mut last = f64::NEG_INFINITY;
-    for stamp in &mut clock.values {
+    for stamp in stamps.iter() {
         if !stamp.is_finite() {
             return Err(refuse("a sample has no time".into()));
-        } else if *stamp < last {
+        } else if stamp < last {
             let cause = format!("time must not go back, but {stamp} follows {last}");
             return Err(refuse(cause));
         }
-        last = *stamp;
-        *stamp *= seconds_per_count;
+        last = stamp;
     }
-    Ok(())
-}
-
-/// The times of each master channel, from `first_s`.
-fn times_us(
-    clocks: Vec<Column>,
-    first_s: f64,
-    even: bool,
-) -> Result<BTreeMap<Place, Arc<[i64]>>, String> {
-    let each = clocks.into_iter().map(|clock| {
-        let stamps = clock.values.into_iter();
-        let mut times_us = Vec::from_iter(stamps.map(|time_s| Clock::micros(time_s - first_s)));
-        if even {
-            space_evenly(&mut times_us)?;
-        }
-        Ok((clock.place, times_us.into()))
-    });
-    each.collect()
+    Ok(seconds_per_count)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use brakebench_interface::seconds;
 
@@ -9,6 +10,7 @@ use crate::Database;
 use crate::dbc::{DbcSignal, Message, Payload};
 use crate::log::check_samples;
 use crate::log::contents::Tally;
+use crate::store::{Spill, Store};
 
 /// On which one message is seen.
 const MAX_BUSES: usize = 64;
@@ -61,6 +63,7 @@ pub struct Watched<'a> {
     pub message: &'a Message,
     pub wanted: Vec<Wanted<'a>>,
     pub tracks: Vec<Track>,
+    spill: Arc<Spill>,
 }
 
 /// The frames of one message on one bus.
@@ -69,9 +72,9 @@ pub struct Track {
     /// Those with fewer bytes than the message has.
     pub short_frames: u64,
     last_us: i64,
-    pub times_us: Vec<i64>,
+    pub(in crate::log) times_us: Store<i64>,
     /// For each wanted signal, with NaN where a frame holds no sample of it.
-    pub values: Vec<Vec<f64>>,
+    pub(in crate::log) values: Vec<Store<f64>>,
     /// In place of those, for a listing.
     pub(in crate::log) tallies: Vec<Tally>,
 }
@@ -88,11 +91,12 @@ pub struct Decoder<'a> {
 }
 
 impl<'a> Watched<'a> {
-    pub fn new(message: &'a Message, wanted: Vec<Wanted<'a>>) -> Self {
+    pub fn new(message: &'a Message, wanted: Vec<Wanted<'a>>, spill: &Arc<Spill>) -> Self {
         Self {
             message,
             wanted,
             tracks: Vec::new(),
+            spill: Arc::clone(spill),
         }
     }
 
@@ -106,8 +110,8 @@ impl<'a> Watched<'a> {
             bus: bus.to_string(),
             short_frames: 0,
             last_us: i64::MIN,
-            times_us: Vec::new(),
-            values: vec![Vec::new(); self.wanted.len()],
+            times_us: Store::new(1, &self.spill),
+            values: vec![Store::new(1, &self.spill); self.wanted.len()],
             tallies: vec![Tally::default(); self.wanted.len()],
         });
         Ok(self.tracks.len() - 1)
@@ -167,8 +171,14 @@ impl<'a> Decoder<'a> {
             signal,
             is_quantity: signal.is_quantity(),
         };
-        let watched = (database.messages.iter())
-            .map(|message| Watched::new(message, message.signals.iter().map(wanted).collect()));
+        let spill = Spill::new();
+        let watched = (database.messages.iter()).map(|message| {
+            Watched::new(
+                message,
+                message.signals.iter().map(wanted).collect(),
+                &spill,
+            )
+        });
         Self {
             unknown_ids: Some(BTreeSet::new()),
             ..Self::new(watched.collect())

@@ -14,6 +14,7 @@ use crate::dbc::{DbcSignal, EXTENDED, Message};
 use crate::log::formats::{Recording, prefer, signal_error};
 use crate::log::time_stamps::space_evenly;
 use crate::log::{Contents, RawSignal, own_name};
+use crate::store::{Spill, Store};
 use crate::{Database, MappedSignal};
 
 /// The most choices or ids that a message lists.
@@ -39,7 +40,7 @@ struct Wish {
 /// The samples of a [`Selection`], on the log's own clock.
 pub struct Decoded {
     /// The times of each track that is used, by the places of its message and of itself.
-    clocks_us: BTreeMap<[usize; 2], Vec<i64>>,
+    clocks_us: BTreeMap<[usize; 2], Store<i64>>,
     signals: Vec<Series>,
     first_frame_us: i64,
 }
@@ -48,7 +49,7 @@ struct Series {
     mapped: MappedSignal,
     unit: Option<String>,
     clock: [usize; 2],
-    values: Vec<f64>,
+    values: Store<f64>,
 }
 
 fn signals_of(database: &Database) -> impl Iterator<Item = (&Message, &DbcSignal)> {
@@ -164,9 +165,9 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    pub fn decoder(&self) -> Decoder<'a> {
-        let watched =
-            (self.messages.iter()).map(|(message, wanted)| Watched::new(message, wanted.clone()));
+    pub fn decoder(&self, spill: &Arc<Spill>) -> Decoder<'a> {
+        let watched = (self.messages.iter())
+            .map(|(message, wanted)| Watched::new(message, wanted.clone(), spill));
         Decoder::new(watched.collect())
     }
 
@@ -193,7 +194,7 @@ impl<'a> Selection<'a> {
             let (message, signal) = (watched.message, watched.wanted[place].signal);
             (signal.coding.as_ref()).map_err(|cause| signal.origin.error(cause))?;
             let (clock, track) = ([at, track], &mut watched.tracks[track]);
-            let (values, name) = (std::mem::take(&mut track.values[place]), &signal.name);
+            let (values, name) = (track.values[place].take(), &signal.name);
             let short = short_frames_warning(message, track);
             if values.iter().all(|value| value.is_nan()) {
                 let why = short.unwrap_or("each is invalid, or multiplexed to others".into());
@@ -202,7 +203,7 @@ impl<'a> Selection<'a> {
             }
             decoded.clocks_us.entry(clock).or_insert_with(|| {
                 warnings.extend(short);
-                std::mem::take(&mut track.times_us)
+                track.times_us.take()
             });
             wish.mapped.column = Some(name.clone());
             (decoded.signals).push(Series {
@@ -281,8 +282,8 @@ impl Wish {
 
 impl Decoded {
     pub fn first_sample_us(&self) -> i64 {
-        let firsts_us = self.clocks_us.values().filter_map(|all| all.first());
-        firsts_us.copied().min().unwrap_or(0)
+        let firsts_us = self.clocks_us.values().filter_map(|all| all.iter().next());
+        firsts_us.min().unwrap_or(0)
     }
 
     /// With times that count from `zero_us`, and spaced evenly if `even`.
@@ -292,12 +293,15 @@ impl Decoded {
         even: bool,
     ) -> Result<Recording, String> {
         let mut clocks_us = BTreeMap::new();
-        for (clock, mut times_us) in self.clocks_us {
-            (times_us.iter_mut()).for_each(|time_us| *time_us = time_us.saturating_sub(zero_us));
+        for (clock, stamps_us) in self.clocks_us {
+            let from_zero = stamps_us
+                .iter()
+                .map(|stamp_us| stamp_us.saturating_sub(zero_us));
+            let mut times_us = Store::of(from_zero, stamps_us.spill());
             if even {
-                space_evenly(&mut times_us)?;
+                times_us = space_evenly(&times_us)?;
             }
-            clocks_us.insert(clock, Arc::<[i64]>::from(times_us));
+            clocks_us.insert(clock, Arc::new(times_us));
         }
         let signals = (self.signals.into_iter()).map(|each| {
             RawSignal::without_gaps(each.mapped, each.unit, &clocks_us[&each.clock], each.values)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use brakebench_text::{Error, Origin, excerpt};
+use brakebench_text::{Error, TextFile, excerpt};
 
 use crate::log::contents::Tally;
 use crate::log::formats::unknown;
@@ -55,7 +55,7 @@ fn tallies(
 }
 
 pub fn list(path: &Path) -> Result<Contents, Error> {
-    let source = Origin::read(path, MAX_CSV_BYTES)?;
+    let source = TextFile::open(path, MAX_CSV_BYTES)?;
     let mut table = CsvTable::of_any_columns(&source)?.ok_or_else(|| unknown::refusal(path))?;
     let time = time_column(&table);
     let others = (0..table.header().len()).filter(|&column| {

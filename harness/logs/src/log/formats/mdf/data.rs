@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::blocks::{Blocks, Heading, OPEN_LAST_LIST, damaged, field};
 use super::channel::Column;
 use super::index::{Group, Index, Store};
 use super::packing;
 use super::sorter::{Found, Sorter, TakeRecords};
+use crate::store::{self, Spill};
 
 /// Of one record, and of one block that must be held whole.
 const MAX_BLOCK_BYTES: u64 = 256 << 20;
@@ -21,19 +23,27 @@ const DATA: [&[u8; 2]; 5] = [b"DT", b"DZ", b"DV", b"DI", b"SD"];
 const HAS_INVALIDATION_BLOCKS: u64 = 1 << 31;
 
 /// Reads every sample of `columns`.
-pub fn fill(blocks: &mut Blocks, index: &Index, columns: &mut [Column]) -> Result<(), String> {
-    let mut by_group: BTreeMap<usize, Vec<&mut Column>> = BTreeMap::new();
-    for column in columns {
-        (column.values).reserve(index.groups[column.place.group].records as usize);
-        by_group.entry(column.place.group).or_default().push(column);
+pub fn read_all(
+    blocks: &mut Blocks,
+    index: &Index,
+    columns: &mut [Column],
+    spill: &Arc<Spill>,
+) -> Result<Vec<store::Store<f64>>, String> {
+    let mut all = vec![store::Store::new(1, spill); columns.len()];
+    let mut by_group: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+    for (column, samples) in columns.iter_mut().zip(&mut all) {
+        (by_group.entry(column.place.group).or_default()).push((column, samples));
     }
     let wanted = Vec::from_iter(by_group.keys().copied());
     Source::new(blocks).records(index, &wanted, &mut |group, records| {
-        for column in by_group.get_mut(&group).into_iter().flatten() {
+        for (column, samples) in by_group.get_mut(&group).into_iter().flatten() {
             column.extend(records, index.groups[group].record_bytes());
+            column.values.iter().for_each(|&value| samples.push(value));
+            column.clear();
         }
         Ok(())
-    })
+    })?;
+    Ok(all)
 }
 
 /// Counts the records of a file that is not finalised. The warnings say what is left out.

@@ -3,6 +3,9 @@
 //! Their bytes may be stored apart from their ids. A second pass then fetches those that are wanted.
 
 use std::collections::{BTreeMap, HashMap};
+use std::iter::Peekable;
+
+use bytemuck::{Pod, Zeroable};
 
 use super::blocks::{Blocks, OPEN_OFFSETS, damaged, field};
 use super::channel::{Channel, Column, PLAIN, VARIABLE};
@@ -13,6 +16,7 @@ use crate::LogTime;
 use crate::dbc::frame_id;
 use crate::log::check_samples;
 use crate::log::formats::can::{Bus, Decoder, Frame, fd_length};
+use crate::store::{self, Spill, Store};
 
 const FRAME: &str = "CAN_DataFrame";
 
@@ -41,12 +45,13 @@ pub fn groups(index: &Index) -> Vec<usize> {
 }
 
 /// A frame without its bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Header {
     time_ns: i64,
     id: u32,
     bus: u16,
-    length: u8,
+    length: u16,
 }
 
 impl Header {
@@ -163,20 +168,42 @@ impl Layout {
             length: length
                 .map(|length| length as u8)
                 .or(coded)
-                .unwrap_or(u8::MAX),
+                .unwrap_or(u8::MAX)
+                .into(),
         })
     }
 }
 
+/// A frame whose bytes are stored apart.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Apart {
+    /// That of its entry.
+    place: u64,
+    header: Header,
+}
+
 /// The wanted frames whose bytes are in one stream of entries, each of which starts with its length.
-#[derive(Default)]
-struct Waiting {
-    /// Each with the place of its entry, the last first.
-    frames: Vec<(u64, Header)>,
+struct Waiting<'a> {
+    /// In the order of their entries.
+    frames: Peekable<store::Column<'a, Apart>>,
     position: u64,
 }
 
-impl Waiting {
+impl<'a> Waiting<'a> {
+    fn new(frames: &'a mut Store<Apart>) -> Self {
+        // Loggers write both in one order, so the frames are seldom held to be sorted.
+        if !frames.iter().is_sorted_by_key(|frame| frame.place) {
+            let mut sorted = Vec::from_iter(frames.iter());
+            sorted.sort_by_key(|frame| frame.place);
+            *frames = Store::of(sorted, frames.spill());
+        }
+        Self {
+            frames: frames.iter().peekable(),
+            position: 0,
+        }
+    }
+
     /// Where a logger has not written the offsets, a place is the number of an entry.
     fn take(
         &mut self,
@@ -184,8 +211,8 @@ impl Waiting {
         by_number: bool,
         decoder: &mut Decoder<'_>,
     ) -> Result<(), String> {
-        while let Some((_, header)) = self.frames.pop_if(|(place, _)| *place == self.position) {
-            header.hand_over(&entry[4..], decoder)?;
+        while let Some(frame) = self.frames.next_if(|frame| frame.place == self.position) {
+            frame.header.hand_over(&entry[4..], decoder)?;
         }
         self.position += if by_number { 1 } else { entry.len() as u64 };
         Ok(())
@@ -204,7 +231,7 @@ pub fn scan(
     for &group in &groups {
         layouts.insert(group, Layout::new(blocks, index, group, time)?);
     }
-    let (mut waiting, mut count) = (BTreeMap::<u64, Waiting>::new(), 0);
+    let (mut by_link, mut count, spill) = (BTreeMap::new(), 0, Spill::new());
     Source::new(blocks).records(index, &groups, &mut |group, records| {
         let Some(layout) = layouts.get_mut(&group) else {
             return Ok(());
@@ -226,21 +253,21 @@ pub fn scan(
                     } else {
                         offsets.values[row] as u64
                     };
-                    waiting
+                    let frames = by_link
                         .entry(*link)
-                        .or_default()
-                        .frames
-                        .push((place, header));
-                    count += (size_of::<(u64, Header)>() / size_of::<f64>()) as u64;
+                        .or_insert_with(|| Store::new(1, &spill));
+                    frames.push(Apart { place, header });
+                    count += (size_of::<Apart>() / size_of::<f64>()) as u64;
                 }
             }
         }
         check_samples(count)
     })?;
-    for Waiting { frames, .. } in waiting.values_mut() {
-        frames.sort_by_key(|&(place, _)| place);
-        frames.reverse();
-    }
+    spill.check()?;
+    let each = by_link
+        .iter_mut()
+        .map(|(&link, frames)| (link, Waiting::new(frames)));
+    let mut waiting = BTreeMap::from_iter(each);
     fetch_bytes(blocks, index, &mut waiting, decoder)?;
     // A logger may stop between a frame and its bytes.
     let most_left = usize::from(blocks.unfinished.is_some());
@@ -256,7 +283,7 @@ pub fn scan(
 fn fetch_bytes(
     blocks: &mut Blocks,
     index: &Index,
-    waiting: &mut BTreeMap<u64, Waiting>,
+    waiting: &mut BTreeMap<u64, Waiting<'_>>,
     decoder: &mut Decoder<'_>,
 ) -> Result<(), String> {
     let by_number = blocks.lacks(OPEN_OFFSETS);

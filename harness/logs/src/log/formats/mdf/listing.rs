@@ -9,6 +9,7 @@ use super::{data, frames, seconds_per_count, stated_unit};
 use crate::log::contents::Tally;
 use crate::log::formats::can::{Decoder, NEEDS_DBC, list_signals};
 use crate::log::{Contents, check_samples};
+use crate::store::Spill;
 use crate::{Database, LogTime};
 
 /// 200 MB.
@@ -81,18 +82,18 @@ fn list_batch(
     }
     let records = (columns.iter()).map(|column| index.groups[column.place.group].records);
     check_samples(records.fold(0, u64::saturating_add))?;
-    data::fill(blocks, index, &mut columns)?;
+    let samples = data::read_all(blocks, index, &mut columns, &Spill::new())?;
 
-    for column in &columns[..count] {
-        let (clock, mut tally) = (&columns[clocks[&master(column.place)]], Tally::default());
-        for (&stamp, &value) in clock.values.iter().zip(&column.values) {
+    for (column, values) in columns[..count].iter().zip(&samples) {
+        let (clock, mut tally) = (clocks[&master(column.place)], Tally::default());
+        for (stamp, value) in samples[clock].iter().zip(values.iter()) {
             tally.add(stamp, value);
         }
         let name = match &column.channel.name {
             name if index.find(name) == Ok(column.place) => name.clone(),
             name => format!("{name}@{}", column.place.group),
         };
-        let stamp_s = seconds_per_count(clock, &LogTime::default()).unwrap_or(f64::NAN);
+        let stamp_s = seconds_per_count(&columns[clock], &LogTime::default()).unwrap_or(f64::NAN);
         let mut listed = tally.listed(name, stated_unit(&column.unit), stamp_s);
         listed.rate_hz.take_if(|rate_hz| rate_hz.is_nan());
         contents.signals.push(listed);
