@@ -19,7 +19,7 @@ const MOST_GROWTH_MB: f64 = 9.0;
 fn drive(duration_s: u32) -> String {
     format!(
         "duration_s = {duration_s}\nstop_at_rest = false\n\
-         driver.steer_deg = [[1, 0], [2, 5]]\n\
+         driver.steering_wheel_deg = [[1, 0], [2, 5]]\n\
          [[check]]\nname = 'early'\nsignal = 'time_s'\nmax = 90\n"
     )
 }

@@ -42,7 +42,7 @@ pub enum ComparedOutputs<'a> {
 
 /// Where a column of the replay's rows comes from.
 enum Source<'a> {
-    Log(brakebench_logs::Cursor<'a>),
+    Log(Box<brakebench_logs::Cursor<'a>>),
     Controller(usize),
 }
 
@@ -187,7 +187,7 @@ impl<'a> Replay<'a> {
                 Some(place) => columns.push(as_column(made.remove(place))),
                 None if signal.name.starts_with(OUTPUT) => {}
                 None if TracedExpressions::replaces(&self.loaded.scenario, &signal.name) => {}
-                None => columns.push((signal.name.clone(), Source::Log(signal.cursor()))),
+                None => columns.push((signal.name.clone(), Source::Log(signal.cursor().into()))),
             }
         }
         columns

@@ -19,7 +19,7 @@ pub use dbc::Database;
 pub use dead_signals::{DeadSignal, dead_signals};
 pub use log::{Contents, Cursor, ListedSignal, Log, RecordedColumn, Signal, Timing};
 pub use name_words::name_words;
-pub use sampled::Sampled;
+pub use sampled::{Sampled, Values};
 pub use store::{Column, StoredColumn};
 pub use trace::{Trace, spreadsheet_text};
 pub use unit::Unit;

@@ -2,41 +2,88 @@
 
 mod filter;
 
-use crate::Trace;
 use crate::statistics::extent;
+use crate::{StoredColumn, Trace};
 
 /// Slower rows are interpolated to this period, so that a filter's corner stays far below Nyquist.
 const LONGEST_PERIOD_S: f64 = 0.005;
 
 /// A signal at `start_s`, `start_s + period_s` and on. It has at least two values, all finite.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sampled {
+pub struct Sampled<V = Vec<f64>> {
     /// The time of the first value.
     pub start_s: f64,
     /// The time between values.
     pub period_s: f64,
     /// The values.
-    pub values: Vec<f64>,
+    pub values: V,
+}
+
+/// What holds the values of a [`Sampled`].
+pub trait Values: FromIterator<f64> {
+    /// How many there are.
+    fn rows(&self) -> usize;
+    /// The one in `row`.
+    fn at(&self, row: usize) -> f64;
+}
+
+impl Values for Vec<f64> {
+    fn rows(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn at(&self, row: usize) -> f64 {
+        self[row]
+    }
+}
+
+impl Values for StoredColumn {
+    fn rows(&self) -> usize {
+        Self::rows(self)
+    }
+
+    #[inline]
+    fn at(&self, row: usize) -> f64 {
+        Self::at(self, row)
+    }
 }
 
 impl Sampled {
     /// The column `name` of `trace`, whose rows must be evenly spaced.
     pub fn of(trace: &Trace, name: &str) -> Result<Self, String> {
+        Self::read(trace, name)
+    }
+}
+
+impl Sampled<StoredColumn> {
+    /// The same in little memory, for a trace of any length.
+    pub fn stored(trace: &Trace, name: &str) -> Result<Self, String> {
+        Self::read(trace, name)
+    }
+}
+
+impl<V: Values> Sampled<V> {
+    fn each(&self) -> impl Iterator<Item = f64> {
+        (0..self.values.rows()).map(|row| self.values.at(row))
+    }
+
+    fn read(trace: &Trace, name: &str) -> Result<Self, String> {
         let column = |name| {
             trace
                 .column(name)
                 .ok_or_else(|| format!("there is no `{name}` signal"))
         };
-        let (mut times_s, values): (_, Vec<f64>) = (column("time_s")?, column(name)?.collect());
+        let (mut times_s, values): (_, V) = (column("time_s")?, column(name)?.collect());
         let (Some(start_s), Some(end_s)) = (times_s.next(), times_s.next_back()) else {
             return Err("there are fewer than two rows".into());
         };
-        if !values.iter().all(|value| value.is_finite()) {
+        if !column(name)?.all(f64::is_finite) {
             return Err(format!("`{name}` is not always a finite number"));
         }
         let rows = Self {
             start_s,
-            period_s: (end_s - start_s) / (values.len() - 1) as f64,
+            period_s: (end_s - start_s) / (values.rows() - 1) as f64,
             values,
         };
         let parts = (rows.period_s / LONGEST_PERIOD_S - 1e-6).ceil();
@@ -44,7 +91,7 @@ impl Sampled {
             return Ok(rows);
         }
         let period_s = rows.period_s / parts;
-        let values = (0..=(rows.values.len() - 1) * parts as usize)
+        let values = (0..=(rows.values.rows() - 1) * parts as usize)
             .map(|index| rows.at(start_s + index as f64 * period_s));
         Ok(Self {
             start_s,
@@ -66,14 +113,14 @@ impl Sampled {
     /// Each value through `change`.
     #[must_use]
     pub fn map(&self, change: impl Fn(f64) -> f64) -> Self {
-        self.with(self.values.iter().map(|&value| change(value)))
+        self.with(self.each().map(change))
     }
 
     /// Each value with that of `other`, which has the same times.
     #[must_use]
     pub fn zip(&self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
-        let pairs = self.values.iter().zip(&other.values);
-        self.with(pairs.map(|(&own, &other)| combine(own, other)))
+        let pairs = self.each().zip(other.each());
+        self.with(pairs.map(|(own, other)| combine(own, other)))
     }
 
     /// The time of a value.
@@ -83,15 +130,15 @@ impl Sampled {
 
     /// The time of the last value.
     pub fn end_s(&self) -> f64 {
-        self.time_s(self.values.len() - 1)
+        self.time_s(self.values.rows() - 1)
     }
 
     /// The value at any time: linear between samples, held outside.
     pub fn at(&self, time_s: f64) -> f64 {
-        let last = self.values.len() - 1;
+        let last = self.values.rows() - 1;
         let place = ((time_s - self.start_s) / self.period_s).clamp(0.0, last as f64);
         let index = (place as usize).min(last - 1);
-        let [before, after] = [self.values[index], self.values[index + 1]];
+        let [before, after] = [self.values.at(index), self.values.at(index + 1)];
         before + (after - before) * (place - index as f64)
     }
 
@@ -104,8 +151,8 @@ impl Sampled {
         let place = |time_s: f64| (time_s - self.start_s) / self.period_s;
         let first = (place(from_s) - 1e-6).ceil() as usize;
         let after_last = ((place(to_s) + 1e-6).floor() + 1.0) as usize;
-        (first..after_last.min(self.values.len()))
-            .map(|index| [self.time_s(index), self.values[index]])
+        (first..after_last.min(self.values.rows()))
+            .map(|index| [self.time_s(index), self.values.at(index)])
     }
 
     /// The samples from `from_s` on.
@@ -160,18 +207,18 @@ impl Sampled {
     /// Its rate, by central differences.
     #[must_use]
     pub fn derivative(&self) -> Self {
-        let last = self.values.len() - 1;
+        let last = self.values.rows() - 1;
         self.with((0..=last).map(|index| {
             let (from, to) = (index.saturating_sub(1), (index + 1).min(last));
-            (self.values[to] - self.values[from]) / ((to - from) as f64 * self.period_s)
+            (self.values.at(to) - self.values.at(from)) / ((to - from) as f64 * self.period_s)
         }))
     }
 
     /// Its trapezoidal integral, which is zero at `zero_s`.
     #[must_use]
     pub fn integral(&self, zero_s: f64) -> Self {
-        let steps = self.values.windows(2).scan(0.0, |sum, pair| {
-            *sum += 0.5 * (pair[0] + pair[1]) * self.period_s;
+        let steps = (self.each().zip(self.each().skip(1))).scan(0.0, |sum, (before, after)| {
+            *sum += 0.5 * (before + after) * self.period_s;
             Some(*sum)
         });
         let integral = self.with([0.0].into_iter().chain(steps));
@@ -183,7 +230,7 @@ impl Sampled {
     #[must_use]
     pub fn moving_average(&self, window_s: f64) -> Self {
         let integral = self.integral(self.start_s);
-        self.with((0..self.values.len()).map(|index| {
+        self.with((0..self.values.rows()).map(|index| {
             let from_s = (self.time_s(index) - window_s / 2.0).max(self.start_s);
             let to_s = (self.time_s(index) + window_s / 2.0).min(self.end_s());
             (integral.at(to_s) - integral.at(from_s)) / (to_s - from_s)

@@ -43,8 +43,7 @@ fn a_csv_log_that_is_read_is_finite() {
     try_damaged(LOG, 500, |text| {
         let log = Log::read(&desk.write("log.csv", text).path("log.csv"), None);
         let trace = log.map(|log| log.trace(log.duration_us() / 9 + 1));
-        let is_finite = |value: &f64| value.is_finite();
-        (trace.map(|trace| assert!(trace.values().all(is_finite)))).is_ok()
+        (trace.map(|trace| assert!(trace.values().all(f64::is_finite)))).is_ok()
     });
 }
 

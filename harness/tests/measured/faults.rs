@@ -81,7 +81,7 @@ fn spikes_are_bridged_in_every_signal() {
         assert!(log.warnings().all(|warning| warning.contains(name)));
         let trace = log.trace(10_000);
         for (value, sound) in trace.values().zip(sound.values()) {
-            assert_near(*value, *sound, 0.002);
+            assert_near(value, sound, 0.002);
         }
     }
 }

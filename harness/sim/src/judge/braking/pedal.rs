@@ -3,7 +3,7 @@
 mod from_speed;
 
 use brakebench_logs::statistics::quantile;
-use brakebench_logs::{Sampled, Trace};
+use brakebench_logs::{Sampled, StoredColumn, Trace};
 
 /// The pedal has clearly moved once it makes this much more pressure, and more than its noise.
 const PRESSED_BAR: f64 = 2.0;
@@ -32,9 +32,9 @@ struct Application {
 }
 
 struct Pedal {
-    bar: Sampled,
+    bar: Sampled<StoredColumn>,
     /// Zero if it was not logged.
-    speed_mps: Sampled,
+    speed_mps: Sampled<StoredColumn>,
     /// Whether the pressure only stands in for one that was not logged.
     is_inferred: bool,
 }
@@ -42,11 +42,11 @@ struct Pedal {
 impl Pedal {
     fn of(trace: &Trace) -> Result<Self, String> {
         const PEDAL: &str = "master_pressure_bar";
-        let speed_mps = Sampled::of(trace, "speed_mps").map(|speed| speed.map(f64::abs));
+        let speed_mps = Sampled::stored(trace, "speed_mps").map(|speed| speed.map(f64::abs));
         let is_inferred = trace.column_index(PEDAL).is_none();
         let bar = match &speed_mps {
             Ok(speed_mps) if is_inferred => from_speed::pressure_bar(speed_mps),
-            _ => Sampled::of(trace, PEDAL)?,
+            _ => Sampled::stored(trace, PEDAL)?,
         };
         Ok(Self {
             speed_mps: speed_mps.unwrap_or_else(|_| bar.map(|_| 0.0)),
@@ -59,14 +59,11 @@ impl Pedal {
     fn released_bar(&self) -> [f64; 2] {
         let values = &self.bar.values;
         let means = self.bar.moving_average(0.1).values;
-        let lowest_bar = means.into_iter().fold(f64::INFINITY, f64::min).max(0.0);
+        let lowest_bar = means.iter().fold(f64::INFINITY, f64::min).max(0.0);
         if lowest_bar > MOST_OFFSET_BAR {
             return [0.0; 2];
         }
-        let low = values
-            .iter()
-            .copied()
-            .filter(|&bar| bar <= lowest_bar + PRESSED_BAR);
+        let low = values.iter().filter(|&bar| bar <= lowest_bar + PRESSED_BAR);
         let released_bar = quantile(low.clone(), 0.5);
         // Pressing only adds, so the readings below tell the noise.
         let below = low
@@ -77,12 +74,13 @@ impl Pedal {
 
     fn applications(&self) -> Vec<Application> {
         let (values, [released_bar, noise_bar]) = (&self.bar.values, self.released_bar());
-        let is_down = |bar: &f64| *bar > released_bar + PRESSED_BAR.max(5.0 * noise_bar);
+        let is_down = |at: usize| values.at(at) > released_bar + PRESSED_BAR.max(5.0 * noise_bar);
         let (mut all, mut end) = (Vec::<Application>::new(), 0);
-        for run in values.chunk_by(|a, b| is_down(a) == is_down(b)) {
-            let start = end;
-            end += run.len();
-            if !is_down(&run[0]) || self.seconds(run.len()) < SHORTEST_PRESS_S {
+        while let Some(start) = (end..values.rows()).find(|&at| is_down(at)) {
+            end = (start..values.rows())
+                .find(|&at| !is_down(at))
+                .unwrap_or(values.rows());
+            if self.seconds(end - start) < SHORTEST_PRESS_S {
                 continue;
             }
             // Back to the foot of the rise, over the steps and the noise on it.
@@ -90,11 +88,11 @@ impl Pedal {
             let recent = start
                 .saturating_sub((1.0 / self.bar.period_s) as usize)
                 .max(earliest);
-            let resting_bar =
-                quantile(values[recent..start].iter().copied(), 0.5).max(released_bar);
+            let resting_bar = quantile(values.within(recent..start), 0.5).max(released_bar);
             let is_rising = |at: usize| {
-                values[at] > resting_bar + 1.5 * noise_bar
-                    || values[at] > released_bar + 1.5 * noise_bar && values[at - 1] < values[at]
+                values.at(at) > resting_bar + 1.5 * noise_bar
+                    || values.at(at) > released_bar + 1.5 * noise_bar
+                        && values.at(at - 1) < values.at(at)
             };
             let onset = (earliest + 1..=start)
                 .rfind(|&at| !is_rising(at))
@@ -118,15 +116,15 @@ impl Pedal {
 
     /// The speed that it takes off.
     fn shed_mps(&self, Application { onset, end, .. }: Application) -> f64 {
-        let speeds_mps = self.speed_mps.values[onset..=end].iter().copied();
-        self.speed_mps.values[onset] - speeds_mps.fold(f64::INFINITY, f64::min)
+        let speeds_mps = self.speed_mps.values.within(onset..end + 1);
+        self.speed_mps.values.at(onset) - speeds_mps.fold(f64::INFINITY, f64::min)
     }
 
     /// Whether the driver only pumped the pedal between two applications that follow each other.
     fn is_pumped(&self, earlier: Application, later: Application) -> bool {
         let released_s = self.seconds(later.onset - earlier.end);
         let [first_mps, released_mps, next_mps] =
-            [earlier.onset, earlier.end, later.onset].map(|at| self.speed_mps.values[at]);
+            [earlier.onset, earlier.end, later.onset].map(|at| self.speed_mps.values.at(at));
         let has_driven_on = next_mps > (released_mps + 1.0).max((1.0 - TAP_SHARE) * first_mps);
         // The strokes of a driver who pumps take off little too, but are alike, or hard and quick.
         let [earlier_bar, later_bar] = [earlier, later]
@@ -155,7 +153,7 @@ impl Pedal {
     }
 
     fn ends_near_rest(&self, braking: Application) -> bool {
-        self.shed_mps(braking) >= STOP_SHARE * self.speed_mps.values[braking.onset]
+        self.shed_mps(braking) >= STOP_SHARE * self.speed_mps.values.at(braking.onset)
     }
 
     /// The first of those that take off most speed. One that does not end near rest counts half.
