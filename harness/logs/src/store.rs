@@ -15,6 +15,8 @@ pub(crate) use spill::Spill;
 /// Rows move to the file, and are read back, this many at a time. With a power of two, the values
 /// of one row would compete for the same place in the processor's cache.
 const BLOCK_ROWS: usize = 2000;
+/// More rows go to the file even if they are narrow: 160 s at 5 ms.
+const MOST_HELD_ROWS: usize = 16 * BLOCK_ROWS;
 
 /// Rows of equal width, which can only be added to.
 ///
@@ -90,7 +92,9 @@ impl<T: Pod> Store<T> {
     #[cold]
     fn close_block(&mut self) {
         let (width, block_values) = (self.width, BLOCK_ROWS * self.width);
-        if !self.spill.may_hold(block_values * size_of::<T>()) {
+        let stays =
+            self.len() <= MOST_HELD_ROWS && self.spill.may_hold(block_values * size_of::<T>());
+        if !stays && self.spill.check().is_ok() {
             let (mut by_column, mut moved) = (Vec::with_capacity(block_values), 0);
             for rows in self.recent.chunks_exact(block_values) {
                 by_column.clear();
@@ -189,6 +193,14 @@ mod tests {
         assert!(store.recent.capacity() <= 3 * BLOCK_ROWS);
         assert_whole(&store);
         assert_eq!(store.spill.check(), Ok(()));
+    }
+
+    #[test]
+    fn a_long_column_leaves_memory_though_it_is_narrow() {
+        let values = 0..MOST_HELD_ROWS + BLOCK_ROWS + 1;
+        let store = Store::of(values.clone(), &Spill::new());
+        assert_eq!(store.recent.len(), 1);
+        assert!(store.iter().eq(values));
     }
 
     #[test]

@@ -12,9 +12,10 @@ pub fn is_state(trace: &Trace, name: &str) -> bool {
     let mut states = Vec::new();
     unit_of(name).is_empty()
         && trace.column(name).into_iter().flatten().all(|value| {
-            if !states.contains(&value) {
-                states.push(value);
+            if states.contains(&value) {
+                return true;
             }
+            states.push(value);
             value.fract() == 0.0 && states.len() <= MOST_STATES
         })
 }

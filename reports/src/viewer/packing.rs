@@ -59,19 +59,19 @@ impl Packer {
         // A clock or a counter must keep its last digit. Anything else is well served by seven.
         let is_rounded = |value: &f64| f64::from(*value as f32) != *value;
         let is_counter =
-            values.iter().all(|value| value.fract() == 0.0) && values.iter().any(is_rounded);
+            values.iter().any(is_rounded) && values.iter().all(|value| value.fract() == 0.0);
         let (width, mut previous) = (if is_counter { 8 } else { 4 }, 0);
-        let mut planes = vec![0; width * values.len()];
-        for (row, &value) in values.iter().enumerate() {
+        let changes = Vec::from_iter(values.into_iter().map(|value| {
             let bits = if is_counter {
                 value.to_bits()
             } else {
                 (value as f32).to_bits().into()
             };
-            let change = (bits ^ std::mem::replace(&mut previous, bits)).to_le_bytes();
-            for (plane, &byte) in change[..width].iter().enumerate() {
-                planes[plane * values.len() + row] = byte;
-            }
+            bits ^ std::mem::replace(&mut previous, bits)
+        }));
+        let mut planes = Vec::with_capacity(width * changes.len());
+        for plane in 0..width {
+            planes.extend(changes.iter().map(|change| (change >> (8 * plane)) as u8));
         }
         let deflated = self
             .0

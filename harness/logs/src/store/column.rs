@@ -7,9 +7,6 @@ use bytemuck::Pod;
 
 use super::{BLOCK_ROWS, Spill, Store};
 
-/// Several columns are worked out at a time, so each keeps less in memory than a trace does.
-const HELD_BYTES: usize = 256 << 10;
-
 /// The two blocks of a column that were read last, the latest first. With two, looking back over
 /// the start of a block costs nothing.
 #[derive(Debug)]
@@ -87,7 +84,7 @@ impl<'a, T: Pod> Column<'a, T> {
         }
     }
 
-    /// How many of its first values are `before`, if no later one is.
+    /// How many of its first values meet `is_before`, if no later one is.
     pub fn partition_point(&self, is_before: impl Fn(T) -> bool) -> usize {
         let mut open = 0..self.rows.len();
         while !open.is_empty() {
@@ -180,7 +177,7 @@ impl StoredColumn {
 
 impl FromIterator<f64> for StoredColumn {
     fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
-        let store = Store::of(values, &Spill::after(HELD_BYTES));
+        let store = Store::of(values, &Spill::new());
         Self {
             rows: store.len(),
             store,

@@ -36,8 +36,9 @@ impl Spill {
     /// Whether `bytes` more stay in memory.
     pub(super) fn may_hold(&self, bytes: usize) -> bool {
         let take = |room: usize| room.checked_sub(bytes);
-        let has_room = (self.room_bytes).fetch_update(Ordering::Relaxed, Ordering::Relaxed, take);
-        has_room.is_ok() || self.fault.get().is_some()
+        (self.room_bytes)
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take)
+            .is_ok()
     }
 
     /// Where the `bytes` went, unless the file could not take them.
