@@ -22,7 +22,7 @@ use std::sync::Mutex;
 
 use brakebench_interface::{Controller, Description, Refusal, Setup, Software};
 use brakebench_scenarios::FmuMap;
-use brakebench_text::Error;
+use brakebench_text::{Error, has_extension};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::FileHash;
@@ -45,7 +45,7 @@ pub struct Unpacked {
 impl Unpacked {
     /// Whether `path` is named as an FMU is.
     pub fn is_named(path: &Path) -> bool {
-        (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("fmu"))
+        has_extension(path, "fmu")
     }
 
     /// Reads `X.fmu` and, if there is one, `X.map.toml`. None of its code runs.

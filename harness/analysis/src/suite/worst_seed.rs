@@ -1,7 +1,7 @@
 //! One result for several seeds, which shows each failure at the seed where it is worst.
 
 use brakebench_reports::{CheckResult, CheckStatus, LinkTiming, ScenarioResult, Verdict};
-use brakebench_sim::run::{Outcome, RunFailure};
+use brakebench_sim::run::Outcome;
 
 use crate::baseline::missed_event;
 
@@ -50,8 +50,8 @@ pub fn run_name(seed: u64) -> String {
 
 /// Of causes that no check reports, the lowest is the one to tell.
 fn rank_of_cause(outcome: &Outcome) -> u8 {
-    match outcome.failure.as_ref().map(RunFailure::root) {
-        Some(RunFailure::Rollover { .. } | RunFailure::Lifted(_) | RunFailure::Collision) => 0,
+    match &outcome.failure {
+        Some(failure) if failure.is_accident() => 0,
         _ if missed_event(outcome).is_some() => 1,
         _ if outcome.cause().is_some() => 2,
         _ => 3,

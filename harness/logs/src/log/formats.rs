@@ -11,7 +11,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use brakebench_text::Error;
+use brakebench_text::{Error, has_extension};
 
 use super::{Contents, RawSignal};
 use crate::store::Spill;
@@ -78,10 +78,6 @@ pub(super) fn recognised(path: &Path) -> Option<&'static Format> {
 
 pub(super) fn of(path: &Path) -> &'static Format {
     recognised(path).unwrap_or(&csv::FORMAT)
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn is_utf16(start: &[u8]) -> bool {

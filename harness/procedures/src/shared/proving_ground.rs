@@ -226,13 +226,7 @@ impl<'a> ProvingGround<'a> {
 /// The earlier failure, unless only the `later` one is an accident. A tyre overload that a baseline
 /// accepts must not hide a rollover in another run.
 fn graver(earlier: Option<RunFailure>, later: RunFailure) -> RunFailure {
-    let is_accident = |failure: &RunFailure| {
-        matches!(
-            failure.root(),
-            RunFailure::Rollover { .. } | RunFailure::Lifted(_) | RunFailure::Collision
-        )
-    };
-    let stands = |earlier: &RunFailure| is_accident(earlier) || !is_accident(&later);
+    let stands = |earlier: &RunFailure| earlier.is_accident() || !later.is_accident();
     earlier.filter(stands).unwrap_or(later)
 }
 

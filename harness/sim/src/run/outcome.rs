@@ -103,6 +103,14 @@ pub struct ProcedureDetails {
 }
 
 impl RunFailure {
+    /// Whether the car came to harm, which matters more than any other failure.
+    pub fn is_accident(&self) -> bool {
+        matches!(
+            self.root(),
+            Self::Rollover { .. } | Self::Lifted(_) | Self::Collision
+        )
+    }
+
     /// The failure itself, without the run of a procedure that it occurred in.
     pub fn root(&self) -> &Self {
         match self {
