@@ -39,8 +39,8 @@ pub enum CampaignError {
     Output(#[from] OutputError),
     /// The controller is not the one that the sweep began with. So many rows of that one stay.
     #[error(
-        "the controller has changed during the sweep, is lost, or does not give the same run twice, \
-         so the sweep has stopped with {0} rows; the same command resumes it with the earlier controller, \
+        "the controller has changed during the sweep, is lost, or does not give the same run twice \
+         (as with an uninitialised variable), so the sweep has stopped with {0} rows; the same command resumes it with the earlier controller, \
          and starts again with another"
     )]
     ControllerChanged(u64),

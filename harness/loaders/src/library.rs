@@ -144,6 +144,8 @@ impl Library {
         let file = self.content().map_err(|cause| cause.to_string())?;
         let state = statics::all_state(&file).ok_or("it keeps state outside its statics")?;
         self.reuse = Some((state, Idle::default()));
+        // Copies only, or an ignition cycle would succeed here where a run that is alone can make none.
+        self.unused = Mutex::new(None);
         Ok(self)
     }
 
@@ -217,18 +219,20 @@ impl Software for Library {
             reserved: [0; 2],
             tables: abi::lasting_list(tables.map(abi::Table::lasting)),
         }));
+        let period_us = self.description.period_us;
+        // Made first, so that a refusal gives the board back.
+        let running = Running {
+            board,
+            idle: self.reuse.as_ref().map(|(_, idle)| idle.clone()),
+            signals: vec![0.0; self.description.signals.len()],
+            commander: Commander::new(setup, period_us, self.commands, abi::COMMAND_SPELLINGS),
+        };
         // SAFETY: as in `open`.
         let complaint = unsafe { (board.image.init)(raw) };
         if !complaint.is_null() {
             // SAFETY: the header promises a C string.
             return Err(refusal(unsafe { text(complaint) }));
         }
-        let period_us = self.description.period_us;
-        Ok(Box::new(Running {
-            board,
-            idle: self.reuse.as_ref().map(|(_, idle)| idle.clone()),
-            signals: vec![0.0; self.description.signals.len()],
-            commander: Commander::new(setup, period_us, self.commands, abi::COMMAND_SPELLINGS),
-        }))
+        Ok(Box::new(running))
     }
 }

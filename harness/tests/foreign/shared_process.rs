@@ -1,6 +1,7 @@
 //! Many runs of a self-contained library share a process, and give what each gives alone.
 
 use brakebench_interface::abi::HEADER;
+use brakebench_loaders::Library;
 use brakebench_sim::exec::{Isolated, run_all, run_one};
 use brakebench_sim::run::{Outcome, Run};
 
@@ -81,6 +82,7 @@ fn the_statics_of_cpp_inline_functions_outlast_neither_a_run_nor_the_ignition() 
 #[test]
 fn a_library_with_state_elsewhere_has_a_process_for_each_run() {
     let desk = Desk::new();
+    desk.write("own.c", "int daylight;");
     shell(
         &desk,
         0,
@@ -93,6 +95,8 @@ fn a_library_with_state_elsewhere_has_a_process_for_each_run() {
             "",
         ),
         ("static __thread int calls; signals[0] = ++calls", ""),
+        // The library's own variable, for which the loader takes the C library's.
+        ("extern int daylight; signals[0] = ++daylight", "own.c"),
         ("signals[0] = sin(ticks)", "-L. -lmodel -Wl,-rpath,$PWD"),
     ] {
         desk.write("brakebench.h", HEADER)
@@ -127,4 +131,34 @@ fn a_fault_in_some_runs_is_found_at_its_tick_and_harms_no_other() {
             "{errors:?}"
         );
     }
+}
+
+#[test]
+fn code_that_reads_what_another_run_left_on_the_stack_runs_alone() {
+    let desk = Desk::new();
+    // Deeper than the bench's own calls reach between two steps.
+    let step = "volatile double unset[30000]; if (ticks) signals[0] = unset[0];
+        unset[0] = in->wheel_speed_mps[0]";
+    let software = stepping(step).load(&desk);
+    assert!(software.shares_processes());
+    as_if_alone(&software, &runs(""));
+    assert!(!software.shares_processes());
+}
+
+#[test]
+fn a_refused_start_gives_its_copy_of_the_library_back() {
+    let desk = Desk::new();
+    let source = Source {
+        globals: "static char where[] = \"at ........\";",
+        init:
+            "for (int i = 0; i < 8; i++) where[3 + i] = 'a' + ((size_t)where >> (12 + 4 * i) & 15);
+            return where",
+        ..Source::default()
+    };
+    let library = Library::open(&source.build(&desk), None).unwrap();
+    let library = library.for_many_runs().unwrap();
+    let refusals = Vec::from_iter(runs("").iter().map(|run| run_one(&library, run)));
+    let first = refusals[0].error().unwrap();
+    assert!(first.contains("did not start: at "), "{first}");
+    assert!(refusals.iter().all(|later| later.error() == Some(first)));
 }

@@ -1,5 +1,6 @@
 //! Where a library keeps its state, as its ELF file tells.
 
+use std::ffi::CString;
 use std::ops::Range;
 
 use object::elf::{self, FileHeader64, Sym64};
@@ -41,6 +42,13 @@ fn sections(file: &[u8]) -> Option<SectionTable<'_, FileHeader64<Native>>> {
     FileHeader64::parse(file).ok()?.sections(Native, file).ok()
 }
 
+/// Whether this process has such a name already. The loader prefers that to a library's own.
+fn is_taken(name: &str) -> bool {
+    // SAFETY: it only looks the name up.
+    CString::new(name)
+        .is_ok_and(|name| unsafe { !libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()).is_null() })
+}
+
 /// Whether it uses no code but the system's stateless functions.
 fn imports_no_state(file: &[u8]) -> Option<bool> {
     let sections = sections(file)?;
@@ -50,12 +58,17 @@ fn imports_no_state(file: &[u8]) -> Option<bool> {
         |name: &[u8]| (SYSTEM_LIBRARIES.iter()).any(|own| name.starts_with(own.as_bytes()));
     let mut needed = (entries.iter()).filter(|entry| entry.d_tag(Native) == elf::DT_NEEDED);
     let symbols = sections.symbols(Native, file, elf::SHT_DYNSYM).ok()?;
-    let mut imports = (symbols.iter().skip(1)).filter(|symbol| symbol.is_undefined(Native));
-    let name_of = |symbol| str::from_utf8(symbols.symbol_name(Native, symbol).ok()?).ok();
+    let brings_no_state = |symbol: &Sym64<Native>| {
+        let name = symbols.symbol_name(Native, symbol).ok();
+        name.and_then(|name| str::from_utf8(name).ok())
+            .is_some_and(|name| {
+                is_stateless(name) || !(symbol.is_undefined(Native) || is_taken(name))
+            })
+    };
     Some(
         !symbols.is_empty()
             && needed.all(|entry| entry.string(Native, strings).is_ok_and(is_system))
-            && imports.all(|symbol| name_of(symbol).is_some_and(is_stateless)),
+            && symbols.iter().skip(1).all(brings_no_state),
     )
 }
 

@@ -84,6 +84,8 @@ pub struct Isolated {
     idle: Mutex<Vec<Worker>>,
     /// It ends with the first crash, as the next would cost a whole job again.
     shares_processes: AtomicBool,
+    /// Whether a run in a shared process has been seen to give what it gives alone.
+    is_sharing_proven: AtomicBool,
     /// Dropped after the workers.
     fmu: Option<Unpacked>,
 }
@@ -104,6 +106,7 @@ impl Isolated {
             (workers.library.as_deref()).is_some_and(Library::is_self_contained);
         Ok(Self {
             shares_processes: is_self_contained.into(),
+            is_sharing_proven: false.into(),
             workers,
             description,
             idle: Mutex::new(Vec::from_iter(worker.freed())),
@@ -144,13 +147,24 @@ impl Isolated {
             let recorder = |run| Recorder::after(&mut earlier, run, &self.description);
             let mut recorders = Vec::from_iter(runs.iter().copied().map(recorder));
             if let Ok(endings) = self.follow(&runs, &mut recorders) {
-                let ended = numbered.iter().zip(recorders).zip(endings);
-                return ended
-                    .for_each(|((&(number, _), rows), ending)| done(number, rows.finish(ending)));
+                let ended = recorders.into_iter().zip(endings).zip(numbered).rev();
+                let mut outcomes = ended
+                    .map(|((rows, ending), &(number, run))| (number, run, rows.finish(ending)))
+                    .peekable();
+                if (outcomes.peek()).is_some_and(|(_, run, last)| self.is_as_if_alone(run, last)) {
+                    return outcomes.for_each(|(number, _, outcome)| done(number, outcome));
+                }
             }
             self.shares_processes.store(false, Relaxed);
         }
         (numbered.iter()).for_each(|&(number, run)| done(number, self.run(run)));
+    }
+
+    /// Tried once. Code that reads an uninitialised variable finds there what another run has left.
+    fn is_as_if_alone(&self, run: &Run, in_company: &Outcome) -> bool {
+        let is_same = self.is_sharing_proven.load(Relaxed) || self.run(run) == *in_company;
+        self.is_sharing_proven.fetch_or(is_same, Relaxed);
+        is_same
     }
 
     fn worker(&self) -> Result<Worker, Failure> {
