@@ -175,10 +175,10 @@ fn other_clause(contrast: &Contrast<'_>) -> Option<String> {
         DIGITS,
     )
     .values();
-    Some(format!(
-        "the {} is {ours} instead of {theirs}",
-        in_sentence(contrast.name)
-    ))
+    let title = in_sentence(contrast.name);
+    let is_plural = title.ends_with('s') && !title.ends_with("ss");
+    let verb = if is_plural { "are" } else { "is" };
+    Some(format!("the {title} {verb} {ours} instead of {theirs}"))
 }
 
 /// The title of the metric `name` without its capital, unless it begins with an acronym.
