@@ -61,7 +61,7 @@ fn the_statics_of_cpp_inline_functions_outlast_neither_a_run_nor_the_ignition() 
         ..Source::default()
     };
     desk.write("brakebench.h", HEADER)
-        .write("probe.cpp", &source.text());
+        .write("probe.cpp", source.text());
     shell(
         &desk,
         0,
@@ -100,7 +100,7 @@ fn a_library_with_state_elsewhere_has_a_process_for_each_run() {
         ("signals[0] = sin(ticks)", "-L. -lmodel -Wl,-rpath,$PWD"),
     ] {
         desk.write("brakebench.h", HEADER)
-            .write("probe.c", &stepping(step).text());
+            .write("probe.c", stepping(step).text());
         shell(
             &desk,
             0,
