@@ -6,6 +6,8 @@ mod motion;
 mod result;
 mod tolerance;
 
+use std::collections::VecDeque;
+
 use brakebench_interface::{Command, Controller};
 use brakebench_logs::{Log, Trace};
 use brakebench_plant::Truth;
@@ -23,6 +25,8 @@ pub use tolerance::{Tolerance, Tolerances};
 
 /// What begins the name of all that a controller says.
 const OUTPUT: &str = "controller.";
+/// How many ticks are read at once, which a controller in another process then takes in few round trips.
+const TICKS_AHEAD: usize = 256;
 
 /// One controller, set up by a scenario, ready to be fed a log.
 pub struct Replay<'a> {
@@ -136,12 +140,24 @@ impl<'a> Replay<'a> {
             .signal("ignition")
             .filter(|_| scenario.steps_turn_key());
         let mut ignition = ignition.map(|signal| signal.cursor());
-        for time_us in self.log.ticks(period_us) {
+        let (mut ticks, mut coming) = (self.log.ticks(period_us), VecDeque::new());
+        loop {
+            if coming.is_empty() {
+                let ahead = ticks.by_ref().take(TICKS_AHEAD);
+                coming.extend(ahead.map(|time_us| (time_us, feed.at(time_us))));
+                if ignition.is_none() {
+                    let due = coming.iter().filter(|(_, (_, is_skipped))| !is_skipped);
+                    controller.foresee(&mut due.map(|(_, (sensed, _))| sensed));
+                }
+            }
+            let Some((time_us, (sensed, is_skipped))) = coming.pop_front() else {
+                // A log may end at any moment, so no stop is left unfinished.
+                return Ending::AtRest;
+            };
             if let Some(ignition) = &mut ignition {
                 controller.switch(ignition.at(time_us) > 0.5);
             }
             let error = |cause: &str| Ending::error_at(cause, time_us / period_us, period_us);
-            let (sensed, is_skipped) = feed.at(time_us);
             if !is_skipped {
                 command = match controller.step(&sensed) {
                     Ok(command) => command,
@@ -163,8 +179,6 @@ impl<'a> Replay<'a> {
                 return error(&fault);
             }
         }
-        // A log may end at any moment, so no stop is left unfinished.
-        Ending::AtRest
     }
 
     /// The log's columns with this controller's outputs in place of any recorded ones. So a trace

@@ -28,6 +28,11 @@ pub trait Controller {
     /// Runs one period. After a failure it is not called again.
     fn step(&mut self, sensed: &Sensed) -> Result<Command, Failure>;
 
+    /// Announces what the next steps will be given, where that is known, as in a replay. It lets a
+    /// controller in another process take many steps in one round trip.
+    #[doc(hidden)]
+    fn foresee(&mut self, _coming: &mut dyn Iterator<Item = &Sensed>) {}
+
     /// Writes the values of [`Description::signals`] after the last step.
     fn signals(&self, _values: &mut [f64]) {}
 

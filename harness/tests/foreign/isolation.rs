@@ -70,6 +70,29 @@ fn controllers_stepped_by_hand_share_nothing_and_report_a_crash() {
 }
 
 #[test]
+fn foreseen_steps_give_what_single_ones_do_up_to_the_step_of_a_crash() {
+    let desk = Desk::new();
+    let step =
+        "if (ticks == 1500) abort(); signals[0] += in->ax_mps2; out->pump_on = ticks % 3 == 0";
+    let software = stepping(step).load(&desk);
+    let mut controller = software.start(&setup_of(&scenario(""))).unwrap();
+    // More than one round trip holds.
+    let coming = Vec::from_iter((0..2000).map(|tick| Sensed {
+        ax_mps2: f64::from(tick),
+        ..Sensed::default()
+    }));
+    controller.foresee(&mut coming.iter());
+    for (tick, sensed) in (0..1500).zip(&coming) {
+        assert_eq!(controller.step(sensed).unwrap().pump_on, tick % 3 == 0);
+        let mut signals = [0.0; 2];
+        controller.signals(&mut signals);
+        assert_eq!(signals[0], f64::from(tick * (tick + 1) / 2));
+    }
+    let failure = controller.step(&coming[1500]).unwrap_err();
+    assert!(failure.0.contains("SIGABRT"));
+}
+
+#[test]
 fn each_mishap_names_its_cause_and_tick_and_keeps_the_trace() {
     // A wild output is itself recorded, as one more row.
     for (deed, cause, rows) in [

@@ -77,7 +77,7 @@ pub enum LoadError {
 /// Software that runs only in workers.
 ///
 /// [`run_one`](super::run_one) and its kin hand over whole runs. [`Ecu::start`] gives a
-/// controller in a process of its own, at the price of a round trip for each step.
+/// controller in a process of its own, at the price of a round trip for each step that is not foreseen.
 pub struct Isolated {
     workers: Workers,
     description: Description,
@@ -237,7 +237,7 @@ impl Ecu for Isolated {
 
     fn start(&self, setup: &Setup<'_>) -> Result<Box<dyn Controller>, Refusal> {
         let order = self.order(Job::Start(Box::new(setup.into())));
-        let stepped = Stepped::start(self.worker()?, &order)?;
+        let stepped = Stepped::start(self.worker()?, &order, self.description.signals.len())?;
         Ok(Box::new(stepped))
     }
 

@@ -88,6 +88,13 @@ impl Controller for Ignition<'_> {
         }
     }
 
+    fn foresee(&mut self, coming: &mut dyn Iterator<Item = &Sensed>) {
+        // Steps beyond a turn of the key would reach the memory that it saves.
+        if let (Some(controller), []) = (&mut self.running, self.turns_s) {
+            controller.foresee(coming);
+        }
+    }
+
     fn signals(&self, values: &mut [f64]) {
         match &self.running {
             Some(controller) => controller.signals(values),

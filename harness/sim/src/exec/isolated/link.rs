@@ -32,8 +32,8 @@ pub enum Order<'a> {
     },
     /// Half of the ring has been read.
     GoOn,
-    /// The inputs are in shared memory.
-    Step,
+    /// The inputs of so many steps are in shared memory.
+    Steps(usize),
     ShutDown,
 }
 
@@ -56,7 +56,7 @@ pub enum Reply {
     HalfFull,
     Ended(Vec<Ending>),
     Refused(Refusal),
-    /// After a step, outputs and signals are in shared memory.
+    /// After the steps, their outputs and signals are in shared memory.
     Ready,
     Memory(Vec<u8>),
     Failed(String),

@@ -47,7 +47,7 @@ pub fn serve(load: impl Fn(Tenancy) -> Result<Box<dyn Software>, String>) -> io:
     loop {
         let reply = match line.receive() {
             // Meant for a job that died before reading it. As a new job it would hide where that was.
-            Ok(Order::GoOn | Order::Step | Order::ShutDown) => continue,
+            Ok(Order::GoOn | Order::Steps(_) | Order::ShutDown) => continue,
             Ok(order) => in_new_process(|| {
                 let reply =
                     catch_unwind(AssertUnwindSafe(|| work(&load, order, &mut line, shared)));
