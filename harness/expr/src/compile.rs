@@ -31,6 +31,9 @@ pub enum Unbound {
     /// The derived signal of this name is [unfounded](Scope::unfounded).
     #[error("the signal `{0}` rests on itself")]
     Unfounded(String),
+    /// With its derived signals, it has more implications than this.
+    #[error("it rests on more than {0} implications; split the check")]
+    TooManyPremises(usize),
 }
 
 /// A number or a robustness in each row.

@@ -6,13 +6,14 @@
 mod sweep;
 mod triggers;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::compile::{Stretch, Value, Wheel};
 use crate::robustness::{self, TRUE, UNKNOWN, greater, lesser};
 use crate::syntax::{Operator, Term};
 use crate::{Compiler, Expression, Output, Program, Unbound};
 use sweep::Sweep;
+use triggers::Premises;
 
 /// How a formula ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,8 +90,8 @@ struct Builder<'a, 'b: 'a> {
     wheel: Wheel<'a>,
     start_us: i64,
     sweeps: Vec<Sweep>,
-    /// The derived signals whose triggers have been taken.
-    followed: HashSet<String>,
+    /// Those of each derived signal so far, as a chain may name its last any number of times.
+    followed: HashMap<String, Premises>,
 }
 
 impl Formula {
@@ -230,7 +231,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             wheel,
             start_us,
             sweeps: Vec::new(),
-            followed: HashSet::new(),
+            followed: HashMap::new(),
         }
     }
 

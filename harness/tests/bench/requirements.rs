@@ -85,6 +85,38 @@ fn an_implication_must_be_triggered_wherever_it_is_written() {
 }
 
 #[test]
+fn a_named_implication_must_be_triggered_at_each_mention() {
+    let rows = made_up(100, ["a", "b"], |ms| [f64::from(ms), 1.0]);
+    let scenario = scenario(
+        "signal.named = 'a > 50 -> b'
+        check = [{ holds = 'always(named) and always[0, 0.04](named)' }, { holds = 'always(named) and always[0, 0.06](named)' }]",
+    );
+    let statuses = checks(&scenario, &rows).into_iter().map(|own| own.status);
+    assert_eq!(Vec::from_iter(statuses), [NotTriggered, Pass]);
+}
+
+#[test]
+fn a_chain_that_multiplies_its_implications_fails_and_one_that_repeats_them_passes() {
+    let rows = made_up(100, ["a", "b"], |ms| [f64::from(ms), 1.0]);
+    for (link, expected) in [
+        ("S and S and S and S", Pass),
+        ("(a > 1 -> S) and (a > 2 -> S) and (a > 3 -> S)", Fail),
+    ] {
+        let define = |number: usize| {
+            let link = link.replace('S', &format!("s{}", number - 1));
+            format!("signal.s{number} = '{link}'\n")
+        };
+        let scenario = scenario(&format!(
+            "signal.s0 = 'a > 50 -> b'\n{}check = [{{ holds = 'always(s14)' }}]",
+            String::from_iter((1..15).map(define))
+        ));
+        let result = &checks(&scenario, &rows)[0];
+        let names_limit = (result.reason.as_ref()).is_some_and(|own| own.contains("1000 impl"));
+        assert_eq!((result.status, names_limit), (expected, expected == Fail));
+    }
+}
+
+#[test]
 fn the_first_violation_is_that_of_any_wheel() {
     let columns = ["slip_fl", "slip_fr", "slip_rl", "slip_rr"];
     let rows = made_up(100, columns, |ms| {

@@ -7,11 +7,27 @@ use crate::compile::{Value, Wheel};
 use crate::syntax::{Operator, Term};
 use crate::{Unbound, of_wheel};
 
+/// A chain of derived signals could double them with each link.
+const MAX_PREMISES: usize = 1000;
+
+/// The text of each, and in which rows it occurs.
+pub(super) type Premises = Vec<(String, Value)>;
+
+fn add_if_new(found: &mut Premises, (words, occurs): (String, Value)) -> Result<(), Unbound> {
+    if found.iter().all(|(_, known)| *known != occurs) {
+        found.push((words, occurs));
+    }
+    match found.len() {
+        ..=MAX_PREMISES => Ok(()),
+        _ => Err(Unbound::TooManyPremises(MAX_PREMISES)),
+    }
+}
+
 impl Builder<'_, '_> {
     /// The triggers of a `term` that is judged at time 0, as sweeps.
     pub(super) fn outer_triggers(&mut self, term: &Term) -> Result<Triggers, Unbound> {
         let mut found = Vec::new();
-        let mut add = |this: &mut Self, triggers: Vec<(String, Value)>, rows| {
+        let mut add = |this: &mut Self, triggers: Premises, rows| {
             for (words, occurs) in triggers {
                 found.push((words, this.sweep(term, [occurs, Value::TRUE], rows, false)));
             }
@@ -49,11 +65,7 @@ impl Builder<'_, '_> {
     }
 
     /// For each premise within `term`, whether it holds in some row on which the term rests.
-    pub(super) fn triggers(
-        &mut self,
-        term: &Term,
-        wheel: Wheel<'_>,
-    ) -> Result<Vec<(String, Value)>, Unbound> {
+    pub(super) fn triggers(&mut self, term: &Term, wheel: Wheel<'_>) -> Result<Premises, Unbound> {
         use Operator as O;
         let mut found = Vec::new();
         if let (O::Implies, [premise, conclusion]) = (&term.operator, &term.operands[..]) {
@@ -95,19 +107,23 @@ impl Builder<'_, '_> {
                         .compiler
                         .reaches([occurs, Value::TRUE], rows, term.looks_ahead());
                 }
-                found.push((words, occurs));
+                add_if_new(&mut found, (words, occurs))?;
             }
         }
         Ok(found)
     }
 
     /// Those within a derived signal, so that naming a part of a formula changes nothing.
-    fn triggers_of_signal(&mut self, name: String) -> Result<Vec<(String, Value)>, Unbound> {
+    fn triggers_of_signal(&mut self, name: String) -> Result<Premises, Unbound> {
+        if let Some(known) = self.followed.get(&name) {
+            return Ok(known.clone());
+        }
         let scope = self.compiler.scope();
-        // Each is followed once, as a chain of signals may name the last any number of times.
-        let Some((place, wheel)) = scope.find(&name).filter(|_| self.followed.insert(name)) else {
+        let Some((place, wheel)) = scope.find(&name) else {
             return Ok(Vec::new());
         };
+        // This ends a circle of signals.
+        self.followed.insert(name.clone(), Vec::new());
         let definition = &scope.signals[place].expression;
         let (outer, stretch) = (
             replace(&mut self.expression, definition),
@@ -115,6 +131,6 @@ impl Builder<'_, '_> {
         );
         let found = self.triggers(&definition.root, wheel);
         (self.expression, self.compiler.stretch) = (outer, stretch);
-        found
+        found.inspect(|found| _ = self.followed.insert(name, found.clone()))
     }
 }
