@@ -10,7 +10,8 @@ STOP_AT ?= 1
 COVERAGE ?= $(if $(findstring clang,$(shell $(CC) --version)),-fprofile-instr-generate -fcoverage-mapping,--coverage)
 libcontroller-coverage.so: VARIANT = -O0 $(COVERAGE)
 libcontroller-debug.so: VARIANT = -O0
-libcontroller-sanitize.so: VARIANT = -O1 -fsanitize=address,undefined
+# Without -Bsymbolic, a sanitizer build would take a global such as `error` or `y1` from the C library.
+libcontroller-sanitize.so: VARIANT = -O1 -fsanitize=address,undefined -Wl,-Bsymbolic
 LIBRARIES = libcontroller.so libcontroller-coverage.so libcontroller-debug.so libcontroller-sanitize.so
 
 # Without fused multiply-add, results are equal on every processor.

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-const PRELOAD: &str = "LD_PRELOAD";
+pub(crate) const PRELOAD: &str = "LD_PRELOAD";
 /// Each sanitizer's variable, and our options, which override the user's own. A finding must
 /// end the run. Leaks are not looked for, as nothing is freed at the end of a run.
 const OPTIONS: [(&str, &str); 2] = [

@@ -80,9 +80,30 @@ fn the_statics_of_cpp_inline_functions_outlast_neither_a_run_nor_the_ignition() 
 }
 
 #[test]
+fn a_controllers_names_are_its_own_though_the_c_library_has_them_too() {
+    let desk = Desk::new();
+    let own = "int daylight, locs; double error, y1; int step(int by) { return daylight += by; }
+        double total(void) { return step(1) + ++locs + ++error + ++y1; }";
+    let source = Source {
+        globals: "double total(void);",
+        ..stepping("signals[0] = total()")
+    };
+    desk.write("brakebench.h", HEADER)
+        .write("own.c", own)
+        .write("probe.c", source.text());
+    shell(&desk, 0, "cc -w -shared -fPIC -o probe.so probe.c own.c");
+    let software = isolated(&desk.path("probe.so"));
+    let outcomes = as_if_alone(&software, &runs("driver.ignition_off_s = [[0.1, 0.2]]"));
+    assert!(software.shares_processes());
+    for outcome in &outcomes {
+        let total = column(outcome, "controller.a");
+        assert_eq!([total[0], total[19], total[40]], [4.0, 80.0, 4.0]);
+    }
+}
+
+#[test]
 fn a_library_with_state_elsewhere_has_a_process_for_each_run() {
     let desk = Desk::new();
-    desk.write("own.c", "int daylight;");
     shell(
         &desk,
         0,
@@ -95,8 +116,6 @@ fn a_library_with_state_elsewhere_has_a_process_for_each_run() {
             "",
         ),
         ("static __thread int calls; signals[0] = ++calls", ""),
-        // The library's own variable, for which the loader takes the C library's.
-        ("extern int daylight; signals[0] = ++daylight", "own.c"),
         ("signals[0] = sin(ticks)", "-L. -lmodel -Wl,-rpath,$PWD"),
     ] {
         desk.write("brakebench.h", HEADER)

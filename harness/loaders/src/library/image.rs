@@ -1,6 +1,6 @@
 //! Loads one copy of a controller's library, and checks its version.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_int};
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -104,14 +104,25 @@ impl Image {
     }
 }
 
+/// The flag that gives a library its own `step`, `error` or `y1`, in place of the C library's.
+/// There is none if something is preloaded: a sanitizer or an allocator must come first.
+pub fn own_names_first() -> Option<c_int> {
+    #[cfg(target_env = "gnu")]
+    if std::env::var_os(crate::instrumented::PRELOAD).is_none_or(|names| names.is_empty()) {
+        return Some(libc::RTLD_DEEPBIND);
+    }
+    None
+}
+
 /// Loads a shared library, which is never unloaded.
 ///
 /// # Safety
 /// It runs the library's initialisers.
 pub unsafe fn open_for_good(path: &Path) -> Result<&'static unix::Library, String> {
     // Binding now turns an undefined function into a message, not a crash at its first call.
+    let flags = RTLD_NOW | RTLD_LOCAL | own_names_first().unwrap_or(0);
     // SAFETY: the caller accepts that its initialisers run.
-    let library = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) };
+    let library = unsafe { unix::Library::open(Some(path), flags) };
     let library = library.map_err(|error| {
         let cause = std::error::Error::source(&error).unwrap_or(&error);
         (cause.to_string()).replace(&format!("{}: ", path.display()), "")

@@ -1,12 +1,12 @@
 //! Where a library keeps its state, as its ELF file tells.
 
-use std::ffi::CString;
 use std::ops::Range;
 
 use object::elf::{self, FileHeader64, Sym64};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionTable, Sym};
 use object::{NativeEndian as Native, SymbolIndex};
 
+use super::image::own_names_first;
 use crate::guarded::page_bytes;
 
 /// Beyond this, setting its data back would take longer than loading it in a new process.
@@ -42,13 +42,6 @@ fn sections(file: &[u8]) -> Option<SectionTable<'_, FileHeader64<Native>>> {
     FileHeader64::parse(file).ok()?.sections(Native, file).ok()
 }
 
-/// Whether this process has such a name already. The loader prefers that to a library's own.
-fn is_taken(name: &str) -> bool {
-    // SAFETY: it only looks the name up.
-    CString::new(name)
-        .is_ok_and(|name| unsafe { !libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()).is_null() })
-}
-
 /// Whether it uses no code but the system's stateless functions.
 fn imports_no_state(file: &[u8]) -> Option<bool> {
     let sections = sections(file)?;
@@ -61,9 +54,7 @@ fn imports_no_state(file: &[u8]) -> Option<bool> {
     let brings_no_state = |symbol: &Sym64<Native>| {
         let name = symbols.symbol_name(Native, symbol).ok();
         name.and_then(|name| str::from_utf8(name).ok())
-            .is_some_and(|name| {
-                is_stateless(name) || !(symbol.is_undefined(Native) || is_taken(name))
-            })
+            .is_some_and(|name| is_stateless(name) || !symbol.is_undefined(Native))
     };
     Some(
         !symbols.is_empty()
@@ -98,6 +89,7 @@ pub fn all_state(file: &[u8]) -> Option<Vec<Range<usize>>> {
     let is_all = of_type(elf::PT_LOAD, 0).next()?.start == 0
         && of_type(elf::PT_TLS, 0).next().is_none()
         && state.iter().map(Range::len).sum::<usize>() <= MOST_DATA_BYTES
+        && own_names_first().is_some()
         && imports_no_state(file)?;
     is_all.then_some(state)
 }
