@@ -170,6 +170,16 @@ def test_the_hash_follows_imported_code_and_nothing_else():
     assert len({*first, *edited}) == 4
 
 
+def test_the_hash_follows_a_text_that_looks_like_a_checksum():
+    def hash_with(digit):
+        class Mine(Idle):
+            checksum = digit * 32
+
+        return bb.run("roll.toml", controller=Mine)[0].summary["provenance"]["controller_hash"]
+
+    assert hash_with("a") == hash_with("a") != hash_with("b")
+
+
 def test_the_command_in_a_report_repeats_a_class():
     (result,) = bb.run("roll.toml", controller=Idle, out="kept")
     command = result.summary["command"].replace("brakebench", f"{sys.executable} -m brakebench", 1)

@@ -71,7 +71,12 @@ def _dumped(controller: type[Controller]) -> bytes:
             cloudpickle.register_pickle_by_value(module)
         Locating(located := BytesIO()).dump(controller)
         # cloudpickle tags each class with 32 random digits, which would differ in every process.
-        code = re.sub(rb"\x8c\x20[0-9a-f]{32}", b"", cloudpickle.dumps(controller))
+        tags = cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID
+        code = re.sub(
+            rb"\x8c\x20([0-9a-f]{32})",
+            lambda text: b"" if text[1].decode() in tags else text[0],
+            cloudpickle.dumps(controller),
+        )
         return pickle.dumps((_digest([code]), located.getvalue()))
     finally:
         for module in added:
