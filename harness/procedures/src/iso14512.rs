@@ -14,7 +14,7 @@ use crate::shared::conditions::{
 use crate::shared::handling::pedal_steps::{
     HIGHEST_DECELERATION, STEERING_MOVEMENT, measure_hardest_stop, pedal_series,
 };
-use crate::shared::handling::runs::{START_S, require_steering};
+use crate::shared::handling::runs::START_S;
 use crate::shared::sides::SIDES;
 use crate::shared::stop::full_braking::{FullBraking, check_split};
 use crate::shared::{
@@ -49,7 +49,6 @@ impl TestProcedure for OpenLoopSplit {
         ground: &mut ProvingGround<'_>,
         evaluation: &mut Evaluation,
     ) -> Result<(), Abort> {
-        require_steering(ground)?;
         if !ground
             .basis
             .tyre

@@ -119,7 +119,7 @@ fn conclude(keys: &AbsStops, stops: &[(RunRecord, StopReading)], evaluation: &mu
     evaluation.require("all-stops", Clause::ours(STANDARD), "missing_runs", ..=0.0);
     note_standard_not_read(evaluation, STANDARD);
     evaluation.note(format!(
-        "Distances count from the first movement of the pedal, and are corrected to {} km/h by the square of the speed. The build-up is the first 10 km/h; the developed part runs from there to 5 km/h. Brake temperature is not simulated.",
+        "Distances count from the first movement of the pedal, and are corrected to {} km/h by the square of the speed. The build-up is the first 10 km/h; the developed part runs from there to 5 km/h. The temperature of the brakes is not checked.",
         keys.speed_kph
     ));
 

@@ -13,7 +13,7 @@ use brakebench_sim::rig::{Outline, Track};
 use brakebench_text::quantity;
 
 use crate::shared::conditions::{MISSING_RUNS, note_standard_not_read, require_both_sides};
-use crate::shared::handling::runs::{cruising_run, require_steering};
+use crate::shared::handling::runs::cruising_run;
 use crate::shared::sides::{SIDES, TURNS, side_name};
 use crate::shared::{Abort, Evaluation, ProvingGround, RunRecord, TestProcedure};
 use report::{attempts_table, charts};
@@ -171,7 +171,6 @@ impl LaneChange {
         ground: &mut ProvingGround<'_>,
         evaluation: &mut Evaluation,
     ) -> Result<(), Abort> {
-        require_steering(ground)?;
         let (basis, mut attempts) = (ground.basis.clone(), Attempts::default());
         let mut clean_kph = [FIRST_KPH - COARSE_KPH; 2];
         for step_kph in [COARSE_KPH, FINER_KPH[0], FINER_KPH[1]] {

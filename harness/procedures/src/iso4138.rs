@@ -86,8 +86,13 @@ fn check_held(
     }
 }
 
+/// A point that was aimed at the limit may land a little above it.
+fn is_fitted(lateral_mps2: f64, to_mps2: f64) -> bool {
+    lateral_mps2 <= 1.02 * to_mps2
+}
+
 fn fitted(points: &[SteadyPoint], to_mps2: f64) -> impl Iterator<Item = &SteadyPoint> + Clone {
-    (points.iter()).filter(move |point| point.lateral_mps2 <= to_mps2)
+    (points.iter()).filter(move |point| is_fitted(point.lateral_mps2, to_mps2))
 }
 
 fn check_radius(keys: &ConstantRadius, points: &[SteadyPoint]) -> Result<(), String> {
@@ -125,7 +130,7 @@ fn conclude(
     };
     let gradient = |direction: f64, figure: Quantity| {
         let mut fitted = curve(direction, figure);
-        fitted.retain(|[lateral_mps2, _]| *lateral_mps2 <= 1.02 * fit_to_mps2);
+        fitted.retain(|[lateral_mps2, _]| is_fitted(*lateral_mps2, fit_to_mps2));
         slope(&fitted).map(|per_mps2| per_mps2 * GRAVITY_MPS2)
     };
     let understeer: Quantity = |point, car| Some(point.understeer_deg(car));

@@ -17,6 +17,8 @@ pub mod formulas;
 mod sensor_fault;
 pub mod stops;
 
+use brakebench_scenarios::Scenario;
+
 use crate::shared::{
     INSPECTED, NO_BOOSTER, NO_HEATING_STOPS, NO_LOCK_ORDER, NO_PARKING_BRAKE, UntestedClause,
 };
@@ -31,3 +33,12 @@ const R13H_UNTESTED: &[UntestedClause] = &[
     ["no-off-switch", "UN R13-H Annex 6, 4.4", INSPECTED],
     ["energy", "UN R13-H Annex 6, 5.1", NO_BOOSTER],
 ];
+
+fn is_laden(basis: &Scenario) -> bool {
+    basis.deviation.payload_kg >= basis.vehicle.laden_payload_kg
+}
+
+/// Twice the full force, which Annex 6, 5.2.5 allows, up to the most that a scenario may ask for.
+fn doubled_pedal_bar(full_pedal_bar: f64) -> f64 {
+    (2.0 * full_pedal_bar).min(400.0)
+}

@@ -17,8 +17,8 @@ pub mod sides;
 pub mod stop;
 
 pub use clauses::{
-    Clause, Coverage, INSPECTED, NO_BOOSTER, NO_HEATING_STOPS, NO_LOCK_ORDER, NO_PARKING_BRAKE,
-    UntestedClause,
+    Clause, Coverage, INSPECTED, NO_BOOSTER, NO_FORCE_OR_WARMING, NO_HEATING_STOPS, NO_LOCK_ORDER,
+    NO_PARKING_BRAKE, UntestedClause,
 };
 pub use evaluation::{Evaluation, fixed, result_cell};
 pub use procedure::{Abort, TestProcedure};

@@ -17,7 +17,8 @@ use crate::shared::ignition_cycle::FALSE_ALARM;
 use crate::shared::stop::curves::stop_curves;
 use crate::shared::stop::{LANE, LOCK, LOCK_S, StopStability, YAW, stop_in};
 use crate::shared::{
-    Abort, Clause, Coverage, Evaluation, ProvingGround, RunRecord, TestProcedure, result_cell,
+    Abort, Clause, Coverage, Evaluation, NO_FORCE_OR_WARMING, ProvingGround, RunRecord,
+    TestProcedure, result_cell,
 };
 use cases::cases;
 use failed_part::{check_circuit, list_untested, watch_lamp};
@@ -80,7 +81,7 @@ impl TestProcedure for StraightStop {
              clean constant pedal is searched for; those stops count as practice.",
             quantity(self.full_pedal_bar, "bar")
         ));
-        evaluation.note("Not simulated: pedal force and brake temperature.");
+        evaluation.note(NO_FORCE_OR_WARMING);
         list_untested(&rules, false, evaluation);
         conclude(all, evaluation)?;
         watch_lamp(ground, &rules, evaluation)

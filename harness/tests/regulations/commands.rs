@@ -29,7 +29,7 @@ fn a_procedure_takes_checks_comparisons_and_baselines() {
     for words in [
         "UN R13-H Annex 6, 5.2.1",
         "not type approval",
-        "Not simulated",
+        "Pedal force is not simulated",
         "front axle alone",
     ] {
         assert!(page.contains(words), "{words}");

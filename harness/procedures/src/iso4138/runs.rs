@@ -7,9 +7,7 @@ use brakebench_scenarios::{
 use brakebench_text::quantity;
 
 use super::processing::SteadyPoint;
-use crate::shared::handling::runs::{
-    angle_for, circle_speed_kph, cruising_run, require_steering, turn_in,
-};
+use crate::shared::handling::runs::{angle_for, circle_speed_kph, cruising_run, turn_in};
 use crate::shared::sides::{TURNS, side_name};
 use crate::shared::{Abort, Evaluation, ProvingGround};
 
@@ -86,7 +84,6 @@ fn raise_to_limit(
     evaluation: &mut Evaluation,
     drive: SetUpRun<'_>,
 ) -> Result<Vec<SteadyPoint>, Abort> {
-    require_steering(ground)?;
     let (mut points, mut number) = (Vec::new(), 0);
     // Each side's last good level, and the lateral acceleration that it gave.
     let mut reached = [[0.0; 2]; 2];

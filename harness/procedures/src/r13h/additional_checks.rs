@@ -10,9 +10,9 @@ use brakebench_reports::Better::{Higher, Lower, Neither};
 use brakebench_scenarios::{AbsCheck, AbsTest, Scenario};
 use brakebench_sim::judge::MetricKind;
 
-use super::R13H_UNTESTED;
 use super::axle_adhesion::AxleAdhesion;
 use super::formulas::surface_k;
+use super::{R13H_UNTESTED, is_laden};
 use crate::shared::car::top_speed_kph;
 use crate::shared::conditions::SPEED_ERROR;
 use crate::shared::stop::full_braking::FullBraking;
@@ -66,7 +66,6 @@ struct TestConditions {
 impl TestConditions {
     fn new(keys: &AbsCheck, basis: &Scenario, k: Option<[f64; 2]>) -> Self {
         let top_kph = keys.top_speed_kph.unwrap_or_else(|| top_speed_kph(basis));
-        let is_laden = basis.deviation.payload_kg >= basis.vehicle.laden_payload_kg;
         let low_mu = k.map_or(keys.low_mu, |[_, k_low]| k_low);
         Self {
             test: keys.test,
@@ -75,7 +74,7 @@ impl TestConditions {
                 ..FullBraking::on_road(basis, Some(low_mu))
             },
             car: basis.loaded_vehicle(),
-            rate_is_judged: is_laden && keys.category == 1,
+            rate_is_judged: is_laden(basis) && keys.category == 1,
             category: keys.category,
             speeds_kph: match keys.test {
                 AbsTest::Lock | AbsTest::HighToLow => vec![40.0, (0.8 * top_kph).min(120.0)],

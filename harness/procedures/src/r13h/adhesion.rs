@@ -7,14 +7,15 @@ use brakebench_scenarios::{Adhesion, Grip, Scenario};
 use brakebench_sim::ecu::OpenLoop;
 use brakebench_sim::judge::MetricKind;
 
-use super::R13H_UNTESTED;
 use super::axle_adhesion::{AXLES, AxleAdhesion, AxleStop};
 use super::formulas::{ABS_TIMED_KPH, abs_rate, surface_k, utilisation, weighted_k};
+use super::{R13H_UNTESTED, doubled_pedal_bar, is_laden};
 use crate::shared::car::with_pedal;
 use crate::shared::stop::curves::stop_curves;
 use crate::shared::stop::{CYCLES, LOCK, LOCK_S, PEDAL_S, stop_in};
 use crate::shared::{
-    Abort, Clause, Coverage, Evaluation, ProvingGround, RunRecord, TestProcedure, result_cell,
+    Abort, Clause, Coverage, Evaluation, NO_FORCE_OR_WARMING, ProvingGround, RunRecord,
+    TestProcedure, result_cell,
 };
 
 const SPEED_KPH: f64 = 55.0;
@@ -67,11 +68,11 @@ impl TestProcedure for Adhesion {
         let mut records = stops(ground, self.full_pedal_bar)?;
         if self.grip == Grip::High && is_too_weak(ground, &records[0])? {
             let cause = "a full pedal does not bring the ABS to cycle on this surface (5.2.5)";
-            if ground.basis.deviation.payload_kg >= ground.basis.vehicle.laden_payload_kg {
+            if is_laden(&ground.basis) {
                 return Err(Abort::NotApplicable(cause.into()));
             }
             evaluation.note(format!("The pedal force is doubled, as {cause}."));
-            records = stops(ground, (2.0 * self.full_pedal_bar).min(400.0))?;
+            records = stops(ground, doubled_pedal_bar(self.full_pedal_bar))?;
         }
 
         for record in &records {
@@ -84,7 +85,7 @@ impl TestProcedure for Adhesion {
             "k is what the car achieves with a constant pedal, air drag included. \
              braking_efficiency sets the same stops against the tyre model's true peak.",
         );
-        evaluation.note("Not simulated: pedal force and brake temperature.");
+        evaluation.note(NO_FORCE_OR_WARMING);
         conclude(self, &car, &friction, records, evaluation)?;
         if self.grip == Grip::Low {
             evaluation.measure("peak_over_locked", Ok(peak_over_locked(&ground.basis)));

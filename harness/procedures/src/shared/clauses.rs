@@ -44,6 +44,8 @@ pub type UntestedClause = [&'static str; 3];
 pub const INSPECTED: &str = "it is met by inspection or documents, not by a drive";
 pub const NO_PARKING_BRAKE: &str = "the car has no parking brake";
 pub const NO_HEATING_STOPS: &str = "the stops that heat the brakes are not staged";
+pub const NO_FORCE_OR_WARMING: &str =
+    "Pedal force is not simulated, and no braking warms the discs before a stop.";
 pub const NO_BOOSTER: &str = "the pedal makes a pressure, so there is no booster or energy store";
 pub const NO_LOCK_ORDER: &str = "the order in which the axles lock is not judged";
 

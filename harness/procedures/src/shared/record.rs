@@ -12,7 +12,7 @@ use super::procedure::Abort;
 pub struct RunRecord {
     /// What reports call it.
     pub label: String,
-    /// Its signals. Evaluation sees nothing else.
+    /// Its signals.
     pub trace: Trace,
     /// If it was simulated: its scenario, and its outcome without the trace.
     pub simulated: Option<Box<(Scenario, Outcome)>>,

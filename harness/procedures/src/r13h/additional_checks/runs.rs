@@ -5,6 +5,7 @@ use brakebench_scenarios::{AbsCheck, AbsTest, PatchSpec, Scenario, SurfaceSpec};
 use brakebench_text::quantity;
 
 use super::{TestConditions, clause};
+use crate::r13h::doubled_pedal_bar;
 use crate::shared::car::with_pedal;
 use crate::shared::stop::pedal_search::locking_bar;
 use crate::shared::stop::{PEDAL_S, stop_in};
@@ -62,7 +63,10 @@ pub fn make_runs(
     let is_weak = locking_bar
         .iter()
         .all(|&bar| 1.1 * bar > keys.full_pedal_bar);
-    let bar = (keys.full_pedal_bar * if is_weak { 2.0 } else { 1.0 }).min(400.0);
+    let bar = match is_weak {
+        true => doubled_pedal_bar(keys.full_pedal_bar),
+        false => keys.full_pedal_bar,
+    };
     evaluation.note(format!("The pedal makes {}.", quantity(bar, "bar")));
     if locking_bar.iter().all(|&locking_bar| locking_bar > bar) {
         let reason =

@@ -9,11 +9,6 @@ use crate::shared::proving_ground::ProvingGround;
 /// Straight running before any input.
 pub const START_S: f64 = 1.0;
 
-pub fn require_steering(ground: &ProvingGround<'_>) -> Result<(), Abort> {
-    let cause = || Abort::Error("this procedure needs a `model` that can steer".into());
-    ground.basis.model.has_yaw().then_some(()).ok_or_else(cause)
-}
-
 /// A run at a held speed, with the noise of run `number`.
 pub fn cruising_run(
     ground: &ProvingGround<'_>,
@@ -54,7 +49,6 @@ pub fn angle_for(
     lateral_mps2: f64,
 ) -> Result<f64, Abort> {
     const TRIALS: usize = 10;
-    require_steering(ground)?;
     let (car, speed_mps) = (&ground.basis.true_vehicle(), speed_kph / 3.6);
     // Half of what neutral steer would take is safe in any car.
     let neutral_rad = car.wheelbase_m() * lateral_mps2 / (speed_mps * speed_mps);
