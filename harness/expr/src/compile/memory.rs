@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::{Compiled, Compiler, Value, Wheel};
+use super::{Compiled, Compiler, Unbound, Value, Wheel};
 use crate::program::{Fold, Operation, Pointwise};
 use crate::robustness::FALSE;
 use crate::syntax::{Operator, Statistic, Term};
@@ -40,13 +40,18 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn filtered(&mut self, term: &Term, wheel: Wheel<'_>) -> Compiled {
-        let value = self.as_number(&term.operands[0], wheel)?;
+    /// The second argument of a filter, or else one period, and as many rows.
+    fn setting_and_rows(&self, term: &Term) -> (f64, usize) {
         let setting = match term.operands.get(1).map(|setting| &setting.operator) {
             Some(&Operator::Number(setting)) => setting,
             _ => self.period_s(),
         };
-        let rows = (setting / self.period_s()).round() as usize;
+        (setting, (setting / self.period_s()).round() as usize)
+    }
+
+    pub(super) fn filtered(&mut self, term: &Term, wheel: Wheel<'_>) -> Compiled {
+        let value = self.as_number(&term.operands[0], wheel)?;
+        let (setting, rows) = self.setting_and_rows(term);
         Ok(match term.operator {
             Operator::Lowpass => {
                 let gain = (1.0 - libm::exp(-TAU * setting * self.period_s())).to_bits();
@@ -146,13 +151,8 @@ impl Compiler<'_> {
         self.folded(fold, [value, coverage.restarts], window)
     }
 
-    pub(super) fn statistic(
-        &mut self,
-        statistic: Statistic,
-        term: &Term,
-        wheel: Wheel<'_>,
-    ) -> Compiled {
-        let [subject, when, from] = [0, 1, 2].map(|place| &term.operands[place]);
+    fn coverage(&mut self, term: &Term, wheel: Wheel<'_>) -> Result<Coverage, Unbound> {
+        let [when, from] = [1, 2].map(|place| &term.operands[place]);
         let mut coverage = Coverage {
             counts: self.as_condition(when, wheel)?,
             restarts: Value::FALSE,
@@ -171,6 +171,54 @@ impl Compiler<'_> {
             let counts = self.and(coverage.counts, has_begun);
             coverage.counts = self.each(Pointwise::BothKnown, [counts, either]);
         }
+        Ok(coverage)
+    }
+
+    /// Whether `occurs` holds in any of the rows from which `term` remembers its operand at `place`.
+    pub(crate) fn remembered(
+        &mut self,
+        occurs: Value,
+        term: &Term,
+        place: usize,
+        wheel: Wheel<'_>,
+    ) -> Compiled {
+        use Operator as O;
+        let (_, rows) = self.setting_and_rows(term);
+        Ok(match (&term.operator, place) {
+            (O::Delay | O::Prev, _) => self.delayed(occurs, rows, None),
+            (O::Rate | O::Rise | O::Fall, _) => {
+                let earlier = self.delayed(occurs, rows.max(1), None);
+                self.each(Pointwise::Max, [occurs, earlier])
+            }
+            (O::Duration, _) => {
+                let lasts = self.as_condition(&term.operands[0], wheel)?;
+                self.reaches([occurs, lasts], None, false)
+            }
+            (O::At, 0) => {
+                let event = self.as_condition(&term.operands[1], wheel)?;
+                let since = [self.and(occurs, event), self.not(event)];
+                self.folded(Fold::Since, since, None)
+            }
+            (O::Statistic(_), 0) => {
+                let coverage = self.coverage(term, wheel)?;
+                let since = [
+                    self.and(occurs, coverage.counts),
+                    self.not(coverage.restarts),
+                ];
+                self.folded(Fold::Since, since, coverage.window)
+            }
+            (O::Statistic(_) | O::At | O::Lowpass, _) => self.once(occurs, self.rows_of(term)?),
+            _ => occurs,
+        })
+    }
+
+    pub(super) fn statistic(
+        &mut self,
+        statistic: Statistic,
+        term: &Term,
+        wheel: Wheel<'_>,
+    ) -> Compiled {
+        let (subject, coverage) = (&term.operands[0], self.coverage(term, wheel)?);
         let value = match statistic {
             Statistic::Count | Statistic::Frequency => {
                 let event = self.as_condition(subject, wheel)?;

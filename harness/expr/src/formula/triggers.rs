@@ -74,6 +74,9 @@ impl Builder<'_, '_> {
             for (words, occurs) in self.triggers(conclusion, wheel)? {
                 found.push((words, self.compiler.and(holds, occurs)));
             }
+            for inner in self.triggers(premise, wheel)? {
+                add_if_new(&mut found, inner)?;
+            }
             return Ok(found);
         }
         if let O::Signal(name) = &term.operator {
@@ -106,6 +109,8 @@ impl Builder<'_, '_> {
                     occurs = self
                         .compiler
                         .reaches([occurs, Value::TRUE], rows, term.looks_ahead());
+                } else {
+                    occurs = self.compiler.remembered(occurs, term, place, wheel)?;
                 }
                 add_if_new(&mut found, (words, occurs))?;
             }

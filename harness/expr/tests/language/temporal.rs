@@ -161,6 +161,39 @@ fn a_premise_must_occur_where_the_formula_looks_at_it() {
 }
 
 #[test]
+fn a_premise_must_occur_in_a_row_that_a_function_remembers() {
+    // The premise `b` holds at 0.1 s alone, and `a` is the row's number.
+    let (a, b) = ([0.0, 1.0, 2.0, 3.0, 4.0], [0.0, 1.0]);
+    for (at_s, form, is_triggered) in [
+        (0.3, "delay(P, 0.2)", true),
+        (0.1, "delay(P, 0.1)", false),
+        (0.2, "prev(P)", true),
+        (0.1, "prev(P)", false),
+        (0.2, "not fall(P)", true),
+        (0.3, "not fall(P)", false),
+        (0.4, "rate(P, 0.3) == 0", true),
+        (0.4, "lowpass(P, 1) > 0", true),
+        (0.4, "duration(P) > 0", true),
+        (0.4, "lowest(P) > 0", true),
+        (0.4, "lowest[0, 0.2](P) > 0", false),
+        (0.1, "lowest(P, when = a < 1) > 0", false),
+        (0.4, "lowest(P, from = a >= 1) > 0", true),
+        (0.4, "lowest(P, from = a >= 2) > 0", false),
+        (0.4, "at(P, a < 2)", true),
+        (0.4, "at(P, a < 3)", false),
+        (0.1, "P -> a < 9", true),
+        (0.4, "P -> a < 9", false),
+    ] {
+        let part = form.replace('P', "(b -> a < 9)");
+        match finding(&format!("always[{at_s}, {at_s}]({part})"), &a, &b) {
+            Finding::Holds { .. } if is_triggered => {}
+            Finding::Untriggered(premise) if !is_triggered && premise == "`b`" => {}
+            other => panic!("{form} at {at_s} s: {other:?}"),
+        }
+    }
+}
+
+#[test]
 fn windows_count_from_time_0_wherever_the_rows_begin() {
     let found =
         |start_us, text| finding_in(start_us, 1, text, &[("a", &[9.0, 8.0, 1.0, 2.0, 7.0])]);
