@@ -92,14 +92,17 @@ impl Instrumented {
                 "ubsan_standalone"
             })?),
         };
-        let joined = |name: &str, parts: [Option<OsString>; 2]| {
+        let joined = |name: &str, parts: Vec<Option<OsString>>| {
             let parts = Vec::from_iter(parts.into_iter().flatten());
             (name.into(), parts.join(":".as_ref()))
         };
         // The last option counts, and the first library.
-        let options = OPTIONS.map(|(name, ours)| joined(name, [var_os(name), Some(ours.into())]));
-        let preload =
-            runtime.map(|runtime| joined(PRELOAD, [Some(runtime.into()), var_os(PRELOAD)]));
+        let options =
+            OPTIONS.map(|(name, ours)| joined(name, vec![var_os(name), Some(ours.into())]));
+        // AddressSanitizer looks for the C++ library's `throw` only as it starts.
+        let of_cpp = self.name("libstdc++.so").map(OsString::from);
+        let preload = runtime
+            .map(|runtime| joined(PRELOAD, vec![Some(runtime.into()), of_cpp, var_os(PRELOAD)]));
         Ok(options.into_iter().chain(preload).collect())
     }
 

@@ -88,6 +88,14 @@ fn assert_findings_are_traced(compiler: &str) {
 }
 
 #[test]
+#[ignore = "needs GCC with its sanitizers"]
+fn an_exception_that_is_caught_is_no_finding() {
+    let source = stepping("try { throw 1; } catch (int thrown) { signals[0] = thrown; }");
+    let (desk, _) = built(source, "g++ -fpermissive -fsanitize=address");
+    desk.expect(0, RUN);
+}
+
+#[test]
 #[ignore = "needs GCC and clang with their sanitizers"]
 fn a_sanitizers_finding_is_an_error_with_its_line_and_tick() {
     assert_findings_are_traced("gcc");
