@@ -7,6 +7,7 @@ mod agreement;
 mod contents;
 mod formats;
 mod physics;
+mod raw_signal;
 mod recorded_column;
 mod signal;
 mod spikes;
@@ -17,11 +18,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brakebench_interface::{Clock, seconds};
-use brakebench_text::{Error, counted, quantity};
+use brakebench_text::{Error, quantity};
 
-use crate::store::{Spill, Store};
-use crate::{ColumnMap, CsvTable, LogTime, MappedSignal, Trace};
+use crate::store::Spill;
+use crate::{ColumnMap, CsvTable, LogTime, Trace};
 pub use contents::{Contents, ListedSignal, Timing};
+use raw_signal::RawSignal;
 pub use recorded_column::RecordedColumn;
 pub use signal::{Cursor, Signal};
 
@@ -30,67 +32,6 @@ const MAX_DURATION_S: f64 = 4.0 * 3600.0;
 
 /// Of all the signals that are read, with their times: 2 GB of temporary file.
 const MAX_SAMPLES: u64 = 250_000_000;
-
-/// One signal as the file holds it, not yet converted.
-struct RawSignal {
-    mapped: MappedSignal,
-    /// The unit that the file states for it.
-    unit: Option<String>,
-    /// From the log's first row; never falling.
-    times_us: Arc<Store<i64>>,
-    values: Store<f64>,
-}
-
-impl RawSignal {
-    /// Leaves out the samples whose value is NaN.
-    fn without_gaps(
-        mapped: MappedSignal,
-        unit: Option<String>,
-        times_us: &Arc<Store<i64>>,
-        mut values: Store<f64>,
-    ) -> Self {
-        let mut times_us = Arc::clone(times_us);
-        if values.iter().any(f64::is_nan) {
-            let samples = times_us.iter().zip(values.iter());
-            let filled = samples.filter(|(_, value)| !value.is_nan());
-            times_us = Store::of(filled.map(|(time_us, _)| time_us), values.spill()).into();
-            let numbers = values.iter().filter(|value| !value.is_nan());
-            values = Store::of(numbers, values.spill());
-        }
-        Self {
-            mapped,
-            unit,
-            times_us,
-            values,
-        }
-    }
-
-    /// Leaves out infinite samples, as a conversion that divides by zero gives, and says so.
-    fn drop_infinite(&mut self) -> Option<String> {
-        let count = self
-            .values
-            .iter()
-            .filter(|value| value.is_infinite())
-            .count();
-        let first =
-            (count > 0).then(|| self.values.iter().position(|value| value.is_infinite()))??;
-        let warning = format!(
-            "`{}` is infinite in {}, first {}, which is left out",
-            self.mapped.name,
-            counted(count, "sample"),
-            Signal::span([self.times_us.iter().at(first); 2])
-        );
-        let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
-        let values = Store::of(self.values.iter().map(finite), self.values.spill());
-        *self = Self::without_gaps(
-            self.mapped.clone(),
-            self.unit.take(),
-            &self.times_us,
-            values,
-        );
-        Some(warning)
-    }
-}
 
 /// A log whose signals each keep their own sample times. Time 0 is the start of the part in use.
 pub struct Log {

@@ -81,6 +81,15 @@ impl<T: Pod> Store<T> {
         self.push_row(&[value]);
     }
 
+    /// Adds to a single column.
+    pub fn extend(&mut self, mut values: &[T]) {
+        while !values.is_empty() {
+            let fitting;
+            (fitting, values) = values.split_at(values.len().min(self.full_at - self.recent.len()));
+            self.push_row(fitting);
+        }
+    }
+
     #[inline]
     pub fn push_row(&mut self, row: &[T]) {
         self.recent.extend_from_slice(row);
@@ -171,6 +180,16 @@ mod tests {
         assert!(store.column(1).eq(expected.clone()));
         assert!(store.column(1).rev().eq(expected.clone().rev()));
         assert!(store.column(1).step_by(777).eq(expected.step_by(777)));
+        for rows in [
+            0..ROWS,
+            3..9,
+            5..BLOCK_ROWS + 1,
+            2 * BLOCK_ROWS + 1..ROWS - 2,
+        ] {
+            let mut folded = Vec::new();
+            (store.column(1).part(rows.clone())).for_each(|value| folded.push(value));
+            assert!(folded.into_iter().eq(rows.map(|number| row(number)[1])));
+        }
         let column = store.column(2);
         for number in [0, ROWS - 1, BLOCK_ROWS, 5, 2 * BLOCK_ROWS, BLOCK_ROWS - 1] {
             assert_eq!(column.at(number), row(number)[2]);
@@ -198,7 +217,8 @@ mod tests {
     #[test]
     fn a_long_column_leaves_memory_though_it_is_narrow() {
         let values = 0..MOST_HELD_ROWS + BLOCK_ROWS + 1;
-        let store = Store::of(values.clone(), &Spill::new());
+        let mut store = Store::new(1, &Spill::new());
+        (Vec::from_iter(values.clone()).chunks(4567)).for_each(|piece| store.extend(piece));
         assert_eq!(store.recent.len(), 1);
         assert!(store.iter().eq(values));
     }

@@ -54,6 +54,7 @@ impl Signal {
             unit,
             times_us,
             mut values,
+            survey,
         } = raw;
         let (name, column) = (mapped.name, mapped.column.unwrap_or_default());
         if values.is_empty() {
@@ -78,14 +79,13 @@ impl Signal {
                 }
                 Err(cause) => return Err(cause),
             };
-        let converted = |value: f64| value * factor + mapped.offset;
-        let (mut is_bounded, mut is_same) = (true, true);
-        for value in values.iter() {
-            is_bounded &= converted(value).abs() <= MOST_MAGNITUDE;
-            is_same &= converted(value).to_bits() == value.to_bits();
-        }
-        if !is_same {
-            values = Store::of(values.iter().map(converted), values.spill());
+        let mut is_bounded = survey.greatest_magnitude <= MOST_MAGNITUDE;
+        // Adding an offset of 0 takes the sign off a zero.
+        if factor != 1.0 || mapped.offset != 0.0 || survey.has_minus_zero {
+            is_bounded = true;
+            let converted = (values.iter().map(|value| value * factor + mapped.offset))
+                .inspect(|value| is_bounded &= value.abs() <= MOST_MAGNITUDE);
+            values = Store::of(converted, values.spill());
         }
         if !is_bounded {
             return Err(format!(

@@ -127,6 +127,19 @@ impl<T: Pod> Iterator for Column<'_, T> {
         self.rows.size_hint()
     }
 
+    /// A block at a time, which the compiler can vectorise.
+    fn fold<B, F: FnMut(B, T) -> B>(mut self, mut folded: B, mut take: F) -> B {
+        let (spilled_end, mut values) = (self.rows.end.min(self.store.spilled_rows()), Vec::new());
+        while self.rows.start < spilled_end {
+            let (block, skipped) = (self.rows.start / BLOCK_ROWS, self.rows.start % BLOCK_ROWS);
+            let count = (BLOCK_ROWS - skipped).min(spilled_end - self.rows.start);
+            (self.store).read(block, self.index..self.index + 1, &mut values);
+            folded = (values[skipped..][..count].iter().copied()).fold(folded, &mut take);
+            self.rows.start += count;
+        }
+        (self.rows.clone()).fold(folded, |folded, row| take(folded, self.of_row(row)))
+    }
+
     fn last(mut self) -> Option<T> {
         self.next_back()
     }

@@ -38,7 +38,7 @@ pub fn read_all(
     Source::new(blocks).records(index, &wanted, &mut |group, records| {
         for (column, samples) in by_group.get_mut(&group).into_iter().flatten() {
             column.extend(records, index.groups[group].record_bytes());
-            column.values.iter().for_each(|&value| samples.push(value));
+            samples.extend(&column.values);
             column.clear();
         }
         Ok(())
