@@ -51,15 +51,12 @@ fn imports_no_state(file: &[u8]) -> Option<bool> {
         |name: &[u8]| (SYSTEM_LIBRARIES.iter()).any(|own| name.starts_with(own.as_bytes()));
     let mut needed = (entries.iter()).filter(|entry| entry.d_tag(Native) == elf::DT_NEEDED);
     let symbols = sections.symbols(Native, file, elf::SHT_DYNSYM).ok()?;
-    let brings_no_state = |symbol: &Sym64<Native>| {
-        let name = symbols.symbol_name(Native, symbol).ok();
-        name.and_then(|name| str::from_utf8(name).ok())
-            .is_some_and(|name| is_stateless(name) || !symbol.is_undefined(Native))
-    };
+    let mut imports = (symbols.iter().skip(1)).filter(|symbol| symbol.is_undefined(Native));
+    let name_of = |symbol| str::from_utf8(symbols.symbol_name(Native, symbol).ok()?).ok();
     Some(
         !symbols.is_empty()
             && needed.all(|entry| entry.string(Native, strings).is_ok_and(is_system))
-            && symbols.iter().skip(1).all(brings_no_state),
+            && imports.all(|symbol| name_of(symbol).is_some_and(is_stateless)),
     )
 }
 
